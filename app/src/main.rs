@@ -1,0 +1,3 @@
+//! The `fire` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The demo content of the fire renderer.

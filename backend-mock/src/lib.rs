@@ -1,0 +1,1 @@
+//! A simulated device for testing code that renders with fire.

@@ -1,0 +1,1 @@
+//! The shaders of the fire renderer, compiled to SPIR-V.

@@ -1,0 +1,1 @@
+//! Integration tests, on the mock and on a device.

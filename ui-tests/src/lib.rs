@@ -1,0 +1,1 @@
+//! Compile-fail tests of what the API refuses.
