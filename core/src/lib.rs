@@ -1,1 +1,26 @@
-//! The backend-agnostic core of the fire renderer: assets, scenes, glTF and the frame protocol.
+//! The backend-agnostic core of the fire renderer.
+//!
+//! One rule shapes the crate: mutable ownership stays serial, and parallel work gets a frozen view
+//! with only the authority that its job needs. Every decision is taken here and a
+//! [`backend::Backend`] only translates, so the mock sees the same commands as a GPU.
+
+#![deny(unsafe_code)]
+
+mod assets;
+pub mod backend;
+mod bounds;
+mod camera;
+mod content;
+mod id;
+mod revision;
+mod scene;
+mod workers;
+
+pub use glam;
+
+pub use assets::*;
+pub use bounds::Bounds;
+pub use camera::{Camera, CameraError, Projection};
+pub use content::*;
+pub use scene::*;
+pub use workers::Workers;

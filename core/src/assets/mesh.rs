@@ -1,0 +1,225 @@
+use super::AssetError;
+use crate::Bounds;
+use glam::{Vec2, Vec3, Vec4};
+use std::sync::Arc;
+
+/// What a mesh's corners make.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Topology {
+    /// Every three are a triangle, counter-clockwise seen from the front.
+    #[default]
+    Triangles,
+    /// Every two are a line, one pixel wide.
+    Lines,
+    /// Each is a point, one pixel across.
+    Points,
+}
+
+impl Topology {
+    /// The corners of one primitive.
+    pub fn corners(self) -> usize {
+        match self {
+            Self::Triangles => 3,
+            Self::Lines => 2,
+            Self::Points => 1,
+        }
+    }
+}
+
+/// Four joint influences for each vertex. A mesh may have any number of sets.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct JointSet {
+    /// Indices into the skin's joints. One whose weight is zero is never read.
+    pub joints: Vec<[u16; 4]>,
+    /// A vertex's weights should sum to 1 over all sets.
+    pub weights: Vec<Vec4>,
+}
+
+/// What one morph target adds to each vertex at weight 1. An empty field adds nothing.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MorphTarget {
+    /// Added to the positions.
+    pub positions: Vec<Vec3>,
+    /// Added to the normals.
+    pub normals: Vec<Vec3>,
+    /// Added to the tangents' directions.
+    pub tangents: Vec<Vec3>,
+    /// Added to the colours.
+    pub colors: Vec<Vec4>,
+    /// Added to the UV set with the same index.
+    pub uv_sets: Vec<Vec<Vec2>>,
+}
+
+/// The makings of a [`Mesh`]. Each attribute has one value per position, or is empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MeshData {
+    /// What the corners make.
+    pub topology: Topology,
+    /// The vertices.
+    pub positions: Vec<Vec3>,
+    /// Without normals, triangles are shaded flat, and points and lines are unlit.
+    pub normals: Vec<Vec3>,
+    /// A direction, and in `w` the sign of the bitangent `cross(normal, tangent)`.
+    pub tangents: Vec<Vec4>,
+    /// Linear RGBA, multiplied into the base colour.
+    pub colors: Vec<Vec4>,
+    /// Texture coordinates, with (0, 0) at the top left. An empty set counts as absent.
+    pub uv_sets: Vec<Vec<Vec2>>,
+    /// The corners. When empty, each vertex is one corner.
+    pub indices: Vec<u32>,
+    /// Joint influences, used when the node has a skin.
+    pub joint_sets: Vec<JointSet>,
+    /// Morph targets, weighted by the node's morph weights.
+    pub morph_targets: Vec<MorphTarget>,
+}
+
+impl MeshData {
+    /// Triangles with only positions.
+    pub fn new(positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
+        Self { positions, indices, ..Self::default() }
+    }
+
+    /// The number of indices, or of vertices when there are no indices.
+    pub fn corner_count(&self) -> usize {
+        if self.indices.is_empty() { self.positions.len() } else { self.indices.len() }
+    }
+
+    pub(crate) fn has_uv_set(&self, set: u32) -> bool {
+        self.uv_sets.get(set as usize).is_some_and(|uvs| !uvs.is_empty())
+    }
+
+    fn validate(&self) -> Result<(), AssetError> {
+        let vertices = self.positions.len();
+        if vertices == 0 {
+            return Err(AssetError::EmptyMesh);
+        }
+        let (corners, per_primitive) = (self.corner_count(), self.topology.corners());
+        if corners % per_primitive != 0 {
+            return Err(AssetError::IncompletePrimitive { corners, per_primitive });
+        }
+        if let Some(index) = self.indices.iter().copied().max().filter(|&i| i as usize >= vertices)
+        {
+            return Err(AssetError::IndexOutOfRange { index, vertices });
+        }
+        check_optional("positions", &self.positions, vertices)?;
+        check_optional("normals", &self.normals, vertices)?;
+        check_optional("tangents", &self.tangents, vertices)?;
+        check_optional("colors", &self.colors, vertices)?;
+        self.uv_sets.iter().try_for_each(|uvs| check_optional("uv_sets", uvs, vertices))?;
+        for set in &self.joint_sets {
+            check_length("joints", set.joints.len(), vertices)?;
+            check_length("weights", set.weights.len(), vertices)?;
+            check_optional("weights", &set.weights, vertices)?;
+            if set.weights.iter().any(|weights| weights.min_element() < 0.0) {
+                return Err(AssetError::NegativeWeight);
+            }
+        }
+        for target in &self.morph_targets {
+            check_optional("morph positions", &target.positions, vertices)?;
+            check_optional("morph normals", &target.normals, vertices)?;
+            check_optional("morph tangents", &target.tangents, vertices)?;
+            check_optional("morph colors", &target.colors, vertices)?;
+            for uvs in &target.uv_sets {
+                check_optional("morph uv_sets", uvs, vertices)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn joint_bounds(&self) -> Vec<Bounds> {
+        let mut bounds = Vec::new();
+        for set in &self.joint_sets {
+            for ((joints, weights), &min) in
+                set.joints.iter().zip(&set.weights).zip(&self.positions)
+            {
+                for (&joint, _) in joints.iter().zip(weights.to_array()).filter(|(_, w)| *w > 0.0) {
+                    let joint = usize::from(joint);
+                    bounds.resize(bounds.len().max(joint + 1), Bounds::EMPTY);
+                    bounds[joint] = bounds[joint].union(Bounds { min, max: min });
+                }
+            }
+        }
+        bounds
+    }
+}
+
+fn check_length(attribute: &'static str, found: usize, expected: usize) -> Result<(), AssetError> {
+    if found == expected {
+        Ok(())
+    } else {
+        Err(AssetError::AttributeLength { attribute, expected, found })
+    }
+}
+
+fn check_optional<T: bytemuck::Pod>(
+    attribute: &'static str,
+    values: &[T],
+    vertices: usize,
+) -> Result<(), AssetError> {
+    if !values.is_empty() {
+        check_length(attribute, values.len(), vertices)?;
+    }
+    // Without an early exit the loop vectorises.
+    let floats: &[f32] = bytemuck::cast_slice(values);
+    if floats.iter().fold(true, |all, value| all & value.is_finite()) {
+        Ok(())
+    } else {
+        Err(AssetError::NotFinite(attribute))
+    }
+}
+
+/// Validated, immutable geometry for one material. Cloning shares it.
+#[derive(Clone, Debug)]
+pub struct Mesh(Arc<Validated>);
+
+#[derive(Debug)]
+struct Validated {
+    data: MeshData,
+    bounds: Bounds,
+    joint_bounds: Vec<Bounds>,
+    morph_reach: Vec<Vec3>,
+}
+
+impl Mesh {
+    /// Checks that lengths agree, that indices are in range and that every number is finite.
+    pub fn new(data: MeshData) -> Result<Self, AssetError> {
+        data.validate()?;
+        let reach = |target: &MorphTarget| {
+            target.positions.iter().fold(Vec3::ZERO, |reach, offset| reach.max(offset.abs()))
+        };
+        Ok(Self(Arc::new(Validated {
+            bounds: Bounds::of_points(data.positions.iter().copied()),
+            joint_bounds: data.joint_bounds(),
+            morph_reach: data.morph_targets.iter().map(reach).collect(),
+            data,
+        })))
+    }
+
+    /// The vertices and indices.
+    pub fn data(&self) -> &MeshData {
+        &self.0.data
+    }
+
+    /// The box around the positions, before morphing and skinning.
+    pub fn bounds(&self) -> Bounds {
+        self.0.bounds
+    }
+
+    /// How many joints a skin needs to pose this mesh: 0 if it has no influences.
+    pub fn joint_count(&self) -> usize {
+        self.0.joint_bounds.len()
+    }
+
+    /// For each joint, the box around the vertices that it moves.
+    pub(crate) fn joint_bounds(&self) -> &[Bounds] {
+        &self.0.joint_bounds
+    }
+
+    /// How far along each axis `weights` can move a vertex.
+    pub(crate) fn morph_margin(&self, weights: &[f32]) -> Vec3 {
+        self.0.morph_reach.iter().zip(weights).map(|(reach, weight)| *reach * weight.abs()).sum()
+    }
+}

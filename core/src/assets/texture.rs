@@ -1,0 +1,145 @@
+use super::AssetError;
+use std::sync::Arc;
+
+/// How texels are stored. Whether they are sRGB follows from the material slot that reads them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum TextureFormat {
+    /// Four bytes a texel, with straight alpha.
+    Rgba8,
+    /// BC7 blocks, which desktop GPUs read.
+    Bc7,
+    /// ASTC 4x4 blocks, which mobile and Apple GPUs read.
+    Astc4x4,
+    /// ETC2 RGBA blocks, which mobile GPUs read.
+    Etc2,
+}
+
+impl TextureFormat {
+    /// The bytes in one image of this size.
+    pub fn byte_length(self, width: u32, height: u32) -> u64 {
+        let (side, bytes) = if self == Self::Rgba8 { (1, 4) } else { (4, 16) };
+        (u64::from(width.div_ceil(side)) * u64::from(height.div_ceil(side))).saturating_mul(bytes)
+    }
+}
+
+/// Makes the same levels in another format, for a device that cannot read the stored one.
+pub(crate) type Transcoder = dyn Fn(TextureFormat) -> Result<Vec<Vec<u8>>, String> + Send + Sync;
+
+/// An immutable image, top row first. Cloning shares it.
+#[derive(Clone)]
+pub struct Texture {
+    width: u32,
+    height: u32,
+    format: TextureFormat,
+    levels: Arc<[Vec<u8>]>,
+    pub(crate) transcoder: Option<Arc<Transcoder>>,
+}
+
+impl Texture {
+    /// An image of RGBA bytes. The renderer makes its mipmaps.
+    pub fn from_rgba8(width: u32, height: u32, texels: Vec<u8>) -> Result<Self, AssetError> {
+        Self::from_levels(width, height, TextureFormat::Rgba8, vec![texels])
+    }
+
+    /// An image with its own mip levels, largest first, each half the size of the one before.
+    pub fn from_levels(
+        width: u32,
+        height: u32,
+        format: TextureFormat,
+        levels: Vec<Vec<u8>>,
+    ) -> Result<Self, AssetError> {
+        let most_levels = Self::full_level_count(width, height) as usize;
+        if width == 0 || height == 0 || !(1..=most_levels).contains(&levels.len()) {
+            return Err(AssetError::TextureShape);
+        }
+        for (level, bytes) in levels.iter().enumerate() {
+            let expected = format.byte_length((width >> level).max(1), (height >> level).max(1));
+            if bytes.len() as u64 != expected {
+                return Err(AssetError::TextureLength { level, expected, found: bytes.len() });
+            }
+        }
+        Ok(Self { width, height, format, levels: levels.into(), transcoder: None })
+    }
+
+    /// The width of the largest level.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The height of the largest level.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// How the levels are stored.
+    pub fn format(&self) -> TextureFormat {
+        self.format
+    }
+
+    /// The bytes of each stored level, largest first.
+    pub fn levels(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        self.levels.iter().map(Vec::as_slice)
+    }
+
+    pub(crate) fn full_level_count(width: u32, height: u32) -> u32 {
+        u32::BITS - width.max(height).leading_zeros()
+    }
+}
+
+impl std::fmt::Debug for Texture {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { width, height, format, levels, .. } = self;
+        write!(f, "Texture({width}x{height} {format:?}, {} levels)", levels.len())
+    }
+}
+
+/// How neighbouring texels or mip levels are combined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Filter {
+    /// The closest one is taken.
+    Nearest,
+    /// They are blended.
+    Linear,
+}
+
+/// What lies outside a texture's 0 to 1 range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The texture again.
+    Repeat,
+    /// The texture again, mirrored each time.
+    MirroredRepeat,
+    /// The edge texel.
+    ClampToEdge,
+}
+
+/// How a texture is read. The default is trilinear and repeats.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Sampler {
+    /// Where a texel is larger than a pixel.
+    pub magnify: Filter,
+    /// Where a texel is smaller than a pixel.
+    pub minify: Filter,
+    /// Between mip levels, or `None` to read only the largest.
+    pub mipmaps: Option<Filter>,
+    /// Horizontally.
+    pub wrap_u: Wrap,
+    /// Vertically.
+    pub wrap_v: Wrap,
+}
+
+impl Sampler {
+    /// One filter and one wrap mode for everything.
+    pub const fn new(filter: Filter, mipmaps: Option<Filter>, wrap: Wrap) -> Self {
+        Self { magnify: filter, minify: filter, mipmaps, wrap_u: wrap, wrap_v: wrap }
+    }
+}
+
+impl Default for Sampler {
+    fn default() -> Self {
+        Self::new(Filter::Linear, Some(Filter::Linear), Wrap::Repeat)
+    }
+}

@@ -1,0 +1,109 @@
+//! What a device is, and how it fails.
+
+use crate::TextureFormat;
+
+/// A failure that the caller of a device could not have foreseen.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DeviceError {
+    /// Host or device memory ran out. The device still works.
+    #[error("out of memory; use fewer or smaller assets and targets")]
+    OutOfMemory,
+    /// The device stopped working for good. A new renderer can draw the same content.
+    #[error("the device was lost; create a new renderer")]
+    DeviceLost,
+    /// The window's surface is gone. The next frame tries to connect to the window again.
+    #[error("the window's surface was lost")]
+    SurfaceLost,
+    /// The device cannot do what the text says.
+    #[error("the device does not support {0}")]
+    Unsupported(String),
+    /// The driver failed in another way.
+    #[error("the driver failed: {0}")]
+    Driver(String),
+}
+
+/// What kind of processor a device is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// A GPU with its own memory.
+    Discrete,
+    /// A GPU that shares the CPU's memory.
+    Integrated,
+    /// A GPU of a virtual machine.
+    Virtual,
+    /// The CPU.
+    Software,
+    /// Anything else.
+    Other,
+}
+
+/// A device's name, abilities and limits.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The device's name.
+    pub name: String,
+    /// The driver's name and version.
+    pub driver: String,
+    /// The graphics API and its version.
+    pub api: String,
+    /// What kind of processor it is.
+    pub kind: DeviceKind,
+    /// The longest side of an image or attachment.
+    pub max_image_side: u32,
+    /// The most bytes that a storage binding can span.
+    pub max_storage_range: u64,
+    /// The most draws in one indirect command, each with its own first instance; 0 if there is no
+    /// such command.
+    pub max_indirect_draws: u32,
+    /// The most sampled images, and the most samplers, that one shader can read.
+    pub max_shader_textures: u32,
+    /// The highest anisotropy of a sampler; 1 if there is no anisotropic filtering.
+    pub max_anisotropy: u8,
+    /// The sample counts that colour and depth attachments can all have, combined by bitwise or.
+    pub sample_counts: u32,
+    /// The block-compressed formats that can be sampled, both as sRGB and as linear.
+    pub compressed_formats: Vec<TextureFormat>,
+    /// Whether a pipeline can clamp depth instead of clipping by it.
+    pub depth_clamp: bool,
+    /// Whether a presentation can signal a fence.
+    pub present_fences: bool,
+    /// Whether command buffers can write timestamps.
+    pub timestamps: bool,
+}
+
+impl DeviceInfo {
+    /// A device with what Vulkan 1.3 guarantees, and nothing more.
+    pub fn new(name: impl Into<String>, kind: DeviceKind) -> Self {
+        Self {
+            name: name.into(),
+            driver: String::new(),
+            api: String::new(),
+            kind,
+            max_image_side: 4096,
+            max_storage_range: 1 << 27,
+            max_indirect_draws: 0,
+            max_shader_textures: 16,
+            max_anisotropy: 1,
+            sample_counts: 1 | 4,
+            compressed_formats: Vec::new(),
+            depth_clamp: false,
+            present_fences: false,
+            timestamps: false,
+        }
+    }
+}
+
+/// How much device memory a renderer holds, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MemoryUsage {
+    /// In live buffers and images.
+    pub used: u64,
+    /// Taken from the driver, which includes room for more.
+    pub reserved: u64,
+    /// What the process can expect to get in all.
+    pub budget: u64,
+}

@@ -1,0 +1,237 @@
+//! Descriptions of buffers, images, samplers and bindings.
+
+use super::{BufferHandle, ImageHandle, SamplerHandle, ViewHandle};
+use crate::Sampler;
+use std::ops::Range;
+
+/// A width and a height in pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Extent {
+    /// From left to right.
+    pub width: u32,
+    /// From top to bottom.
+    pub height: u32,
+}
+
+impl Extent {
+    /// A size.
+    pub const fn new(width: u32, height: u32) -> Self {
+        Self { width, height }
+    }
+
+    /// Whether it holds no pixel.
+    pub const fn is_empty(self) -> bool {
+        self.width == 0 || self.height == 0
+    }
+
+    /// The width divided by the height.
+    pub fn aspect_ratio(self) -> f32 {
+        self.width as f32 / self.height as f32
+    }
+
+    /// The size of a mip level of an image of this size.
+    #[must_use]
+    pub fn mip(self, level: u32) -> Self {
+        Self::new((self.width >> level).max(1), (self.height >> level).max(1))
+    }
+}
+
+/// Where a buffer lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Memory {
+    /// Fastest for the device, and filled by copies.
+    Device,
+    /// Mapped host memory that the CPU reads and writes at full speed.
+    Host,
+}
+
+/// A buffer. Each can be a vertex, index, indirect, uniform and storage buffer, and both ends of a
+/// copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BufferDesc {
+    /// What it is for, for debuggers and logs.
+    pub label: &'static str,
+    /// In bytes, above zero.
+    pub size: u64,
+    /// Where it lives.
+    pub memory: Memory,
+}
+
+/// The format of an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names are the formats")]
+pub enum Format {
+    Rgba8Unorm,
+    Rgba8Srgb,
+    Bgra8Unorm,
+    Bgra8Srgb,
+    R8Unorm,
+    R32Float,
+    R32Uint,
+    Rg16Float,
+    Rgba16Float,
+    Depth16,
+    Depth32Float,
+    Bc7Unorm,
+    Bc7Srgb,
+    Astc4x4Unorm,
+    Astc4x4Srgb,
+    Etc2Unorm,
+    Etc2Srgb,
+}
+
+impl Format {
+    /// Whether it holds depth rather than colour.
+    pub fn is_depth(self) -> bool {
+        matches!(self, Self::Depth16 | Self::Depth32Float)
+    }
+
+    /// Whether the device decodes from sRGB when it reads, and encodes when it writes.
+    pub fn is_srgb(self) -> bool {
+        use Format::*;
+        matches!(self, Rgba8Srgb | Bgra8Srgb | Bc7Srgb | Astc4x4Srgb | Etc2Srgb)
+    }
+
+    /// The bytes in one tightly packed image of this size.
+    pub fn byte_length(self, extent: Extent) -> u64 {
+        use Format::*;
+        let (side, bytes) = match self {
+            R8Unorm => (1, 1),
+            Depth16 => (1, 2),
+            Rgba8Unorm | Rgba8Srgb | Bgra8Unorm | Bgra8Srgb => (1, 4),
+            R32Float | R32Uint | Rg16Float | Depth32Float => (1, 4),
+            Rgba16Float => (1, 8),
+            Bc7Unorm | Bc7Srgb | Astc4x4Unorm | Astc4x4Srgb | Etc2Unorm | Etc2Srgb => (4, 16),
+        };
+        u64::from(extent.width.div_ceil(side)) * u64::from(extent.height.div_ceil(side)) * bytes
+    }
+}
+
+/// What an image will be used as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ImageUsage {
+    /// A colour or depth attachment, or a resolve target.
+    pub attachment: bool,
+    /// Read by shaders.
+    pub sampled: bool,
+    /// Either end of a copy or blit.
+    pub copied: bool,
+}
+
+/// A two-dimensional image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ImageDesc {
+    /// What it is for, for debuggers and logs.
+    pub label: &'static str,
+    /// The size of level 0.
+    pub extent: Extent,
+    /// The texel format.
+    pub format: Format,
+    /// The number of mip levels.
+    pub levels: u32,
+    /// The number of array layers.
+    pub layers: u32,
+    /// Whether its six layers can be viewed as a cube.
+    pub cube: bool,
+    /// Samples per pixel.
+    pub samples: u32,
+    /// What it will be used as.
+    pub usage: ImageUsage,
+}
+
+/// How a shader addresses a view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ViewKind {
+    /// One layer.
+    Flat,
+    /// A range of layers.
+    Array,
+    /// Six layers: +x, -x, +y, -y, +z, -z.
+    Cube,
+}
+
+/// Some levels and layers of an image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ImageRange {
+    /// The image.
+    pub image: ImageHandle,
+    /// The image's own format.
+    pub format: Format,
+    /// The mip levels.
+    pub levels: Range<u32>,
+    /// The array layers.
+    pub layers: Range<u32>,
+}
+
+/// A view of an image.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ViewDesc {
+    /// What it shows.
+    pub range: ImageRange,
+    /// How it is addressed.
+    pub kind: ViewKind,
+}
+
+/// A sampler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct SamplerDesc {
+    /// Filters and wrap modes.
+    pub sampler: Sampler,
+    /// From 1, which is off, to the device's limit.
+    pub anisotropy: u8,
+    /// Whether it compares: the result is 1 where the reference is at least the stored depth.
+    pub compare: bool,
+}
+
+/// What one binding of a group holds. Both shader stages see every binding, and only read it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BindingKind {
+    /// A uniform buffer range of at most 16 KiB.
+    Uniform,
+    /// A storage buffer range.
+    Storage,
+    /// An image view in the state [`ImageState::Sampled`](super::ImageState::Sampled).
+    Texture,
+    /// A sampler.
+    Sampler,
+}
+
+/// The bindings of a group, numbered from 0. Equal layouts are interchangeable.
+pub type BindLayout = &'static [BindingKind];
+
+/// The content of one binding.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Binding {
+    /// Bytes of a buffer, starting at a multiple of [`BINDING_ALIGNMENT`].
+    Buffer(BufferHandle, Range<u64>),
+    /// An image view.
+    Texture(ViewHandle),
+    /// A sampler.
+    Sampler(SamplerHandle),
+}
+
+/// The alignment of buffer bindings that every device accepts.
+pub const BINDING_ALIGNMENT: u64 = 256;
+
+/// A group of bindings.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct BindGroupDesc<'a> {
+    /// What it is for, for debuggers and logs.
+    pub label: &'static str,
+    /// The kind of each binding. It is not empty.
+    pub layout: BindLayout,
+    /// The content of each binding.
+    pub bindings: &'a [Binding],
+}

@@ -1,0 +1,119 @@
+//! The frozen view of a scene.
+
+use super::{Drawable, NodeId, Scene, SceneError, Skin};
+use crate::id::Tag;
+use crate::revision::Revision;
+use crate::{RenderAssets, Workers};
+use glam::Affine3A;
+
+/// The reusable memory and threads that freezing needs. Keep one for the life of the program.
+#[derive(Debug, Default)]
+pub struct DrawListArena {
+    workers: Workers,
+    /// For each chunk, the slots that move with their parents.
+    inherited: Vec<u64>,
+}
+
+impl DrawListArena {
+    /// An arena that uses the process's shared workers.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An arena that uses `workers`.
+    pub fn with_workers(workers: Workers) -> Self {
+        Self { workers, inherited: Vec::new() }
+    }
+
+    pub(crate) fn freeze_scene<'a>(
+        &'a mut self,
+        scene: &'a mut Scene,
+        assets: &'a RenderAssets,
+    ) -> DrawList<'a> {
+        scene.resolve(&self.workers, &mut self.inherited);
+        DrawList { scene, assets }
+    }
+}
+
+/// What a draw list needs from a renderer. Transforms, visibility and morph weights are no part of
+/// it, so while the key stays equal there is nothing to prepare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DependencyKey {
+    pub(crate) scene: Tag,
+    pub(crate) edited_at: Revision,
+    pub(crate) assets: Tag,
+    pub(crate) assets_changed_at: Revision,
+}
+
+/// One drawable in a [`DrawList`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DrawItem {
+    /// The node that it belongs to.
+    pub node: NodeId,
+    /// The mesh and material.
+    pub drawable: Drawable,
+    /// The node's transform to world space.
+    pub world_transform: Affine3A,
+}
+
+/// A scene with its world transforms resolved, which cannot change while this borrow lives.
+///
+/// Only [`DrawListArena::freeze`] makes one. It consumes nothing: any number of renderers and
+/// targets can draw it, or none, and none misses a change.
+#[derive(Debug)]
+pub struct DrawList<'a> {
+    scene: &'a Scene,
+    assets: &'a RenderAssets,
+}
+
+impl<'a> DrawList<'a> {
+    /// The frozen scene.
+    pub fn scene(&self) -> &'a Scene {
+        self.scene
+    }
+
+    /// The assets that it draws with.
+    pub fn assets(&self) -> &'a RenderAssets {
+        self.assets
+    }
+
+    /// What the list needs from a renderer.
+    pub fn dependency_key(&self) -> DependencyKey {
+        DependencyKey {
+            scene: self.scene.identity.tag,
+            edited_at: self.scene.edited_at,
+            assets: self.assets.identity.tag,
+            assets_changed_at: self.assets.revision,
+        }
+    }
+
+    /// The drawables that are not hidden, in scene order.
+    pub fn items(&self) -> impl Iterator<Item = DrawItem> + use<'a> {
+        let scene = self.scene;
+        scene.slots_in_order().filter(|&slot| !scene.is_hidden(slot)).filter_map(|slot| {
+            Some(DrawItem {
+                drawable: scene.drawables[slot as usize]?,
+                node: scene.id(scene.owner(slot)),
+                world_transform: scene.worlds[slot as usize].to_affine(),
+            })
+        })
+    }
+
+    /// The node's transform to world space.
+    pub fn world_transform(&self, node: NodeId) -> Result<Affine3A, SceneError> {
+        Ok(self.world_at(self.scene.slot(node)?))
+    }
+
+    #[inline]
+    pub(crate) fn world_at(&self, slot: u32) -> Affine3A {
+        self.scene.worlds[slot as usize].to_affine()
+    }
+
+    /// For each joint of the skin on `slot`, the matrix from mesh space to world space.
+    pub(crate) fn joint_matrices(&self, slot: u32, skin: &Skin) -> impl Iterator<Item = Affine3A> {
+        skin.joints().iter().zip(skin.inverse_binds()).map(move |(&joint, inverse_bind)| {
+            self.world_transform(joint).map_or_else(|_| self.world_at(slot), |w| w * *inverse_bind)
+        })
+    }
+}

@@ -1,0 +1,25 @@
+//! The scene forest in flat arrays, and its frozen view.
+//!
+//! Nodes and drawables share one index space of slots. A node's first drawable lives in the node's
+//! slot and each further one in a hidden child slot, a *part*. So one bit per slot says both that a
+//! transform moved and that a drawable did.
+
+mod branches;
+mod change_log;
+mod draw_list;
+mod error;
+mod hierarchy;
+mod light;
+mod resolve;
+mod roles;
+mod storage;
+mod transform;
+
+pub(crate) use change_log::{CHUNK, ChangeLog, set_bits};
+pub use draw_list::{DependencyKey, DrawItem, DrawList, DrawListArena};
+pub use error::SceneError;
+pub use light::{Light, LightKind};
+pub use roles::{Drawable, Skin};
+pub use storage::{NodeId, Scene};
+pub use transform::Transform;
+pub(crate) use transform::WorldRows;

@@ -1,0 +1,274 @@
+//! What a node can be besides a transform. One node may have every role at once.
+
+use super::storage::{NONE, locate};
+use super::{Light, NodeId, Scene, SceneError};
+use crate::revision::Revision;
+use crate::{Camera, MaterialId, MeshId, Projection};
+use glam::Affine3A;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// A mesh, and the material to draw it with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Drawable {
+    /// The geometry.
+    pub mesh: MeshId,
+    /// Its surface.
+    pub material: MaterialId,
+}
+
+impl Drawable {
+    /// Pairs a mesh with a material.
+    pub fn new(mesh: MeshId, material: MaterialId) -> Self {
+        Self { mesh, material }
+    }
+}
+
+/// The joints that pose a node's meshes. The node's own transform then no longer moves them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skin {
+    joints: Vec<NodeId>,
+    inverse_binds: Arc<[Affine3A]>,
+}
+
+impl Skin {
+    /// Each inverse bind matrix takes the mesh into the space of the joint with the same index.
+    pub fn new(
+        joints: Vec<NodeId>,
+        inverse_binds: impl Into<Arc<[Affine3A]>>,
+    ) -> Result<Self, SceneError> {
+        let inverse_binds = inverse_binds.into();
+        if joints.len() != inverse_binds.len() || !inverse_binds.iter().all(Affine3A::is_finite) {
+            return Err(SceneError::InvalidSkin);
+        }
+        Ok(Self { joints, inverse_binds })
+    }
+
+    /// The joints, in the order that meshes index them.
+    pub fn joints(&self) -> &[NodeId] {
+        &self.joints
+    }
+
+    /// The inverse bind matrix of each joint.
+    pub fn inverse_binds(&self) -> &[Affine3A] {
+        &self.inverse_binds
+    }
+}
+
+/// The roles that few nodes have, by slot.
+#[derive(Debug, Default)]
+pub(super) struct Roles {
+    names: FxHashMap<u32, Box<str>>,
+    skins: FxHashMap<u32, Skin>,
+    morph_weights: FxHashMap<u32, Vec<f32>>,
+    cameras: FxHashMap<u32, Projection>,
+    /// Ordered, so that light adds up the same way in every run.
+    lights: BTreeMap<u32, Light>,
+    lights_changed_at: Revision,
+}
+
+impl Roles {
+    pub(super) fn forget(&mut self, slot: u32) {
+        self.names.remove(&slot);
+        self.skins.remove(&slot);
+        self.morph_weights.remove(&slot);
+        self.cameras.remove(&slot);
+        if self.lights.remove(&slot).is_some() {
+            self.lights_changed_at = Revision::next();
+        }
+    }
+}
+
+fn assign<T>(map: &mut FxHashMap<u32, T>, slot: u32, value: Option<T>) {
+    match value {
+        Some(value) => map.insert(slot, value),
+        None => map.remove(&slot),
+    };
+}
+
+impl Scene {
+    /// Replaces what the node draws. The ids are checked when a renderer prepares the scene.
+    pub fn set_drawables(
+        &mut self,
+        node: NodeId,
+        drawables: &[Drawable],
+    ) -> Result<(), SceneError> {
+        let slot = self.slot(node)?;
+        self.put_drawable(slot, drawables.first().copied());
+        // Parts lead the ring of children, so `next` ends at the first real child.
+        let mut next = self.child_slots(slot).next();
+        for &drawable in drawables.iter().skip(1) {
+            let part = next.filter(|&next| self.is_part(next)).unwrap_or_else(|| {
+                let part = self.allocate();
+                let (chunk, bit) = locate(part);
+                self.flags[chunk].part |= bit;
+                self.attach(part, slot, next.unwrap_or(NONE));
+                part
+            });
+            self.put_drawable(part, Some(drawable));
+            next = self.next_sibling(part);
+        }
+        while let Some(part) = next.filter(|&next| self.is_part(next)) {
+            next = self.next_sibling(part);
+            self.detach(part);
+            self.release(part);
+        }
+        Ok(())
+    }
+
+    /// What the node draws, in order.
+    pub fn drawables(&self, node: NodeId) -> Result<impl Iterator<Item = Drawable>, SceneError> {
+        Ok(self.drawable_slots(self.slot(node)?).filter_map(|slot| self.drawables[slot as usize]))
+    }
+
+    /// Replaces the material of the node's drawable number `index`.
+    pub fn set_material(
+        &mut self,
+        node: NodeId,
+        index: usize,
+        material: MaterialId,
+    ) -> Result<(), SceneError> {
+        let slot = self.drawable_slots(self.slot(node)?).nth(index);
+        let found = slot.and_then(|slot| Some((slot, self.drawables[slot as usize]?)));
+        let (slot, drawable) = found.ok_or(SceneError::UnknownDrawable(node))?;
+        self.put_drawable(slot, Some(Drawable { material, ..drawable }));
+        Ok(())
+    }
+
+    /// Gives the node a skin, or takes it away. If a joint is removed later, its vertices stay in
+    /// their bind pose, placed by this node.
+    pub fn set_skin(&mut self, node: NodeId, skin: Option<Skin>) -> Result<(), SceneError> {
+        let slot = self.slot(node)?;
+        for &joint in skin.iter().flat_map(Skin::joints) {
+            self.slot(joint)?;
+        }
+        assign(&mut self.roles.skins, slot, skin);
+        let mut next = Some(slot);
+        while let Some(edited) = next {
+            self.mark_edited(edited);
+            next = self.next_part(slot, edited);
+        }
+        Ok(())
+    }
+
+    /// The node's skin.
+    pub fn skin(&self, node: NodeId) -> Result<Option<&Skin>, SceneError> {
+        Ok(self.skin_at(self.slot(node)?))
+    }
+
+    /// Sets how much of each morph target the node's meshes show. Missing weights are zero.
+    pub fn set_morph_weights(&mut self, node: NodeId, weights: &[f32]) -> Result<(), SceneError> {
+        let slot = self.slot(node)?;
+        if !weights.iter().all(|weight| weight.is_finite()) {
+            return Err(SceneError::InvalidMorphWeights);
+        }
+        weights.clone_into(self.roles.morph_weights.entry(slot).or_default());
+        self.mark_dirty(slot);
+        Ok(())
+    }
+
+    /// The node's morph weights.
+    pub fn morph_weights(&self, node: NodeId) -> Result<&[f32], SceneError> {
+        Ok(self.morph_weights_at(self.slot(node)?))
+    }
+
+    /// Makes the node a light, or no longer one.
+    pub fn set_light(&mut self, node: NodeId, light: Option<Light>) -> Result<(), SceneError> {
+        let slot = self.slot(node)?;
+        match light {
+            Some(light) if !light.is_valid() => return Err(SceneError::InvalidLight),
+            Some(light) => self.roles.lights.insert(slot, light),
+            None => self.roles.lights.remove(&slot),
+        };
+        self.roles.lights_changed_at = Revision::next();
+        Ok(())
+    }
+
+    /// The node's light.
+    pub fn light(&self, node: NodeId) -> Result<Option<Light>, SceneError> {
+        Ok(self.roles.lights.get(&self.slot(node)?).copied())
+    }
+
+    /// Makes the node a camera, or no longer one.
+    pub fn set_projection(
+        &mut self,
+        node: NodeId,
+        projection: Option<Projection>,
+    ) -> Result<(), SceneError> {
+        let slot = self.slot(node)?;
+        projection.as_ref().map(Projection::validate).transpose()?;
+        assign(&mut self.roles.cameras, slot, projection);
+        Ok(())
+    }
+
+    /// The node's projection, if it is a camera.
+    pub fn projection(&self, node: NodeId) -> Result<Option<Projection>, SceneError> {
+        Ok(self.roles.cameras.get(&self.slot(node)?).copied())
+    }
+
+    /// The view from the node, if it is a camera. Scale does not affect it.
+    pub fn camera(&self, node: NodeId) -> Result<Option<Camera>, SceneError> {
+        let Some(projection) = self.projection(node)? else { return Ok(None) };
+        let world = self.world_transform(node)?;
+        let (forward, up) = (-world.matrix3.z_axis, world.matrix3.y_axis);
+        let turned = Camera::look_at(glam::Vec3::ZERO, forward.into(), up.into(), projection)?;
+        Ok(Some(Camera::new(world.translation.into(), turned.rotation(), projection)?))
+    }
+
+    /// Names the node, or takes its name away. Names need not be unique.
+    pub fn set_name(&mut self, node: NodeId, name: Option<&str>) -> Result<(), SceneError> {
+        let slot = self.slot(node)?;
+        assign(&mut self.roles.names, slot, name.map(Box::from));
+        Ok(())
+    }
+
+    /// The node's name.
+    pub fn name(&self, node: NodeId) -> Result<Option<&str>, SceneError> {
+        Ok(self.roles.names.get(&self.slot(node)?).map(AsRef::as_ref))
+    }
+
+    /// The first node in scene order with this name.
+    pub fn find(&self, name: &str) -> Option<NodeId> {
+        self.nodes().find(|&node| self.name(node) == Ok(Some(name)))
+    }
+
+    pub(crate) fn skin_at(&self, slot: u32) -> Option<&Skin> {
+        self.roles.skins.get(&self.owner(slot))
+    }
+
+    pub(crate) fn morph_weights_at(&self, slot: u32) -> &[f32] {
+        self.roles.morph_weights.get(&self.owner(slot)).map_or(&[], Vec::as_slice)
+    }
+
+    /// The lights that are not hidden, with their slots.
+    pub(crate) fn shining_lights(&self) -> impl Iterator<Item = (u32, &Light)> {
+        let lights = self.roles.lights.iter().map(|(&slot, light)| (slot, light));
+        lights.filter(|&(slot, _)| !self.is_hidden(slot))
+    }
+
+    /// When a light was last set or removed. Moving or hiding one shows in `moved_at`.
+    pub(crate) fn lights_changed_at(&self) -> Revision {
+        self.roles.lights_changed_at
+    }
+
+    pub(super) fn put_drawable(&mut self, slot: u32, drawable: Option<Drawable>) {
+        let old = std::mem::replace(&mut self.drawables[slot as usize], drawable);
+        if old != drawable {
+            self.drawable_count += usize::from(drawable.is_some());
+            self.drawable_count -= usize::from(old.is_some());
+            self.mark_edited(slot);
+        }
+    }
+
+    fn drawable_slots(&self, owner: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(owner), move |&slot| self.next_part(owner, slot))
+    }
+
+    fn next_part(&self, owner: u32, slot: u32) -> Option<u32> {
+        let next =
+            if slot == owner { self.child_slots(owner).next() } else { self.next_sibling(slot) };
+        next.filter(|&next| self.is_part(next))
+    }
+}

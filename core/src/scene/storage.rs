@@ -1,0 +1,333 @@
+//! The scene's tables, the life of a slot, and local transforms.
+
+use super::branches::Branches;
+use super::roles::Roles;
+use super::transform::{finite, unit_rotation};
+use super::{CHUNK, ChangeLog, Drawable, SceneError, Transform, WorldRows};
+use crate::id::{Identity, RawId, typed_id};
+use crate::revision::Revision;
+use glam::{Affine3A, Quat, Vec3};
+use rustc_hash::FxHashMap;
+
+typed_id!(
+    /// A node in one [`Scene`].
+    NodeId,
+    "node"
+);
+
+/// In a link, no slot.
+pub(super) const NONE: u32 = u32::MAX;
+
+/// All that a setter checks and the transform pass reads, in 48 bytes.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub(super) struct Local {
+    pub(super) rotation: Quat,
+    pub(super) translation: Vec3,
+    /// Advanced on removal, so no id matches a free slot.
+    pub(super) generation: u32,
+    pub(super) scale: Vec3,
+    /// The parent's index in [`Branches`].
+    pub(super) parent_branch: u32,
+}
+
+impl Local {
+    const FRESH: Self = Self {
+        rotation: Quat::IDENTITY,
+        translation: Vec3::ZERO,
+        generation: 0,
+        scale: Vec3::ONE,
+        parent_branch: Branches::ORIGIN,
+    };
+
+    #[inline]
+    pub(super) fn transform(&self) -> Transform {
+        Transform { translation: self.translation, rotation: self.rotation, scale: self.scale }
+    }
+
+    #[inline]
+    pub(super) fn set_transform(&mut self, transform: Transform) {
+        Transform { translation: self.translation, rotation: self.rotation, scale: self.scale } =
+            transform;
+    }
+}
+
+/// A slot's place in the forest. Siblings form a ring, so the first one's `previous` is the last.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Links {
+    pub(super) parent: u32,
+    pub(super) first_child: u32,
+    pub(super) next: u32,
+    pub(super) previous: u32,
+    /// The slot's own index in [`Branches`], if it has one.
+    pub(super) branch: u32,
+}
+
+impl Links {
+    const DETACHED: Self =
+        Self { parent: NONE, first_child: NONE, next: NONE, previous: NONE, branch: NONE };
+}
+
+/// One bit for each slot of a chunk.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Flags {
+    /// The world transform must be resolved again.
+    pub(super) dirty: u64,
+    /// The drawable or its skin changed since the last freeze.
+    pub(super) edited: u64,
+    /// The local transform is in `Scene::matrices`.
+    pub(super) matrix: u64,
+    pub(super) branch: u64,
+    pub(super) part: u64,
+    pub(super) alive: u64,
+    /// Set by `set_visible` on this very node.
+    pub(super) hides: u64,
+    /// This node or an ancestor hides.
+    pub(crate) hidden: u64,
+}
+
+/// A forest of nodes, each with a transform and any of several roles: drawables, a skin, morph
+/// weights, a light, a camera.
+///
+/// A node gets its id on insertion and keeps it. An id that was removed, or that comes from
+/// another scene, is an error and never some other node.
+#[derive(Debug)]
+pub struct Scene {
+    pub(crate) identity: Identity,
+    // Tables by slot, all padded to whole chunks.
+    pub(super) locals: Vec<Local>,
+    pub(super) links: Vec<Links>,
+    pub(crate) worlds: Vec<WorldRows>,
+    pub(crate) drawables: Vec<Option<Drawable>>,
+    // Tables by chunk.
+    pub(crate) flags: Vec<Flags>,
+    /// Slots whose world transform or visibility changed.
+    pub(crate) moves: Vec<ChangeLog>,
+    /// Slots whose drawable changed.
+    pub(crate) edits: Vec<ChangeLog>,
+
+    /// Local transforms that were given as matrices, which may shear.
+    pub(super) matrices: FxHashMap<u32, Affine3A>,
+    pub(super) roles: Roles,
+    pub(super) branches: Branches,
+    pub(super) first_root: u32,
+    free: Vec<u32>,
+    pub(super) node_count: usize,
+    pub(crate) drawable_count: usize,
+    pub(super) any_dirty: bool,
+    pub(super) any_edited: bool,
+    /// The newest entry in `moves`.
+    pub(crate) moved_at: Revision,
+    /// The newest entry in `edits`.
+    pub(crate) edited_at: Revision,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self {
+            identity: Identity::default(),
+            locals: Vec::new(),
+            links: Vec::new(),
+            worlds: Vec::new(),
+            drawables: Vec::new(),
+            flags: Vec::new(),
+            moves: Vec::new(),
+            edits: Vec::new(),
+            matrices: FxHashMap::default(),
+            roles: Roles::default(),
+            branches: Branches::default(),
+            first_root: NONE,
+            free: Vec::new(),
+            node_count: 0,
+            drawable_count: 0,
+            any_dirty: false,
+            any_edited: false,
+            moved_at: Revision::next(),
+            edited_at: Revision::next(),
+        }
+    }
+}
+
+/// A slot's chunk, and its bit in that chunk's masks.
+#[inline]
+pub(super) fn locate(slot: u32) -> (usize, u64) {
+    (slot as usize / CHUNK, 1 << (slot as usize % CHUNK))
+}
+
+impl Scene {
+    /// An empty scene.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of nodes.
+    pub fn node_count(&self) -> usize {
+        self.node_count
+    }
+
+    /// Whether `node` is in this scene.
+    pub fn contains(&self, node: NodeId) -> bool {
+        self.slot(node).is_ok()
+    }
+
+    /// The node's transform relative to its parent, less any shear given by [`Self::set_matrix`].
+    pub fn transform(&self, node: NodeId) -> Result<Transform, SceneError> {
+        Ok(self.locals[self.slot(node)? as usize].transform())
+    }
+
+    /// Replaces the node's transform.
+    #[inline]
+    pub fn set_transform(&mut self, node: NodeId, transform: Transform) -> Result<(), SceneError> {
+        let transform = transform.validated()?;
+        self.local_mut(node)?.set_transform(transform);
+        Ok(())
+    }
+
+    /// Replaces the node's translation.
+    #[inline]
+    pub fn set_translation(&mut self, node: NodeId, translation: Vec3) -> Result<(), SceneError> {
+        let translation = finite(translation)?;
+        self.local_mut(node)?.translation = translation;
+        Ok(())
+    }
+
+    /// Replaces the node's rotation.
+    #[inline]
+    pub fn set_rotation(&mut self, node: NodeId, rotation: Quat) -> Result<(), SceneError> {
+        let rotation = unit_rotation(rotation)?;
+        self.local_mut(node)?.rotation = rotation;
+        Ok(())
+    }
+
+    /// Replaces the node's scale.
+    #[inline]
+    pub fn set_scale(&mut self, node: NodeId, scale: Vec3) -> Result<(), SceneError> {
+        let scale = finite(scale)?;
+        self.local_mut(node)?.scale = scale;
+        Ok(())
+    }
+
+    /// Replaces the node's transform by a matrix, which may shear. The shear lasts until the next
+    /// change to the node's transform.
+    pub fn set_matrix(&mut self, node: NodeId, matrix: Affine3A) -> Result<(), SceneError> {
+        if !matrix.is_finite() {
+            return Err(SceneError::InvalidTransform);
+        }
+        self.local_mut(node)?.set_transform(Transform::nearest(&matrix));
+        let (chunk, bit) = locate(node.0.index);
+        self.flags[chunk].matrix |= bit;
+        self.matrices.insert(node.0.index, matrix);
+        Ok(())
+    }
+
+    /// The node's present transform to world space. This walks up to the root; for many nodes,
+    /// ask [`DrawList::world_transform`](super::DrawList::world_transform).
+    pub fn world_transform(&self, node: NodeId) -> Result<Affine3A, SceneError> {
+        let chain = self.self_and_ancestors(self.slot(node)?);
+        Ok(chain.fold(Affine3A::IDENTITY, |below, slot| self.local_matrix(slot) * below))
+    }
+
+    #[inline]
+    pub(super) fn local_matrix(&self, slot: u32) -> Affine3A {
+        let (chunk, bit) = locate(slot);
+        if self.flags[chunk].matrix & bit == 0 {
+            self.locals[slot as usize].transform().to_affine()
+        } else {
+            self.matrices[&slot]
+        }
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, node: NodeId) -> Result<u32, SceneError> {
+        let RawId { index, generation, tag } = node.0;
+        match self.locals.get(index as usize) {
+            Some(local) if local.generation == generation && tag == self.identity.tag => Ok(index),
+            _ => Err(SceneError::UnknownNode(node)),
+        }
+    }
+
+    /// The id of the node in `slot`, which must not be a part.
+    pub(crate) fn id(&self, slot: u32) -> NodeId {
+        let generation = self.locals[slot as usize].generation;
+        NodeId(RawId { index: slot, generation, tag: self.identity.tag })
+    }
+
+    #[inline]
+    fn local_mut(&mut self, node: NodeId) -> Result<&mut Local, SceneError> {
+        let slot = self.slot(node)?;
+        let (chunk, bit) = locate(slot);
+        let flags = &mut self.flags[chunk];
+        flags.dirty |= bit;
+        flags.matrix &= !bit;
+        self.any_dirty = true;
+        Ok(&mut self.locals[slot as usize])
+    }
+
+    pub(super) fn mark_dirty(&mut self, slot: u32) {
+        let (chunk, bit) = locate(slot);
+        self.flags[chunk].dirty |= bit;
+        self.any_dirty = true;
+    }
+
+    /// Also marks it dirty, since what it covers in the world may differ.
+    pub(super) fn mark_edited(&mut self, slot: u32) {
+        let (chunk, bit) = locate(slot);
+        self.flags[chunk].edited |= bit;
+        self.any_edited = true;
+        self.mark_dirty(slot);
+    }
+
+    pub(super) fn flag(&self, slot: u32, mask: impl Fn(&Flags) -> u64) -> bool {
+        let (chunk, bit) = locate(slot);
+        mask(&self.flags[chunk]) & bit != 0
+    }
+
+    /// A detached slot with the identity transform.
+    pub(super) fn allocate(&mut self) -> u32 {
+        let slot = self.free.pop().unwrap_or_else(|| self.grow());
+        let (chunk, bit) = locate(slot);
+        self.flags[chunk].alive |= bit;
+        self.mark_dirty(slot);
+        slot
+    }
+
+    /// Adds a chunk of slots and returns its first.
+    fn grow(&mut self) -> u32 {
+        let (start, end) = (self.locals.len(), self.locals.len() + CHUNK);
+        let last = u32::try_from(end).expect("memory runs out before 2^32 nodes");
+        self.locals.resize(end, Local::FRESH);
+        self.links.resize(end, Links::DETACHED);
+        self.worlds.resize(end, WorldRows::IDENTITY);
+        self.drawables.resize(end, None);
+        self.flags.push(Flags::default());
+        self.moves.push(ChangeLog::default());
+        self.edits.push(ChangeLog::default());
+        self.free.extend((start as u32 + 1..last).rev());
+        start as u32
+    }
+
+    /// Frees a slot that nothing links to any more.
+    pub(super) fn release(&mut self, slot: u32) {
+        self.put_drawable(slot, None);
+        if !self.is_part(slot) {
+            self.node_count -= 1;
+            self.roles.forget(slot);
+            self.matrices.remove(&slot);
+        }
+        if self.flag(slot, |flags| flags.branch) {
+            self.branches.invalidate();
+        }
+        let (chunk, bit) = locate(slot);
+        let Flags { matrix, branch, part, alive, hides, hidden, .. } = &mut self.flags[chunk];
+        for mask in [matrix, branch, part, alive, hides, hidden] {
+            *mask &= !bit;
+        }
+        self.links[slot as usize] = Links::DETACHED;
+        let local = &mut self.locals[slot as usize];
+        *local = Local { generation: local.generation + 1, ..Local::FRESH };
+        // A slot that has used up its generations is retired, so no id ever comes back.
+        if local.generation < u32::MAX {
+            self.free.push(slot);
+        }
+    }
+}
