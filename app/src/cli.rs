@@ -1,0 +1,61 @@
+//! The shape of the command line. Each command keeps its own flags beside its code.
+
+use crate::model::ModelArgs;
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use std::ffi::OsString;
+
+/// Shows, renders and benchmarks glTF models. With no command, opens FILE in a window.
+#[derive(Debug, Parser)]
+#[command(name = "fire", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub viewer: ModelArgs,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// List each device, and why it is or is not usable
+    Devices,
+}
+
+impl Cli {
+    /// Parses the process's arguments. Exits with 2 on wrong usage, and with 0 after help.
+    pub fn from_process() -> Self {
+        let mut definition = Self::command();
+        let words = with_aliases_resolved(std::env::args_os().collect());
+        let matches = definition.try_get_matches_from_mut(words).unwrap_or_else(|e| e.exit());
+        // clap's own rule for this would also refuse global flags before a command.
+        let misplaced = definition.get_arguments().find(|argument| {
+            !argument.is_global_set()
+                && matches.ids().any(|id| id == argument.get_id())
+                && matches.value_source(argument.get_id().as_str())
+                    == Some(ValueSource::CommandLine)
+        });
+        if let (Some(argument), Some(command)) = (misplaced, matches.subcommand_name()) {
+            let message = format!("'{argument}' cannot come before the command '{command}'");
+            definition.error(ErrorKind::ArgumentConflict, message).exit();
+        }
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+}
+
+/// Turns `--benchmark N` and `--smoke NAME`, wherever they stand, into the leading command.
+fn with_aliases_resolved(mut words: Vec<OsString>) -> Vec<OsString> {
+    let flags = words.iter().enumerate().skip(1).take_while(|(_, word)| *word != "--");
+    let alias = flags.filter_map(|(at, word)| Some((at, word.to_str()?.strip_prefix("--")?)));
+    let mut alias = alias.map(|(at, flag)| (at, flag.splitn(2, '=').collect::<Vec<_>>()));
+    if let Some((at, parts)) = alias.find(|(_, parts)| matches!(parts[0], "benchmark" | "smoke")) {
+        let mut command: Vec<OsString> = parts.into_iter().map(Into::into).collect();
+        words.remove(at);
+        let value_follows = words.get(at).is_some_and(|w| !w.as_encoded_bytes().starts_with(b"-"));
+        if command.len() == 1 && value_follows {
+            command.push(words.remove(at));
+        }
+        words.splice(1..1, command);
+    }
+    words
+}

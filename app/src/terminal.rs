@@ -1,0 +1,49 @@
+//! What the command prints. Nothing here panics on a closed pipe, as `println!` would.
+
+use anyhow::{Context, Result};
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+
+/// Sends the libraries' log to standard error: warnings and errors, or what `FIRE_LOG` asks for.
+pub fn start_logging() {
+    env_logger::Builder::from_env(env_logger::Env::new().filter_or("FIRE_LOG", "error,fire=warn"))
+        .format(|out, record| {
+            let level = match record.level() {
+                log::Level::Warn => "warning".to_owned(),
+                level => level.as_str().to_lowercase(),
+            };
+            writeln!(out, "{level}: {}", escape(record.args()))
+        })
+        .init();
+}
+
+/// Writes `text` and a newline to standard output. A reader that has left is not a failure.
+pub fn print(text: impl Display) -> Result<()> {
+    match writeln!(io::stdout(), "{text}") {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Writes a warning to standard error.
+pub fn warn(message: impl Display) {
+    let _ = writeln!(io::stderr(), "warning: {}", escape(message));
+}
+
+/// Writes a failure and its causes to standard error, as one message.
+pub fn error(error: &anyhow::Error) {
+    let _ = writeln!(io::stderr(), "error: {}", escape(format_args!("{error:#}")));
+}
+
+/// `text` on one line, with its control characters spelled out so that a terminal obeys none.
+pub fn escape(text: impl Display) -> String {
+    let mut escaped = String::new();
+    for character in text.to_string().chars() {
+        if character.is_control() {
+            escaped.extend(character.escape_default());
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}
