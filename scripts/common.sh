@@ -1,0 +1,81 @@
+# shellcheck shell=bash
+# Shared by the scripts: moves to the project's root, and installs what the system lacks.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+say() { printf '\n==> %s\n' "$*" >&2; }
+
+fail() {
+    printf 'error: %s\n' "$*" >&2
+    exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+has cargo || PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+has cargo || fail "cargo was not found; install Rust 1.95 or later, from https://rustup.rs"
+
+# The Debian packages that a build and a picture need.
+drawing_packages() {
+    has cc || echo gcc libc6-dev
+    echo libvulkan1
+    # Mesa has drivers for AMD, Intel and the CPU. A system with another driver can do without.
+    local folder
+    for folder in /etc /usr/share /usr/local/share; do
+        compgen -G "$folder/vulkan/icd.d/*.json" >/dev/null && return
+    done
+    echo mesa-vulkan-drivers
+}
+
+# The libraries that winit opens at run time.
+window_packages() {
+    echo libx11-6 libx11-xcb1 libxcursor1 libxi6 libxkbcommon0 libxkbcommon-x11-0
+    [[ -z ${WAYLAND_DISPLAY:-} ]] || echo libwayland-client0
+}
+
+# Installs those of the named Debian packages that are missing. Other systems are only told.
+install_missing() {
+    if ! has apt-get || ! has dpkg-query; then
+        say "This is not a Debian system, so nothing is installed. These packages are needed:"
+        cat >&2 <<EOF
+  Debian names  $*
+  Fedora        gcc vulkan-loader mesa-vulkan-drivers libX11-xcb libXcursor libXi libxkbcommon-x11
+                for tests: vulkan-validation-layers xorg-x11-server-Xvfb openbox xdotool
+  Arch          gcc vulkan-icd-loader vulkan-swrast libxcursor libxi libxkbcommon-x11
+                for tests: vulkan-validation-layers xorg-server-xvfb xorg-xauth openbox xdotool
+  macOS         molten-vk vulkan-loader; for tests: vulkan-validationlayers (Homebrew)
+  Windows       the GPU's own driver; for tests: the Vulkan SDK
+EOF
+        return
+    fi
+
+    local package architecture missing=() as_root=()
+    architecture=$(dpkg --print-architecture)
+    for package; do
+        dpkg-query -W -f '${db:Status-Status} ${Architecture}\n' "$package" 2>/dev/null |
+            grep -Ex "installed ($architecture|all)" >/dev/null ||
+            [[ " ${missing[*]} " == *" $package "* ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    if ((EUID != 0)); then
+        has sudo || fail "packages are missing; as root, run: apt-get install ${missing[*]}"
+        as_root=(sudo)
+    fi
+    say "Installing ${missing[*]}"
+    # One unreachable source fails the update, though the others may hold all that is needed.
+    "${as_root[@]}" apt-get update -qq || say "The package lists were not all updated"
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Runs a command on an X server of its own, so that no window reaches the desktop.
+on_virtual_display() {
+    if [[ $(uname) != Linux ]]; then
+        "$@"
+        return
+    fi
+    has xvfb-run || fail "xvfb-run was not found; install Xvfb"
+    # Without -noreset the server restarts whenever its last window closes, and refuses the next.
+    env -u WAYLAND_DISPLAY xvfb-run --auto-servernum -s '-screen 0 1280x1024x24 -noreset' "$@"
+}
