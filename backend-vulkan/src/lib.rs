@@ -1,1 +1,53 @@
 //! The Vulkan 1.3 backend of the fire renderer.
+//!
+//! [`Vulkan`] is mechanism only: `fire-core` takes every decision and keeps Vulkan's rules, and this
+//! crate translates. It needs no display, and draws into any [`Window`] that has a raw window
+//! handle. Everything above Vulkan 1.3 is optional and found at run time.
+//!
+//! Handles are the driver's own, or point at what a recorder needs, so recording a command is one
+//! Vulkan call with no lookup, lock or allocation. In the safety comments, "the contract" is the
+//! list of promises on [`fire_core::backend::Backend`].
+//!
+//! ```no_run
+//! use fire_backend_vulkan::{Config, Validation, Vulkan};
+//!
+//! let mut config = Config::default();
+//! config.validation = Validation::Sync;
+//! let backend = Vulkan::with_config(&config)?;
+//! // Give it to a renderer and draw. Leaks are reported when it is dropped.
+//! drop(backend);
+//! assert_eq!(config.validation_log.error_count(), 0);
+//! # Ok::<(), fire_backend_vulkan::InitError>(())
+//! ```
+
+mod adapter;
+mod backend;
+mod barriers;
+mod bindings;
+mod config;
+mod convert;
+mod device;
+mod error;
+mod fault;
+mod instance;
+mod memory;
+mod pipelines;
+mod presentation;
+mod queue;
+mod recorder;
+mod selection;
+mod timestamps;
+mod validation;
+mod views;
+mod window;
+
+pub use backend::Vulkan;
+pub use config::{Config, DeviceChoice, Validation};
+pub use error::InitError;
+pub use selection::DeviceReport;
+pub use validation::ValidationLog;
+pub use window::Window;
+
+static_assertions::assert_impl_all!(Vulkan: Send);
+static_assertions::assert_impl_all!(Config: Send, Sync);
+static_assertions::assert_impl_all!(InitError: Send, Sync);

@@ -1,0 +1,233 @@
+//! What a physical device can do, and whether that is enough.
+
+use crate::instance::{Extensions, Instance, MAINTENANCE};
+use ash::{ext, khr, vk};
+use fire_core::TextureFormat;
+use fire_core::backend::{DeviceInfo, DeviceKind};
+use std::ffi::{CStr, FromBytesUntilNulError};
+
+/// A usable physical device, with what to enable on it.
+pub(crate) struct Adapter {
+    pub(crate) raw: vk::PhysicalDevice,
+    pub(crate) info: DeviceInfo,
+    pub(crate) queue_family: u32,
+    pub(crate) extensions: Vec<&'static CStr>,
+    pub(crate) features: vk::PhysicalDeviceFeatures,
+    /// The most bytes in one buffer or image.
+    pub(crate) max_allocation: u64,
+    pub(crate) nanoseconds_per_tick: f32,
+    pub(crate) timestamp_bits: u32,
+}
+
+/// The name, kind and versions of any device, however old.
+pub(crate) fn identify(instance: &Instance, device: vk::PhysicalDevice) -> DeviceInfo {
+    // SAFETY: the device belongs to the instance.
+    let properties = unsafe { instance.raw.get_physical_device_properties(device) };
+    let kind = match properties.device_type {
+        vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::Discrete,
+        vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::Integrated,
+        vk::PhysicalDeviceType::VIRTUAL_GPU => DeviceKind::Virtual,
+        vk::PhysicalDeviceType::CPU => DeviceKind::Software,
+        _ => DeviceKind::Other,
+    };
+    let mut info = DeviceInfo::new(text(properties.device_name_as_c_str()), kind);
+    let version = properties.api_version;
+    info.api = format!(
+        "Vulkan {}.{}.{}",
+        vk::api_version_major(version),
+        vk::api_version_minor(version),
+        vk::api_version_patch(version)
+    );
+    info.driver = if version >= vk::API_VERSION_1_2 {
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+        // SAFETY: the device's version has the chained structure.
+        unsafe { instance.raw.get_physical_device_properties2(device, &mut chain) };
+        format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str()))
+    } else {
+        format!("version {:#x}", properties.driver_version)
+    };
+    info
+}
+
+fn text(field: Result<&CStr, FromBytesUntilNulError>) -> String {
+    field.unwrap_or_default().to_string_lossy().into_owned()
+}
+
+impl Adapter {
+    /// The device's abilities, or why it cannot be used. It must present to `surface`, if given.
+    pub(crate) fn inspect(
+        instance: &Instance,
+        raw: vk::PhysicalDevice,
+        surface: Option<vk::SurfaceKHR>,
+        present_fences: bool,
+    ) -> Result<Self, String> {
+        let mut info = identify(instance, raw);
+        // SAFETY: the device belongs to the instance.
+        let properties = unsafe { instance.raw.get_physical_device_properties(raw) };
+        if properties.api_version < vk::API_VERSION_1_3 {
+            return Err(format!("it has {}, and 1.3 is needed", info.api));
+        }
+        check_required_features(instance, raw)?;
+        let extensions = choose_extensions(instance, raw, present_fences)?;
+        if surface.is_some() && !extensions.contains(&khr::swapchain::NAME) {
+            return Err("it cannot present to windows".to_owned());
+        }
+        let (queue_family, timestamp_bits) = choose_queue_family(instance, raw, surface)?;
+        let features = choose_features(instance, raw);
+        describe_limits(&mut info, &properties.limits, &features);
+        info.timestamps = timestamp_bits > 0;
+        info.present_fences = MAINTENANCE.iter().any(|(_, name)| extensions.contains(name));
+        Ok(Self {
+            raw,
+            info,
+            queue_family,
+            extensions,
+            features,
+            max_allocation: max_allocation(instance, raw),
+            nanoseconds_per_tick: properties.limits.timestamp_period,
+            timestamp_bits,
+        })
+    }
+
+    pub(crate) fn has(&self, extension: &CStr) -> bool {
+        self.extensions.contains(&extension)
+    }
+}
+
+/// One structure of features. The device's version or extensions must include it.
+pub(crate) fn query_features<Features: Default + vk::ExtendsPhysicalDeviceFeatures2>(
+    instance: &Instance,
+    device: vk::PhysicalDevice,
+) -> Features {
+    let mut features = Features::default();
+    let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut features);
+    // SAFETY: the device belongs to the instance, and knows the chained structure.
+    unsafe { instance.raw.get_physical_device_features2(device, &mut chain) };
+    features
+}
+
+fn check_required_features(instance: &Instance, device: vk::PhysicalDevice) -> Result<(), String> {
+    let features: vk::PhysicalDeviceVulkan13Features<'_> = query_features(instance, device);
+    // SAFETY: the device belongs to the instance.
+    let depth = unsafe {
+        instance.raw.get_physical_device_format_properties(device, vk::Format::D32_SFLOAT)
+    };
+    let depth_attachment = vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT;
+    let required = [
+        (features.dynamic_rendering == vk::TRUE, "dynamic rendering"),
+        (features.synchronization2 == vk::TRUE, "synchronization2"),
+        (features.private_data == vk::TRUE, "private data"),
+        (depth.optimal_tiling_features.contains(depth_attachment), "32-bit depth attachments"),
+    ];
+    match required.iter().find(|(present, _)| !present) {
+        Some((_, name)) => Err(format!("it lacks {name}")),
+        None => Ok(()),
+    }
+}
+
+fn choose_extensions(
+    instance: &Instance,
+    device: vk::PhysicalDevice,
+    present_fences: bool,
+) -> Result<Vec<&'static CStr>, String> {
+    // SAFETY: the device belongs to the instance.
+    let offered = unsafe { instance.raw.enumerate_device_extension_properties(device) };
+    let offered = Extensions(offered.map_err(|error| format!("its driver failed: {error}"))?);
+    let mut chosen = vec![khr::portability_subset::NAME, ext::memory_budget::NAME];
+    chosen.retain(|name| offered.has(name));
+    if instance.has(khr::surface::NAME) && offered.has(khr::swapchain::NAME) {
+        chosen.push(khr::swapchain::NAME);
+        let complete = |&(of_instance, of_device): &(&CStr, &CStr)| {
+            instance.has(of_instance) && offered.has(of_device)
+        };
+        if present_fences && let Some((_, name)) = MAINTENANCE.into_iter().find(complete) {
+            let features: vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT<'_> =
+                query_features(instance, device);
+            chosen.extend((features.swapchain_maintenance1 == vk::TRUE).then_some(name));
+        }
+    }
+    Ok(chosen)
+}
+
+/// The family's index, and the valid bits of its timestamps.
+fn choose_queue_family(
+    instance: &Instance,
+    device: vk::PhysicalDevice,
+    surface: Option<vk::SurfaceKHR>,
+) -> Result<(u32, u32), String> {
+    // SAFETY: the device belongs to the instance.
+    let families = unsafe { instance.raw.get_physical_device_queue_family_properties(device) };
+    let mut problem = "it has no graphics queue";
+    for (index, family) in (0..).zip(families) {
+        if family.queue_flags.contains(vk::QueueFlags::GRAPHICS) {
+            if surface
+                .is_none_or(|surface| instance.can_present(device, index, surface) == Ok(true))
+            {
+                return Ok((index, family.timestamp_valid_bits));
+            }
+            problem = "it cannot present to the window";
+        }
+    }
+    Err(problem.to_owned())
+}
+
+/// The optional features that we use, where the device has them.
+fn choose_features(instance: &Instance, device: vk::PhysicalDevice) -> vk::PhysicalDeviceFeatures {
+    // SAFETY: the device belongs to the instance.
+    let offered = unsafe { instance.raw.get_physical_device_features(device) };
+    vk::PhysicalDeviceFeatures {
+        full_draw_index_uint32: offered.full_draw_index_uint32,
+        multi_draw_indirect: offered.multi_draw_indirect,
+        draw_indirect_first_instance: offered.draw_indirect_first_instance,
+        depth_clamp: offered.depth_clamp,
+        sampler_anisotropy: offered.sampler_anisotropy,
+        texture_compression_bc: offered.texture_compression_bc,
+        texture_compression_astc_ldr: offered.texture_compression_astc_ldr,
+        texture_compression_etc2: offered.texture_compression_etc2,
+        ..Default::default()
+    }
+}
+
+fn describe_limits(
+    info: &mut DeviceInfo,
+    limits: &vk::PhysicalDeviceLimits,
+    features: &vk::PhysicalDeviceFeatures,
+) {
+    info.max_image_side = (limits.max_image_dimension2_d)
+        .min(limits.max_framebuffer_width)
+        .min(limits.max_framebuffer_height);
+    info.max_storage_range = limits.max_storage_buffer_range.into();
+    if features.multi_draw_indirect & features.draw_indirect_first_instance == vk::TRUE {
+        info.max_indirect_draws = limits.max_draw_indirect_count;
+    }
+    info.max_shader_textures = limits
+        .max_per_stage_descriptor_sampled_images
+        .min(limits.max_per_stage_descriptor_samplers);
+    if features.sampler_anisotropy == vk::TRUE {
+        info.max_anisotropy = limits.max_sampler_anisotropy as u8;
+    }
+    info.sample_counts =
+        (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw();
+    info.depth_clamp = features.depth_clamp == vk::TRUE;
+    let compressed = [
+        (features.texture_compression_bc, TextureFormat::Bc7),
+        (features.texture_compression_astc_ldr, TextureFormat::Astc4x4),
+        (features.texture_compression_etc2, TextureFormat::Etc2),
+    ];
+    info.compressed_formats = compressed
+        .into_iter()
+        .filter(|(has, _)| *has == vk::TRUE)
+        .map(|(_, format)| format)
+        .collect();
+}
+
+fn max_allocation(instance: &Instance, device: vk::PhysicalDevice) -> u64 {
+    let mut memory = vk::PhysicalDeviceMaintenance3Properties::default();
+    let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default();
+    let mut chain =
+        vk::PhysicalDeviceProperties2::default().push_next(&mut memory).push_next(&mut buffers);
+    // SAFETY: the device has Vulkan 1.3, which includes both structures.
+    unsafe { instance.raw.get_physical_device_properties2(device, &mut chain) };
+    memory.max_memory_allocation_size.min(buffers.max_buffer_size)
+}

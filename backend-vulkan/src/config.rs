@@ -1,0 +1,87 @@
+//! How a backend is set up.
+
+use crate::{ValidationLog, Window};
+use std::convert::Infallible;
+use std::fmt;
+use std::str::FromStr;
+
+/// How to set up a [`Vulkan`](crate::Vulkan) backend.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// The device to use. By default it is the usable device of the fastest kind.
+    pub device: Option<DeviceChoice>,
+    /// What the Khronos validation layer checks. Off by default.
+    pub validation: Validation,
+    /// Where the validation layer's findings are kept.
+    pub validation_log: ValidationLog,
+    /// A window that the device must be able to present to. This only narrows the choice of device,
+    /// which matters on a machine with several.
+    pub window: Option<Window>,
+    /// Whether to use present fences where the driver has them, which is the default. Turning this
+    /// off exercises the path that other drivers take.
+    pub present_fences: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            device: None,
+            validation: Validation::Off,
+            validation_log: ValidationLog::default(),
+            window: None,
+            present_fences: true,
+        }
+    }
+}
+
+/// One of the devices that [`Vulkan::devices`](crate::Vulkan::devices) lists.
+///
+/// Parsing takes a whole number as an index, and anything else as part of a name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DeviceChoice {
+    /// The device at this place in the list, counted from 0.
+    Index(usize),
+    /// The best device whose name contains this text, in any letter case.
+    Name(String),
+}
+
+impl DeviceChoice {
+    pub(crate) fn matches(&self, index: usize, name: &str) -> bool {
+        match self {
+            Self::Index(wanted) => *wanted == index,
+            Self::Name(part) => name.to_lowercase().contains(&part.to_lowercase()),
+        }
+    }
+}
+
+impl FromStr for DeviceChoice {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(text.parse().map_or_else(|_| Self::Name(text.to_owned()), Self::Index))
+    }
+}
+
+impl fmt::Display for DeviceChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Index(index) => write!(f, "{index}"),
+            Self::Name(part) => write!(f, "{part:?}"),
+        }
+    }
+}
+
+/// What the Khronos validation layer checks. Checking is slow, and needs the layer installed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Validation {
+    /// The layer is not loaded.
+    #[default]
+    Off,
+    /// The rules of valid usage, and leaks.
+    Standard,
+    /// Those, and hazards between commands that use the same memory.
+    Sync,
+}

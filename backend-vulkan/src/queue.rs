@@ -1,0 +1,128 @@
+//! The queue, with the command buffers, fences and semaphores that feed it.
+
+use crate::barriers::ACQUIRE_STAGE;
+use crate::convert::{Native, nanoseconds};
+use crate::device::Device;
+use crate::error::failure;
+use crate::fault::Fault;
+use ash::vk;
+use fire_core::backend::*;
+use rustc_hash::FxHashMap;
+use scopeguard::{ScopeGuard, guard};
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) struct Queue {
+    pub(crate) raw: vk::Queue,
+    pools: FxHashMap<CommandsHandle, vk::CommandPool>,
+    device: Arc<Device>,
+}
+
+impl Queue {
+    pub(crate) fn new(device: &Arc<Device>) -> Self {
+        // SAFETY: the device was created with one queue of this family.
+        let raw = unsafe { device.raw.get_device_queue(device.adapter.queue_family, 0) };
+        Self { raw, pools: FxHashMap::default(), device: device.clone() }
+    }
+
+    pub(crate) fn create_commands(
+        &mut self,
+        level: CommandLevel,
+    ) -> DeviceResult<(CommandsHandle, vk::CommandPool)> {
+        let device = &self.device.raw;
+        let info = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+            .queue_family_index(self.device.adapter.queue_family);
+        // SAFETY: the device has a queue of this family.
+        let pool = unsafe { device.create_command_pool(&info, None) }.map_err(failure)?;
+        // SAFETY: nothing else knows of the pool.
+        let pool = guard(pool, |pool| unsafe { device.destroy_command_pool(pool, None) });
+        let info = vk::CommandBufferAllocateInfo::default()
+            .command_pool(*pool)
+            .command_buffer_count(1)
+            .level(match level {
+                CommandLevel::Primary => vk::CommandBufferLevel::PRIMARY,
+                CommandLevel::Secondary => vk::CommandBufferLevel::SECONDARY,
+            });
+        // SAFETY: the pool is new, so no other thread uses it.
+        let buffers = unsafe { device.allocate_command_buffers(&info) }.map_err(failure)?;
+        let (commands, pool) = (CommandsHandle::wrap(buffers[0]), ScopeGuard::into_inner(pool));
+        self.pools.insert(commands, pool);
+        Ok((commands, pool))
+    }
+
+    pub(crate) fn destroy_commands(&mut self, commands: CommandsHandle) {
+        if let Some(pool) = self.pools.remove(&commands) {
+            // SAFETY: by the contract, the buffer is not running and its recorder is not used again.
+            unsafe { self.device.raw.destroy_command_pool(pool, None) };
+        }
+    }
+
+    pub(crate) fn create_semaphore(&self) -> DeviceResult<SemaphoreHandle> {
+        // SAFETY: the default description is valid.
+        let semaphore = unsafe { self.device.raw.create_semaphore(&Default::default(), None) };
+        semaphore.map(Native::wrap).map_err(failure)
+    }
+
+    pub(crate) fn create_fence(&self) -> DeviceResult<FenceHandle> {
+        let mut info = vk::FenceCreateInfo::default();
+        if self.skips_fence_resets() {
+            // So the fault shows in the first frame, before any fence is due for a reset.
+            info.flags = vk::FenceCreateFlags::SIGNALED;
+        }
+        // SAFETY: the description is valid.
+        unsafe { self.device.raw.create_fence(&info, None) }.map(Native::wrap).map_err(failure)
+    }
+
+    pub(crate) fn wait_fence(&self, fence: FenceHandle, timeout: Duration) -> DeviceResult<bool> {
+        // SAFETY: by the contract, the fence is live.
+        match unsafe { self.device.raw.wait_for_fences(&[fence.vk()], true, nanoseconds(timeout)) }
+        {
+            Ok(()) => Ok(true),
+            Err(vk::Result::TIMEOUT) => Ok(false),
+            Err(other) => Err(failure(other)),
+        }
+    }
+
+    pub(crate) fn reset_fence(&self, fence: FenceHandle) -> DeviceResult<()> {
+        if self.skips_fence_resets() {
+            return Ok(());
+        }
+        // SAFETY: by the contract, the fence is live and signalled.
+        unsafe { self.device.raw.reset_fences(&[fence.vk()]) }.map_err(failure)
+    }
+
+    pub(crate) fn submit(&mut self, submission: &Submission) -> DeviceResult<()> {
+        let all = vk::PipelineStageFlags2::ALL_COMMANDS;
+        let at = |stage, semaphore: SemaphoreHandle| {
+            vk::SemaphoreSubmitInfo::default().semaphore(semaphore.vk()).stage_mask(stage)
+        };
+        let wait_stage = if submission.commands.is_some() { ACQUIRE_STAGE } else { all };
+        let wait = submission.wait.map(|semaphore| at(wait_stage, semaphore));
+        let signal = submission.signal.map(|semaphore| at(all, semaphore));
+        let commands = (submission.commands)
+            .map(|commands| vk::CommandBufferSubmitInfo::default().command_buffer(commands.vk()));
+        let info = vk::SubmitInfo2::default()
+            .wait_semaphore_infos(wait.as_slice())
+            .command_buffer_infos(commands.as_slice())
+            .signal_semaphore_infos(signal.as_slice());
+        // SAFETY: by the contract, each object is live and in the right state. `&mut self` keeps
+        // other threads from the queue.
+        unsafe { self.device.raw.queue_submit2(self.raw, &[info], submission.fence.vk()) }
+            .map_err(failure)?;
+        if self.skips_fence_resets() {
+            // The fence already says that the work has finished, and the core frees memory on that.
+            self.wait_idle()?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn wait_idle(&mut self) -> DeviceResult<()> {
+        // SAFETY: this is the device's only queue, and `&mut self` keeps other threads from it.
+        unsafe { self.device.raw.device_wait_idle() }.map_err(failure)
+    }
+
+    fn skips_fence_resets(&self) -> bool {
+        self.device.fault == Some(Fault::SkipFenceReset)
+    }
+}
