@@ -26,13 +26,9 @@ pub(crate) const MAINTENANCE: [(&CStr, &CStr); 2] = [
     (c"VK_KHR_surface_maintenance1", c"VK_KHR_swapchain_maintenance1"),
 ];
 
-/// What turns on all of sync validation, in a layer that has `VK_EXT_layer_settings`.
-const SYNC_SETTINGS: [&CStr; 4] = [
-    c"validate_sync",
-    c"syncval_submit_time_validation",
-    c"syncval_shader_accesses_heuristic",
-    c"syncval_load_op_after_store_op_validation",
-];
+/// Sync validation, between submissions and of shaders too, in a layer that has `VK_EXT_layer_settings`.
+const SYNC_SETTINGS: [&CStr; 3] =
+    [c"validate_sync", c"syncval_submit_time_validation", c"syncval_shader_accesses_heuristic"];
 
 /// The extensions that an instance, layer or device offers.
 #[derive(Default)]
@@ -86,7 +82,8 @@ impl Instance {
             info = info.enabled_layer_names(&layers).push_next(&mut messenger);
             if config.validation == Validation::Sync {
                 if of_layer.has(ext::layer_settings::NAME) {
-                    enabled.push(ext::layer_settings::NAME);
+                    // The layer reads these without its extension being named, and a loader that
+                    // is older than the layer would refuse the name.
                     info = info.push_next(&mut settings);
                 } else {
                     // Such a layer checks within each command buffer. Its checks between
