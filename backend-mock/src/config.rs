@@ -1,0 +1,80 @@
+//! What kind of device the mock is.
+
+use fire_core::backend::{DeviceInfo, DeviceKind};
+
+/// How late the simulated GPU finishes. A wait with a timeout above zero always lets it catch up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Latency {
+    /// Work has finished as soon as it is submitted.
+    Immediate,
+    /// A submission finishes when this many more have followed it.
+    Behind(u32),
+    /// Nothing finishes until it is waited for, however often it is asked about.
+    UntilWaited,
+    /// Any amount of work finishes at each submission and each question, drawn from this seed.
+    Random(u64),
+}
+
+/// The order in which a swapchain hands out images. One that the caller still holds is skipped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ImageOrder {
+    /// 0, 1, 2 and round again.
+    InOrder,
+    /// From the last down to 0, and round again.
+    Reversed,
+    /// Drawn from this seed. The same image may come twice running.
+    Random(u64),
+    /// These indices, modulo the number of images, over and over.
+    Scripted(Vec<u32>),
+}
+
+/// The settings of a [`Mock`](crate::Mock).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct MockConfig {
+    /// The abilities that it reports and the limits that it enforces.
+    pub info: DeviceInfo,
+    /// The bytes of buffers and images beyond which it is out of memory.
+    pub memory_budget: u64,
+    /// How late work finishes.
+    pub latency: Latency,
+    /// The order of swapchain images.
+    pub image_order: ImageOrder,
+}
+
+impl MockConfig {
+    /// A device with what Vulkan 1.3 guarantees and nothing more: no indirect draws, present
+    /// fences or timestamps.
+    pub fn minimal() -> Self {
+        let mut info = DeviceInfo::new("Mock device", DeviceKind::Other);
+        info.driver = "fire-backend-mock".into();
+        info.api = "Mock".into();
+        Self {
+            info,
+            memory_budget: 4 << 30,
+            latency: Latency::UntilWaited,
+            image_order: ImageOrder::InOrder,
+        }
+    }
+}
+
+impl Default for MockConfig {
+    /// A desktop GPU with 4 GiB, which finishes nothing until it is waited for.
+    fn default() -> Self {
+        let mut config = Self::minimal();
+        let info = &mut config.info;
+        info.max_image_side = 16384;
+        info.max_storage_range = 1 << 31;
+        info.max_indirect_draws = u32::MAX;
+        info.max_shader_textures = 128;
+        info.max_anisotropy = 16;
+        info.sample_counts = 1 | 2 | 4 | 8;
+        info.compressed_formats = vec![fire_core::TextureFormat::Bc7];
+        info.depth_clamp = true;
+        info.present_fences = true;
+        info.timestamps = true;
+        config
+    }
+}

@@ -1,0 +1,242 @@
+//! The state of the simulated device, and the life of its objects.
+
+mod buffers;
+mod command_buffers;
+mod images;
+mod pipelines;
+mod presentation;
+mod queue;
+mod timestamps;
+
+pub(crate) use buffers::Use;
+pub(crate) use command_buffers::Stage;
+pub(crate) use images::{Image, Texels};
+
+use crate::fault::FaultPlan;
+use crate::journal::Journal;
+use crate::violation::Violations;
+use crate::{Call, Fault, ImageOrder, InjectedPanic, LiveObject, MockConfig, Outcome, Violation};
+use fire_core::backend::*;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// The number of a submission, from 1.
+pub(crate) type Serial = u64;
+
+/// What every kind of object has.
+#[derive(Debug)]
+struct Object {
+    label: &'static str,
+    bytes: u64,
+    last_use: Serial,
+    /// A swapchain's image, which the caller neither creates nor destroys.
+    borrowed: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Device {
+    pub(crate) info: DeviceInfo,
+    pub(crate) memory_budget: u64,
+    pub(crate) used_bytes: u64,
+    pub(crate) journal: Journal,
+    pub(crate) violations: Violations,
+    pub(crate) faults: FaultPlan,
+    pub(crate) queue: queue::Queue,
+    pub(crate) barriers: buffers::Barriers,
+    lost: bool,
+    image_order: ImageOrder,
+    /// Handles are never reused, so a stale one is always noticed.
+    last_handle: u64,
+    objects: BTreeMap<Resource, Object>,
+    pub(crate) buffers: FxHashMap<BufferHandle, buffers::Buffer>,
+    pub(crate) images: FxHashMap<ImageHandle, Image>,
+    pub(crate) views: FxHashMap<ViewHandle, ImageRange>,
+    pub(crate) groups: FxHashMap<BindGroupHandle, pipelines::Group>,
+    pub(crate) pipelines: FxHashMap<PipelineHandle, Arc<PipelineDesc>>,
+    pub(crate) command_buffers: FxHashMap<CommandsHandle, command_buffers::CommandBuffer>,
+    timestamps: FxHashMap<TimestampsHandle, Vec<timestamps::Timestamp>>,
+    fences: FxHashMap<FenceHandle, queue::Fence>,
+    semaphores: FxHashMap<SemaphoreHandle, queue::Semaphore>,
+    surfaces: FxHashMap<SurfaceHandle, presentation::Surface>,
+    swapchains: FxHashMap<SwapchainHandle, presentation::Chain>,
+    /// The presentations that the caller has not seen finish, oldest first.
+    presents: Vec<presentation::Present>,
+}
+
+impl Device {
+    pub(crate) fn new(config: MockConfig) -> Self {
+        Self {
+            info: config.info,
+            memory_budget: config.memory_budget,
+            used_bytes: 0,
+            journal: Journal::new(true),
+            violations: Violations::default(),
+            faults: FaultPlan::default(),
+            queue: queue::Queue::new(config.latency),
+            barriers: buffers::Barriers::default(),
+            lost: false,
+            image_order: config.image_order,
+            last_handle: 0,
+            objects: BTreeMap::new(),
+            buffers: FxHashMap::default(),
+            images: FxHashMap::default(),
+            views: FxHashMap::default(),
+            groups: FxHashMap::default(),
+            pipelines: FxHashMap::default(),
+            command_buffers: FxHashMap::default(),
+            timestamps: FxHashMap::default(),
+            fences: FxHashMap::default(),
+            semaphores: FxHashMap::default(),
+            surfaces: FxHashMap::default(),
+            swapchains: FxHashMap::default(),
+            presents: Vec::new(),
+        }
+    }
+
+    /// The error for a fault that is one, or for a device that was lost earlier.
+    pub(crate) fn fail(&mut self, fault: Option<Fault>) -> DeviceResult<()> {
+        if fault == Some(Fault::DeviceLost) {
+            self.lost = true;
+            self.finish_everything();
+        }
+        match fault {
+            _ if self.lost => Err(DeviceError::DeviceLost),
+            Some(Fault::OutOfMemory) => Err(DeviceError::OutOfMemory),
+            Some(Fault::SurfaceLost) => Err(DeviceError::SurfaceLost),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn check_budget(&self, bytes: u64) -> DeviceResult<()> {
+        let fits = self.used_bytes.checked_add(bytes).is_some_and(|all| all <= self.memory_budget);
+        if fits { Ok(()) } else { Err(DeviceError::OutOfMemory) }
+    }
+
+    fn add<H: Copy + Into<Resource>>(
+        &mut self,
+        from_raw: fn(u64) -> H,
+        label: &'static str,
+        bytes: u64,
+    ) -> H {
+        self.last_handle += 1;
+        self.used_bytes += bytes;
+        let handle = from_raw(self.last_handle);
+        self.objects.insert(handle.into(), Object { label, bytes, last_use: 0, borrowed: false });
+        handle
+    }
+
+    pub(crate) fn live_objects(&self) -> impl Iterator<Item = LiveObject> {
+        let owned = self.objects.iter().filter(|(_, object)| !object.borrowed);
+        owned.map(|(&resource, &Object { label, bytes, .. })| LiveObject { resource, label, bytes })
+    }
+
+    /// Whether the object exists. Naming one that does not is a violation.
+    pub(crate) fn exists(&mut self, resource: impl Into<Resource>) -> bool {
+        let resource = resource.into();
+        let exists = self.objects.contains_key(&resource);
+        self.violations.check(exists, Violation::UseAfterDestroy(resource))
+    }
+
+    /// Notes that the latest submission uses the object.
+    pub(crate) fn touch(&mut self, resource: impl Into<Resource>) {
+        let resource = resource.into();
+        match self.objects.get_mut(&resource) {
+            Some(object) => object.last_use = self.queue.submitted,
+            None => self.violations.report(Violation::UseAfterDestroy(resource)),
+        }
+    }
+
+    fn in_flight(&self, resource: impl Into<Resource>) -> bool {
+        self.objects.get(&resource.into()).is_some_and(|it| it.last_use > self.queue.observed)
+    }
+
+    pub(crate) fn destroy(&mut self, resource: Resource) {
+        match self.objects.get(&resource) {
+            None => self.violations.report(Violation::DoubleDestroy(resource)),
+            Some(object) if object.borrowed => {
+                let rule = "a swapchain's images go with the swapchain";
+                self.violations.require(false, crate::CallKind::Destroy, rule);
+            }
+            Some(_) => self.remove(resource),
+        }
+    }
+
+    fn remove(&mut self, resource: Resource) {
+        self.violations.check(!self.in_flight(resource), Violation::DestroyedInFlight(resource));
+        self.used_bytes -= self.objects.remove(&resource).map_or(0, |object| object.bytes);
+        let presented = self.presents.iter().any(|present| present.needs(resource));
+        self.violations.check(!presented, Violation::PresentPending(resource));
+        match resource {
+            Resource::Buffer(buffer) => _ = self.buffers.remove(&buffer),
+            Resource::Image(image) => self.remove_image(image),
+            Resource::View(view) => self.remove_view(view),
+            Resource::BindGroup(group) => _ = self.groups.remove(&group),
+            Resource::Pipeline(pipeline) => _ = self.pipelines.remove(&pipeline),
+            Resource::Timestamps(timestamps) => _ = self.timestamps.remove(&timestamps),
+            Resource::Fence(fence) => _ = self.fences.remove(&fence),
+            Resource::Semaphore(semaphore) => self.remove_semaphore(semaphore),
+            Resource::Commands(commands) => _ = self.command_buffers.remove(&commands),
+            Resource::Surface(surface) => self.remove_surface(surface),
+            Resource::Swapchain(swapchain) => self.remove_swapchain(swapchain),
+            _ => {}
+        }
+    }
+}
+
+/// What a call returns when it cannot go on after a violation, where a real device would crash or
+/// hang.
+fn refusal() -> DeviceError {
+    DeviceError::Driver("the call broke a rule; see the mock's violations".into())
+}
+
+/// Panics as [`Fault::Panic`] asks, leaving the device usable.
+pub(crate) fn unwind(device: MutexGuard<'_, Device>) -> ! {
+    drop(device);
+    std::panic::resume_unwind(Box::new(InjectedPanic))
+}
+
+/// The device, as the mock, its recorders and its probes share it.
+#[derive(Clone)]
+pub(crate) struct Shared(Arc<Mutex<Device>>);
+
+impl Shared {
+    pub(crate) fn new(device: Device) -> Self {
+        Self(Arc::new(Mutex::new(device)))
+    }
+
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Device> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs a call that decides for itself what its planned fault does, and notes how it ended.
+    pub(crate) fn call<T>(
+        &self,
+        call: Call,
+        outcome: impl FnOnce(&T) -> Outcome,
+        body: impl FnOnce(&mut Device, Option<Fault>) -> DeviceResult<T>,
+    ) -> DeviceResult<T> {
+        let mut device = self.lock();
+        let fault = device.faults.next(call.kind());
+        if fault == Some(Fault::Panic) {
+            device.journal.note(call.kind(), || (call, Outcome::Panicked));
+            unwind(device);
+        }
+        let result = body(&mut device, fault);
+        device.journal.note(call.kind(), || {
+            (call, result.as_ref().map_or_else(|error| Outcome::Failed(error.clone()), outcome))
+        });
+        result
+    }
+
+    /// Runs a call that does nothing if it fails.
+    pub(crate) fn perform(&self, call: Call, body: impl FnOnce(&mut Device)) -> DeviceResult<()> {
+        self.call(call, |_| Outcome::Done, |device, fault| device.fail(fault).map(|_| body(device)))
+    }
+}
+
+impl std::fmt::Debug for Shared {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Device").finish_non_exhaustive()
+    }
+}
