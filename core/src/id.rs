@@ -116,6 +116,11 @@ impl<T> Table<T> {
         value.take()
     }
 
+    /// Takes every value out, for an owner that is being dropped.
+    pub(crate) fn drain(&mut self) -> impl Iterator<Item = T> {
+        self.entries.iter_mut().filter_map(|(_, value)| value.take())
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (RawId, &T)> {
         (0..).zip(&self.entries).filter_map(|(index, (generation, value))| {
             Some((RawId { index, generation: *generation, tag: self.tag }, value.as_ref()?))

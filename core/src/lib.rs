@@ -12,6 +12,7 @@ mod bounds;
 mod camera;
 mod content;
 mod id;
+mod render;
 mod revision;
 mod scene;
 mod workers;
@@ -19,8 +20,10 @@ mod workers;
 pub use glam;
 
 pub use assets::*;
+pub use backend::{DeviceError, Extent, PresentMode};
 pub use bounds::Bounds;
 pub use camera::{Camera, CameraError, Projection};
 pub use content::*;
+pub use render::*;
 pub use scene::*;
 pub use workers::Workers;

@@ -51,8 +51,12 @@ pub enum AssetError {
     /// A joint weight is below zero.
     #[error("joint weights must not be negative")]
     NegativeWeight,
-    /// A material reads more UV sets than a shader can be given.
-    #[error("a material may read at most {} different UV sets", super::Material::MAX_UV_SETS)]
+    /// A mesh holds, or a material reads, more UV sets than a shader can be given.
+    #[error(
+        "a mesh may hold at most {} UV sets, and a material read at most {}",
+        super::Mesh::MAX_UV_SETS,
+        super::Material::MAX_UV_SETS
+    )]
     TooManyUvSets,
     /// The texture has no texels, or more mip levels than its size allows.
     #[error("a texture needs a size above zero and from one level to a full mip chain")]

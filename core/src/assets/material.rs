@@ -246,7 +246,7 @@ impl Default for Material {
 }
 
 impl Material {
-    /// The most UV sets that one material can read. A mesh may hold any number.
+    /// The most UV sets that one material can read.
     pub const MAX_UV_SETS: usize = 8;
 
     /// A lit material.

@@ -32,7 +32,8 @@ impl Topology {
 pub struct JointSet {
     /// Indices into the skin's joints. One whose weight is zero is never read.
     pub joints: Vec<[u16; 4]>,
-    /// A vertex's weights should sum to 1 over all sets.
+    /// A vertex's weights count in proportion to their sum over all sets. With none, it follows
+    /// the node.
     pub weights: Vec<Vec4>,
 }
 
@@ -96,6 +97,9 @@ impl MeshData {
         if vertices == 0 {
             return Err(AssetError::EmptyMesh);
         }
+        if self.uv_sets.len() > Mesh::MAX_UV_SETS {
+            return Err(AssetError::TooManyUvSets);
+        }
         let (corners, per_primitive) = (self.corner_count(), self.topology.corners());
         if corners % per_primitive != 0 {
             return Err(AssetError::IncompletePrimitive { corners, per_primitive });
@@ -127,6 +131,13 @@ impl MeshData {
             }
         }
         Ok(())
+    }
+
+    fn unweighted_bounds(&self) -> Bounds {
+        let vertices = if self.joint_sets.is_empty() { 0 } else { self.positions.len() };
+        let unweighted =
+            |&vertex: &usize| self.joint_sets.iter().all(|set| set.weights[vertex] == Vec4::ZERO);
+        Bounds::of_points((0..vertices).filter(unweighted).map(|vertex| self.positions[vertex]))
     }
 
     fn joint_bounds(&self) -> Vec<Bounds> {
@@ -180,10 +191,14 @@ struct Validated {
     data: MeshData,
     bounds: Bounds,
     joint_bounds: Vec<Bounds>,
+    unweighted_bounds: Bounds,
     morph_reach: Vec<Vec3>,
 }
 
 impl Mesh {
+    /// The most UV sets that a mesh can hold.
+    pub const MAX_UV_SETS: usize = 64;
+
     /// Checks that lengths agree, that indices are in range and that every number is finite.
     pub fn new(data: MeshData) -> Result<Self, AssetError> {
         data.validate()?;
@@ -193,6 +208,7 @@ impl Mesh {
         Ok(Self(Arc::new(Validated {
             bounds: Bounds::of_points(data.positions.iter().copied()),
             joint_bounds: data.joint_bounds(),
+            unweighted_bounds: data.unweighted_bounds(),
             morph_reach: data.morph_targets.iter().map(reach).collect(),
             data,
         })))
@@ -216,6 +232,11 @@ impl Mesh {
     /// For each joint, the box around the vertices that it moves.
     pub(crate) fn joint_bounds(&self) -> &[Bounds] {
         &self.0.joint_bounds
+    }
+
+    /// In a mesh with influences, the box around the vertices that no joint moves.
+    pub(crate) fn unweighted_bounds(&self) -> Bounds {
+        self.0.unweighted_bounds
     }
 
     /// How far along each axis `weights` can move a vertex.

@@ -309,6 +309,8 @@ impl Scene {
     /// Frees a slot that nothing links to any more.
     pub(super) fn release(&mut self, slot: u32) {
         self.put_drawable(slot, None);
+        // A skin that used it as a joint must notice.
+        self.mark_dirty(slot);
         if !self.is_part(slot) {
             self.node_count -= 1;
             self.roles.forget(slot);

@@ -1,0 +1,80 @@
+use super::InputError;
+use crate::Workers;
+use crate::backend::DeviceInfo;
+
+/// How objects become draw calls. Both ways give the same picture, exact depth ties aside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DrawMode {
+    /// Objects that share a material are drawn together, by instancing and multi-draw.
+    #[default]
+    Batched,
+    /// One draw call for each object, in scene order.
+    PerDraw,
+}
+
+/// Who records a frame's draw calls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Recording {
+    /// One participant for every [`RendererInfo::draws_per_participant`] draw calls, up to the
+    /// number of worker threads.
+    #[default]
+    Automatic,
+    /// This many participants, however few the draw calls or threads.
+    Participants(usize),
+    /// The calling thread, straight into the primary command buffer: a control for measurements.
+    DirectPrimary,
+}
+
+/// The fewest draw calls for which one more recording thread pays for waking it.
+/// `docs/performance.md` has the measurement.
+pub(super) const DRAWS_PER_PARTICIPANT: usize = 2500;
+
+impl Recording {
+    pub(super) fn validated(self) -> Result<Self, InputError> {
+        match self {
+            Self::Participants(count) if !(1..=Workers::MAX_THREADS).contains(&count) => {
+                Err(InputError::InvalidParticipants)
+            }
+            _ => Ok(self),
+        }
+    }
+
+    /// How many secondary command buffers share `draws`. None is left without a draw.
+    pub(super) fn participants(self, draws: usize, workers: &Workers) -> usize {
+        match self {
+            Self::Automatic => workers.jobs_for(draws, DRAWS_PER_PARTICIPANT).min(draws),
+            Self::Participants(count) => count.min(draws),
+            Self::DirectPrimary => 0,
+        }
+    }
+}
+
+/// How a [`Renderer`](super::Renderer) works.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RendererConfig {
+    /// The threads that share each frame's work.
+    pub workers: Workers,
+    /// How objects become draw calls.
+    pub draw_mode: DrawMode,
+    /// Who records them.
+    pub recording: Recording,
+    /// Whether to time each pass on the device, where it can.
+    pub gpu_timings: bool,
+}
+
+/// Facts about a renderer that do not change.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RendererInfo {
+    /// The device.
+    pub device: DeviceInfo,
+    /// The threads that share each frame's work, the caller's included.
+    pub threads: usize,
+    /// How many frames of one target the device may be working on at once.
+    pub frame_slots: usize,
+    /// [`Recording::Automatic`] gives each participant at least this many draw calls.
+    pub draws_per_participant: usize,
+}

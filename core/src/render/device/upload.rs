@@ -1,0 +1,148 @@
+//! The upload context: command buffers and staging memory that belong to no frame.
+//!
+//! Batches go to the queue that frames use, between barriers, so a later frame sees their results
+//! without the host waiting for them.
+
+use super::{Commands, Gpu, HostBuffer, Owned, Serial};
+use crate::backend::*;
+
+/// Enough that filling one overlaps the device's work on the others.
+const BATCHES: usize = 3;
+const MIN_STAGING: u64 = 2 << 20;
+/// Larger staging buffers are let go after use.
+const MAX_KEPT_STAGING: u64 = 32 << 20;
+const STAGING_ALIGNMENT: u64 = 16;
+
+#[derive(Default)]
+struct Batch {
+    commands: Option<Owned<Commands>>,
+    staging: HostBuffer,
+    submitted: Serial,
+}
+
+#[derive(Default)]
+pub(crate) struct Uploader {
+    batches: [Batch; BATCHES],
+    current: usize,
+}
+
+/// An upload under way. Dropped unfinished, it submits nothing more.
+pub(crate) struct Upload<'a> {
+    uploader: &'a mut Uploader,
+    /// The staging bytes taken, while a batch is being recorded.
+    staged: Option<u64>,
+    bytes: u64,
+}
+
+impl Uploader {
+    pub(crate) fn begin(&mut self) -> Upload<'_> {
+        Upload { uploader: self, staged: None, bytes: 0 }
+    }
+
+    pub(crate) fn release(&mut self, gpu: &mut Gpu) {
+        for batch in &mut self.batches {
+            gpu.retire(batch.commands.take());
+            batch.staging.release(gpu);
+        }
+    }
+}
+
+impl Upload<'_> {
+    /// Copies the `size` bytes that `fill` writes to `offset` in `buffer`.
+    pub(crate) fn write_buffer(
+        &mut self,
+        gpu: &mut Gpu,
+        (buffer, offset): (BufferHandle, u64),
+        size: u64,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> DeviceResult<()> {
+        let (source, source_offset) = self.stage(gpu, size, fill)?;
+        let copy = BufferCopy {
+            source,
+            source_offset,
+            destination: buffer,
+            destination_offset: offset,
+            size,
+        };
+        self.recorder(gpu)?.copy_buffer(TOKEN, &copy);
+        Ok(())
+    }
+
+    /// Fills an unused image level and leaves it in the state `to`.
+    pub(crate) fn write_image(
+        &mut self,
+        gpu: &mut Gpu,
+        level: &ImageLevel,
+        bytes: &[u8],
+        to: ImageState,
+    ) -> DeviceResult<()> {
+        use ImageState::{CopyDestination, Unused};
+        let fill = |staging: &mut [u8]| staging.copy_from_slice(bytes);
+        let (source, offset) = self.stage(gpu, bytes.len() as u64, fill)?;
+        let recorder = self.recorder(gpu)?;
+        recorder.transition(TOKEN, &[level.range.transition(Unused, CopyDestination)]);
+        recorder.copy_to_image(TOKEN, source, offset, level);
+        recorder.transition(TOKEN, &[level.range.transition(CopyDestination, to)]);
+        Ok(())
+    }
+
+    /// The open batch, for commands that need no staging.
+    pub(crate) fn recorder(&mut self, gpu: &mut Gpu) -> DeviceResult<&mut dyn Recorder> {
+        let batch = &mut self.uploader.batches[self.uploader.current];
+        let commands = match &mut batch.commands {
+            Some(commands) => commands,
+            empty => empty.insert(gpu.build(|new| new.commands(CommandLevel::Primary))?),
+        };
+        if self.staged.is_none() {
+            gpu.wait(batch.submitted)?;
+            commands.recorder.reset(TOKEN)?;
+            commands.recorder.begin(TOKEN, None)?;
+            commands.recorder.buffer_barrier(TOKEN, BufferBarrier::BeforeCopies);
+            self.staged = Some(0);
+        }
+        Ok(&mut *commands.recorder)
+    }
+
+    /// Submits what is left, and returns the bytes uploaded in all.
+    pub(crate) fn finish(mut self, gpu: &mut Gpu) -> DeviceResult<u64> {
+        self.flush(gpu)?;
+        Ok(self.bytes)
+    }
+
+    fn stage(
+        &mut self,
+        gpu: &mut Gpu,
+        size: u64,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> DeviceResult<(BufferHandle, u64)> {
+        let capacity = self.uploader.batches[self.uploader.current].staging.capacity();
+        if self.staged.is_some_and(|staged| staged > 0 && staged + size > capacity) {
+            self.flush(gpu)?;
+        }
+        self.recorder(gpu)?;
+        let staging = &mut self.uploader.batches[self.uploader.current].staging;
+        let offset = self.staged.unwrap_or(0);
+        if offset == 0 {
+            staging.reserve(gpu, "staging", size.max(MIN_STAGING))?;
+        }
+        fill(gpu.backend.mapped(TOKEN, staging.handle(), offset..offset + size));
+        self.staged = Some((offset + size).next_multiple_of(STAGING_ALIGNMENT));
+        self.bytes += size;
+        Ok((staging.handle(), offset))
+    }
+
+    fn flush(&mut self, gpu: &mut Gpu) -> DeviceResult<()> {
+        let batch = &mut self.uploader.batches[self.uploader.current];
+        let (Some(_), Some(commands)) = (self.staged.take(), &mut batch.commands) else {
+            return Ok(());
+        };
+        commands.recorder.buffer_barrier(TOKEN, BufferBarrier::AfterCopies);
+        commands.recorder.end(TOKEN)?;
+        batch.submitted = gpu.submit(Some(commands.handle), None, None)?;
+        if batch.staging.capacity() > MAX_KEPT_STAGING {
+            batch.staging.release(gpu);
+        }
+        self.uploader.current = (self.uploader.current + 1) % BATCHES;
+        Ok(())
+    }
+}

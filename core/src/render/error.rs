@@ -1,0 +1,111 @@
+use crate::backend::DeviceError;
+use crate::{AssetError, MaterialId, MeshId, NodeId, TextureId};
+
+/// Why a renderer's call failed, sorted by what the caller can do about it.
+///
+/// Whatever it is, nothing has leaked, and unless the device is lost the next frame can be drawn.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The content or an argument is wrong. Correct it and try again.
+    #[error(transparent)]
+    InvalidInput(#[from] InputError),
+    /// The call came at the wrong time.
+    #[error(transparent)]
+    InvalidState(#[from] StateError),
+    /// The device failed.
+    #[error(transparent)]
+    Device(#[from] DeviceError),
+    /// The caller's own code in [`Frame::record_with`](super::Frame::record_with) failed.
+    #[error("a recording participant failed: {0}")]
+    Participant(Box<dyn std::error::Error + Send + Sync>),
+}
+
+/// What is wrong with the content or an argument.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum InputError {
+    /// A node draws with an asset that the collection does not hold.
+    #[error("{node} cannot be drawn: {cause}")]
+    MissingAsset {
+        /// The node.
+        node: NodeId,
+        /// Which asset.
+        cause: AssetError,
+    },
+    /// The vertex layout lacks what the material reads.
+    #[error("{node} cannot be drawn: {material} reads UV set {uv_set}, which {mesh} lacks")]
+    MissingUvSet {
+        /// The node.
+        node: NodeId,
+        /// Its mesh.
+        mesh: MeshId,
+        /// Its material.
+        material: MaterialId,
+        /// The set.
+        uv_set: u32,
+    },
+    /// The mesh is weighted to joints that the skin lacks.
+    #[error("{node} cannot be drawn: {mesh} needs {needed} joints, but the skin has {found}")]
+    MissingJoints {
+        /// The node.
+        node: NodeId,
+        /// Its mesh.
+        mesh: MeshId,
+        /// The joints that the mesh refers to.
+        needed: usize,
+        /// The joints of the node's skin.
+        found: usize,
+    },
+    /// The device cannot read the texture, and it cannot be converted.
+    #[error("{texture} cannot be used on this device: {cause}")]
+    UnusableTexture {
+        /// The texture.
+        texture: TextureId,
+        /// Why not.
+        cause: String,
+    },
+    /// Something exceeds a limit of the device.
+    #[error("{what} is {size}, above this device's limit of {limit}")]
+    TooLarge {
+        /// What was measured.
+        what: &'static str,
+        /// Its size.
+        size: u64,
+        /// The most that is possible.
+        limit: u64,
+    },
+    /// The named part of the view is out of range.
+    #[error("the view's {0} is not finite or is out of range")]
+    InvalidView(&'static str),
+    /// The forced number of participants is out of range.
+    #[error("recording needs from 1 to {} participants", crate::Workers::MAX_THREADS)]
+    InvalidParticipants,
+    /// The id was destroyed or belongs to another renderer.
+    #[error("the target was destroyed or belongs to another renderer")]
+    UnknownTarget,
+    /// The call is for offscreen targets.
+    #[error("only an offscreen target can be read back")]
+    NotOffscreen,
+    /// The call is for window targets.
+    #[error("only a window target presents")]
+    NotWindow,
+}
+
+impl InputError {
+    pub(crate) fn check_limit(what: &'static str, size: u64, limit: u64) -> Result<(), Self> {
+        if size <= limit { Ok(()) } else { Err(Self::TooLarge { what, size, limit }) }
+    }
+}
+
+/// Why a call came at the wrong time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum StateError {
+    /// The draw list's dependencies changed since it was last prepared, or it never was.
+    #[error("the draw list is not prepared; call `prepare` first, or use `draw_frame`")]
+    NotPrepared,
+    /// There is no picture to read.
+    #[error("nothing has been drawn to the target at its present size")]
+    NothingDrawn,
+}

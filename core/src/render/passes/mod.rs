@@ -1,0 +1,134 @@
+//! The passes of a frame, and their order. Each is one file that knows nothing of the others: it
+//! takes its inputs as arguments, appends its steps to the script, and returns what it made.
+
+mod attachment;
+mod forward;
+
+use super::device::Gpu;
+use super::input::{DrawState, Geometry, Script};
+use super::prepared::{GroupClass, PreparedScene};
+use super::resources::{Copies, GpuMaterial, Heap, PAGE_LAYOUT};
+use super::target::{OBJECTS_LAYOUT, SlotData, Viewpoint};
+use super::{Error, View};
+use crate::backend::*;
+use std::ops::Range;
+
+/// What the passes of one target keep between frames.
+#[derive(Default)]
+pub(super) struct Passes {
+    forward: forward::Forward,
+}
+
+/// What a pass is compiled from and into.
+pub(super) struct PassContext<'a> {
+    pub(super) gpu: &'a mut Gpu,
+    pub(super) script: &'a mut Script,
+    pub(super) view: &'a View,
+    /// The image that the frame ends in.
+    pub(super) output: ImageDesc,
+    /// The index of the frame's slot. Whatever a pass keeps by slot is free to be written.
+    pub(super) slot: usize,
+    pub(super) data: &'a SlotData,
+    pub(super) scene: &'a PreparedScene,
+    pub(super) copies: &'a Copies,
+    pub(super) heap: &'a Heap,
+}
+
+impl Passes {
+    /// Lists where the frame draws objects from, the camera first.
+    pub(super) fn viewpoints(&mut self, view: &View, extent: Extent, list: &mut Vec<Viewpoint>) {
+        list.clear();
+        list.push(Viewpoint {
+            eye: view.camera.position(),
+            projection: view.camera.eye_relative_view_projection(extent.aspect_ratio()),
+            sees_before_near: false,
+        });
+    }
+
+    pub(super) fn compile(&mut self, context: &mut PassContext<'_>) -> Result<(), Error> {
+        self.forward.compile(context)
+    }
+
+    pub(super) fn release(&mut self, gpu: &mut Gpu) {
+        self.forward.release(gpu);
+    }
+}
+
+/// How a pass draws the groups of one class.
+///
+/// Every pass numbers its bind groups alike: 0 for the objects, 1 for the pass's own, 2 for the
+/// page that holds skins and morph targets, and 3 for the material.
+struct Technique {
+    vertex: ShaderName,
+    fragment: Option<ShaderName>,
+    attributes: &'static [VertexFormat],
+    pass_group: Option<(BindLayout, BindGroupHandle)>,
+    /// Empty if the material is not read.
+    material_layout: BindLayout,
+    blend: Blend,
+    depth: DepthMode,
+    depth_clamp: bool,
+}
+
+impl PassContext<'_> {
+    /// Appends the state of each group as `viewpoint` draws it, and returns where they are. Every
+    /// pipeline is made here, seen or not, so none is ever missing and none is made late.
+    fn draw_states(
+        &mut self,
+        viewpoint: usize,
+        formats: &AttachmentFormats,
+        technique_for: impl Fn(GroupClass) -> Option<Technique>,
+    ) -> DeviceResult<Range<usize>> {
+        let (batches, start) = (&self.scene.batches, self.script.states.len());
+        self.script.states.resize(start + batches.group_limit(), None);
+        // Groups come sorted by class, so each class is looked up once.
+        let mut current: Option<(GroupClass, Option<(Technique, PipelineHandle)>)> = None;
+        for (index, group) in batches.groups() {
+            let (key, class) = (&group.key, group.key.class);
+            if current.as_ref().is_none_or(|(current, _)| *current != class) {
+                let compiled = technique_for(class).map(|technique| {
+                    let pipeline = self.gpu.pipeline(&technique.pipeline(class, formats))?;
+                    DeviceResult::Ok((technique, pipeline))
+                });
+                current = Some((class, compiled.transpose()?));
+            }
+            let Some((_, Some((technique, pipeline)))) = &current else { continue };
+            let material: &GpuMaterial = &self.copies.materials[&key.material];
+            let page = self.heap.page(key.page);
+            let streams = key.layout.streams(technique.attributes, &material.facts.uv_sets);
+            self.script.states[start + index as usize] = Some(DrawState {
+                pipeline: *pipeline,
+                groups: [
+                    Some(self.data.objects_group(viewpoint)),
+                    technique.pass_group.map(|(_, group)| group),
+                    class.deformed.then_some(page.storage),
+                    (!technique.material_layout.is_empty()).then_some(*material.group),
+                ],
+                geometry: Geometry { buffer: page.buffer, streams },
+                cull_back: !material.facts.double_sided,
+            });
+        }
+        Ok(start..self.script.states.len())
+    }
+}
+
+impl Technique {
+    fn pipeline(&self, class: GroupClass, formats: &AttachmentFormats) -> PipelineDesc {
+        PipelineDesc {
+            vertex: self.vertex,
+            fragment: self.fragment,
+            groups: [
+                OBJECTS_LAYOUT,
+                self.pass_group.map_or(&[], |(layout, _)| layout),
+                if class.deformed { PAGE_LAYOUT } else { &[] },
+                self.material_layout,
+            ],
+            attributes: self.attributes,
+            topology: class.topology,
+            formats: formats.clone(),
+            blend: self.blend,
+            depth: self.depth,
+            depth_clamp: self.depth_clamp,
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! Drawables sorted into groups that share all their state, kept up to date edit by edit.
+
+use super::Box3;
+use crate::backend::DrawIndexed;
+use crate::render::resources::{Copies, Deformation, MaterialClass, VertexLayout};
+use crate::revision::Revision;
+use crate::scene::CHUNK;
+use crate::{DrawList, Drawable, MaterialId, MeshId, Topology, Workers};
+use rustc_hash::FxHashMap;
+
+/// The fewest members that are worth waking a thread to merge.
+const GRAIN: usize = 32_768;
+
+/// All that decides a group's pipeline in any pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct GroupClass {
+    pub(crate) material: MaterialClass,
+    pub(crate) topology: Topology,
+    /// Skinned or morphed.
+    pub(crate) deformed: bool,
+}
+
+/// Groups are drawn in the order of their keys, the dearest state to change first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct GroupKey {
+    pub(crate) class: GroupClass,
+    pub(crate) material: MaterialId,
+    pub(crate) layout: VertexLayout,
+    pub(crate) page: u32,
+}
+
+/// A drawable in a group. Those that share a mesh sort together, and become one instanced draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Member {
+    pub(crate) mesh: u32,
+    pub(crate) slot: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Group {
+    pub(crate) key: GroupKey,
+    /// Sorted.
+    pub(crate) members: Vec<Member>,
+    added: Vec<Member>,
+    removed: Vec<Member>,
+}
+
+/// Where a slot's drawable is batched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Placement {
+    pub(crate) group: u32,
+    pub(crate) mesh: u32,
+}
+
+impl Placement {
+    const NOWHERE: Self = Self { group: u32::MAX, mesh: u32::MAX };
+}
+
+/// What frames need to know of a mesh, by its index.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BatchedMesh {
+    pub(crate) bounds: Box3,
+    pub(crate) draw: DrawIndexed,
+    pub(crate) deformation: Deformation,
+    id: Option<MeshId>,
+    users: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Batches {
+    /// By slot.
+    placements: Vec<Placement>,
+    /// By chunk, the slots that are in a group, and those of them that are deformed.
+    pub(crate) present: Vec<u64>,
+    pub(crate) deformed: Vec<u64>,
+    pub(crate) meshes: Vec<BatchedMesh>,
+    /// Empty ones are free to be used again.
+    table: Vec<Group>,
+    free: Vec<u32>,
+    by_key: FxHashMap<GroupKey, u32>,
+    /// The groups in use, by key.
+    order: Vec<u32>,
+    pub(crate) changed_at: Revision,
+}
+
+impl Batches {
+    /// The groups with their indices, in the order of drawing.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = (u32, &Group)> {
+        self.order.iter().map(|&index| (index, self.group(index)))
+    }
+
+    #[inline]
+    pub(crate) fn group(&self, index: u32) -> &Group {
+        &self.table[index as usize]
+    }
+
+    /// One more than the highest group index.
+    pub(crate) fn group_limit(&self) -> usize {
+        self.table.len()
+    }
+
+    /// Of a slot that is `present`.
+    #[inline]
+    pub(crate) fn placement(&self, slot: u32) -> Placement {
+        self.placements[slot as usize]
+    }
+
+    pub(super) fn used_meshes(&self) -> impl Iterator<Item = MeshId> {
+        self.meshes.iter().filter(|mesh| mesh.users > 0).filter_map(|mesh| mesh.id)
+    }
+
+    /// For each batched slot of a chunk, its bit and the indices of its mesh and material.
+    pub(super) fn assets_in_chunk(
+        &self,
+        chunk: usize,
+    ) -> impl Iterator<Item = (usize, (u32, u32))> {
+        crate::scene::set_bits(self.present.get(chunk).copied().unwrap_or(0)).map(move |bit| {
+            let Placement { group, mesh } = self.placements[chunk * CHUNK + bit];
+            (bit, (mesh, self.group(group).key.material.0.index))
+        })
+    }
+
+    /// Batches `slots` again. Their assets are proved and resident, so this cannot fail.
+    pub(super) fn apply(
+        &mut self,
+        draws: &DrawList<'_>,
+        copies: &Copies,
+        slots: &[u32],
+        workers: &Workers,
+    ) {
+        let scene = draws.scene();
+        self.placements.resize(scene.drawables.len(), Placement::NOWHERE);
+        self.present.resize(scene.flags.len(), 0);
+        self.deformed.resize(scene.flags.len(), 0);
+        if slots.is_empty() && self.changed_at != Revision::NEVER {
+            return;
+        }
+        self.changed_at = Revision::next();
+        let groups_before = self.order.len();
+        for &slot in slots {
+            let drawable = scene.drawables[slot as usize];
+            let new = drawable.map_or(Placement::NOWHERE, |d| self.place(draws, copies, slot, d));
+            self.move_slot(slot, new);
+        }
+        self.merge_edits(workers);
+        let table = &self.table;
+        if self.order.len() != groups_before {
+            self.order.sort_unstable_by_key(|&index| table[index as usize].key);
+        }
+        for index in self.order.extract_if(.., |&mut i| table[i as usize].members.is_empty()) {
+            self.by_key.remove(&table[index as usize].key);
+            self.free.push(index);
+        }
+    }
+
+    fn place(
+        &mut self,
+        draws: &DrawList<'_>,
+        copies: &Copies,
+        slot: u32,
+        Drawable { mesh: id, material }: Drawable,
+    ) -> Placement {
+        const PROVED: &str = "the plan has checked the id";
+        let (mesh, copy) = (draws.assets().mesh(id).expect(PROVED), &copies.meshes[&id]);
+        let index = id.0.index as usize;
+        let batched = BatchedMesh {
+            bounds: Box3::from(mesh.bounds()),
+            draw: copy.draw,
+            deformation: copy.deformation,
+            id: Some(id),
+            users: self.meshes.get(index).map_or(0, |mesh| mesh.users),
+        };
+        if index >= self.meshes.len() {
+            self.meshes.resize(index + 1, BatchedMesh { id: None, ..batched });
+        }
+        self.meshes[index] = batched;
+        let skinned = mesh.joint_count() > 0 && draws.scene().skin_at(slot).is_some();
+        let class = GroupClass {
+            material: MaterialClass::of(draws.assets().material(material).expect(PROVED)),
+            topology: mesh.data().topology,
+            deformed: skinned || !mesh.data().morph_targets.is_empty(),
+        };
+        let key = GroupKey { class, material, layout: copy.layout, page: copy.block.page };
+        Placement { group: self.group_for(key), mesh: id.0.index }
+    }
+
+    fn group_for(&mut self, key: GroupKey) -> u32 {
+        *self.by_key.entry(key).or_insert_with(|| {
+            let index = self.free.pop().unwrap_or_else(|| {
+                let [members, added, removed] = Default::default();
+                self.table.push(Group { key, members, added, removed });
+                self.table.len() as u32 - 1
+            });
+            self.table[index as usize].key = key;
+            self.order.push(index);
+            index
+        })
+    }
+
+    fn move_slot(&mut self, slot: u32, new: Placement) {
+        let old = std::mem::replace(&mut self.placements[slot as usize], new);
+        if old == new {
+            return;
+        }
+        let (chunk, bit) = (slot as usize / CHUNK, slot as usize % CHUNK);
+        if old != Placement::NOWHERE {
+            self.table[old.group as usize].removed.push(Member { mesh: old.mesh, slot });
+            self.meshes[old.mesh as usize].users -= 1;
+            self.present[chunk] &= !(1 << bit);
+            self.deformed[chunk] &= !(1 << bit);
+        }
+        if new != Placement::NOWHERE {
+            let group = &mut self.table[new.group as usize];
+            group.added.push(Member { mesh: new.mesh, slot });
+            self.meshes[new.mesh as usize].users += 1;
+            self.present[chunk] |= 1 << bit;
+            self.deformed[chunk] |= u64::from(group.key.class.deformed) << bit;
+        }
+    }
+
+    fn merge_edits(&mut self, workers: &Workers) {
+        let edited = self.table.iter().filter(|group| group.is_edited());
+        let work: usize = edited.map(|group| group.members.len() + 8 * group.added.len()).sum();
+        let size = self.table.len().div_ceil(workers.jobs_for(work, GRAIN)).max(1);
+        workers.for_each(self.table.chunks_mut(size), |groups| {
+            groups.iter_mut().filter(|group| group.is_edited()).for_each(Group::merge_edits);
+        });
+    }
+}
+
+impl Group {
+    fn is_edited(&self) -> bool {
+        !(self.added.is_empty() && self.removed.is_empty())
+    }
+
+    /// Moves whole runs of members between the edits, so few edits cost little more than a copy.
+    fn merge_edits(&mut self) {
+        let members = &mut self.members;
+        self.removed.sort_unstable();
+        let (mut read, mut write) = (0, 0);
+        for gone in self.removed.drain(..) {
+            let at = read + members[read..].partition_point(|member| *member < gone);
+            members.copy_within(read..at, write);
+            (read, write) = (at + 1, write + at - read);
+        }
+        members.drain(write..read);
+
+        self.added.sort_unstable();
+        let mut end = members.len();
+        members.extend(&self.added);
+        for (earlier, new) in self.added.drain(..).enumerate().rev() {
+            let at = members[..end].partition_point(|member| *member < new);
+            members.copy_within(at..end, at + earlier + 1);
+            members[at + earlier] = new;
+            end = at;
+        }
+    }
+}

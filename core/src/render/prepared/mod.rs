@@ -1,0 +1,70 @@
+//! What a renderer keeps about one scene, whichever targets draw it.
+
+mod batches;
+mod extents;
+mod plan;
+mod poses;
+
+pub(super) use batches::{Batches, Group, GroupClass, Member};
+pub(super) use extents::{Box3, Extents};
+pub(super) use poses::Poses;
+
+use super::device::{Gpu, Uploader};
+use super::resources::Resources;
+use super::{Error, Preparation};
+use crate::id::Watch;
+use crate::{DrawList, Workers};
+use plan::Plan;
+
+pub(super) struct PreparedScene {
+    pub(super) watch: Watch,
+    plan: Plan,
+    pub(super) batches: Batches,
+    pub(super) poses: Poses,
+    pub(super) extents: Extents,
+}
+
+impl PreparedScene {
+    pub(super) fn new(draws: &DrawList<'_>) -> Self {
+        Self {
+            watch: draws.scene().identity.watch(),
+            plan: Plan::default(),
+            batches: Batches::default(),
+            poses: Poses::default(),
+            extents: Extents::default(),
+        }
+    }
+
+    pub(super) fn is_current(&self, draws: &DrawList<'_>) -> bool {
+        self.plan.key == Some(draws.dependency_key())
+    }
+
+    /// Plans without the device, then compiles, and changes the batches only when both succeed.
+    pub(super) fn prepare(
+        &mut self,
+        gpu: &mut Gpu,
+        (resources, uploader): (&mut Resources, &mut Uploader),
+        draws: &DrawList<'_>,
+        workers: &Workers,
+    ) -> Result<Preparation, Error> {
+        let key = draws.dependency_key();
+        if self.plan.key.is_some_and(|planned| planned.assets != key.assets) {
+            *self = Self::new(draws);
+        }
+        let changes = self.plan.update(draws, &self.batches)?;
+        let needed = (&changes.meshes[..], &changes.materials[..]);
+        let done = resources.compile(gpu, uploader, draws.assets(), needed)?;
+        self.batches.apply(draws, resources.copies(key.assets), &changes.slots, workers);
+        self.poses.apply(draws, &self.batches, &changes.slots);
+        self.extents.invalidate(changes.slots.iter().copied());
+        self.plan.key = Some(key);
+        Ok(done)
+    }
+
+    /// Brings what depends on transforms up to date.
+    pub(super) fn follow_transforms(&mut self, draws: &DrawList<'_>, workers: &Workers) {
+        self.poses.update(draws, &self.batches, workers);
+        self.extents.invalidate(self.poses.moved_slots());
+        self.extents.update(draws, &self.batches, &self.poses, workers);
+    }
+}

@@ -1,0 +1,144 @@
+//! The device-free half of preparation: what changed, and proof that it can be drawn.
+
+use super::Batches;
+use crate::render::InputError;
+use crate::render::resources::MaterialClass;
+use crate::revision::Revision;
+use crate::scene::{CHUNK, set_bits};
+use crate::{DependencyKey, DrawList, Drawable, MaterialId, MeshId};
+
+/// What must be done to get from the last committed plan to a draw list.
+#[derive(Debug, Default)]
+pub(super) struct Changes {
+    /// The slots to batch again, in rising order.
+    pub(super) slots: Vec<u32>,
+    /// Assets that must be resident as they now are, each once.
+    pub(super) meshes: Vec<MeshId>,
+    pub(super) materials: Vec<MaterialId>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Plan {
+    /// Of the draw list that was last prepared in full.
+    pub(super) key: Option<DependencyKey>,
+    changes: Changes,
+    meshes: Marks,
+    materials: Marks,
+}
+
+/// A set of asset indices that empties in constant time.
+#[derive(Debug, Default)]
+struct Marks {
+    rounds: Vec<u64>,
+    round: u64,
+}
+
+impl Marks {
+    fn clear(&mut self) {
+        self.round += 1;
+    }
+
+    fn contains(&self, index: u32) -> bool {
+        self.rounds.get(index as usize) == Some(&self.round)
+    }
+
+    /// Returns whether the index is new.
+    fn insert(&mut self, index: u32) -> bool {
+        self.rounds.resize(self.rounds.len().max(index as usize + 1), 0);
+        std::mem::replace(&mut self.rounds[index as usize], self.round) != self.round
+    }
+}
+
+impl Plan {
+    pub(super) fn update(
+        &mut self,
+        draws: &DrawList<'_>,
+        batches: &Batches,
+    ) -> Result<&Changes, InputError> {
+        let (scene, assets) = (draws.scene(), draws.assets());
+        let edits_seen = self.key.map_or(Revision::NEVER, |key| key.edited_at);
+        let assets_changed = self.key.is_some_and(|key| key.assets_changed_at != assets.revision);
+        let reshaped = assets_changed && self.mark_reshaped_assets(draws, batches);
+
+        self.changes.slots.clear();
+        for (chunk, log) in scene.edits.iter().enumerate() {
+            let mut mask = log.since(edits_seen);
+            if reshaped {
+                for (bit, (mesh, material)) in batches.assets_in_chunk(chunk) {
+                    let affected = self.meshes.contains(mesh) || self.materials.contains(material);
+                    mask |= u64::from(affected) << bit;
+                }
+            }
+            self.changes.slots.extend(set_bits(mask).map(|bit| (chunk * CHUNK + bit) as u32));
+        }
+
+        self.meshes.clear();
+        self.materials.clear();
+        let Changes { slots, meshes, materials } = &mut self.changes;
+        meshes.clear();
+        materials.clear();
+        for &slot in &*slots {
+            let Some(drawable) = scene.drawables[slot as usize] else { continue };
+            prove(draws, slot, drawable)?;
+            meshes.extend(self.meshes.insert(drawable.mesh.0.index).then_some(drawable.mesh));
+            let material = drawable.material;
+            materials.extend(self.materials.insert(material.0.index).then_some(material));
+        }
+        if assets_changed {
+            // New factors or textures need an upload, though no batch changes.
+            let used = batches.groups().map(|(_, group)| group.key.material);
+            let living = used.filter(|&material| assets.material(material).is_ok());
+            materials.extend(living.filter(|material| self.materials.insert(material.0.index)));
+        }
+        Ok(&self.changes)
+    }
+
+    /// Marks the used assets whose users must be proved and batched again. Returns whether any are.
+    fn mark_reshaped_assets(&mut self, draws: &DrawList<'_>, batches: &Batches) -> bool {
+        let assets = draws.assets();
+        let seen = self.key.map_or(Revision::NEVER, |key| key.assets_changed_at);
+        self.meshes.clear();
+        self.materials.clear();
+        let mut any = false;
+        for id in batches.used_meshes() {
+            if assets.meshes.get(id.0).is_none_or(|entry| entry.revision > seen) {
+                any |= self.meshes.insert(id.0.index);
+            }
+        }
+        for (_, group) in batches.groups() {
+            let id = group.key.material;
+            let same_shape = assets.materials.get(id.0).is_some_and(|entry| {
+                let mut bindings = entry.value.read_textures();
+                entry.revision <= seen
+                    || MaterialClass::of(&entry.value) == group.key.class.material
+                        && bindings.all(|(_, read)| group.key.layout.has_uv_set(read.uv_set))
+            });
+            if !same_shape {
+                any |= self.materials.insert(id.0.index);
+            }
+        }
+        any
+    }
+}
+
+/// Checks that no shader will read anything that the mesh or skin lacks.
+fn prove(draws: &DrawList<'_>, slot: u32, drawable: Drawable) -> Result<(), InputError> {
+    let (scene, assets) = (draws.scene(), draws.assets());
+    let node = || scene.id(scene.owner(slot));
+    let missing = |cause| InputError::MissingAsset { node: node(), cause };
+    let mesh = assets.mesh(drawable.mesh).map_err(missing)?;
+    let material = assets.material(drawable.material).map_err(missing)?;
+    let mut uv_sets = material.read_textures().map(|(_, binding)| binding.uv_set);
+    if let Some(uv_set) = uv_sets.find(|&set| !mesh.data().has_uv_set(set)) {
+        let Drawable { mesh, material } = drawable;
+        return Err(InputError::MissingUvSet { node: node(), mesh, material, uv_set });
+    }
+    let needed = mesh.joint_count();
+    let joints = (needed > 0).then(|| scene.skin_at(slot)).flatten().map(|s| s.joints().len());
+    match joints {
+        Some(found) if found < needed => {
+            Err(InputError::MissingJoints { node: node(), mesh: drawable.mesh, needed, found })
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,256 @@
+//! The public face of a renderer: a thin layer that knows the backend's type.
+
+use super::config::DRAWS_PER_PARTICIPANT;
+use super::device::Gpu;
+use super::engine::Engine;
+use super::target::{Offscreen, Output, SLOTS, Window};
+use super::*;
+use crate::DrawList;
+use crate::backend::{Backend, Extent, MemoryUsage, PresentMode, TOKEN};
+use crate::id::RawId;
+use std::marker::PhantomData;
+
+/// A window or an offscreen image of one [`Renderer`].
+pub struct TargetId<B>(RawId, PhantomData<fn() -> B>);
+
+/// Draws scenes into any number of windows and offscreen images, on one device.
+///
+/// Assets are uploaded once for all targets. Dropping the renderer waits for the device and frees
+/// everything.
+pub struct Renderer<B: Backend> {
+    engine: Engine,
+    info: RendererInfo,
+    gpu: Gpu<B>,
+}
+
+impl<B: Backend> Renderer<B> {
+    /// A renderer with the default configuration.
+    pub fn new(backend: B) -> Result<Self, Error> {
+        Self::with_config(backend, RendererConfig::default())
+    }
+
+    /// A renderer that works as `config` says.
+    pub fn with_config(backend: B, config: RendererConfig) -> Result<Self, Error> {
+        let info = RendererInfo {
+            device: backend.info().clone(),
+            threads: config.workers.threads(),
+            frame_slots: SLOTS,
+            draws_per_participant: DRAWS_PER_PARTICIPANT,
+        };
+        log::info!("drawing on {} ({})", info.device.name, info.device.driver);
+        let mut gpu = Gpu::new(backend);
+        Ok(Self { engine: Engine::new(&mut gpu, config)?, info, gpu })
+    }
+
+    /// The device, and the renderer's fixed numbers.
+    pub fn info(&self) -> &RendererInfo {
+        &self.info
+    }
+
+    /// How much device memory the renderer holds, and may hold.
+    pub fn memory_usage(&self) -> MemoryUsage {
+        self.gpu.backend.memory_usage()
+    }
+
+    /// Chooses how later frames turn objects into draw calls.
+    pub fn set_draw_mode(&mut self, mode: DrawMode) {
+        self.engine.config.draw_mode = mode;
+    }
+
+    /// Chooses who records later frames.
+    pub fn set_recording(&mut self, recording: Recording) -> Result<(), Error> {
+        self.engine.config.recording = recording.validated()?;
+        Ok(())
+    }
+
+    /// Adds an image to draw into and read back. It needs no display.
+    pub fn create_offscreen_target(&mut self, extent: Extent) -> Result<TargetId<B>, Error> {
+        self.call(|engine, gpu| {
+            let mut offscreen = Offscreen::default();
+            offscreen.resize(gpu, extent)?;
+            Ok(TargetId(engine.add_target(Output::Offscreen(offscreen)), PhantomData))
+        })
+    }
+
+    /// Adds a window of `extent` physical pixels, and keeps it alive. A mode that the window lacks
+    /// gives way to the nearest that it has.
+    pub fn create_window_target(
+        &mut self,
+        window: impl Into<B::Window>,
+        extent: Extent,
+        present_mode: PresentMode,
+    ) -> Result<TargetId<B>, Error> {
+        self.call(|_, _| Ok(()))?;
+        let surface = self.gpu.backend.create_surface(TOKEN, window.into());
+        self.call(|engine, _| {
+            let window = Window::new(surface?, extent, present_mode);
+            Ok(TargetId(engine.add_target(Output::Window(window)), PhantomData))
+        })
+    }
+
+    /// Frees a target. For a window this waits for its last frames, then lets the window go.
+    pub fn destroy_target(&mut self, target: TargetId<B>) -> Result<(), Error> {
+        let target = self.engine.targets.remove(target.0).ok_or(InputError::UnknownTarget)?;
+        target.release(&mut self.gpu);
+        Ok(())
+    }
+
+    /// Tells the target its size, which may be zero. Passing the same size again costs nothing. A
+    /// window's swapchain is replaced by its next frame; assets stay as they are.
+    pub fn resize(&mut self, target: TargetId<B>, extent: Extent) -> Result<(), Error> {
+        self.call(|engine, gpu| match &mut engine.target(target.0)?.output {
+            Output::Offscreen(offscreen) => offscreen.resize(gpu, extent),
+            Output::Window(window) => {
+                window.resize(extent);
+                Ok(())
+            }
+        })
+    }
+
+    /// Chooses when a window's later frames reach the screen.
+    pub fn set_present_mode(
+        &mut self,
+        target: TargetId<B>,
+        mode: PresentMode,
+    ) -> Result<(), Error> {
+        self.window(target).map(|window| window.set_present_mode(mode))
+    }
+
+    /// Has a window's next frame replace its swapchain, although nothing seems to have changed.
+    pub fn recreate_presentation(&mut self, target: TargetId<B>) -> Result<(), Error> {
+        self.window(target).map(Window::outdate)
+    }
+
+    /// A window's swapchain, or `None` for an offscreen target and before a window's first frame.
+    pub fn presentation(&self, target: TargetId<B>) -> Result<Option<PresentationInfo>, Error> {
+        match &self.engine.targets.get(target.0).ok_or(InputError::UnknownTarget)?.output {
+            Output::Window(window) => Ok(window.info()),
+            Output::Offscreen(_) => Ok(None),
+        }
+    }
+
+    /// Checks what changed in the draw list's dependencies, and uploads what is missing. It returns
+    /// at once when nothing changed, and after a failure everything is as it was.
+    pub fn prepare(&mut self, draws: &DrawList<'_>) -> Result<Preparation, Error> {
+        self.call(|engine, gpu| engine.prepare(gpu, draws))
+    }
+
+    /// Starts a frame of a prepared draw list: waits for the target's slot, culls, writes the slot's
+    /// data and compiles the [`RecordingInput`]. Whatever is wrong with the caller's data fails
+    /// here, before an image is acquired.
+    pub fn begin_frame<'frame>(
+        &'frame mut self,
+        target: TargetId<B>,
+        draws: &'frame DrawList<'_>,
+        view: &View,
+    ) -> Result<Frame<'frame, B, Begun>, Error> {
+        Frame::begin(&mut self.engine, &mut self.gpu, target.0, draws, view)
+    }
+
+    /// Prepares, begins, acquires, records, submits and presents.
+    pub fn draw_frame(
+        &mut self,
+        target: TargetId<B>,
+        draws: &DrawList<'_>,
+        view: &View,
+    ) -> Result<FrameOutcome, Error> {
+        self.prepare(draws)?;
+        match self.begin_frame(target, draws, view)?.acquire()? {
+            Acquisition::Ready(frame) => frame.record()?.submit()?.present(),
+            Acquisition::Skipped(outcome) => Ok(outcome),
+        }
+    }
+
+    /// Waits until the target's next frame can begin without waiting. Calling this before reading
+    /// input shortens the time from that input to the screen.
+    pub fn wait_for_slot(&mut self, target: TargetId<B>) -> Result<(), Error> {
+        self.call(|engine, gpu| {
+            let target = engine.target(target.0)?;
+            Ok(gpu.wait(target.slots[target.next_slot].submitted)?)
+        })
+    }
+
+    /// Waits for everything submitted, and frees whatever was waiting for that.
+    pub fn wait_idle(&mut self) -> Result<(), Error> {
+        self.call(|engine, gpu| {
+            engine.forget_dropped(gpu);
+            Ok(gpu.wait_for_all()?)
+        })
+    }
+
+    /// Waits for an offscreen target's latest submitted frame, and returns it.
+    pub fn read_pixels(&mut self, target: TargetId<B>) -> Result<Picture, Error> {
+        self.call(|engine, gpu| {
+            match &engine.targets.get(target.0).ok_or(InputError::UnknownTarget)?.output {
+                Output::Offscreen(offscreen) => offscreen.read(gpu, &mut engine.uploader),
+                Output::Window(_) => Err(InputError::NotOffscreen.into()),
+            }
+        })
+    }
+
+    /// Counts and times of the target's latest frame.
+    pub fn report(&self, target: TargetId<B>) -> Result<&FrameReport, Error> {
+        Ok(&self.engine.targets.get(target.0).ok_or(InputError::UnknownTarget)?.report)
+    }
+
+    fn window(&mut self, target: TargetId<B>) -> Result<&mut Window, Error> {
+        match &mut self.engine.target(target.0)?.output {
+            Output::Window(window) => Ok(window),
+            Output::Offscreen(_) => Err(InputError::NotWindow.into()),
+        }
+    }
+
+    fn call<T>(
+        &mut self,
+        call: impl FnOnce(&mut Engine, &mut Gpu) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let gpu: &mut Gpu = &mut self.gpu;
+        gpu.guarded(|gpu| call(&mut self.engine, gpu))
+    }
+}
+
+impl<B: Backend> Drop for Renderer<B> {
+    fn drop(&mut self) {
+        self.engine.shut_down(&mut self.gpu);
+    }
+}
+
+impl<B: Backend> std::fmt::Debug for Renderer<B> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Renderer").field("info", &self.info).finish_non_exhaustive()
+    }
+}
+
+// Deriving these would ask the same of the backend.
+impl<B> Clone for TargetId<B> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<B> Copy for TargetId<B> {}
+
+impl<B> PartialEq for TargetId<B> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<B> Eq for TargetId<B> {}
+
+impl<B> std::hash::Hash for TargetId<B> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl<B> std::fmt::Debug for TargetId<B> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "TargetId({}v{})", self.0.index, self.0.generation)
+    }
+}
+
+static_assertions::assert_impl_all!(Engine: Send);
+static_assertions::assert_impl_all!(Error: Send, Sync);
+static_assertions::assert_impl_all!(RecordingInput<'static>: Send, Sync);
+static_assertions::assert_not_impl_any!(RecordingInput<'static>: Clone, Default);

@@ -1,0 +1,156 @@
+//! What a renderer tells of its own work.
+
+use crate::{Extent, PresentMode};
+use std::time::{Duration, Instant};
+
+/// What one call of [`Renderer::prepare`](super::Renderer::prepare) did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Preparation {
+    /// Whether the dependencies had changed. If not, everything else is zero.
+    pub changed: bool,
+    /// Meshes uploaded.
+    pub meshes: usize,
+    /// Textures uploaded.
+    pub textures: usize,
+    /// Materials uploaded.
+    pub materials: usize,
+    /// Bytes uploaded.
+    pub bytes: u64,
+}
+
+/// The swapchain of a window target, as the window system granted it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PresentationInfo {
+    /// The size of its images.
+    pub extent: Extent,
+    /// The mode in use, which differs from the one asked for if the window lacks that.
+    pub present_mode: PresentMode,
+    /// The number of images, which has no bearing on the number of frames in flight.
+    pub images: usize,
+    /// How many swapchains the target has had, this one included.
+    pub generation: u64,
+}
+
+/// One recording participant's share of a frame. Participants overlap, so their times do not add.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ParticipantReport {
+    /// The draw calls that it was given.
+    pub draws: usize,
+    /// Resetting its command pools.
+    pub reset: Duration,
+    /// Recording.
+    pub record: Duration,
+}
+
+/// One pass of a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PassReport {
+    /// The pass's name.
+    pub name: &'static str,
+    /// Its draw calls. A multi-draw is one.
+    pub draws: usize,
+    /// The longest that a participant took to record its share.
+    pub record: Duration,
+}
+
+/// The stretches of a frame on the calling thread, in order.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Phase {
+    Prepare,
+    SlotWait,
+    Presentation,
+    Bounds,
+    Cull,
+    Lists,
+    Write,
+    Compile,
+    AcquireWait,
+    Secondaries,
+    Primary,
+    Submit,
+    Present,
+}
+
+const PHASE_NAMES: [&str; Phase::Present as usize + 1] = [
+    "prepare",
+    "slot_wait",
+    "presentation",
+    "bounds",
+    "cull",
+    "lists",
+    "write",
+    "compile",
+    "acquire_wait",
+    "secondaries",
+    "primary",
+    "submit",
+    "present",
+];
+
+/// Counts and times of a target's latest frame, as far as it got.
+#[derive(Clone, Debug, Default)]
+pub struct FrameReport {
+    phases: [Duration; PHASE_NAMES.len()],
+    pub(super) participants: Vec<ParticipantReport>,
+    pub(super) passes: Vec<PassReport>,
+    pub(super) gpu_times: Vec<(&'static str, Duration)>,
+    pub(super) visible_objects: usize,
+}
+
+impl FrameReport {
+    /// The calling thread's time in each phase, in order. The phases do not overlap.
+    pub fn phases(&self) -> impl Iterator<Item = (&'static str, Duration)> {
+        PHASE_NAMES.into_iter().zip(self.phases)
+    }
+
+    /// The time in all phases up to the submit, less the waits for a slot and for an image.
+    pub fn active(&self) -> Duration {
+        let idle = [Phase::SlotWait, Phase::AcquireWait, Phase::Present];
+        self.phases.iter().sum::<Duration>()
+            - idle.map(|phase| self.phases[phase as usize]).iter().sum()
+    }
+
+    /// Each participant that recorded a secondary command buffer.
+    pub fn participants(&self) -> &[ParticipantReport] {
+        &self.participants
+    }
+
+    /// Each pass that draws objects, in order.
+    pub fn passes(&self) -> &[PassReport] {
+        &self.passes
+    }
+
+    /// The device's time in each pass of the last frame known to have finished. Empty without
+    /// [`RendererConfig::gpu_timings`](super::RendererConfig::gpu_timings).
+    pub fn gpu_times(&self) -> impl Iterator<Item = (&'static str, Duration)> {
+        self.gpu_times.iter().copied()
+    }
+
+    /// The draw calls of all passes. A multi-draw is one.
+    pub fn draws(&self) -> usize {
+        self.passes.iter().map(|pass| pass.draws).sum()
+    }
+
+    /// The drawables that the camera may see.
+    pub fn visible_objects(&self) -> usize {
+        self.visible_objects
+    }
+
+    pub(super) fn restart(&mut self, prepare: Duration) {
+        self.phases = Default::default();
+        self.phases[Phase::Prepare as usize] = prepare;
+        self.participants.clear();
+        self.passes.clear();
+        self.visible_objects = 0;
+    }
+
+    /// Gives `phase` the time since `clock`, and restarts that.
+    pub(super) fn lap(&mut self, phase: Phase, clock: &mut Instant) {
+        let start = std::mem::replace(clock, Instant::now());
+        self.phases[phase as usize] += *clock - start;
+    }
+}

@@ -1,0 +1,97 @@
+//! Device-local buffers that meshes and materials share, so that one binding serves many draws.
+
+use crate::backend::*;
+use crate::render::device::{Gpu, Owned, Upload};
+use range_alloc::RangeAllocator;
+use std::ops::Range;
+
+/// A page as a storage buffer, from which shaders read skins and morph targets.
+pub(crate) const PAGE_LAYOUT: BindLayout = &[BindingKind::Storage];
+
+/// Pages start small, for small scenes, and grow with their number.
+const PAGE_SIZES: [u64; 3] = [2 << 20, 16 << 20, 64 << 20];
+
+/// Every page starts with these: what a vertex attribute that the mesh lacks reads.
+const DEFAULTS: [f32; 8] = [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0];
+pub(super) const ZEROS_OFFSET: u32 = 0;
+pub(super) const ONES_OFFSET: u32 = 16;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PageBindings {
+    pub(crate) buffer: BufferHandle,
+    pub(crate) storage: BindGroupHandle,
+}
+
+struct Page {
+    bindings: Owned<PageBindings>,
+    space: RangeAllocator<u64>,
+}
+
+/// Bytes of one page, starting at a multiple of 4.
+#[derive(Debug)]
+pub(crate) struct Block {
+    pub(crate) page: u32,
+    pub(super) range: Range<u64>,
+}
+
+#[derive(Default)]
+pub(crate) struct Heap {
+    pages: Vec<Option<Page>>,
+}
+
+impl Heap {
+    pub(crate) fn page(&self, page: u32) -> PageBindings {
+        *self.pages[page as usize].as_ref().expect("a page outlives its blocks").bindings
+    }
+
+    /// A block larger than a usual page gets one to itself, and so starts near byte 0. That keeps
+    /// the start of every block within reach of the page's storage binding.
+    pub(super) fn allocate(
+        &mut self,
+        gpu: &mut Gpu,
+        upload: &mut Upload<'_>,
+        size: u64,
+    ) -> DeviceResult<Block> {
+        let size = size.next_multiple_of(4);
+        let usual = |page: &&mut Page| page.space.initial_range().end <= PAGE_SIZES[2];
+        for (index, page) in (0..).zip(&mut self.pages) {
+            let page = page.as_mut().filter(usual);
+            if let Some(range) = page.and_then(|page| page.space.allocate_range(size).ok()) {
+                return Ok(Block { page: index, range });
+            }
+        }
+        let start = size_of_val(&DEFAULTS) as u64;
+        let capacity = PAGE_SIZES[self.pages.iter().flatten().count().min(2)].max(start + size);
+        let bindings = gpu.build(|new| {
+            let buffer = new.buffer("assets", capacity, Memory::Device)?;
+            let reach = capacity.min(new.gpu.info().max_storage_range);
+            let storage =
+                new.bind_group("assets", PAGE_LAYOUT, &[Binding::Buffer(buffer, 0..reach)])?;
+            upload.write_buffer(new.gpu, (buffer, 0), start, |bytes| {
+                bytes.copy_from_slice(bytemuck::bytes_of(&DEFAULTS));
+            })?;
+            DeviceResult::Ok(PageBindings { buffer, storage })
+        })?;
+        let mut space = RangeAllocator::new(start..capacity);
+        let range = space.allocate_range(size).expect("the page was sized for the block");
+        let index = self.pages.iter().position(Option::is_none).unwrap_or_else(|| {
+            self.pages.push(None);
+            self.pages.len() - 1
+        });
+        self.pages[index] = Some(Page { bindings, space });
+        Ok(Block { page: index as u32, range })
+    }
+
+    /// The bytes can be taken again at once: a later upload waits for earlier draws on the queue.
+    pub(super) fn free(&mut self, block: Block) {
+        if let Some(page) = &mut self.pages[block.page as usize] {
+            page.space.free_range(block.range);
+        }
+    }
+
+    /// Retires the pages that hold nothing.
+    pub(super) fn trim(&mut self, gpu: &mut Gpu) {
+        let empty = self.pages.iter_mut().filter_map(|page| page.take_if(|p| p.space.is_empty()));
+        gpu.retire(empty.map(|page| page.bindings));
+    }
+}

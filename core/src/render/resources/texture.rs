@@ -1,0 +1,125 @@
+//! A texture on the device, in a format and size that it can read, with its mipmaps.
+
+use super::Compiler;
+use crate::backend::*;
+use crate::render::device::{Builder, Image, Owned, Upload};
+use crate::render::{Error, InputError};
+use crate::revision::Revision;
+use crate::{RenderAssets, Texture, TextureFormat, TextureId};
+
+/// Colour space belongs to the use, so one texture can have several copies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct TextureKey {
+    pub(super) id: TextureId,
+    pub(super) srgb: bool,
+    pub(super) mipmapped: bool,
+}
+
+impl TextureKey {
+    pub(super) fn revision(&self, assets: &RenderAssets) -> Option<Revision> {
+        assets.textures.get(self.id.0).map(|entry| entry.revision)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct GpuTexture {
+    pub(super) revision: Revision,
+    pub(super) image: Owned<Image>,
+}
+
+impl Compiler<'_, '_> {
+    pub(super) fn texture(&mut self, key: TextureKey) -> Result<ViewHandle, Error> {
+        let entry = self.assets.textures.get(key.id.0).expect("a used texture cannot be removed");
+        let copies = [&self.resident.textures, &self.candidate.textures];
+        let copies = copies.map(|textures| textures.get(&key));
+        if let Some(copy) =
+            copies.into_iter().flatten().find(|copy| copy.revision == entry.revision)
+        {
+            return Ok(copy.image.view);
+        }
+        let texture = fit_to_device(&entry.value, self.gpu.info())
+            .map_err(|cause| InputError::UnusableTexture { texture: key.id, cause })?;
+        let image =
+            self.gpu.build(|new| upload(new, self.upload, &texture, key.srgb, key.mipmapped))?;
+        let view = image.view;
+        self.candidate.textures.insert(key, GpuTexture { revision: entry.revision, image });
+        Ok(view)
+    }
+}
+
+pub(super) fn upload(
+    new: &mut Builder<'_>,
+    upload: &mut Upload<'_>,
+    texture: &Texture,
+    srgb: bool,
+    mipmapped: bool,
+) -> DeviceResult<Image> {
+    use ImageState::*;
+    let extent = Extent::new(texture.width(), texture.height());
+    let stored = if mipmapped { texture.levels().len() as u32 } else { 1 };
+    let generate = mipmapped && stored == 1 && texture.format() == TextureFormat::Rgba8;
+    let levels =
+        if generate { Texture::full_level_count(extent.width, extent.height) } else { stored };
+    let format = device_format(texture.format(), srgb);
+    let desc = ImageDesc::flat("texture", extent, format, ImageUsage::TEXTURE);
+    let image = new.image(ImageDesc { levels, ..desc })?;
+    let state = if levels > stored { CopySource } else { Sampled };
+    for (level, bytes) in (0..stored).zip(texture.levels()) {
+        upload.write_image(new.gpu, &image.level(level), bytes, state)?;
+    }
+    if levels > stored {
+        let recorder = upload.recorder(new.gpu)?;
+        for level in 1..levels {
+            let smaller = image.level(level);
+            recorder.transition(TOKEN, &[smaller.range.transition(Unused, CopyDestination)]);
+            recorder.blit(TOKEN, &image.level(level - 1), &smaller);
+            recorder.transition(TOKEN, &[smaller.range.transition(CopyDestination, CopySource)]);
+        }
+        recorder.transition(TOKEN, &[image.whole().transition(CopySource, Sampled)]);
+    }
+    Ok(image)
+}
+
+fn device_format(format: TextureFormat, srgb: bool) -> Format {
+    let (linear, encoded) = match format {
+        TextureFormat::Rgba8 => (Format::Rgba8Unorm, Format::Rgba8Srgb),
+        TextureFormat::Bc7 => (Format::Bc7Unorm, Format::Bc7Srgb),
+        TextureFormat::Astc4x4 => (Format::Astc4x4Unorm, Format::Astc4x4Srgb),
+        TextureFormat::Etc2 => (Format::Etc2Unorm, Format::Etc2Srgb),
+    };
+    if srgb { encoded } else { linear }
+}
+
+fn fit_to_device(texture: &Texture, device: &DeviceInfo) -> Result<Texture, String> {
+    let (extent, format) = (Extent::new(texture.width(), texture.height()), texture.format());
+    let fits = |extent: Extent| extent.width.max(extent.height) <= device.max_image_side;
+    let readable = format == TextureFormat::Rgba8 || device.compressed_formats.contains(&format);
+    if readable && fits(extent) {
+        return Ok(texture.clone());
+    }
+    let skipped = (0..u32::BITS).find(|&level| fits(extent.mip(level))).unwrap_or(0) as usize;
+    let small = extent.mip(skipped as u32);
+    let has_small_level = skipped < texture.levels().len();
+    let usable = match device.compressed_formats.first() {
+        _ if !has_small_level => TextureFormat::Rgba8,
+        _ if readable => format,
+        first => first.copied().unwrap_or(TextureFormat::Rgba8),
+    };
+    let mut levels = match &texture.transcoder {
+        _ if usable == format => texture.levels().map(<[u8]>::to_vec).collect(),
+        Some(transcode) => transcode(usable)?,
+        None if readable => return Err(format!("no side may exceed {}", device.max_image_side)),
+        None => return Err(format!("the device cannot read {format:?}")),
+    };
+    if skipped > 0 {
+        log::warn!("a texture of {extent:?} is too large for the device, and shrinks to {small:?}");
+    }
+    let levels = if has_small_level {
+        levels.split_off(skipped)
+    } else {
+        let large = image::RgbaImage::from_raw(extent.width, extent.height, levels.swap_remove(0));
+        let large = large.ok_or("its first level is cut short")?;
+        vec![image::imageops::thumbnail(&large, small.width, small.height).into_raw()]
+    };
+    Texture::from_levels(small.width, small.height, usable, levels).map_err(|e| e.to_string())
+}

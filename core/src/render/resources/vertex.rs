@@ -1,0 +1,101 @@
+//! Interleaved vertices, and how a shader's attributes find their place in them.
+//!
+//! Offsets and strides are set when geometry is bound, and an attribute that the mesh lacks reads
+//! a constant with stride 0. So one pipeline serves every layout.
+
+use super::heap::{ONES_OFFSET, ZEROS_OFFSET};
+use crate::MeshData;
+use crate::backend::VertexFormat::{self, *};
+use crate::backend::VertexStream;
+use arrayvec::ArrayVec;
+
+pub(crate) const MAX_STREAMS: usize = 12;
+
+/// By location: position, colour, two UV sets, normal, tangent and six more UV sets. A shader
+/// takes as many from the front as it needs.
+const ATTRIBUTES: [VertexFormat; MAX_STREAMS] = [
+    Float3, Float4, Float2, Float2, Float3, Float4, Float2, Float2, Float2, Float2, Float2, Float2,
+];
+
+pub(crate) const UNLIT_ATTRIBUTES: &[VertexFormat] = ATTRIBUTES.split_at(3).0;
+
+/// Which attributes follow the position in each vertex, in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct VertexLayout {
+    pub(crate) normals: bool,
+    pub(crate) tangents: bool,
+    colors: bool,
+    /// A bit for each UV set that is present.
+    uv_sets: u64,
+}
+
+impl VertexLayout {
+    pub(crate) fn of(data: &MeshData) -> Self {
+        let present = (0..).zip(&data.uv_sets).filter(|(_, uvs)| !uvs.is_empty());
+        Self {
+            normals: !data.normals.is_empty(),
+            tangents: !data.tangents.is_empty(),
+            colors: !data.colors.is_empty(),
+            uv_sets: present.fold(0, |sets, (set, _): (u32, _)| sets | 1 << set),
+        }
+    }
+
+    pub(crate) fn has_uv_set(&self, set: u32) -> bool {
+        self.uv_sets.unbounded_shr(set) & 1 != 0
+    }
+
+    pub(super) fn stride(&self) -> u32 {
+        self.offsets()[3] + 8 * self.uv_sets.count_ones()
+    }
+
+    /// Where the normal, tangent, colour and first UV set are, or would be.
+    fn offsets(&self) -> [u32; 4] {
+        let tangent = 12 + 12 * u32::from(self.normals);
+        let color = tangent + 16 * u32::from(self.tangents);
+        [12, tangent, color, color + 16 * u32::from(self.colors)]
+    }
+
+    /// The streams for a shader's `attributes`, with the mesh's `uv_sets` as its UV sets in turn.
+    pub(crate) fn streams(
+        &self,
+        attributes: &[VertexFormat],
+        uv_sets: &[u32],
+    ) -> ArrayVec<VertexStream, MAX_STREAMS> {
+        let (stride, [normal, tangent, color, first_uv]) = (self.stride(), self.offsets());
+        let stream = |present, offset, absent| match present {
+            true => VertexStream { offset, stride },
+            false => VertexStream { offset: absent, stride: 0 },
+        };
+        let uv = |index: usize| {
+            let set = uv_sets.get(index);
+            let earlier = set.map_or(0, |set| (self.uv_sets & ((1 << set) - 1)).count_ones());
+            stream(set.is_some(), first_uv + 8 * earlier, ZEROS_OFFSET)
+        };
+        let at = |location| match location {
+            0 => stream(true, 0, ZEROS_OFFSET),
+            1 => stream(self.colors, color, ONES_OFFSET),
+            2 | 3 => uv(location - 2),
+            4 => stream(self.normals, normal, ZEROS_OFFSET),
+            5 => stream(self.tangents, tangent, ZEROS_OFFSET),
+            _ => uv(location - 4),
+        };
+        (0..attributes.len()).map(at).collect()
+    }
+
+    pub(super) fn interleave(&self, data: &MeshData, vertices: &mut [u8]) {
+        let mut offset = 0;
+        let stride = self.stride() as usize;
+        scatter(&data.positions, vertices, stride, &mut offset);
+        scatter(&data.normals, vertices, stride, &mut offset);
+        scatter(&data.tangents, vertices, stride, &mut offset);
+        scatter(&data.colors, vertices, stride, &mut offset);
+        data.uv_sets.iter().for_each(|uvs| scatter(uvs, vertices, stride, &mut offset));
+    }
+}
+
+fn scatter<T: bytemuck::Pod>(values: &[T], vertices: &mut [u8], stride: usize, offset: &mut usize) {
+    for (vertex, value) in vertices.chunks_exact_mut(stride).zip(values) {
+        vertex[*offset..][..size_of::<T>()].copy_from_slice(bytemuck::bytes_of(value));
+    }
+    *offset += if values.is_empty() { 0 } else { size_of::<T>() };
+}

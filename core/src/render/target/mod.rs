@@ -1,0 +1,72 @@
+//! One place to draw to, with everything that depends on its size and its camera.
+
+mod lists;
+mod offscreen;
+mod output;
+mod slot;
+mod timer;
+mod visibility;
+mod window;
+
+pub(super) use lists::{Draw, List, Lists, RawPacket};
+pub(super) use offscreen::Offscreen;
+pub(super) use output::{Output, OutputImage};
+pub(super) use slot::{OBJECTS_LAYOUT, Slot, SlotData};
+pub(super) use timer::GpuTimer;
+pub(super) use visibility::{Viewpoint, Visibility};
+pub(super) use window::Window;
+
+use super::FrameReport;
+use super::device::Gpu;
+use super::input::Script;
+use super::passes::Passes;
+use crate::id::Tag;
+
+/// How many frames of one target the device may be working on at once.
+pub(super) const SLOTS: usize = 2;
+
+pub(super) struct Target {
+    pub(super) output: Output,
+    pub(super) slots: [Slot; SLOTS],
+    /// The slot of the next frame. Only a successful submit advances it.
+    pub(super) next_slot: usize,
+    /// The scene that `visibility`, `lists` and the slots' data are of.
+    scene: Option<Tag>,
+    pub(super) viewpoints: Vec<Viewpoint>,
+    pub(super) visibility: Visibility,
+    pub(super) lists: Lists,
+    pub(super) passes: Passes,
+    pub(super) script: Script,
+    pub(super) report: FrameReport,
+}
+
+impl Target {
+    pub(super) fn new(output: Output) -> Self {
+        Self {
+            output,
+            slots: Default::default(),
+            next_slot: 0,
+            scene: None,
+            viewpoints: Vec::new(),
+            visibility: Visibility::default(),
+            lists: Lists::default(),
+            passes: Passes::default(),
+            script: Script::default(),
+            report: FrameReport::default(),
+        }
+    }
+
+    /// Forgets what was kept from frames of any other scene.
+    pub(super) fn show_scene(&mut self, scene: Tag) {
+        if self.scene.replace(scene) != Some(scene) {
+            self.visibility.forget();
+            self.slots.iter_mut().for_each(|slot| slot.data.forget());
+        }
+    }
+
+    pub(super) fn release(mut self, gpu: &mut Gpu) {
+        self.slots.into_iter().for_each(|slot| slot.release(gpu));
+        self.passes.release(gpu);
+        self.output.release(gpu);
+    }
+}

@@ -1,0 +1,72 @@
+// Morph targets and skins. `prepared/poses.rs` and `resources/mesh.rs` in the core write the data.
+
+import package::objects::{poses, worlds};
+
+@group(2) @binding(0) var<storage> page: array<u32>;
+
+// The columns of a mesh's table of morph targets.
+const POSITIONS = 0u;
+const NORMALS = 1u;
+const TANGENTS = 2u;
+const COLORS = 3u;
+const FIRST_UV_SET = 4u;
+
+// One vertex of one deformed drawable.
+struct Pose {
+    slot: u32,
+    // Counted from the start of the mesh.
+    vertex: u32,
+    table: u32,
+    row_length: u32,
+    targets: u32,
+    target_count: u32,
+    influences: u32,
+    joint_sets: u32,
+    palette: u32,
+}
+
+fn pose_of(start: u32, vertex_index: u32) -> Pose {
+    let a = poses[start];
+    let b = poses[start + 1u];
+    return Pose(a.x, vertex_index - a.y, a.z, b.w, start + 2u, a.w, b.y, b.x, b.z);
+}
+
+// What the morph targets add to the attribute in `column`, which has `size` numbers.
+fn morph(pose: Pose, column: u32, size: u32) -> vec4f {
+    var sum = vec4f();
+    for (var i = 0u; i < pose.target_count && column < pose.row_length; i++) {
+        let weighted = poses[pose.targets + i];
+        let deltas = page[weighted.x + column];
+        if deltas != 0u {
+            let at = pose.table + deltas + pose.vertex * size;
+            let last = at + size - 1u;
+            let delta = vec4u(page[at], page[at + 1u], page[min(at + 2u, last)], page[last]);
+            sum += bitcast<f32>(weighted.y) * bitcast<vec4f>(delta);
+        }
+    }
+    return sum;
+}
+
+// The vertex's matrix to world space: its joints' weighted mean, or without a skin its node's.
+fn posed_world(pose: Pose) -> mat3x4f {
+    var sum = mat3x4f();
+    var total = 0.0;
+    for (var i = 0u; i < 4u * pose.joint_sets; i++) {
+        let at = pose.influences + 6u * (pose.vertex * pose.joint_sets + i / 4u);
+        let weight = bitcast<f32>(page[at + 2u + i % 4u]);
+        if weight > 0.0 {
+            let joint = (page[at + i % 4u / 2u] >> (16u * (i % 2u))) & 0xffffu;
+            let rows = pose.palette + 3u * joint;
+            sum += weight * mat3x4f(
+                bitcast<vec4f>(poses[rows]),
+                bitcast<vec4f>(poses[rows + 1u]),
+                bitcast<vec4f>(poses[rows + 2u]),
+            );
+            total += weight;
+        }
+    }
+    if total > 0.0 {
+        return sum * (1.0 / total);
+    }
+    return worlds[pose.slot];
+}
