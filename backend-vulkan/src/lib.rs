@@ -9,15 +9,15 @@
 //! list of promises on [`fire_core::backend::Backend`].
 //!
 //! ```no_run
-//! use fire_backend_vulkan::{Config, Validation, Vulkan};
+//! use fire_backend_vulkan::{Config, Renderer, Validation, Vulkan};
 //!
 //! let mut config = Config::default();
 //! config.validation = Validation::Sync;
-//! let backend = Vulkan::with_config(&config)?;
-//! // Give it to a renderer and draw. Leaks are reported when it is dropped.
-//! drop(backend);
+//! let renderer = Renderer::new(Vulkan::with_config(&config)?)?;
+//! // Draw here. Leaks are reported when the renderer is dropped.
+//! drop(renderer);
 //! assert_eq!(config.validation_log.error_count(), 0);
-//! # Ok::<(), fire_backend_vulkan::InitError>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod adapter;
@@ -48,6 +48,9 @@ pub use selection::DeviceReport;
 pub use validation::ValidationLog;
 pub use window::Window;
 
-static_assertions::assert_impl_all!(Vulkan: Send);
+/// A renderer that draws with Vulkan.
+pub type Renderer = fire_core::Renderer<Vulkan>;
+
+static_assertions::assert_impl_all!(Renderer: Send);
 static_assertions::assert_impl_all!(Config: Send, Sync);
 static_assertions::assert_impl_all!(InitError: Send, Sync);
