@@ -1,1 +1,4 @@
 //! Integration tests, on the mock and on a device.
+
+pub mod content;
+pub mod model;
