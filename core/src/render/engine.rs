@@ -142,6 +142,7 @@ impl Engine {
             gpu,
             script,
             view,
+            draws,
             output,
             slot: target.next_slot,
             data: &slot.data,

@@ -3,6 +3,7 @@
 
 mod attachment;
 mod forward;
+mod lights;
 
 use super::device::Gpu;
 use super::input::{DrawState, Geometry, Script};
@@ -10,6 +11,7 @@ use super::prepared::{GroupClass, PreparedScene};
 use super::resources::{Copies, GpuMaterial, Heap, PAGE_LAYOUT};
 use super::target::{OBJECTS_LAYOUT, SlotData, Viewpoint};
 use super::{Error, View};
+use crate::DrawList;
 use crate::backend::*;
 use std::ops::Range;
 
@@ -24,6 +26,7 @@ pub(super) struct PassContext<'a> {
     pub(super) gpu: &'a mut Gpu,
     pub(super) script: &'a mut Script,
     pub(super) view: &'a View,
+    pub(super) draws: &'a DrawList<'a>,
     /// The image that the frame ends in.
     pub(super) output: ImageDesc,
     /// The index of the frame's slot. Whatever a pass keeps by slot is free to be written.
