@@ -1,0 +1,16 @@
+//! Tests on a real Vulkan device, each under sync validation.
+//!
+//! They are ignored by default, so that `cargo test` needs no driver; `scripts/test` runs them.
+
+mod alpha;
+mod colors;
+mod deformation;
+mod frames;
+mod gate;
+mod geometry;
+mod live_assets;
+mod paths;
+mod startup;
+mod textures;
+#[cfg(target_os = "linux")]
+mod window;
