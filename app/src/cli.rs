@@ -1,5 +1,7 @@
 //! The shape of the command line. Each command keeps its own flags beside its code.
 
+use crate::benchmark::BenchmarkArgs;
+use crate::gpu::DeviceArgs;
 use crate::model::ModelArgs;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
@@ -14,10 +16,14 @@ pub struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub viewer: ModelArgs,
+    #[command(flatten)]
+    pub device: DeviceArgs,
 }
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Measure the host's time per frame on a scene of N objects (also --benchmark)
+    Benchmark(BenchmarkArgs),
     /// List each device, and why it is or is not usable
     Devices,
 }

@@ -1,9 +1,16 @@
 //! The `fire` command.
 
+mod benchmark;
 mod cli;
+mod devices;
+mod gpu;
 mod model;
+mod output;
+mod shapes;
+mod stage;
 mod terminal;
 mod values;
+mod window;
 
 use cli::{Cli, Command};
 use std::process::ExitCode;
@@ -21,7 +28,10 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
-    match cli.command {
-        None | Some(Command::Devices) => anyhow::bail!("this build has no renderer"),
+    let gpu = gpu::Gpu::new(cli.device);
+    match &cli.command {
+        None => anyhow::bail!("this build has no loader"),
+        Some(Command::Benchmark(args)) => benchmark::run(args, &gpu),
+        Some(Command::Devices) => devices::run(&gpu),
     }
 }

@@ -1,0 +1,82 @@
+//! `fire benchmark`: the host's time per frame, phase by phase.
+
+mod measure;
+mod report;
+mod statistics;
+mod workload;
+
+use crate::gpu::{Gpu, RecordingArgs};
+use crate::stage::{self, Venue};
+use crate::window::{self, PresentModeFlag, WindowOptions};
+use crate::{output, terminal};
+use anyhow::Result;
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::{Args, value_parser};
+use fire_core::{DrawMode, Recording};
+use measure::{Path, Session};
+use report::Report;
+use std::path::PathBuf;
+use workload::{EXTENT, WorkloadKind};
+
+#[derive(Debug, Args)]
+pub struct BenchmarkArgs {
+    /// The number of objects
+    #[arg(value_name = "N", value_parser = value_parser!(u32).range(1..=10_000_000))]
+    count: u32,
+    /// The scene
+    #[arg(long, default_value = "cubes")]
+    workload: WorkloadKind,
+    /// The share of objects that turn in each frame
+    #[arg(long, value_name = "PERCENT", default_value_t = 100)]
+    #[arg(value_parser = value_parser!(u32).range(0..=100))]
+    moving: u32,
+    /// The frames that are measured
+    #[arg(long, value_name = "F", default_value_t = 64)]
+    #[arg(value_parser = value_parser!(u32).range(1..=1_000_000))]
+    frames: u32,
+    /// The frames that are discarded before them
+    #[arg(long, value_name = "W", default_value_t = 16)]
+    #[arg(value_parser = value_parser!(u32).range(0..=1_000_000))]
+    warmup: u32,
+    /// Draw to a window instead of an image
+    #[arg(long)]
+    window: bool,
+    /// When a frame reaches the window
+    #[arg(long, value_name = "MODE", default_value = "fifo", requires = "window")]
+    present_mode: PresentModeFlag,
+    /// Run `--recording-threads 1` before and after as a control, and compare
+    #[arg(long)]
+    bracket: bool,
+    /// Print one line of JSON instead of a table
+    #[arg(long)]
+    json: bool,
+    /// Save the last frame
+    #[arg(long, value_name = "FILE")]
+    #[arg(value_parser = PathBufValueParser::new().try_map(output::png_path))]
+    png: Option<PathBuf>,
+    #[command(flatten)]
+    recording: RecordingArgs,
+}
+
+pub fn run(args: &BenchmarkArgs, gpu: &Gpu) -> Result<()> {
+    args.png.as_deref().map(output::check_folder).transpose()?;
+    let config = args.recording.renderer_config();
+    let candidate = Path { draw_mode: config.draw_mode, recording: config.recording };
+    let control = Path { draw_mode: DrawMode::PerDraw, recording: Recording::Participants(1) };
+    let paths = if args.bracket { vec![control, candidate, control] } else { vec![candidate] };
+    let venue = if args.window {
+        let (title, size) = ("fire benchmark".to_owned(), window::size(EXTENT));
+        Venue::Window(WindowOptions { title, size, present_mode: args.present_mode })
+    } else {
+        Venue::Offscreen(EXTENT)
+    };
+
+    let mut session = Session::new(args, config.workers.clone(), paths)?;
+    stage::run(gpu, venue, config, &mut session)?;
+    let runs = session.finish()?;
+    let report = Report::new(args, &runs, gpu.validation());
+    if let Some(path) = &args.png {
+        output::write_png(path, &report.candidate().picture)?;
+    }
+    terminal::print(if args.json { report.json().to_string() } else { report.table() })
+}

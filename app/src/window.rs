@@ -1,0 +1,175 @@
+//! The window and its event loop, which decide when a show draws and never what.
+
+use crate::gpu::Gpu;
+use crate::stage::{Next, Show, Stage};
+use anyhow::{Context, Result, anyhow};
+use clap::ValueEnum;
+use fire_core::backend::{Extent, PresentMode};
+use fire_core::{FrameOutcome, RendererConfig};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use winit::application::ApplicationHandler;
+use winit::dpi::{PhysicalSize, Size};
+use winit::event::{StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::{Window, WindowId};
+
+/// No event says for sure that a window is no longer minimised, so a hidden one is looked at again.
+const HIDDEN_RECHECK: Duration = Duration::from_millis(250);
+
+pub struct WindowOptions {
+    pub title: String,
+    pub size: Size,
+    pub present_mode: PresentModeFlag,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum PresentModeFlag {
+    Fifo,
+    Mailbox,
+    Immediate,
+}
+
+impl From<PresentModeFlag> for PresentMode {
+    fn from(flag: PresentModeFlag) -> Self {
+        match flag {
+            PresentModeFlag::Fifo => Self::Fifo,
+            PresentModeFlag::Mailbox => Self::Mailbox,
+            PresentModeFlag::Immediate => Self::Immediate,
+        }
+    }
+}
+
+pub fn extent(size: PhysicalSize<u32>) -> Extent {
+    Extent::new(size.width, size.height)
+}
+
+pub fn size(extent: Extent) -> Size {
+    PhysicalSize::new(extent.width, extent.height).into()
+}
+
+/// Opens a window, and runs `show` in it until either ends. The renderer is gone on return.
+pub fn run(
+    gpu: &Gpu,
+    options: WindowOptions,
+    config: RendererConfig,
+    show: &mut dyn Show,
+) -> Result<()> {
+    let event_loop = EventLoop::new().map_err(|cause| {
+        log::debug!("{cause}");
+        anyhow!(
+            "no display could be opened; set DISPLAY or WAYLAND_DISPLAY to a running one and \
+             install the window libraries (scripts/demo does), or draw to a file with \
+             `fire render -o OUT.png`"
+        )
+    })?;
+    let mut host = Host { gpu, options, config, show, stage: None, occluded: false, ended: None };
+    let looped = event_loop.run_app(&mut host);
+    host.ended.unwrap_or(Ok(()))?;
+    looped.context("the connection to the display was lost")
+}
+
+struct Host<'a> {
+    gpu: &'a Gpu,
+    options: WindowOptions,
+    config: RendererConfig,
+    show: &'a mut dyn Show,
+    stage: Option<Stage>,
+    occluded: bool,
+    /// Events still arrive after the loop is told to exit.
+    ended: Option<Result<()>>,
+}
+
+impl Host<'_> {
+    fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<Next> {
+        let WindowOptions { title, size, present_mode } = &self.options;
+        let attributes = Window::default_attributes().with_title(title).with_inner_size(*size);
+        let window = event_loop.create_window(attributes).context("cannot open a window")?;
+        let (mode, config) = ((*present_mode).into(), self.config.clone());
+        self.stage = Some(Stage::in_window(self.gpu, Arc::new(window), mode, config)?);
+        Ok(Next::Now)
+    }
+
+    fn redraw(&mut self) -> Result<Next> {
+        let Some(stage) = &mut self.stage else { return Ok(Next::Idle) };
+        let Some(window) = stage.window() else { return Ok(Next::Idle) };
+        if self.occluded {
+            return Ok(Next::Idle);
+        }
+        if window.is_minimized() == Some(true) {
+            return Ok(Next::After(HIDDEN_RECHECK));
+        }
+        // Asked now, since a resize event may already be stale.
+        stage.resize(extent(window.inner_size()))?;
+        if stage.extent().is_empty() {
+            return Ok(Next::Idle);
+        }
+        let next = self.show.frame(stage)?;
+        Ok(match (next, stage.take_outcome()) {
+            (Next::Exit, _) | (_, None | Some(FrameOutcome::Presented)) => next,
+            (_, Some(FrameOutcome::ZeroSize)) => Next::After(HIDDEN_RECHECK),
+            // Even a show at rest must be drawn again when its frame was lost.
+            (_, Some(_)) => Next::Now,
+        })
+    }
+
+    fn schedule(&mut self, event_loop: &ActiveEventLoop, next: Result<Next>) {
+        event_loop.set_control_flow(ControlFlow::Wait);
+        match next {
+            Ok(Next::Idle) => {}
+            Ok(Next::Now) => {
+                if let Some(window) = self.stage.as_ref().and_then(Stage::window) {
+                    window.request_redraw();
+                }
+            }
+            Ok(Next::After(delay)) => {
+                event_loop.set_control_flow(ControlFlow::WaitUntil(Instant::now() + delay));
+            }
+            Ok(Next::Exit) | Err(_) => {
+                self.ended = Some(next.map(drop));
+                event_loop.exit();
+            }
+        }
+    }
+}
+
+impl ApplicationHandler for Host<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.stage.is_none() && self.ended.is_none() {
+            let next = self.open(event_loop);
+            self.schedule(event_loop, next);
+        }
+    }
+
+    fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
+        if let StartCause::ResumeTimeReached { .. } = cause {
+            self.schedule(event_loop, Ok(Next::Now));
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if self.ended.is_some() {
+            return;
+        }
+        let wanted = self.show.event(&event);
+        let next = match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => Ok(Next::Exit),
+            WindowEvent::RedrawRequested => self.redraw(),
+            WindowEvent::Resized(_) => Ok(Next::Now),
+            WindowEvent::Occluded(occluded) => {
+                self.occluded = occluded;
+                Ok(Next::Now)
+            }
+            _ => match wanted {
+                Some(next) => Ok(next),
+                None => return,
+            },
+        };
+        self.schedule(event_loop, next);
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface must go before the connection to the display does.
+        self.stage = None;
+    }
+}
