@@ -6,11 +6,13 @@
 
 #![deny(unsafe_code)]
 
+mod animation;
 mod assets;
 pub mod backend;
 mod bounds;
 mod camera;
 mod content;
+pub mod gltf;
 mod id;
 mod render;
 mod revision;
@@ -19,6 +21,7 @@ mod workers;
 
 pub use glam;
 
+pub use animation::*;
 pub use assets::*;
 pub use backend::{DeviceError, Extent, PresentMode};
 pub use bounds::Bounds;

@@ -153,6 +153,16 @@ impl RenderAssets {
         Ok(old)
     }
 
+    /// Changes a material in place, without allocating. `edit` must keep its factors finite and
+    /// its textures the same.
+    pub(crate) fn edit_factors(&mut self, id: MaterialId, edit: impl FnOnce(&mut Material)) {
+        if let Some(entry) = self.materials.get_mut(id.0) {
+            edit(&mut entry.value);
+            self.revision = Revision::next();
+            entry.revision = self.revision;
+        }
+    }
+
     /// Removes a material. Preparing a scene that still uses it is an error.
     pub fn remove_material(&mut self, id: MaterialId) -> Result<Material, AssetError> {
         let entry = self.materials.remove(id.0).ok_or(AssetError::UnknownMaterial(id))?;

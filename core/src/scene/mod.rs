@@ -10,6 +10,7 @@ mod draw_list;
 mod error;
 mod hierarchy;
 mod light;
+mod posed;
 mod resolve;
 mod roles;
 mod storage;

@@ -169,6 +169,24 @@ impl Scene {
         Ok(())
     }
 
+    /// Sets one morph weight and keeps the others.
+    pub(crate) fn set_morph_weight(
+        &mut self,
+        node: NodeId,
+        index: usize,
+        weight: f32,
+    ) -> Result<(), SceneError> {
+        let slot = self.slot(node)?;
+        if !weight.is_finite() {
+            return Err(SceneError::InvalidMorphWeights);
+        }
+        let weights = self.roles.morph_weights.entry(slot).or_default();
+        weights.resize(weights.len().max(index + 1), 0.0);
+        weights[index] = weight;
+        self.mark_dirty(slot);
+        Ok(())
+    }
+
     /// The node's morph weights.
     pub fn morph_weights(&self, node: NodeId) -> Result<&[f32], SceneError> {
         Ok(self.morph_weights_at(self.slot(node)?))

@@ -1,0 +1,176 @@
+//! Channels, and the clips that gather them.
+
+use super::{AnimationError, Curve, Interpolation, MaterialProperty, NodeProperty, Target};
+use crate::{MaterialId, NodeId};
+use glam::{Quat, Vec3};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// A [`Target`] without its node or material.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Property {
+    Node(NodeProperty),
+    Material(MaterialProperty),
+}
+
+impl Property {
+    pub(crate) fn width(self) -> Option<usize> {
+        match self {
+            Self::Node(property) => property.width(),
+            Self::Material(property) => Some(property.width()),
+        }
+    }
+}
+
+/// Keyframes for one target. Before the first key and after the last, the value holds.
+#[derive(Clone, Debug)]
+pub struct Channel {
+    target: Target,
+    curve: Curve,
+}
+
+impl Channel {
+    /// `times` are in seconds. `values` holds the floats of each key's value in turn.
+    pub fn new(
+        target: Target,
+        interpolation: Interpolation,
+        times: &[f32],
+        values: &[f32],
+    ) -> Result<Self, AnimationError> {
+        let property = match target {
+            Target::Node(_, property) => Property::Node(property),
+            Target::Material(_, property) => Property::Material(property),
+        };
+        Ok(Self { target, curve: Curve::new(property, interpolation, times.into(), values)? })
+    }
+
+    /// Moves a node.
+    pub fn translation(
+        node: NodeId,
+        interpolation: Interpolation,
+        times: &[f32],
+        values: &[Vec3],
+    ) -> Result<Self, AnimationError> {
+        let target = Target::Node(node, NodeProperty::Translation);
+        Self::new(target, interpolation, times, bytemuck::cast_slice(values))
+    }
+
+    /// Turns a node.
+    pub fn rotation(
+        node: NodeId,
+        interpolation: Interpolation,
+        times: &[f32],
+        values: &[Quat],
+    ) -> Result<Self, AnimationError> {
+        let target = Target::Node(node, NodeProperty::Rotation);
+        Self::new(target, interpolation, times, bytemuck::cast_slice(values))
+    }
+
+    /// Scales a node.
+    pub fn scale(
+        node: NodeId,
+        interpolation: Interpolation,
+        times: &[f32],
+        values: &[Vec3],
+    ) -> Result<Self, AnimationError> {
+        let target = Target::Node(node, NodeProperty::Scale);
+        Self::new(target, interpolation, times, bytemuck::cast_slice(values))
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct SharedChannel {
+    /// An index into a clip's nodes or materials, according to the curve's property.
+    subject: u32,
+    pub(super) timeline: u32,
+    pub(super) curve: Curve,
+}
+
+/// The part of a clip that every copy of a model shares.
+#[derive(Debug)]
+pub(crate) struct Keyframes {
+    name: Option<Box<str>>,
+    pub(crate) duration: f32,
+    /// The different lists of key times. Most clips have one, so a frame searches once.
+    pub(super) timelines: Vec<Arc<[f32]>>,
+    pub(super) channels: Vec<SharedChannel>,
+}
+
+impl Keyframes {
+    pub(crate) fn new(name: Option<&str>, mut curves: Vec<(u32, Curve)>) -> Self {
+        curves.sort_by_key(|(subject, curve)| (*subject, curve.property));
+        let mut timelines: Vec<Arc<[f32]>> = Vec::new();
+        let mut by_address = FxHashMap::default();
+        let mut by_content = FxHashMap::<&[u32], u32>::default();
+        let mut channels = Vec::with_capacity(curves.len());
+        for (subject, curve) in &curves {
+            let timeline = *by_address.entry(curve.times.as_ptr()).or_insert_with(|| {
+                *by_content.entry(bytemuck::cast_slice(&curve.times)).or_insert_with(|| {
+                    timelines.push(curve.times.clone());
+                    timelines.len() as u32 - 1
+                })
+            });
+            let curve = curve.with_times(timelines[timeline as usize].clone());
+            channels.push(SharedChannel { subject: *subject, timeline, curve });
+        }
+        let duration = timelines.iter().flat_map(|times| times.last().copied()).fold(0.0, f32::max);
+        Self { name: name.map(Box::from), duration, timelines, channels }
+    }
+
+    /// The subjects of the channels that move materials.
+    pub(crate) fn materials(&self) -> impl Iterator<Item = u32> {
+        let moves =
+            |channel: &&SharedChannel| matches!(channel.curve.property, Property::Material(_));
+        self.channels.iter().filter(moves).map(|channel| channel.subject)
+    }
+}
+
+/// Channels that play together, from time 0 to their last key. Cloning shares them.
+#[derive(Clone, Debug)]
+pub struct Clip {
+    pub(crate) keyframes: Arc<Keyframes>,
+    pub(crate) nodes: Arc<[Option<NodeId>]>,
+    pub(crate) materials: Arc<[MaterialId]>,
+}
+
+impl Clip {
+    /// Gathers channels. Of two with the same target, the later one counts.
+    pub fn new(name: Option<&str>, channels: impl IntoIterator<Item = Channel>) -> Self {
+        let (mut nodes, mut materials) = (Vec::new(), Vec::new());
+        let mut node_indices = FxHashMap::default();
+        let curves = channels.into_iter().map(|Channel { target, curve }| {
+            let subject = match target {
+                Target::Node(node, _) => *node_indices.entry(node).or_insert_with(|| {
+                    nodes.push(Some(node));
+                    nodes.len() - 1
+                }),
+                Target::Material(material, _) => {
+                    materials.push(material);
+                    materials.len() - 1
+                }
+            };
+            (subject as u32, curve)
+        });
+        let keyframes = Arc::new(Keyframes::new(name, curves.collect()));
+        Self { keyframes, nodes: nodes.into(), materials: materials.into() }
+    }
+
+    /// The clip's name.
+    pub fn name(&self) -> Option<&str> {
+        self.keyframes.name.as_deref()
+    }
+
+    /// The time of the last key, in seconds.
+    pub fn duration(&self) -> f32 {
+        self.keyframes.duration
+    }
+
+    /// `None` for a node of a model that is not in the scene that was placed.
+    pub(super) fn target(&self, channel: &SharedChannel) -> Option<Target> {
+        let subject = channel.subject as usize;
+        Some(match channel.curve.property {
+            Property::Node(property) => Target::Node(self.nodes[subject]?, property),
+            Property::Material(property) => Target::Material(self.materials[subject], property),
+        })
+    }
+}

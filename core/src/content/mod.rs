@@ -1,0 +1,69 @@
+//! What a renderer is shown: assets, a scene that refers to them, and models placed in both.
+
+mod instance;
+mod label;
+mod model;
+mod placement;
+mod warning;
+
+pub use instance::ModelInstance;
+pub use label::{ItemKind, Label};
+pub use model::Model;
+pub(crate) use model::{ModelData, ModelNode, ModelSkin, Primitive};
+pub use placement::ModelError;
+pub(crate) use warning::printable;
+pub use warning::{Warning, WarningKind};
+
+use crate::id::Tag;
+use crate::{DrawList, DrawListArena, Player, RenderAssets, Scene, Workers};
+use rustc_hash::FxHashMap;
+use std::time::Duration;
+
+/// Assets and the scene that places them.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct SceneContent {
+    /// Meshes, textures and materials.
+    pub assets: RenderAssets,
+    /// The nodes.
+    pub scene: Scene,
+    /// What the copies of each placed model share.
+    models: FxHashMap<Tag, placement::SharedAssets>,
+}
+
+impl SceneContent {
+    /// Empty content.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Moves `player` on by `elapsed`, which may be zero, and poses what its clip animates.
+    /// Nodes and materials that are not here any more are left out.
+    ///
+    /// This allocates only when the player starts or leaves a clip.
+    pub fn animate(&mut self, player: &mut Player, elapsed: Duration) {
+        player.advance(&self.scene, &self.assets, elapsed);
+        player.apply(&mut self.scene, &mut self.assets);
+    }
+
+    /// [`Self::animate`] for a crowd: the players are sampled in parallel, then applied in order.
+    pub fn animate_all(&mut self, players: &mut [Player], elapsed: Duration, workers: &Workers) {
+        /// The fewest players that are worth waking a thread for.
+        const GRAIN: usize = 32;
+        let size = players.len().div_ceil(workers.jobs_for(players.len(), GRAIN)).max(1);
+        workers.for_each(players.chunks_mut(size), |players| {
+            players
+                .iter_mut()
+                .for_each(|player| player.advance(&self.scene, &self.assets, elapsed));
+        });
+        players.iter().for_each(|player| player.apply(&mut self.scene, &mut self.assets));
+    }
+}
+
+impl DrawListArena {
+    /// Resolves world transforms and lends the result as a draw list. Neither the content nor the
+    /// arena can change while the list lives. The cost follows what changed since the last freeze.
+    pub fn freeze<'a>(&'a mut self, content: &'a mut SceneContent) -> DrawList<'a> {
+        self.freeze_scene(&mut content.scene, &content.assets)
+    }
+}

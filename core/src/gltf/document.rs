@@ -1,0 +1,291 @@
+//! The top level of the JSON: version, extensions, and the arrays that hold everything else.
+//!
+//! An array's elements stay text until a stage asks for them, and are then parsed one at a time
+//! and in parallel. So a million nodes never exist as one tree of JSON values.
+
+use super::container::foreign;
+use super::context::Context;
+use super::error::fault;
+use super::json::Json;
+use super::{ForeignFormat, LoadError, LoadErrorKind, Result};
+use crate::content::ModelData;
+use crate::{ItemKind, Label, WarningKind};
+use serde::Deserializer as _;
+use serde::de::{IgnoredAny, SeqAccess, Visitor};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use std::collections::BTreeMap;
+
+/// Each extension that is understood, with the cargo feature that it lacks, if any.
+const EXTENSIONS: &[(&str, Option<&str>)] = &[
+    ("EXT_mesh_gpu_instancing", None),
+    ("EXT_meshopt_compression", lacking(cfg!(feature = "meshopt"), "meshopt")),
+    ("EXT_texture_webp", lacking(cfg!(feature = "webp"), "webp")),
+    ("KHR_animation_pointer", None),
+    ("KHR_draco_mesh_compression", lacking(cfg!(feature = "draco"), "draco")),
+    ("KHR_lights_punctual", None),
+    ("KHR_materials_anisotropy", None),
+    ("KHR_materials_clearcoat", None),
+    ("KHR_materials_diffuse_transmission", None),
+    ("KHR_materials_dispersion", None),
+    ("KHR_materials_emissive_strength", None),
+    ("KHR_materials_ior", None),
+    ("KHR_materials_iridescence", None),
+    ("KHR_materials_pbrSpecularGlossiness", None),
+    ("KHR_materials_sheen", None),
+    ("KHR_materials_specular", None),
+    ("KHR_materials_transmission", None),
+    ("KHR_materials_unlit", None),
+    ("KHR_materials_variants", None),
+    ("KHR_materials_volume", None),
+    ("KHR_mesh_quantization", None),
+    ("KHR_meshopt_compression", lacking(cfg!(feature = "meshopt"), "meshopt")),
+    ("KHR_node_visibility", None),
+    ("KHR_texture_basisu", lacking(cfg!(feature = "basisu"), "basisu")),
+    ("KHR_texture_transform", None),
+];
+
+const fn lacking(enabled: bool, feature: &str) -> Option<&str> {
+    if enabled { None } else { Some(feature) }
+}
+
+/// One of the arrays that indices point into.
+pub(super) struct Section<'a> {
+    path: &'static str,
+    elements: Vec<&'a RawValue>,
+}
+
+impl Section<'_> {
+    pub(super) fn len(&self) -> usize {
+        self.elements.len()
+    }
+
+    pub(super) fn check_index(&self, index: usize) -> Result<u32> {
+        if index < self.len() {
+            return Ok(index as u32);
+        }
+        let (path, count) = (self.path, self.len());
+        let message = format_args!("/{path}/{index} does not exist: the file has {count}");
+        Err(fault(LoadErrorKind::Reference, message))
+    }
+
+    /// Reads every element with its index. An error without a place gets the element's.
+    pub(super) fn read<T: Send + Sync>(
+        &self,
+        context: &Context<'_>,
+        read: impl Fn(usize, &Json<'_>) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        Ok(self.read_labeled(context, read)?.0)
+    }
+
+    pub(super) fn read_labeled<T: Send + Sync>(
+        &self,
+        context: &Context<'_>,
+        read: impl Fn(usize, &Json<'_>) -> Result<T> + Sync,
+    ) -> Result<(Vec<T>, Vec<Label>)> {
+        const JOB: usize = 256;
+        /// Results are gathered after this many, so that a long array is never held twice.
+        const ROUND: usize = 256 * JOB;
+        let read_one = |index: usize| {
+            let value = parse(self.elements[index])?;
+            let json = Json::element(&value, self.path, index)?;
+            json.object("extensions")?;
+            Ok((read(index, &json)?, json.label()?))
+        };
+        let reserved =
+            context.reserve(self.len()).and_then(|a| Ok((a, context.reserve(self.len())?)));
+        let mut all = reserved.map_err(|error| error.at(format_args!("/{}", self.path)))?;
+        for start in (0..self.len()).step_by(ROUND) {
+            let end = self.len().min(start + ROUND);
+            let jobs = context.map((end - start).div_ceil(JOB), |job| {
+                let results = (start + job * JOB..end).take(JOB).map(|index| {
+                    read_one(index)
+                        .map_err(|e: LoadError| e.at(format_args!("/{}/{index}", self.path)))
+                });
+                results.collect::<Result<Vec<_>>>()
+            })?;
+            all.extend(jobs.into_iter().flatten());
+        }
+        Ok(all)
+    }
+}
+
+pub(super) struct Document<'a> {
+    pub(super) accessors: Section<'a>,
+    pub(super) animations: Section<'a>,
+    pub(super) buffers: Section<'a>,
+    pub(super) views: Section<'a>,
+    pub(super) cameras: Section<'a>,
+    pub(super) images: Section<'a>,
+    pub(super) lights: Section<'a>,
+    pub(super) materials: Section<'a>,
+    pub(super) meshes: Section<'a>,
+    pub(super) nodes: Section<'a>,
+    pub(super) samplers: Section<'a>,
+    pub(super) scenes: Section<'a>,
+    pub(super) skins: Section<'a>,
+    pub(super) textures: Section<'a>,
+    pub(super) variants: Section<'a>,
+}
+
+type Members<'a> = BTreeMap<String, &'a RawValue>;
+
+impl<'a> Document<'a> {
+    /// Also fills in what `model` says about the file as a whole.
+    pub(super) fn parse(
+        text: &'a str,
+        model: &mut ModelData,
+        context: &Context<'_>,
+    ) -> Result<Self> {
+        // Some exporters pad the JSON chunk with zeros instead of spaces.
+        let text = text.trim_end_matches(|end: char| end == '\0' || end.is_whitespace());
+        let members: Members<'_> = serde_json::from_str(text).map_err(syntax_error)?;
+        let mut head = serde_json::Map::new();
+        for key in ["asset", "scene", "extensionsUsed", "extensionsRequired", "extras"] {
+            if let Some(raw) = members.get(key) {
+                head.insert(key.into(), parse(raw).map_err(|e| e.at(format_args!("/{key}")))?);
+            }
+        }
+        let head = Value::Object(head);
+        let head = Json::root(&head)?;
+        check_version(&head)?;
+        model.extensions = check_extensions(&head, context)?;
+        let asset = head.needed("asset")?;
+        model.generator = asset.optional::<&str>("generator")?.map(String::from);
+        model.copyright = asset.optional::<&str>("copyright")?.map(String::from);
+        model.labels.insert(ItemKind::Document, vec![head.label()?]);
+        model.labels.insert(ItemKind::Asset, vec![asset.label()?]);
+
+        let section = |path| {
+            let elements = elements_at(&members, path, context);
+            Ok(Section { path, elements: elements.map_err(|e| e.at(format_args!("/{path}")))? })
+        };
+        let document = Self {
+            accessors: section("accessors")?,
+            animations: section("animations")?,
+            buffers: section("buffers")?,
+            views: section("bufferViews")?,
+            cameras: section("cameras")?,
+            images: section("images")?,
+            lights: section("extensions/KHR_lights_punctual/lights")?,
+            materials: section("materials")?,
+            meshes: section("meshes")?,
+            nodes: section("nodes")?,
+            samplers: section("samplers")?,
+            scenes: section("scenes")?,
+            skins: section("skins")?,
+            textures: section("textures")?,
+            variants: section("extensions/KHR_materials_variants/variants")?,
+        };
+        model.default_scene = head.index("scene", &document.scenes)?.unwrap_or(0) as usize;
+        Ok(document)
+    }
+}
+
+fn syntax_error(error: serde_json::Error) -> LoadError {
+    let hint = if error.is_eof() { "; the file may be cut short" } else { "" };
+    fault(LoadErrorKind::Syntax, format_args!("the JSON is not valid: {error}{hint}"))
+}
+
+fn parse(raw: &RawValue) -> Result<Value> {
+    serde_json::from_str(raw.get()).map_err(syntax_error)
+}
+
+fn elements_at<'a>(
+    members: &Members<'a>,
+    path: &str,
+    context: &Context<'_>,
+) -> Result<Vec<&'a RawValue>> {
+    let (key, rest) = path.split_once('/').unwrap_or((path, ""));
+    let Some(text) = members.get(key).map(|raw| raw.get()).filter(|text| *text != "null") else {
+        return Ok(Vec::new());
+    };
+    let wrong = |what| fault(LoadErrorKind::Schema, format_args!("\"{key}\" must be {what}"));
+    if !rest.is_empty() {
+        let members = serde_json::from_str(text).map_err(|_| wrong("an object"))?;
+        return elements_at(&members, rest, context);
+    }
+    let visitor = FirstElements(context.limits.items as usize);
+    let parsed = serde_json::Deserializer::from_str(text).deserialize_seq(visitor);
+    let (elements, count) = parsed.map_err(|_| wrong("an array"))?;
+    context.admit_items(count)?;
+    Ok(elements)
+}
+
+/// Keeps at most this many elements of an array, and counts them all.
+struct FirstElements(usize);
+
+impl<'de> Visitor<'de> for FirstElements {
+    type Value = (Vec<&'de RawValue>, usize);
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<Self::Value, A::Error> {
+        let mut elements = Vec::new();
+        while elements.len() < self.0 {
+            let Some(element) = array.next_element()? else { break };
+            elements.push(element);
+        }
+        let mut count = elements.len();
+        while array.next_element::<IgnoredAny>()?.is_some() {
+            count += 1;
+        }
+        Ok((elements, count))
+    }
+}
+
+fn check_version(head: &Json<'_>) -> Result<()> {
+    let asset = head.member("asset");
+    // glTF 1.0 named its scene, and did not always give its version, or give it as a string.
+    let version = asset.as_ref().and_then(|asset| asset.member("version"));
+    let is_old = match &version {
+        Some(version) => {
+            let number = version.parse::<f32>().ok();
+            let text = || version.parse::<&str>().ok()?.split('.').next()?.parse().ok();
+            number.or_else(text).is_some_and(|major| major < 2.0)
+        }
+        None => head.required::<&str>("scene").is_ok(),
+    };
+    if is_old {
+        return Err(foreign(ForeignFormat::Gltf1));
+    }
+    let asset = head.needed("asset")?.as_object()?;
+    let unsupported = |json: Json<'_>, version: &str| {
+        let message = format_args!("the file needs glTF {version:?}; only 2.0 can be read");
+        Err(json.error(LoadErrorKind::UnsupportedVersion, message))
+    };
+    let version: &str = asset.required("version")?;
+    if version.split('.').next() != Some("2") {
+        return unsupported(asset.needed("version")?, version);
+    }
+    match asset.optional("minVersion")? {
+        None | Some("2" | "2.0" | "1.0") => Ok(()),
+        Some(version) => unsupported(asset.needed("minVersion")?, version),
+    }
+}
+
+fn check_extensions(head: &Json<'_>, context: &Context<'_>) -> Result<Vec<String>> {
+    let lack = |name: &str| match EXTENSIONS.iter().find(|(known, _)| *known == name) {
+        Some((_, lacking)) => lacking.map(|feature| format!("needs the cargo feature `{feature}`")),
+        None => Some("is not supported".to_owned()),
+    };
+    let mut names = head.each("extensionsRequired", |json| {
+        let name: &str = json.parse()?;
+        let Some(lack) = lack(name) else { return Ok(name.to_owned()) };
+        let message = format_args!("the file requires the extension {name}, which {lack}");
+        Err(json.error(LoadErrorKind::UnsupportedExtension, message))
+    })?;
+    names.extend(head.each("extensionsUsed", |json| {
+        let name: &str = json.parse()?;
+        if let Some(lack) = lack(name) {
+            let message = format_args!("the optional extension {name} {lack}, and was ignored");
+            context.warn(WarningKind::UnsupportedExtension, &json, message);
+        }
+        Ok(name.to_owned())
+    })?);
+    names.sort_unstable();
+    names.dedup();
+    Ok(names)
+}

@@ -1,0 +1,280 @@
+//! Decodes one primitive into a [`Mesh`].
+
+use super::accessor::{Accessor, Elements, Rows};
+use super::buffer::View;
+use super::context::Context;
+use super::error::fault;
+use super::mesh::{Attributes, Geometry, MAX_SETS, Semantic};
+use super::{LoadErrorKind, Result, repair, tangents};
+use crate::{Bounds, JointSet, Mesh, MeshData, MorphTarget, Topology, WarningKind};
+use ::gltf::json::mesh as modes;
+use glam::{Vec2, Vec3, Vec4};
+use std::fmt::Display;
+
+/// `None` for a primitive with nothing to draw.
+pub(super) fn decode(
+    geometry: &Geometry,
+    accessors: &[Accessor<'_>],
+    views: &[View<'_>],
+    context: &Context<'_>,
+) -> Result<Option<Mesh>> {
+    let place = format!("/meshes/{}/primitives/{}", geometry.origin.0, geometry.origin.1);
+    let decoder = Decoder { geometry, accessors, context, place: &place };
+    decoder.mesh(views).map_err(|error| error.at(&place))
+}
+
+struct Decoder<'a> {
+    geometry: &'a Geometry,
+    accessors: &'a [Accessor<'a>],
+    context: &'a Context<'a>,
+    place: &'a str,
+}
+
+/// The attributes of the primitive, or of one of its morph targets.
+type Columns<'a> = Vec<(Semantic, Elements<'a>)>;
+
+impl<'a> Decoder<'a> {
+    fn warn(&self, kind: WarningKind, message: impl Display) {
+        self.context.warn(kind, self.place, message);
+    }
+
+    fn mesh(&self, views: &[View<'_>]) -> Result<Option<Mesh>> {
+        let Self { geometry: Geometry { plan, shares_vertices, .. }, context, .. } = *self;
+        let (columns, indices, mode) = self.source(views)?;
+        let Some((_, positions)) = columns.iter().find(|(name, _)| *name == Semantic::Position)
+        else {
+            self.warn(WarningKind::Skipped, "the primitive has no POSITION, so it is not drawn");
+            return Ok(None);
+        };
+        if positions.format.width != 3 {
+            return Err(fault(LoadErrorKind::Schema, "POSITION must be a VEC3 accessor"));
+        }
+        let vertices = positions.count;
+        if let Some(index) = indices.iter().flatten().max().filter(|&&i| i as usize >= vertices) {
+            let message = format_args!("index {index} is out of range for {vertices} vertices");
+            return Err(fault(LoadErrorKind::OutOfRange, message));
+        }
+        let is_indexed = indices.is_some();
+        let Some((topology, mut indices, kept)) = self.list(mode, indices, vertices)? else {
+            self.warn(WarningKind::Skipped, "the primitive has too few vertices to draw anything");
+            return Ok(None);
+        };
+        // CAD exporters index thousands of primitives into one array, which each must not copy.
+        let picked = (*shares_vertices && is_indexed).then(|| compact(&mut indices));
+        let rows = picked.as_deref().map_or(Rows::First(kept), Rows::Picked);
+
+        let mut data = MeshData { topology, indices, ..MeshData::default() };
+        self.read_vertices(&mut data, self.usable(columns, vertices, false)?, rows)?;
+        for target in &plan.targets {
+            let present =
+                target.0.iter().filter(|(_, index)| !self.accessors[*index].is_all_zero());
+            let columns = self.columns(&Attributes(present.copied().collect()))?;
+            data.morph_targets.push(self.read_target(self.usable(columns, vertices, true)?, rows)?);
+        }
+        repair::vertices(&mut data, |message| self.warn(WarningKind::Repaired, message))?;
+        self.meet_needs(&mut data)?;
+        let mesh = Mesh::new(data).map_err(|error| fault(LoadErrorKind::InvalidData, error))?;
+        context.spend(mesh.joint_count(), size_of::<Bounds>())?;
+        Ok(Some(mesh))
+    }
+
+    /// The attributes, indices and mode, from accessors or from Draco.
+    #[cfg_attr(not(feature = "draco"), expect(unused_variables))]
+    fn source(&self, views: &[View<'_>]) -> Result<(Columns<'a>, Option<Vec<u32>>, u32)> {
+        let (plan, context) = (&self.geometry.plan, self.context);
+        #[cfg(feature = "draco")]
+        if let Some((view, ids)) = &plan.draco {
+            let decoded = super::draco::Decoded::new(&views[*view as usize].bytes, context)?;
+            let columns = plan.attributes.0.iter().map(|&(semantic, index)| {
+                let accessor = &self.accessors[index];
+                let elements = match ids.get(semantic) {
+                    Some(id) => decoded.attribute(id, accessor.format().normalized, context)?,
+                    None => accessor.elements(context)?,
+                };
+                Ok((semantic, elements))
+            });
+            let columns = columns.collect::<Result<_>>()?;
+            return Ok((columns, Some(decoded.indices(context)?), modes::TRIANGLES));
+        }
+        let read = |index: u32| self.accessors[index as usize].elements(context)?.integers(context);
+        Ok((self.columns(&plan.attributes)?, plan.indices.map(read).transpose()?, plan.mode))
+    }
+
+    fn columns(&self, attributes: &Attributes) -> Result<Columns<'a>> {
+        let read =
+            |&(name, index): &(_, usize)| Ok((name, self.accessors[index].elements(self.context)?));
+        attributes.0.iter().map(read).collect()
+    }
+
+    /// Leaves out attributes of the wrong shape, and refuses those that end too soon.
+    fn usable(
+        &self,
+        mut columns: Columns<'a>,
+        vertices: usize,
+        morphs: bool,
+    ) -> Result<Columns<'a>> {
+        let owner = if morphs { "a morph target's " } else { "" };
+        for (name, Elements { count, .. }) in &columns {
+            let mismatch = format_args!("{owner}{name} has {count} values for {vertices} vertices");
+            if *count < vertices {
+                return Err(fault(LoadErrorKind::OutOfRange, mismatch));
+            } else if *count > vertices {
+                self.warn(WarningKind::Repaired, format_args!("{mismatch}; the rest were dropped"));
+            }
+        }
+        columns.retain(|(name, elements)| {
+            let fewest = match name {
+                Semantic::Joints(_) | Semantic::Weights(_) => 1,
+                Semantic::Uv(_) => 2,
+                Semantic::Tangent if !morphs => 4,
+                _ => 3,
+            };
+            let fits = (fewest..=4).contains(&elements.format.width);
+            if !fits {
+                let message = format_args!("{owner}{name} has the wrong type, and was ignored");
+                self.warn(WarningKind::Skipped, message);
+            }
+            fits
+        });
+        Ok(columns)
+    }
+
+    /// Turns any mode into a list of whole primitives. Gives the topology, the indices (empty if
+    /// none are needed) and how many vertices to keep, or `None` if nothing is left.
+    fn list(
+        &self,
+        mode: u32,
+        indices: Option<Vec<u32>>,
+        vertices: usize,
+    ) -> Result<Option<(Topology, Vec<u32>, usize)>> {
+        let topology = match mode {
+            modes::POINTS => Topology::Points,
+            modes::LINES | modes::LINE_LOOP | modes::LINE_STRIP => Topology::Lines,
+            _ => Topology::Triangles,
+        };
+        let (count, corners) = (indices.as_ref().map_or(vertices, Vec::len), topology.corners());
+        if count < corners {
+            return Ok(None);
+        }
+        let (primitives, corner): (usize, fn(usize, usize) -> usize) = match mode {
+            modes::LINE_STRIP => (count - 1, |line, end| line + end),
+            modes::LINE_LOOP => (count, |line, end| line + end),
+            modes::TRIANGLE_STRIP => (count - 2, |i, k| [i, i + 1 + i % 2, i + 2 - i % 2][k]),
+            modes::TRIANGLE_FAN => (count - 2, |i, k| [i + 1, i + 2, 0][k]),
+            _ => {
+                let whole = count - count % corners;
+                if whole < count {
+                    self.warn(WarningKind::Repaired, "an incomplete last primitive was dropped");
+                }
+                let kept = if indices.is_some() { vertices } else { whole };
+                let mut indices = indices.unwrap_or_default();
+                indices.truncate(whole);
+                return Ok(Some((topology, indices, kept)));
+            }
+        };
+        let listed = (0..primitives * corners).map(|at| corner(at / corners, at % corners) % count);
+        let listed = listed.map(|at| indices.as_ref().map_or(at as u32, |indices| indices[at]));
+        Ok(Some((topology, self.context.collect(listed)?, vertices)))
+    }
+
+    fn read<const N: usize, T: From<[f32; N]>>(
+        &self,
+        from: &Elements<'_>,
+        rows: Rows<'_>,
+    ) -> Result<Vec<T>> {
+        from.vectors(rows, [0.0; N], T::from, self.context)
+    }
+
+    fn read_vertices(
+        &self,
+        data: &mut MeshData,
+        columns: Columns<'_>,
+        rows: Rows<'_>,
+    ) -> Result<()> {
+        let mut sets: Vec<JointSet> = Vec::new();
+        for (semantic, mut from) in columns {
+            match semantic {
+                Semantic::Position => data.positions = self.read::<3, Vec3>(&from, rows)?,
+                Semantic::Normal => data.normals = self.read::<3, Vec3>(&from, rows)?,
+                Semantic::Tangent => data.tangents = self.read::<4, Vec4>(&from, rows)?,
+                Semantic::Color => {
+                    data.colors =
+                        from.normalized().vectors(rows, [1.0; 4], Vec4::from, self.context)?;
+                }
+                Semantic::Uv(set) => {
+                    *grown(&mut data.uv_sets, set) = self.read::<2, Vec2>(&from, rows)?
+                }
+                Semantic::Joints(set) => {
+                    from.format.normalized = false;
+                    let whole = |joints: [f32; 4]| joints.map(|joint| joint as u16);
+                    grown(&mut sets, set).joints =
+                        from.vectors(rows, [0.0; 4], whole, self.context)?;
+                }
+                Semantic::Weights(set) => {
+                    grown(&mut sets, set).weights =
+                        self.read::<4, Vec4>(&from.normalized(), rows)?;
+                }
+            }
+        }
+        if sets.iter().any(|set| set.joints.len() != set.weights.len()) {
+            self.warn(WarningKind::Skipped, "JOINTS or WEIGHTS without their pair were ignored");
+        }
+        sets.retain(|set| !set.joints.is_empty() && !set.weights.is_empty());
+        data.joint_sets = sets;
+        Ok(())
+    }
+
+    fn read_target(&self, columns: Columns<'_>, rows: Rows<'_>) -> Result<MorphTarget> {
+        let mut target = MorphTarget::default();
+        for (semantic, from) in columns {
+            match semantic {
+                Semantic::Position => target.positions = self.read::<3, Vec3>(&from, rows)?,
+                Semantic::Normal => target.normals = self.read::<3, Vec3>(&from, rows)?,
+                Semantic::Tangent => target.tangents = self.read::<3, Vec3>(&from, rows)?,
+                Semantic::Color => target.colors = self.read::<4, Vec4>(&from, rows)?,
+                Semantic::Uv(set) => {
+                    *grown(&mut target.uv_sets, set) = self.read::<2, Vec2>(&from, rows)?;
+                }
+                Semantic::Joints(_) | Semantic::Weights(_) => {}
+            }
+        }
+        Ok(target)
+    }
+
+    /// Adds the tangents and UV sets that the primitive's materials read.
+    fn meet_needs(&self, data: &mut MeshData) -> Result<()> {
+        let needs = self.geometry.plan.needs;
+        let is_smooth = data.topology == Topology::Triangles && !data.normals.is_empty();
+        if let Some(set) = needs.tangent_set.filter(|&set| data.has_uv_set(set))
+            && is_smooth
+            && data.tangents.is_empty()
+        {
+            tangents::generate(data, set as usize, self.context)?;
+        }
+        for set in (0..MAX_SETS).filter(|set| needs.uv_sets >> set & 1 == 1) {
+            if !data.has_uv_set(set as u32) {
+                let message = format_args!("the material reads TEXCOORD_{set}, which is missing");
+                self.warn(WarningKind::MissingUvSet, message);
+                *grown(&mut data.uv_sets, set) =
+                    self.context.filled(Vec2::ZERO, data.positions.len())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn grown<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
+    list.resize_with(list.len().max(index + 1), T::default);
+    &mut list[index]
+}
+
+/// The vertices that `indices` use, in order. The indices then count among those.
+fn compact(indices: &mut [u32]) -> Vec<u32> {
+    let mut used = indices.to_vec();
+    used.sort_unstable();
+    used.dedup();
+    for index in indices {
+        *index = used.partition_point(|other| other < index) as u32;
+    }
+    used
+}

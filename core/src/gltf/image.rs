@@ -1,0 +1,230 @@
+//! Samplers, textures, and the decoding of their images.
+
+use super::buffer::View;
+use super::context::{Context, guarded};
+use super::document::Document;
+use super::error::fault;
+use super::json::{FromJson, Json};
+use super::uri::{Resolver, fetch};
+use super::{LoadError, LoadErrorKind, Result};
+use crate::{Filter, Label, Sampler, Texture, WarningKind, Wrap};
+use ::gltf::json::texture::{MagFilter, MinFilter, WrappingMode};
+use ::gltf::json::validation::Checked;
+use ::image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use arrayvec::ArrayVec;
+use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+/// A texture's images, best first. The first that decodes is used.
+pub(super) type Candidates = ArrayVec<u32, 3>;
+
+pub(super) struct TexturePlan {
+    pub(super) images: Candidates,
+    pub(super) sampler: Sampler,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Source {
+    Uri(String),
+    View(u32),
+    Missing,
+}
+
+/// The file's images, each decoded when first asked for.
+pub(super) struct Images {
+    sources: Vec<Source>,
+    decoded: Vec<OnceLock<Result<Option<Texture>>>>,
+}
+
+impl Images {
+    pub(super) fn read(
+        document: &Document<'_>,
+        context: &Context<'_>,
+    ) -> Result<(Self, Vec<Label>)> {
+        let (sources, labels) = document.images.read_labeled(context, |_, json| {
+            Ok(match (json.index("bufferView", &document.views)?, json.optional::<&str>("uri")?) {
+                (Some(view), _) => Source::View(view),
+                (None, Some(uri)) if !uri.is_empty() => Source::Uri(uri.to_owned()),
+                _ => Source::Missing,
+            })
+        })?;
+        let decoded = sources.iter().map(|_| OnceLock::new()).collect();
+        Ok((Self { sources, decoded }, labels))
+    }
+
+    pub(super) fn read_textures(
+        &self,
+        document: &Document<'_>,
+        context: &Context<'_>,
+    ) -> Result<(Vec<TexturePlan>, Vec<Label>)> {
+        let samplers = document.samplers.read(context, |_, json| read_sampler(json, context))?;
+        // Exporters list one file once for each material that uses it.
+        let mut seen = FxHashMap::default();
+        let first_copies: Vec<u32> = (0..)
+            .zip(&self.sources)
+            .map(|(index, source)| *seen.entry(source).or_insert(index))
+            .collect();
+        document.textures.read_labeled(context, |_, json| {
+            let holders = [
+                json.extension("KHR_texture_basisu")?.filter(|_| cfg!(feature = "basisu")),
+                json.extension("EXT_texture_webp")?.filter(|_| cfg!(feature = "webp")),
+                Some(json.clone()),
+            ];
+            let mut images = Candidates::new();
+            for holder in holders.into_iter().flatten() {
+                images.extend(
+                    holder.index("source", &document.images)?.map(|i| first_copies[i as usize]),
+                );
+            }
+            if images.is_empty() {
+                context.warn(WarningKind::MissingImage, json, "the texture has no usable image");
+            }
+            let sampler = json.index("sampler", &document.samplers)?;
+            Ok(TexturePlan {
+                images,
+                sampler: sampler.map_or_else(Sampler::default, |i| samplers[i as usize]),
+            })
+        })
+    }
+
+    /// Decodes candidates until one works.
+    pub(super) fn decode_first(
+        &self,
+        candidates: &Candidates,
+        views: &[View<'_>],
+        resolver: &Resolver<'_>,
+        context: &Context<'_>,
+    ) -> Result<()> {
+        for &index in candidates {
+            let decoded = self.decoded[index as usize].get_or_init(|| {
+                let place = format!("/images/{index}");
+                let bytes = match &self.sources[index as usize] {
+                    Source::View(view) => Ok(Cow::Borrowed(&*views[*view as usize].bytes)),
+                    Source::Uri(uri) => fetch(uri, resolver, context).map(Cow::Owned),
+                    Source::Missing => Err(fault(LoadErrorKind::Schema, "the image has no data")),
+                };
+                match bytes.and_then(|bytes| decode(bytes, context)) {
+                    Ok(texture) => Ok(Some(texture)),
+                    Err(error) => excuse(error.at(place), context).map(|()| None),
+                }
+            });
+            if decoded.clone()?.is_some() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The first candidate that was decoded, with its index.
+    pub(super) fn first_decoded(&self, candidates: &Candidates) -> Option<(u32, &Texture)> {
+        let texture = |index: u32| self.decoded[index as usize].get()?.as_ref().ok()?.as_ref();
+        candidates.iter().find_map(|&index| Some((index, texture(index)?)))
+    }
+}
+
+/// A model can do without an image, but may not get past a rule by it.
+fn excuse(error: LoadError, context: &Context<'_>) -> Result<()> {
+    let kind = match error.kind() {
+        LoadErrorKind::Limit | LoadErrorKind::OutOfMemory | LoadErrorKind::ForbiddenUri => {
+            return Err(error);
+        }
+        LoadErrorKind::InvalidData => WarningKind::UndecodableImage,
+        _ => WarningKind::MissingImage,
+    };
+    context.warn(kind, error.place(), format_args!("{}; the image is left out", error.message()));
+    Ok(())
+}
+
+pub(super) fn undecodable(why: impl std::fmt::Display) -> LoadError {
+    fault(LoadErrorKind::InvalidData, format_args!("cannot decode: {why}"))
+}
+
+/// The bytes tell the format, since MIME types and file names are often wrong.
+fn decode(bytes: Cow<'_, [u8]>, context: &Context<'_>) -> Result<Texture> {
+    if bytes.starts_with(b"\xabKTX 20") {
+        #[cfg(feature = "basisu")]
+        return super::basis::decode(bytes.into_owned(), context);
+        #[cfg(not(feature = "basisu"))]
+        return Err(undecodable("KTX2 needs the cargo feature `basisu`"));
+    }
+    let format = match ::image::guess_format(&bytes) {
+        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => format,
+        Ok(format) => {
+            return Err(undecodable(format_args!("glTF does not allow {format:?} images")));
+        }
+        Err(_) => return Err(undecodable("the data is not PNG, JPEG, WebP or KTX2")),
+    };
+    guarded("image", || {
+        let failed = |error: ImageError| undecodable(error);
+        let mut reader = ImageReader::with_format(std::io::Cursor::new(&*bytes), format);
+        let mut limits = ::image::Limits::default();
+        limits.max_alloc = Some(context.limits.decoded_bytes);
+        reader.limits(limits);
+        let decoder = reader.into_decoder().map_err(failed)?;
+        let (width, height) = decoder.dimensions();
+        context.admit_image(width, height)?;
+        let length = (width as usize).saturating_mul(height as usize).saturating_mul(4);
+        let mut texels = context.filled(0, length)?;
+        match decoder.color_type() {
+            ColorType::Rgba8 => decoder.read_image(&mut texels).map_err(failed)?,
+            ColorType::Rgb8 => {
+                decoder.read_image(&mut texels[length / 4..]).map_err(failed)?;
+                spread_rgb(&mut texels);
+            }
+            _ => {
+                texels =
+                    DynamicImage::from_decoder(decoder).map_err(failed)?.into_rgba8().into_raw()
+            }
+        }
+        Texture::from_rgba8(width, height, texels).map_err(undecodable)
+    })
+}
+
+/// Turns the RGB in the last three quarters of `texels` into RGBA in all of it. Most images are
+/// RGB, and a second buffer for each would cost about as much as decoding.
+fn spread_rgb(texels: &mut [u8]) {
+    let count = texels.len() / 4;
+    for texel in 0..count {
+        let from = &texels[count + 3 * texel..][..3];
+        let rgba = [from[0], from[1], from[2], u8::MAX];
+        texels[4 * texel..][..4].copy_from_slice(&rgba);
+    }
+}
+
+/// An enumeration under `key`. An unknown value counts as absent.
+pub(super) fn known<'a, T>(json: &Json<'a>, key: &str, context: &Context<'_>) -> Result<Option<T>>
+where
+    Checked<T>: FromJson<'a>,
+{
+    let Some(member) = json.member(key) else { return Ok(None) };
+    if let Checked::Valid(value) = member.parse()? {
+        return Ok(Some(value));
+    }
+    context.warn(WarningKind::Repaired, member, "an unknown value was replaced by the default");
+    Ok(None)
+}
+
+fn read_sampler(json: &Json<'_>, context: &Context<'_>) -> Result<Sampler> {
+    use Filter::{Linear, Nearest};
+    let magnify = match known(json, "magFilter", context)? {
+        Some(MagFilter::Nearest) => Nearest,
+        Some(MagFilter::Linear) | None => Linear,
+    };
+    let (minify, mipmaps) = match known(json, "minFilter", context)? {
+        Some(MinFilter::Nearest) => (Nearest, None),
+        Some(MinFilter::Linear) => (Linear, None),
+        Some(MinFilter::NearestMipmapNearest) => (Nearest, Some(Nearest)),
+        Some(MinFilter::LinearMipmapNearest) => (Linear, Some(Nearest)),
+        Some(MinFilter::NearestMipmapLinear) => (Nearest, Some(Linear)),
+        Some(MinFilter::LinearMipmapLinear) | None => (Linear, Some(Linear)),
+    };
+    let wrap = |key| {
+        known(json, key, context).map(|mode| match mode {
+            Some(WrappingMode::ClampToEdge) => Wrap::ClampToEdge,
+            Some(WrappingMode::MirroredRepeat) => Wrap::MirroredRepeat,
+            Some(WrappingMode::Repeat) | None => Wrap::Repeat,
+        })
+    };
+    Ok(Sampler { magnify, minify, mipmaps, wrap_u: wrap("wrapS")?, wrap_v: wrap("wrapT")? })
+}

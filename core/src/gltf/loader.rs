@@ -1,0 +1,155 @@
+//! The options of loading, and its two ways in.
+
+use super::context::Context;
+use super::uri::{Folder, Resolver, read_error};
+use super::{LoadError, LoadErrorKind, Result, assemble};
+use crate::Model;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// How much one file may ask for. Each limit is checked before the memory is allocated.
+///
+/// The defaults are far above real files. A service that takes uploads should lower them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The size of the file, and of each that it names. 4 GiB by default.
+    pub file_bytes: u64,
+    /// The size of the JSON, data URIs included. 1 GiB by default.
+    pub json_bytes: u64,
+    /// The sum of all buffers, decoded vertices, texels and keyframes. 8 GiB by default.
+    pub decoded_bytes: u64,
+    /// The width and height of an image. 16,384 by default.
+    pub image_size: u32,
+    /// The vertices, indices or keys in one accessor. 2^28 by default.
+    pub elements: u32,
+    /// The length of each top-level array, the nodes with their GPU instances, and the primitives
+    /// that they draw. 2^24 by default.
+    pub items: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            file_bytes: 4 << 30,
+            json_bytes: 1 << 30,
+            decoded_bytes: 8 << 30,
+            image_size: 1 << 14,
+            elements: 1 << 28,
+            items: 1 << 24,
+        }
+    }
+}
+
+/// How far decoding has come, in images and meshes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// How many are decoded. It starts at 0 and rises by one.
+    pub done: usize,
+    /// How many there are.
+    pub total: usize,
+}
+
+/// Loads glTF files with chosen options. One loader can serve many threads at once.
+#[derive(Clone, Default)]
+pub struct Loader {
+    pub(super) limits: Limits,
+    pub(super) threads: Option<usize>,
+    pub(super) progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    strict: bool,
+    confine: Option<PathBuf>,
+}
+
+impl Loader {
+    /// A loader with the default limits that repairs small faults and uses every core.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Replaces the limits.
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Whether a file that gives a warning is refused.
+    #[must_use]
+    pub fn strict(self, strict: bool) -> Self {
+        Self { strict, ..self }
+    }
+
+    /// Makes [`Self::load`] refuse every file that is not inside `folder` once symbolic links are
+    /// followed, the model's own included. Nobody else may change the folder during a load.
+    #[must_use]
+    pub fn confine(self, folder: impl Into<PathBuf>) -> Self {
+        Self { confine: Some(folder.into()), ..self }
+    }
+
+    /// How many threads share a load, the caller's included: 1 starts none. They are the load's
+    /// own, never the frame [`Workers`](crate::Workers).
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// Calls `report` as decoding starts and after each step of it, from any of the load's
+    /// threads but never from two at once.
+    #[must_use]
+    pub fn progress(self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(report)), ..self }
+    }
+
+    /// Loads a `.gltf` or `.glb` file, whatever its name, and the files that it names.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Model, LoadError> {
+        let path = path.as_ref();
+        self.run(path, |context| {
+            let folder = Folder::around(path, self.confine.as_deref())?;
+            let bytes = folder.read_file(path, context)?;
+            assemble::model(&bytes, &|relative| folder.read(relative, context), context)
+        })
+    }
+
+    /// Loads a file from memory. `name` stands for it in errors.
+    ///
+    /// `resolver` returns the bytes of each file that the model names. It is given a relative
+    /// path, percent-decoded and with forward slashes, which may hold `..`.
+    pub fn load_bytes(
+        &self,
+        name: impl AsRef<Path>,
+        bytes: &[u8],
+        resolver: impl Fn(&str) -> std::io::Result<Vec<u8>> + Sync,
+    ) -> Result<Model, LoadError> {
+        self.run(name.as_ref(), |context| {
+            context.admit_file(bytes.len() as u64)?;
+            let resolver: &Resolver<'_> = &|relative| {
+                let bytes = resolver(relative).map_err(|error| read_error(&error))?;
+                context.admit_file(bytes.len() as u64)?;
+                Ok(bytes)
+            };
+            assemble::model(bytes, resolver, context)
+        })
+    }
+
+    fn run(&self, file: &Path, load: impl FnOnce(&Context<'_>) -> Result<Model>) -> Result<Model> {
+        let checked = load(&Context::new(self)).and_then(|model| match model.warnings() {
+            [first, ..] if self.strict => {
+                let message = format_args!("{} (refused, as loading is strict)", first.message());
+                Err(LoadError::new(LoadErrorKind::Strict(first.kind()), first.place(), message))
+            }
+            _ => Ok(model),
+        });
+        checked.map_err(|error| error.in_file(file))
+    }
+}
+
+impl std::fmt::Debug for Loader {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Loader")
+            .field("limits", &self.limits)
+            .field("strict", &self.strict)
+            .field("confine", &self.confine)
+            .field("threads", &self.threads)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,79 @@
+//! Where vertices end up once they are morphed, skinned and placed.
+
+use super::{DrawItem, DrawList};
+use crate::{Bounds, Mesh, MeshData};
+use glam::{Affine3A, Vec3, Vec3A};
+use rustc_hash::FxHashMap;
+
+impl DrawList<'_> {
+    /// The smallest world-space box around the vertices of all that is not hidden, with morphs and
+    /// skins applied. It reads vertices on the CPU, so it is for framing, not for every frame.
+    pub fn exact_bounds(&self) -> Bounds {
+        let items = || {
+            self.items()
+                .filter_map(|item| Some((item, self.assets().mesh(item.drawable.mesh).ok()?)))
+        };
+        // One vertex of each rigid mesh gives a box that most others then fit inside unread.
+        let mut bounds = Bounds::EMPTY;
+        for (item, mesh) in items() {
+            bounds = bounds.union(if self.is_deformed(&item, mesh) {
+                self.deformed_bounds(&item, mesh)
+            } else {
+                Bounds::of_points([item.world_transform.transform_point3(mesh.data().positions[0])])
+            });
+        }
+        let mut turned_boxes = FxHashMap::default();
+        for (item, mesh) in items().filter(|(item, mesh)| !self.is_deformed(item, mesh)) {
+            if bounds.union(mesh.bounds().transformed(&item.world_transform)) == bounds {
+                continue;
+            }
+            let Affine3A { matrix3, translation } = item.world_transform;
+            let key = (item.drawable.mesh, matrix3.to_cols_array().map(f32::to_bits));
+            let Bounds { min, max } = *turned_boxes.entry(key).or_insert_with(|| {
+                Bounds::of_points(mesh.data().positions.iter().map(|point| matrix3 * *point))
+            });
+            let offset = Vec3::from(translation);
+            bounds = bounds.union(Bounds { min: min + offset, max: max + offset });
+        }
+        bounds
+    }
+
+    fn is_deformed(&self, item: &DrawItem, mesh: &Mesh) -> bool {
+        let (scene, slot) = (self.scene(), item.node.0.index);
+        let weights = || scene.morph_weights_at(slot).iter().zip(&mesh.data().morph_targets);
+        mesh.joint_count() > 0 && scene.skin_at(slot).is_some()
+            || weights().any(|(weight, _)| *weight != 0.0)
+    }
+
+    fn deformed_bounds(&self, item: &DrawItem, mesh: &Mesh) -> Bounds {
+        let (data, slot) = (mesh.data(), item.node.0.index);
+        let positions = morphed(data, self.scene().morph_weights_at(slot)).into_iter();
+        let skin = self.scene().skin_at(slot);
+        let Some(skin) =
+            skin.filter(|skin| (1..=skin.joints().len()).contains(&mesh.joint_count()))
+        else {
+            return Bounds::of_points(positions.map(|p| item.world_transform.transform_point3(p)));
+        };
+        let matrices: Vec<Affine3A> = self.joint_matrices(slot, skin).collect();
+        Bounds::of_points(positions.enumerate().map(|(vertex, position)| {
+            let influences = data
+                .joint_sets
+                .iter()
+                .flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex].to_array()));
+            let moved = influences.filter(|(_, weight)| *weight > 0.0).map(|(joint, weight)| {
+                matrices[usize::from(joint)].transform_point3a(position.into()) * weight
+            });
+            moved.sum::<Vec3A>().into()
+        }))
+    }
+}
+
+fn morphed(data: &MeshData, weights: &[f32]) -> Vec<Vec3> {
+    let mut positions = data.positions.clone();
+    for (target, &weight) in data.morph_targets.iter().zip(weights).filter(|(_, w)| **w != 0.0) {
+        for (position, offset) in positions.iter_mut().zip(&target.positions) {
+            *position += *offset * weight;
+        }
+    }
+    positions
+}
