@@ -4,7 +4,7 @@ use crate::error::failure;
 use crate::{Config, InitError, Validation, ValidationLog, Window};
 use ash::{ext, khr, vk};
 use fire_core::backend::{DeviceError, DeviceResult};
-use raw_window_handle::HandleError;
+use raw_window_handle::{HandleError, RawDisplayHandle};
 use std::ffi::CStr;
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
@@ -57,7 +57,7 @@ impl Instance {
         let entry = load()?;
         // SAFETY: the call has no requirement.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) };
-        let mut enabled = optional_extensions(&Extensions(offered.map_err(start_failure)?));
+        let mut enabled = optional_extensions(&Extensions(offered.map_err(start_failure)?), config);
         let validating = config.validation != Validation::Off;
         let log = config.validation_log.clone();
 
@@ -180,7 +180,7 @@ fn load() -> Result<ash::Entry, InitError> {
     }
 }
 
-fn optional_extensions(offered: &Extensions) -> Vec<&'static CStr> {
+fn optional_extensions(offered: &Extensions, config: &Config) -> Vec<&'static CStr> {
     let mut wanted = vec![khr::portability_enumeration::NAME];
     if offered.has(khr::surface::NAME) {
         wanted.push(khr::surface::NAME);
@@ -190,8 +190,18 @@ fn optional_extensions(offered: &Extensions) -> Vec<&'static CStr> {
             wanted.extend(MAINTENANCE.map(|(of_instance, _)| of_instance));
         }
     }
+    wanted.retain(|&name| name != khr::wayland_surface::NAME || may_use_wayland(config));
     wanted.retain(|name| offered.has(name));
     wanted
+}
+
+/// Given the Wayland extension, Mesa looks for a compositor, and prints errors on a server where
+/// nothing says where one could be.
+fn may_use_wayland(config: &Config) -> bool {
+    let handles = config.window.as_ref().map(Window::raw_handles);
+    let variables = ["XDG_RUNTIME_DIR", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"];
+    matches!(handles, Some(Ok((RawDisplayHandle::Wayland(_), _))))
+        || variables.iter().any(|name| std::env::var_os(name).is_some())
 }
 
 fn layer_extensions(entry: &ash::Entry) -> Result<Extensions, InitError> {
