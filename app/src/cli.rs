@@ -2,7 +2,9 @@
 
 use crate::benchmark::BenchmarkArgs;
 use crate::gpu::DeviceArgs;
-use crate::model::ModelArgs;
+use crate::render::RenderArgs;
+use crate::smoke::SmokeArgs;
+use crate::viewer::ViewerArgs;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -15,13 +17,17 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub viewer: ModelArgs,
+    pub viewer: ViewerArgs,
     #[command(flatten)]
     pub device: DeviceArgs,
 }
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
+    /// Draw a model to a PNG file, with no display
+    Render(RenderArgs),
+    /// Run a short scenario that checks the renderer on this device (also --smoke)
+    Smoke(SmokeArgs),
     /// Measure the host's time per frame on a scene of N objects (also --benchmark)
     Benchmark(BenchmarkArgs),
     /// List each device, and why it is or is not usable

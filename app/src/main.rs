@@ -3,13 +3,17 @@
 mod benchmark;
 mod cli;
 mod devices;
+mod framing;
 mod gpu;
 mod model;
 mod output;
+mod render;
 mod shapes;
+mod smoke;
 mod stage;
 mod terminal;
 mod values;
+mod viewer;
 mod window;
 
 use cli::{Cli, Command};
@@ -30,7 +34,9 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<()> {
     let gpu = gpu::Gpu::new(cli.device);
     match &cli.command {
-        None => anyhow::bail!("this build has no loader"),
+        None => viewer::run(&cli.viewer, &gpu),
+        Some(Command::Render(args)) => render::run(args, &gpu),
+        Some(Command::Smoke(args)) => smoke::run(args, &gpu),
         Some(Command::Benchmark(args)) => benchmark::run(args, &gpu),
         Some(Command::Devices) => devices::run(&gpu),
     }

@@ -1,0 +1,156 @@
+//! Wrong usage and missing things. Most of this needs no device.
+
+use crate::support::Folder;
+use serde_json::json;
+
+const NO_DRIVER: &[(&str, &str)] =
+    &[("VK_DRIVER_FILES", "/nonexistent.json"), ("VK_ICD_FILENAMES", "/nonexistent.json")];
+
+#[test]
+fn wrong_usage_exits_with_2_and_names_what_is_wrong() {
+    let cases = [
+        ("--colour red", "--colour"),
+        ("a.glb b.glb", "b.glb"),
+        ("--frames 0", "--frames"),
+        ("--present-mode soon", "--present-mode"),
+        ("--validation loud devices", "--validation"),
+        ("--frames 3 render -o a.png", "--frames"),
+        ("a.glb render -o a.png", "FILE"),
+        ("render", "--output"),
+        ("render -o a.jpg", ".png"),
+        ("render -o a.png --size 0x10", "--size"),
+        ("render -o a.png --size 640", "--size"),
+        ("render -o a.png --eye 1,2", "--eye"),
+        ("render -o a.png --eye 1,2,3,4", "--eye"),
+        ("render -o a.png --target 0,nan,0", "--target"),
+        ("render -o a.png --fov 180", "--fov"),
+        ("render -o a.png --background +12345", "--background"),
+        ("render -o a.png --background fff", "--background"),
+        ("render -o a.png --time -1", "--time"),
+        ("smoke", "SCENARIO"),
+        ("smoke everything", "prepare-twice"),
+        ("--smoke everything", "prepare-twice"),
+        ("--smoke=everything", "prepare-twice"),
+        ("smoke basic --recording-threads 0", "--recording-threads"),
+        ("smoke basic --recording-threads 2 --direct-primary", "--direct-primary"),
+        ("--benchmark", "<N>"),
+        ("benchmark 0", "<N>"),
+        ("benchmark 10000001", "<N>"),
+        ("benchmark 10 --moving 101", "--moving"),
+        ("benchmark 10 --threads 65", "--threads"),
+        ("benchmark 10 --workload teapots", "mixed"),
+    ];
+    let folder = Folder::new();
+    for (arguments, culprit) in cases {
+        let ended = folder.run(arguments).exits(2);
+        assert!(ended.stderr.contains(culprit) && ended.stdout.is_empty(), "{ended:?}");
+    }
+}
+
+#[test]
+fn help_lists_every_command() {
+    let help = Folder::new().run("--help").output();
+    for word in ["render", "smoke", "benchmark", "devices", "--device", "--validation"] {
+        assert!(help.contains(word), "{word} is not in:\n{help}");
+    }
+}
+
+#[test]
+fn a_missing_model_is_named_before_a_device_or_display_is_needed() {
+    let folder = Folder::new();
+    for arguments in ["gone.glb", "render gone.glb -o a.png", "smoke basic gone.glb"] {
+        folder.run_with(arguments, NO_DRIVER).fails_naming(&["gone.glb"]);
+    }
+}
+
+#[test]
+fn a_missing_output_folder_is_named_before_any_work() {
+    Folder::new().run_with("render -o gone/a.png", NO_DRIVER).fails_naming(&["gone", "create"]);
+}
+
+#[test]
+fn an_unknown_clip_is_answered_with_those_there_are() {
+    let folder = Folder::new();
+    folder.run("render -o a.png --animation Walk").fails_naming(&["Walk", "Turn"]);
+    folder.run("render -o a.png --animation 1").fails_naming(&["Turn"]);
+}
+
+#[test]
+fn text_from_files_cannot_drive_the_terminal() {
+    let folder = Folder::new();
+    folder.write_cube("a.glb", |cube| cube["animations"][0]["name"] = json!("\x1b[2J\nerror: x"));
+    for arguments in ["render a.glb -o a.png --animation Walk", "render \x1b[2J.glb -o a.png"] {
+        let ended = folder.run(arguments);
+        assert!(!ended.stderr.contains('\x1b'), "{ended:?}");
+        ended.fails_naming(&["[2J"]);
+    }
+}
+
+#[test]
+fn warnings_are_printed_and_strict_makes_them_errors() {
+    let folder = Folder::new();
+    folder.write_cube("a.glb", |cube| cube["images"][0] = json!({"uri": "gone.png"}));
+    let lenient = folder.run_with("render a.glb -o a.png", NO_DRIVER).stderr;
+    assert!(lenient.starts_with("warning: a.glb") && lenient.contains("gone.png"), "{lenient}");
+    folder.run_with("render a.glb -o a.png --strict", NO_DRIVER).fails_naming(&["gone.png"]);
+}
+
+#[test]
+fn without_a_driver_each_command_says_what_to_install_and_leaves_files_alone() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("a.png"), "older").unwrap();
+    for arguments in [
+        "devices",
+        "render -o a.png --eye -1,-2,-3 --target -4,0,0",
+        "--validation off smoke basic --offscreen",
+        "--offscreen --smoke basic --per-draw",
+        "benchmark 10 --device 0",
+        "--recording-threads 2 --benchmark 10 --json",
+    ] {
+        folder.run_with(arguments, NO_DRIVER).fails_naming(&["Vulkan", "install"]);
+    }
+    assert_eq!(folder.file_names(), ["a.png"]);
+    assert_eq!(std::fs::read(folder.path("a.png")).unwrap(), b"older");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_a_display_each_window_says_so() {
+    let no_display = [("DISPLAY", ""), ("WAYLAND_DISPLAY", ""), ("WAYLAND_SOCKET", "")];
+    for arguments in ["", "smoke basic", "benchmark 10 --window"] {
+        Folder::new().run_with(arguments, &no_display).fails_naming(&["display", "fire render"]);
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn validation_without_its_layer_is_a_failure() {
+    let folder = Folder::new();
+    let no_layers = [("VK_LAYER_PATH", "/nonexistent")];
+    for level in ["standard", "sync"] {
+        let arguments = format!("render -o a.png --validation {level}");
+        folder.run_with(&arguments, &no_layers).fails_naming(&["layer", "install"]);
+    }
+    assert_eq!(folder.file_names(), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_device_is_chosen_by_name_or_index_and_an_unknown_one_is_refused() {
+    let folder = Folder::new();
+    let tiny = "benchmark 1 --frames 1 --warmup 0 --json";
+    let name = folder.run(tiny).json()["device"].as_str().unwrap().to_owned();
+    let listing = folder.run("devices").output();
+    let line = listing.lines().find(|line| line.contains(&name)).unwrap();
+    for choice in [line.split(':').next().unwrap(), name.split(' ').next().unwrap()] {
+        assert_eq!(folder.run(&format!("{tiny} --device {choice}")).json()["device"], name);
+    }
+    folder.run(&format!("{tiny} --device abacus")).fails_naming(&["abacus"]);
+    folder.run(&format!("{tiny} --device 99")).fails_naming(&["99"]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_picture_past_the_devices_limit_is_refused() {
+    Folder::new().run("render -o a.png --size 1000000x10").fails_naming(&["limit"]);
+}

@@ -1,0 +1,9 @@
+//! The `fire` binary, run as a user runs it. Tests that need a device are ignored by default;
+//! `scripts/test` runs them all.
+
+mod benchmark;
+mod desktop;
+mod failures;
+mod render;
+mod smoke;
+mod support;

@@ -1,0 +1,147 @@
+//! Running the binary in an empty folder.
+
+use image::RgbaImage;
+use serde_json::{Value, json};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+use tempfile::TempDir;
+
+/// Far more than anything takes, so that only a hang reaches it.
+const DEADLINE: Duration = Duration::from_secs(120);
+
+/// A working directory that has nothing to do with the project.
+pub struct Folder(TempDir);
+
+/// How a run ended.
+#[derive(Debug)]
+pub struct Ended {
+    pub command: String,
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// A process that is stopped if the test leaves it behind.
+pub struct Process(pub Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// Polls until `condition` gives a value.
+#[track_caller]
+pub fn wait_for<T>(what: &str, mut condition: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(value) = condition() {
+            return value;
+        }
+        assert!(start.elapsed() < DEADLINE, "gave up waiting for {what}");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn file_names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+    }
+
+    pub fn picture(&self, name: &str) -> RgbaImage {
+        image::open(self.path(name)).unwrap().into_rgba8()
+    }
+
+    /// The binary with `arguments`, which are split at spaces.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_fire"));
+        command.args(arguments.split_terminator(' ')).current_dir(self.0.path());
+        command.env_remove("FIRE_LOG").stdin(Stdio::null());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Ended {
+        self.run_with(arguments, &[])
+    }
+
+    pub fn run_with(&self, arguments: &str, environment: &[(&str, &str)]) -> Ended {
+        let logs = Self::new();
+        let mut command = self.command(arguments);
+        command.envs(environment.iter().copied());
+        command.stdout(fs::File::create(logs.path("out")).unwrap());
+        command.stderr(fs::File::create(logs.path("err")).unwrap());
+        let mut process = Process(command.spawn().unwrap());
+        let code = wait_for(arguments, || process.0.try_wait().unwrap()).code();
+        let read = |name| fs::read_to_string(logs.path(name)).unwrap();
+        Ended { command: arguments.to_owned(), code, stdout: read("out"), stderr: read("err") }
+    }
+
+    /// Writes the demo cube as a binary glTF file, after `edit` has changed its JSON.
+    pub fn write_cube(&self, name: &str, edit: impl FnOnce(&mut Value)) {
+        let glb = fire_assets::CUBE_GLB;
+        let length = u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
+        let (json, binary_chunk) = glb[20..].split_at(length);
+        let mut document = serde_json::from_slice(json).unwrap();
+        edit(&mut document);
+        let mut json = document.to_string().into_bytes();
+        json.resize(json.len().next_multiple_of(4), b' ');
+        let lengths = [20 + json.len() + binary_chunk.len(), json.len()];
+        let [total, of_json] = lengths.map(|length| (length as u32).to_le_bytes());
+        let file = [&glb[..8], &total, &of_json, b"JSON", &json, binary_chunk].concat();
+        fs::write(self.path(name), file).unwrap();
+    }
+
+    /// Writes a model of nine cubes, so that each of four participants has several to draw.
+    pub fn write_nine_cubes(&self, name: &str) {
+        self.write_cube(name, |document| {
+            let node = |i: i32| json!({"mesh": 0, "translation": [i % 3 * 3, i / 3 * 3, 0]});
+            document["nodes"] = (0..9).map(node).collect();
+            document["scenes"][0]["nodes"] = (0..9).collect();
+        });
+    }
+}
+
+impl Ended {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        let Self { command, stdout, stderr, .. } = &self;
+        let clean = self.code == Some(code) && !stderr.contains("panicked");
+        assert!(clean, "`fire {command}` ended with {:?}:\n{stdout}\n{stderr}", self.code);
+        self
+    }
+
+    /// The standard output of a run that succeeded.
+    #[track_caller]
+    pub fn output(self) -> String {
+        self.exits(0).stdout
+    }
+
+    /// The one line that a run with `--json` printed.
+    #[track_caller]
+    pub fn json(self) -> Value {
+        let output = self.output();
+        assert_eq!(output.lines().count(), 1, "{output}");
+        serde_json::from_str(&output).unwrap()
+    }
+
+    /// Asserts a failure with one message, which holds each of `words`.
+    #[track_caller]
+    pub fn fails_naming(self, words: &[&str]) {
+        let Self { stdout, stderr, .. } = self.exits(1);
+        let errors: Vec<_> = stderr.lines().filter(|line| line.starts_with("error: ")).collect();
+        assert!(errors.len() == 1 && stdout.is_empty(), "not one message:\n{stdout}\n{stderr}");
+        assert!(words.iter().all(|word| errors[0].contains(word)), "{words:?} not in: {stderr}");
+    }
+}
