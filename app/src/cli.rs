@@ -2,6 +2,7 @@
 
 use crate::benchmark::BenchmarkArgs;
 use crate::gpu::DeviceArgs;
+use crate::inspect::InspectArgs;
 use crate::render::RenderArgs;
 use crate::smoke::SmokeArgs;
 use crate::viewer::ViewerArgs;
@@ -30,6 +31,8 @@ pub enum Command {
     Smoke(SmokeArgs),
     /// Measure the host's time per frame on a scene of N objects (also --benchmark)
     Benchmark(BenchmarkArgs),
+    /// List what is in a model, with its posed bounds; needs no GPU
+    Inspect(InspectArgs),
     /// List each device, and why it is or is not usable
     Devices,
 }

@@ -5,6 +5,7 @@ mod cli;
 mod devices;
 mod framing;
 mod gpu;
+mod inspect;
 mod model;
 mod output;
 mod render;
@@ -38,6 +39,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Render(args)) => render::run(args, &gpu),
         Some(Command::Smoke(args)) => smoke::run(args, &gpu),
         Some(Command::Benchmark(args)) => benchmark::run(args, &gpu),
+        Some(Command::Inspect(args)) => inspect::run(args),
         Some(Command::Devices) => devices::run(&gpu),
     }
 }

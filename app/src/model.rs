@@ -3,8 +3,8 @@
 use crate::{terminal, values};
 use anyhow::{Result, bail};
 use clap::Args;
-use fire_core::gltf::Loader;
-use fire_core::{Bounds, DrawListArena, ItemKind, Model, Player, SceneContent};
+use fire_core::gltf::{Limits, Loader};
+use fire_core::{Bounds, DrawListArena, ItemKind, Model, ModelInstance, Player, SceneContent};
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -20,22 +20,69 @@ pub struct ModelArgs {
     /// Refuse any file that lies outside DIR, symbolic links included
     #[arg(long, value_name = "DIR")]
     pub confine: Option<PathBuf>,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+/// How much a file may ask for.
+#[derive(Debug, Args)]
+struct LimitArgs {
+    /// The largest model, buffer or image file
+    #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = Limits::default().file_bytes)]
+    max_file_bytes: u64,
+    /// The most JSON, data URIs included
+    #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = Limits::default().json_bytes)]
+    max_json_bytes: u64,
+    /// The most memory for buffers, vertices, texels and keyframes
+    #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = Limits::default().decoded_bytes)]
+    max_decoded_bytes: u64,
+    /// The largest width or height of an image
+    #[arg(long, value_name = "TEXELS", help_heading = "Limits", default_value_t = Limits::default().image_size)]
+    max_image_size: u32,
+    /// The most vertices, indices or keys in one accessor
+    #[arg(long, value_name = "N", help_heading = "Limits", default_value_t = Limits::default().elements)]
+    max_elements: u32,
+    /// The most nodes, drawn primitives, or entries of any other top-level array
+    #[arg(long, value_name = "N", help_heading = "Limits", default_value_t = Limits::default().items)]
+    max_items: u32,
+}
+
+impl LimitArgs {
+    fn limits(&self) -> Limits {
+        let mut limits = Limits::default();
+        limits.file_bytes = self.max_file_bytes;
+        limits.json_bytes = self.max_json_bytes;
+        limits.decoded_bytes = self.max_decoded_bytes;
+        limits.image_size = self.max_image_size;
+        limits.elements = self.max_elements;
+        limits.items = self.max_items;
+        limits
+    }
 }
 
 impl ModelArgs {
+    /// What messages call the model.
+    pub fn name(&self) -> String {
+        self.file.as_ref().map_or("the built-in cube".into(), |file| file.display().to_string())
+    }
+
     /// Loads the model, and prints its warnings.
     pub fn load(&self) -> Result<Model> {
-        let mut loader = Loader::new().strict(self.strict);
+        const MOST_PRINTED: usize = 20;
+        let mut loader = Loader::new().strict(self.strict).limits(self.limits.limits());
         if let Some(folder) = &self.confine {
             loader = loader.confine(folder);
         }
         let Some(file) = &self.file else {
             let no_files = |_: &str| Err(ErrorKind::NotFound.into());
-            return Ok(loader.load_bytes("the built-in cube", fire_assets::CUBE_GLB, no_files)?);
+            return Ok(loader.load_bytes(self.name(), fire_assets::CUBE_GLB, no_files)?);
         };
         let model = loader.load(file)?;
-        for warning in model.warnings() {
+        for warning in model.warnings().iter().take(MOST_PRINTED) {
             terminal::warn(format_args!("{}: {warning}", file.display()));
+        }
+        if let rest @ 1.. = model.warnings().len().saturating_sub(MOST_PRINTED) {
+            terminal::warn(format_args!("and {rest} more, which `fire inspect --json` lists"));
         }
         Ok(model)
     }
@@ -99,6 +146,7 @@ impl PoseArgs {
 /// A model placed in content of its own, with the player that poses it.
 pub struct Posed {
     pub content: SceneContent,
+    pub instance: ModelInstance,
     player: Option<Player>,
 }
 
@@ -107,7 +155,7 @@ impl Posed {
         let mut content = SceneContent::new();
         let instance = content.add_model(model)?;
         let clip = pose.clip(model, default)?.and_then(|index| instance.clip(index));
-        let mut posed = Self { content, player: clip.map(Player::new) };
+        let mut posed = Self { content, instance, player: clip.map(Player::new) };
         posed.seek(pose.time.unwrap_or(0.0));
         Ok(posed)
     }
