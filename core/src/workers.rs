@@ -1,6 +1,11 @@
 //! The threads that share a frame's work.
 
-use std::sync::Arc;
+mod pool;
+
+use arrayvec::ArrayVec;
+use pool::{Assignment, Pool};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// A cloneable handle to the persistent threads that share a frame's work.
 ///
@@ -8,7 +13,7 @@ use std::sync::Arc;
 /// calling thread always takes part, and idle workers use no CPU.
 #[derive(Clone, Debug)]
 pub struct Workers {
-    pool: Option<Arc<rayon::ThreadPool>>,
+    pool: Arc<Pool>,
 }
 
 impl Workers {
@@ -18,14 +23,12 @@ impl Workers {
     /// Work is shared among `threads` threads, the caller's included: 1 starts none. The count is
     /// clamped to `1..=MAX_THREADS`, and is lower if the system refuses to start a thread.
     pub fn new(threads: usize) -> Self {
-        let helpers = threads.clamp(1, Self::MAX_THREADS) - 1;
-        let build = || rayon::ThreadPoolBuilder::new().num_threads(helpers).build().ok();
-        Self { pool: (helpers > 0).then(build).flatten().map(Arc::new) }
+        Self { pool: Arc::new(Pool::new(threads.clamp(1, Self::MAX_THREADS))) }
     }
 
     /// How many threads share the work, the caller's included.
     pub fn threads(&self) -> usize {
-        1 + self.pool.as_ref().map_or(0, |pool| pool.current_num_threads())
+        self.pool.threads()
     }
 
     /// How many jobs to cut `items` into so that each has at least `grain` of them.
@@ -40,15 +43,38 @@ impl Workers {
         jobs: impl IntoIterator<Item = T>,
         work: impl Fn(T) + Sync,
     ) {
+        self.run(Assignment::Stealing, jobs, work);
+    }
+
+    /// Like [`Self::for_each`], but each job waits for a thread of its own while there are enough.
+    pub(crate) fn for_each_pinned<T: Send>(
+        &self,
+        jobs: impl IntoIterator<Item = T>,
+        work: impl Fn(T) + Sync,
+    ) {
+        self.run(Assignment::Pinned, jobs, work);
+    }
+
+    fn run<T: Send>(
+        &self,
+        assignment: Assignment,
+        jobs: impl IntoIterator<Item = T>,
+        work: impl Fn(T) + Sync,
+    ) {
         let mut jobs = jobs.into_iter().peekable();
         let Some(first) = jobs.next() else { return };
-        match &self.pool {
-            Some(pool) if jobs.peek().is_some() => pool.in_place_scope(|scope| {
-                let work = &work;
-                jobs.for_each(|job| scope.spawn(move |_| work(job)));
-                work(first);
-            }),
-            _ => std::iter::once(first).chain(jobs).for_each(work),
+        if jobs.peek().is_none() {
+            return work(first);
+        }
+        // Each holds its job until that runs, and then the job's panic if it had one.
+        let cells: ArrayVec<_, { Self::MAX_THREADS }> =
+            std::iter::once(first).chain(jobs).map(|job| Mutex::new((Some(job), None))).collect();
+        self.pool.run(cells.len(), assignment, &|index| {
+            let (job, panic) = &mut *cells[index].lock().unwrap_or_else(PoisonError::into_inner);
+            *panic = catch_unwind(AssertUnwindSafe(|| job.take().map(&work))).err();
+        });
+        if let Some(panic) = cells.into_iter().find_map(|cell| cell.into_inner().ok()?.1) {
+            resume_unwind(panic);
         }
     }
 }
@@ -62,5 +88,68 @@ impl Default for Workers {
             )
         });
         SHARED.clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::HashSet;
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    use std::thread;
+
+    #[test]
+    fn every_job_runs_once_whatever_the_counts() {
+        for threads in [1, 2, 7] {
+            let workers = Workers::new(threads);
+            for jobs in (0..=Workers::MAX_THREADS).cycle().take(200) {
+                let mut runs = vec![0; jobs];
+                workers.for_each(&mut runs, |runs| *runs += 1);
+                workers.for_each_pinned(&mut runs, |runs| *runs += 1);
+                assert_eq!(runs, vec![2; jobs]);
+            }
+        }
+    }
+
+    #[test]
+    fn pinned_jobs_reach_threads_that_are_asleep() {
+        let workers = Workers::new(23);
+        for _ in 0..3 {
+            let mut ids = [None; 23];
+            workers.for_each_pinned(&mut ids, |id| *id = Some(thread::current().id()));
+            assert_eq!(ids[0], Some(thread::current().id()));
+            assert_eq!(HashSet::from(ids).len(), 23);
+            thread::sleep(std::time::Duration::from_millis(5));
+        }
+    }
+
+    #[test]
+    fn a_panic_comes_after_all_jobs_and_only_once() {
+        let (workers, ended) = (Workers::new(3), AtomicUsize::new(0));
+        let run = |failing: usize| {
+            catch_unwind(AssertUnwindSafe(|| {
+                workers.for_each_pinned(0..6, |job| match job == failing {
+                    true => resume_unwind(Box::new(job)),
+                    false => _ = ended.fetch_add(1, Relaxed),
+                });
+            }))
+        };
+        for failing in [0, 4] {
+            assert_eq!(run(failing).unwrap_err().downcast_ref(), Some(&failing));
+            assert_eq!(ended.swap(0, Relaxed), 5);
+        }
+        assert!(run(usize::MAX).is_ok());
+    }
+
+    #[test]
+    fn callers_on_several_threads_and_within_a_job_share_one_pool() {
+        let (workers, total) = (Workers::new(3), AtomicUsize::new(0));
+        let nested = |_| workers.for_each(0..4, |_| _ = total.fetch_add(1, Relaxed));
+        thread::scope(|scope| {
+            for _ in 0..3 {
+                scope.spawn(|| (0..100).for_each(|_| workers.for_each(0..5, nested)));
+            }
+        });
+        assert_eq!(total.into_inner(), 3 * 100 * 5 * 4);
     }
 }

@@ -60,7 +60,7 @@ impl Recorders<'_> {
             (0..count).map(|_| Ok(())).collect();
         let passes = Mutex::new(&mut report.passes[..]);
         let jobs = secondaries.iter_mut().zip(&mut report.participants).zip(&mut results);
-        self.workers.for_each(jobs.enumerate(), |(index, ((buffers, report), result))| {
+        self.workers.for_each_pinned(jobs.enumerate(), |(index, ((buffers, report), result))| {
             *result = self.take_part(index, buffers, report, &passes);
         });
         results.into_iter().collect()
