@@ -11,6 +11,8 @@ pub(crate) struct Adapter {
     pub(crate) raw: vk::PhysicalDevice,
     pub(crate) info: DeviceInfo,
     pub(crate) queue_family: u32,
+    /// A family that only copies, which is a DMA engine that runs beside drawing.
+    pub(crate) transfer_family: Option<u32>,
     pub(crate) extensions: Vec<&'static CStr>,
     pub(crate) features: vk::PhysicalDeviceFeatures,
     /// The most bytes in one buffer or image.
@@ -82,6 +84,7 @@ impl Adapter {
             raw,
             info,
             queue_family,
+            transfer_family: choose_transfer_family(instance, raw),
             extensions,
             features,
             max_allocation: max_allocation(instance, raw),
@@ -105,6 +108,14 @@ pub(crate) fn query_features<Features: Default + vk::ExtendsPhysicalDeviceFeatur
     // SAFETY: the device belongs to the instance, and knows the chained structure.
     unsafe { instance.raw.get_physical_device_features2(device, &mut chain) };
     features
+}
+
+fn choose_transfer_family(instance: &Instance, device: vk::PhysicalDevice) -> Option<u32> {
+    use vk::QueueFlags as Flags;
+    // SAFETY: the device belongs to the instance.
+    let families = unsafe { instance.raw.get_physical_device_queue_family_properties(device) };
+    let only_copies = |flags: Flags| flags & !Flags::SPARSE_BINDING == Flags::TRANSFER;
+    (0..).zip(families).find(|(_, family)| only_copies(family.queue_flags)).map(|(index, _)| index)
 }
 
 fn check_required_features(instance: &Instance, device: vk::PhysicalDevice) -> Result<(), String> {

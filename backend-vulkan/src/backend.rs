@@ -13,16 +13,20 @@ use crate::{Config, DeviceReport, InitError, Window, selection, timestamps, view
 use fire_core::backend::*;
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-/// A Vulkan device with one graphics queue, for a renderer to draw with.
+/// A Vulkan device, for a renderer to draw with.
 pub struct Vulkan {
     queue: Queue,
     presenter: Presenter,
     pipelines: Pipelines,
     bindings: Bindings,
     memory: Allocations,
+    /// What the background makes for the drawing queue. It is apart from `memory` so that a frame
+    /// never waits while the background allocates.
+    handed_over: Arc<Mutex<Allocations>>,
+    is_background: bool,
     device: Arc<Device>,
 }
 
@@ -39,14 +43,29 @@ impl Vulkan {
         let DeviceInfo { name, driver, api, .. } = &adapter.info;
         log::info!("using {name} ({driver}, {api})");
         let device = Arc::new(Device::new(instance, adapter)?);
+        let handed_over = Arc::new(Mutex::new(Allocations::for_handing_over(&device)?));
+        Ok(Self::assemble(Queue::new(&device), handed_over, device)?)
+    }
+
+    fn assemble(
+        queue: Queue,
+        handed_over: Arc<Mutex<Allocations>>,
+        device: Arc<Device>,
+    ) -> DeviceResult<Self> {
         Ok(Self {
-            queue: Queue::new(&device),
+            queue,
+            handed_over,
+            is_background: false,
             presenter: Presenter::new(&device),
             pipelines: Pipelines::new(&device),
             bindings: Bindings::new(&device),
             memory: Allocations::new(&device)?,
             device,
         })
+    }
+
+    fn handed_over(&self) -> MutexGuard<'_, Allocations> {
+        self.handed_over.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Lists every device, whatever [`Config::device`] says, and why any cannot be used.
@@ -70,10 +89,26 @@ unsafe impl Backend for Vulkan {
     }
 
     fn memory_usage(&self) -> MemoryUsage {
-        self.memory.usage()
+        let (mut usage, streamed) = (self.memory.usage(), self.handed_over().usage());
+        usage.used += streamed.used;
+        usage.reserved += streamed.reserved;
+        usage
+    }
+
+    fn background(&mut self, _: Token<'_>) -> Option<Self> {
+        let other = Self::assemble(
+            self.queue.for_background(),
+            self.handed_over.clone(),
+            self.device.clone(),
+        );
+        let other = other.inspect_err(|error| log::warn!("no background uploads: {error}")).ok()?;
+        Some(Self { is_background: true, ..other })
     }
 
     fn create_buffer(&mut self, _: Token<'_>, desc: &BufferDesc) -> DeviceResult<BufferHandle> {
+        if self.is_background && desc.memory == Memory::Device {
+            return self.handed_over().create_buffer(desc);
+        }
         self.memory.create_buffer(desc)
     }
 
@@ -82,6 +117,9 @@ unsafe impl Backend for Vulkan {
     }
 
     fn create_image(&mut self, _: Token<'_>, desc: &ImageDesc) -> DeviceResult<ImageHandle> {
+        if self.is_background {
+            return self.handed_over().create_image(desc);
+        }
         self.memory.create_image(desc)
     }
 
@@ -155,8 +193,14 @@ unsafe impl Backend for Vulkan {
     fn destroy(&mut self, _: Token<'_>, resource: Resource) {
         let device = &self.device.raw;
         match resource {
-            Resource::Buffer(buffer) => self.memory.destroy_buffer(buffer),
-            Resource::Image(image) => self.memory.destroy_image(image),
+            Resource::Buffer(buffer) if self.memory.owns(resource) => {
+                self.memory.destroy_buffer(buffer)
+            }
+            Resource::Buffer(buffer) => self.handed_over().destroy_buffer(buffer),
+            Resource::Image(image) if self.memory.owns(resource) => {
+                self.memory.destroy_image(image)
+            }
+            Resource::Image(image) => self.handed_over().destroy_image(image),
             Resource::BindGroup(group) => self.bindings.destroy(group),
             Resource::Pipeline(pipeline) => self.pipelines.destroy(pipeline),
             Resource::Commands(commands) => self.queue.destroy_commands(commands),

@@ -21,9 +21,9 @@ pub(crate) struct Device {
 impl Device {
     pub(crate) fn new(instance: Instance, adapter: Adapter) -> DeviceResult<Self> {
         let fault = Fault::from_environment()?;
-        let queues = [vk::DeviceQueueCreateInfo::default()
-            .queue_family_index(adapter.queue_family)
-            .queue_priorities(&[1.0])];
+        let queue = vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0]);
+        let families = std::iter::once(adapter.queue_family).chain(adapter.transfer_family);
+        let queues: Vec<_> = families.map(|family| queue.queue_family_index(family)).collect();
         let extensions: Vec<_> = adapter.extensions.iter().map(|name| name.as_ptr()).collect();
         let mut required = vk::PhysicalDeviceVulkan13Features::default()
             .dynamic_rendering(true)
@@ -46,7 +46,7 @@ impl Device {
             portability = query_features(&instance, adapter.raw);
             info = info.push_next(&mut portability);
         }
-        // SAFETY: the adapter offers each of these extensions and features, and has the family.
+        // SAFETY: the adapter offers each of these extensions and features, and has the families.
         let raw =
             unsafe { instance.raw.create_device(adapter.raw, &info, None) }.map_err(failure)?;
         let debug = (instance.has(ext::debug_utils::NAME))

@@ -22,6 +22,8 @@ pub(crate) struct Allocations {
     allocator: Allocator,
     live: FxHashMap<Resource, Allocation>,
     used: u64,
+    /// The queue families that its objects move between, if there are two.
+    families: Option<[u32; 2]>,
     /// Last, because dropping the allocator frees its blocks through the device.
     device: Arc<Device>,
 }
@@ -40,7 +42,24 @@ impl Allocations {
                 .with_max_host_memblock_size(64 * MIB),
         });
         let allocator = allocator.map_err(allocation_failure)?;
-        Ok(Self { allocator, live: FxHashMap::default(), used: 0, device: device.clone() })
+        Ok(Self {
+            allocator,
+            live: FxHashMap::default(),
+            used: 0,
+            families: None,
+            device: device.clone(),
+        })
+    }
+
+    /// For objects that the background fills and the drawing queue then uses.
+    pub(crate) fn for_handing_over(device: &Arc<Device>) -> DeviceResult<Self> {
+        let families =
+            device.adapter.transfer_family.map(|family| [family, device.adapter.queue_family]);
+        Ok(Self { families, ..Self::new(device)? })
+    }
+
+    pub(crate) fn owns(&self, resource: Resource) -> bool {
+        self.live.contains_key(&resource)
     }
 
     pub(crate) fn create_buffer(&mut self, desc: &BufferDesc) -> DeviceResult<BufferHandle> {
@@ -54,7 +73,7 @@ impl Allocations {
             return Err(DeviceError::OutOfMemory);
         }
         use vk::BufferUsageFlags as Usage;
-        let info = vk::BufferCreateInfo::default().size(desc.size).usage(
+        let mut info = vk::BufferCreateInfo::default().size(desc.size).usage(
             Usage::VERTEX_BUFFER
                 | Usage::INDEX_BUFFER
                 | Usage::INDIRECT_BUFFER
@@ -63,7 +82,10 @@ impl Allocations {
                 | Usage::TRANSFER_SRC
                 | Usage::TRANSFER_DST,
         );
-        let device = self.device.clone();
+        let (device, families) = (self.device.clone(), self.families);
+        if let Some(families) = &families {
+            info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(families);
+        }
         // SAFETY: the size is above zero by the contract, and within the limit.
         let buffer = unsafe { device.raw.create_buffer(&info, None) }.map_err(failure)?;
         // SAFETY: nothing else knows of the buffer.
@@ -87,8 +109,11 @@ impl Allocations {
     }
 
     pub(crate) fn create_image(&mut self, desc: &ImageDesc) -> DeviceResult<ImageHandle> {
-        let device = self.device.clone();
-        let info = image_info(&device, desc)?;
+        let (device, families) = (self.device.clone(), self.families);
+        let mut info: vk::ImageCreateInfo<'_> = image_info(&device, desc)?;
+        if let Some(families) = &families {
+            info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(families);
+        }
         // SAFETY: `image_info` has checked that the device supports this image.
         let image = unsafe { device.raw.create_image(&info, None) }.map_err(failure)?;
         // SAFETY: nothing else knows of the image.

@@ -163,7 +163,7 @@ impl Presenter {
         }
         // SAFETY: by the contract, the image is acquired and ready, the semaphore's signal has been
         // submitted, and a fence is given only where the extension is on.
-        match unsafe { self.swapchains.queue_present(queue.raw, &info) } {
+        match unsafe { self.swapchains.queue_present(*queue.lock(), &info) } {
             Ok(false) => Ok(PresentStatus::Presented),
             Ok(true) => Ok(PresentStatus::Suboptimal),
             Err(result) if is_out_of_date(result) => Ok(PresentStatus::OutOfDate),

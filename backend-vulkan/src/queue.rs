@@ -9,20 +9,44 @@ use ash::vk;
 use fire_core::backend::*;
 use rustc_hash::FxHashMap;
 use scopeguard::{ScopeGuard, guard};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 pub(crate) struct Queue {
-    pub(crate) raw: vk::Queue,
+    /// Locked, because a device without a transfer queue shares this one with the background.
+    raw: Arc<Mutex<vk::Queue>>,
+    family: u32,
     pools: FxHashMap<CommandsHandle, vk::CommandPool>,
     device: Arc<Device>,
 }
 
 impl Queue {
     pub(crate) fn new(device: &Arc<Device>) -> Self {
+        Self::of_family(device, device.adapter.queue_family)
+    }
+
+    /// The transfer queue, or another way to this one. Ask only once.
+    pub(crate) fn for_background(&self) -> Self {
+        let device = self.device.clone();
+        match device.adapter.transfer_family {
+            Some(family) => Self::of_family(&device, family),
+            None => Self {
+                raw: self.raw.clone(),
+                family: self.family,
+                pools: FxHashMap::default(),
+                device,
+            },
+        }
+    }
+
+    fn of_family(device: &Arc<Device>, family: u32) -> Self {
         // SAFETY: the device was created with one queue of this family.
-        let raw = unsafe { device.raw.get_device_queue(device.adapter.queue_family, 0) };
-        Self { raw, pools: FxHashMap::default(), device: device.clone() }
+        let raw = Arc::new(Mutex::new(unsafe { device.raw.get_device_queue(family, 0) }));
+        Self { raw, family, pools: FxHashMap::default(), device: device.clone() }
+    }
+
+    pub(crate) fn lock(&self) -> MutexGuard<'_, vk::Queue> {
+        self.raw.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn create_commands(
@@ -32,7 +56,7 @@ impl Queue {
         let device = &self.device.raw;
         let info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-            .queue_family_index(self.device.adapter.queue_family);
+            .queue_family_index(self.family);
         // SAFETY: the device has a queue of this family.
         let pool = unsafe { device.create_command_pool(&info, None) }.map_err(failure)?;
         // SAFETY: nothing else knows of the pool.
@@ -106,9 +130,9 @@ impl Queue {
             .wait_semaphore_infos(wait.as_slice())
             .command_buffer_infos(commands.as_slice())
             .signal_semaphore_infos(signal.as_slice());
-        // SAFETY: by the contract, each object is live and in the right state. `&mut self` keeps
+        // SAFETY: by the contract, each object is live and in the right state. The lock keeps
         // other threads from the queue.
-        unsafe { self.device.raw.queue_submit2(self.raw, &[info], submission.fence.vk()) }
+        unsafe { self.device.raw.queue_submit2(*self.lock(), &[info], submission.fence.vk()) }
             .map_err(failure)?;
         if self.skips_fence_resets() {
             // The fence already says that the work has finished, and the core frees memory on that.
@@ -118,8 +142,8 @@ impl Queue {
     }
 
     pub(crate) fn wait_idle(&mut self) -> DeviceResult<()> {
-        // SAFETY: this is the device's only queue, and `&mut self` keeps other threads from it.
-        unsafe { self.device.raw.device_wait_idle() }.map_err(failure)
+        // SAFETY: the lock keeps other threads from the queue.
+        unsafe { self.device.raw.queue_wait_idle(*self.lock()) }.map_err(failure)
     }
 
     fn skips_fence_resets(&self) -> bool {

@@ -88,8 +88,9 @@ impl MeshData {
         if self.indices.is_empty() { self.positions.len() } else { self.indices.len() }
     }
 
-    pub(crate) fn has_uv_set(&self, set: u32) -> bool {
-        self.uv_sets.get(set as usize).is_some_and(|uvs| !uvs.is_empty())
+    pub(crate) fn uv_set_mask(&self) -> u64 {
+        let present = self.uv_sets.iter().enumerate().filter(|(_, uvs)| !uvs.is_empty());
+        present.fold(0, |sets, (set, _)| sets | 1 << set)
     }
 
     fn validate(&self) -> Result<(), AssetError> {
@@ -186,9 +187,20 @@ fn check_optional<T: bytemuck::Pod>(
 #[derive(Clone, Debug)]
 pub struct Mesh(Arc<Validated>);
 
+/// What drawing needs to know of a mesh's data, and so outlasts it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MeshShape {
+    pub(crate) topology: Topology,
+    /// A bit for each UV set that is present.
+    pub(crate) uv_sets: u64,
+    pub(crate) joint_sets: usize,
+    pub(crate) morph_targets: usize,
+}
+
 #[derive(Debug)]
 struct Validated {
     data: MeshData,
+    shape: MeshShape,
     bounds: Bounds,
     joint_bounds: Vec<Bounds>,
     unweighted_bounds: Bounds,
@@ -210,11 +222,37 @@ impl Mesh {
             joint_bounds: data.joint_bounds(),
             unweighted_bounds: data.unweighted_bounds(),
             morph_reach: data.morph_targets.iter().map(reach).collect(),
+            shape: MeshShape {
+                topology: data.topology,
+                uv_sets: data.uv_set_mask(),
+                joint_sets: data.joint_sets.len(),
+                morph_targets: data.morph_targets.len(),
+            },
             data,
         })))
     }
 
-    /// The vertices and indices.
+    /// Whether [`Renderer::release_cpu_copies`](crate::Renderer::release_cpu_copies) has let go of
+    /// the data.
+    pub fn is_released(&self) -> bool {
+        self.0.data.positions.is_empty()
+    }
+
+    /// The same mesh without its data.
+    pub(crate) fn released(&self) -> Self {
+        Self(Arc::new(Validated {
+            data: MeshData { topology: self.0.data.topology, ..MeshData::default() },
+            joint_bounds: self.0.joint_bounds.clone(),
+            morph_reach: self.0.morph_reach.clone(),
+            ..*self.0
+        }))
+    }
+
+    pub(crate) fn shape(&self) -> MeshShape {
+        self.0.shape
+    }
+
+    /// The vertices and indices. There are none once the mesh is released.
     pub fn data(&self) -> &MeshData {
         &self.0.data
     }

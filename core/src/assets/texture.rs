@@ -77,7 +77,18 @@ impl Texture {
         self.format
     }
 
-    /// The bytes of each stored level, largest first.
+    /// Whether [`Renderer::release_cpu_copies`](crate::Renderer::release_cpu_copies) has let go of
+    /// the levels.
+    pub fn is_released(&self) -> bool {
+        self.levels.is_empty()
+    }
+
+    /// The same texture without its levels.
+    pub(crate) fn released(&self) -> Self {
+        Self { levels: Arc::new([]), transcoder: None, ..*self }
+    }
+
+    /// The bytes of each stored level, largest first. There are none once the texture is released.
     pub fn levels(&self) -> impl ExactSizeIterator<Item = &[u8]> {
         self.levels.iter().map(Vec::as_slice)
     }

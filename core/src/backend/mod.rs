@@ -61,6 +61,20 @@ pub unsafe trait Backend: Send + 'static {
     /// How much device memory is in use.
     fn memory_usage(&self) -> MemoryUsage;
 
+    /// A second handle to the same device, with which another thread uploads while this one draws.
+    /// The core asks once. Without one, streamed assets are uploaded between frames.
+    ///
+    /// It is asked only for buffers, images, views, fences and primary command buffers, and records
+    /// only copies and transitions to [`ImageState::CopyDestination`], so it may submit to a
+    /// transfer queue. Once its fence has signalled, this handle may use and destroy the images,
+    /// views and [`Memory::Device`] buffers that it made.
+    fn background(&mut self, _: Token<'_>) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
+
     /// Creates a buffer with undefined contents.
     fn create_buffer(&mut self, _: Token<'_>, desc: &BufferDesc) -> DeviceResult<BufferHandle>;
 

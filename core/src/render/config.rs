@@ -51,6 +51,22 @@ impl Recording {
     }
 }
 
+/// When assets that are new to the device are uploaded. One that is already there and has been
+/// replaced is always uploaded at once, so nothing that was drawn disappears.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Uploads {
+    /// All while preparing, so that every frame is complete.
+    #[default]
+    Wait,
+    /// A few at a time, large ones on a thread and a queue of their own. An object is left out until
+    /// its assets have arrived; [`Renderer::waiting_nodes`](super::Renderer::waiting_nodes) lists them.
+    Stream {
+        /// Each call of `prepare` starts uploads until they reach this size, and always at least one.
+        bytes_per_frame: u64,
+    },
+}
+
 /// How a [`Renderer`](super::Renderer) works.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -61,6 +77,8 @@ pub struct RendererConfig {
     pub draw_mode: DrawMode,
     /// Who records them.
     pub recording: Recording,
+    /// When new assets are uploaded.
+    pub uploads: Uploads,
     /// Whether to time each pass on the device, where it can.
     pub gpu_timings: bool,
 }

@@ -8,16 +8,17 @@ use super::resources::Resources;
 use super::target::{Output, Target};
 use super::{Error, FrameOutcome, InputError, Preparation, RecordingInput, RendererConfig};
 use super::{StateError, View};
-use crate::DrawList;
 use crate::backend::ImageDesc;
 use crate::id::{RawId, Table, Tag};
+use crate::scene::{CHUNK, set_bits};
+use crate::{DrawList, NodeId};
 use rustc_hash::FxHashMap;
 use std::time::{Duration, Instant};
 
 pub(super) struct Engine {
     pub(super) config: RendererConfig,
     pub(super) uploader: Uploader,
-    resources: Resources,
+    pub(super) resources: Resources,
     scenes: FxHashMap<Tag, PreparedScene>,
     pub(super) targets: Table<Target>,
     /// Spent preparing since a frame last began.
@@ -25,10 +26,14 @@ pub(super) struct Engine {
 }
 
 impl Engine {
-    pub(super) fn new(gpu: &mut Gpu, config: RendererConfig) -> Result<Self, Error> {
+    pub(super) fn new(
+        gpu: &mut Gpu,
+        background: Option<Box<Gpu>>,
+        config: RendererConfig,
+    ) -> Result<Self, Error> {
         config.recording.validated()?;
         let mut uploader = Uploader::default();
-        let resources = Resources::new(gpu, &mut uploader).inspect_err(|_| {
+        let resources = Resources::new(gpu, &mut uploader, background).inspect_err(|_| {
             gpu.settle();
             uploader.release(gpu);
             gpu.shut_down();
@@ -66,13 +71,27 @@ impl Engine {
         self.forget_dropped(gpu);
         let scene = self.scenes.entry(draws.dependency_key().scene);
         let scene = scene.or_insert_with(|| PreparedScene::new(draws));
-        if scene.is_current(draws) {
+        if scene.is_current(draws) && scene.batches.waiting_count == 0 {
             return Ok(Preparation::default());
         }
         let compiler = (&mut self.resources, &mut self.uploader);
-        let done = scene.prepare(gpu, compiler, draws, &self.config.workers)?;
+        let done = scene.prepare(gpu, compiler, draws, &self.config)?;
         self.preparing += start.elapsed();
         Ok(done)
+    }
+
+    pub(super) fn waiting_nodes(&self, draws: &DrawList<'_>) -> Result<Vec<NodeId>, StateError> {
+        let prepared = self.scenes.get(&draws.dependency_key().scene);
+        let prepared =
+            prepared.filter(|scene| scene.is_current(draws)).ok_or(StateError::NotPrepared)?;
+        let chunks = (0..).step_by(CHUNK).zip(&prepared.batches.waiting);
+        let slots =
+            chunks.flat_map(|(first, &mask)| set_bits(mask).map(move |bit| first + bit as u32));
+        let mut nodes: Vec<_> =
+            slots.map(|slot| draws.scene().id(draws.scene().owner(slot))).collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        Ok(nodes)
     }
 
     /// Does all that can fail through the caller's data. Returns why the frame will be skipped, if

@@ -65,6 +65,12 @@ pub enum InputError {
         /// Why not.
         cause: String,
     },
+    /// The device lacks a mesh whose data was released.
+    #[error("the data of {0} was released, and this renderer has no copy; replace the mesh")]
+    ReleasedMesh(MeshId),
+    /// The device lacks a texture whose data was released, in the form that a material needs.
+    #[error("the data of {0} was released, and this renderer has no copy; replace the texture")]
+    ReleasedTexture(TextureId),
     /// Something exceeds a limit of the device.
     #[error("{what} is {size}, above this device's limit of {limit}")]
     TooLarge {

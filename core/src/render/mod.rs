@@ -27,7 +27,7 @@ mod resources;
 mod target;
 mod view;
 
-pub use config::{DrawMode, Recording, RendererConfig, RendererInfo};
+pub use config::{DrawMode, Recording, RendererConfig, RendererInfo, Uploads};
 pub use encoder::{Encoder, Packet, Span};
 pub use error::{Error, InputError, StateError};
 pub use frame::{Acquired, Acquisition, Begun, Frame, FrameOutcome, Recorded, Submitted};

@@ -5,9 +5,9 @@ use super::device::Gpu;
 use super::engine::Engine;
 use super::target::{Offscreen, Output, SLOTS, Window};
 use super::*;
-use crate::DrawList;
 use crate::backend::{Backend, Extent, MemoryUsage, PresentMode, TOKEN};
 use crate::id::RawId;
+use crate::{DrawList, NodeId, RenderAssets};
 use std::marker::PhantomData;
 
 /// A window or an offscreen image of one [`Renderer`].
@@ -30,7 +30,7 @@ impl<B: Backend> Renderer<B> {
     }
 
     /// A renderer that works as `config` says.
-    pub fn with_config(backend: B, config: RendererConfig) -> Result<Self, Error> {
+    pub fn with_config(mut backend: B, config: RendererConfig) -> Result<Self, Error> {
         let info = RendererInfo {
             device: backend.info().clone(),
             threads: config.workers.threads(),
@@ -38,8 +38,10 @@ impl<B: Backend> Renderer<B> {
             draws_per_participant: DRAWS_PER_PARTICIPANT,
         };
         log::info!("drawing on {} ({})", info.device.name, info.device.driver);
+        let background =
+            backend.background(TOKEN).map(|other| Box::new(Gpu::new(other)) as Box<Gpu>);
         let mut gpu = Gpu::new(backend);
-        Ok(Self { engine: Engine::new(&mut gpu, config)?, info, gpu })
+        Ok(Self { engine: Engine::new(&mut gpu, background, config)?, info, gpu })
     }
 
     /// The device, and the renderer's fixed numbers.
@@ -61,6 +63,11 @@ impl<B: Backend> Renderer<B> {
     pub fn set_recording(&mut self, recording: Recording) -> Result<(), Error> {
         self.engine.config.recording = recording.validated()?;
         Ok(())
+    }
+
+    /// Chooses when later preparations upload new assets.
+    pub fn set_uploads(&mut self, uploads: Uploads) {
+        self.engine.config.uploads = uploads;
     }
 
     /// Adds an image to draw into and read back. It needs no display.
@@ -133,6 +140,21 @@ impl<B: Backend> Renderer<B> {
     /// at once when nothing changed, and after a failure everything is as it was.
     pub fn prepare(&mut self, draws: &DrawList<'_>) -> Result<Preparation, Error> {
         self.call(|engine, gpu| engine.prepare(gpu, draws))
+    }
+
+    /// The nodes of a prepared draw list that are not drawn in full, because their streamed assets
+    /// have not arrived.
+    pub fn waiting_nodes(&self, draws: &DrawList<'_>) -> Result<Vec<NodeId>, Error> {
+        Ok(self.engine.waiting_nodes(draws)?)
+    }
+
+    /// Lets go of the vertices and texels of each asset that this renderer has uploaded, and returns
+    /// how many assets that was. Their memory is freed once no clone, such as a `Model`, shares it.
+    ///
+    /// This renderer draws them as before. Another cannot, nor can this one read a texture in a new
+    /// way, as colour instead of data for example, until the asset is replaced.
+    pub fn release_cpu_copies(&self, assets: &mut RenderAssets) -> usize {
+        self.engine.resources.release_cpu_copies(assets)
     }
 
     /// Starts a frame of a prepared draw list: waits for the target's slot, culls, writes the slot's

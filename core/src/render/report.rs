@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Preparation {
-    /// Whether the dependencies had changed. If not, everything else is zero.
+    /// Whether the dependencies had changed or were still arriving. If not, all else is zero.
     pub changed: bool,
     /// Meshes uploaded.
     pub meshes: usize,
@@ -17,6 +17,8 @@ pub struct Preparation {
     pub materials: usize,
     /// Bytes uploaded.
     pub bytes: u64,
+    /// Drawables that are left out until their streamed assets arrive.
+    pub waiting: usize,
 }
 
 /// The swapchain of a window target, as the window system granted it.

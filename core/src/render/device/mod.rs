@@ -194,6 +194,12 @@ impl Builder<'_> {
         handle
     }
 
+    /// Makes what `owned` holds part of the value being built.
+    pub(super) fn absorb<T>(&mut self, owned: Owned<T>) -> T {
+        self.resources.extend(owned.resources);
+        owned.value
+    }
+
     /// Creates an object that has no method here.
     pub(super) fn create<H: Copy + Into<Resource>>(
         &mut self,

@@ -24,6 +24,8 @@ struct Batch {
 pub(crate) struct Uploader {
     batches: [Batch; BATCHES],
     current: usize,
+    /// Whether it fills only new buffers, on a queue that may know nothing of draws.
+    background: bool,
 }
 
 /// An upload under way. Dropped unfinished, it submits nothing more.
@@ -35,6 +37,10 @@ pub(crate) struct Upload<'a> {
 }
 
 impl Uploader {
+    pub(crate) fn for_background() -> Self {
+        Self { background: true, ..Self::default() }
+    }
+
     pub(crate) fn begin(&mut self) -> Upload<'_> {
         Upload { uploader: self, staged: None, bytes: 0 }
     }
@@ -82,7 +88,9 @@ impl Upload<'_> {
         let recorder = self.recorder(gpu)?;
         recorder.transition(TOKEN, &[level.range.transition(Unused, CopyDestination)]);
         recorder.copy_to_image(TOKEN, source, offset, level);
-        recorder.transition(TOKEN, &[level.range.transition(CopyDestination, to)]);
+        if to != CopyDestination {
+            recorder.transition(TOKEN, &[level.range.transition(CopyDestination, to)]);
+        }
         Ok(())
     }
 
@@ -97,7 +105,9 @@ impl Upload<'_> {
             gpu.wait(batch.submitted)?;
             commands.recorder.reset(TOKEN)?;
             commands.recorder.begin(TOKEN, None)?;
-            commands.recorder.buffer_barrier(TOKEN, BufferBarrier::BeforeCopies);
+            if !self.uploader.background {
+                commands.recorder.buffer_barrier(TOKEN, BufferBarrier::BeforeCopies);
+            }
             self.staged = Some(0);
         }
         Ok(&mut *commands.recorder)
@@ -136,7 +146,9 @@ impl Upload<'_> {
         let (Some(_), Some(commands)) = (self.staged.take(), &mut batch.commands) else {
             return Ok(());
         };
-        commands.recorder.buffer_barrier(TOKEN, BufferBarrier::AfterCopies);
+        if !self.uploader.background {
+            commands.recorder.buffer_barrier(TOKEN, BufferBarrier::AfterCopies);
+        }
         commands.recorder.end(TOKEN)?;
         batch.submitted = gpu.submit(Some(commands.handle), None, None)?;
         if batch.staging.capacity() > MAX_KEPT_STAGING {

@@ -73,6 +73,9 @@ pub(crate) struct Batches {
     /// By chunk, the slots that are in a group, and those of them that are deformed.
     pub(crate) present: Vec<u64>,
     pub(crate) deformed: Vec<u64>,
+    /// By chunk, the slots whose assets have not arrived, and how many they are.
+    pub(crate) waiting: Vec<u64>,
+    pub(crate) waiting_count: usize,
     pub(crate) meshes: Vec<BatchedMesh>,
     /// Empty ones are free to be used again.
     table: Vec<Group>,
@@ -120,7 +123,7 @@ impl Batches {
         })
     }
 
-    /// Batches `slots` again. Their assets are proved and resident, so this cannot fail.
+    /// Batches `slots` again. They are proved, so this cannot fail, and they include all that waited.
     pub(super) fn apply(
         &mut self,
         draws: &DrawList<'_>,
@@ -132,6 +135,9 @@ impl Batches {
         self.placements.resize(scene.drawables.len(), Placement::NOWHERE);
         self.present.resize(scene.flags.len(), 0);
         self.deformed.resize(scene.flags.len(), 0);
+        self.waiting.clear();
+        self.waiting.resize(scene.flags.len(), 0);
+        self.waiting_count = 0;
         if slots.is_empty() && self.changed_at != Revision::NEVER {
             return;
         }
@@ -139,8 +145,12 @@ impl Batches {
         let groups_before = self.order.len();
         for &slot in slots {
             let drawable = scene.drawables[slot as usize];
-            let new = drawable.map_or(Placement::NOWHERE, |d| self.place(draws, copies, slot, d));
-            self.move_slot(slot, new);
+            let new = drawable.and_then(|drawable| self.place(draws, copies, slot, drawable));
+            if drawable.is_some() && new.is_none() {
+                self.waiting[slot as usize / CHUNK] |= 1 << (slot as usize % CHUNK);
+                self.waiting_count += 1;
+            }
+            self.move_slot(slot, new.unwrap_or(Placement::NOWHERE));
         }
         self.merge_edits(workers);
         let table = &self.table;
@@ -153,20 +163,22 @@ impl Batches {
         }
     }
 
+    /// `None` while an asset is on its way.
     fn place(
         &mut self,
         draws: &DrawList<'_>,
         copies: &Copies,
         slot: u32,
         Drawable { mesh: id, material }: Drawable,
-    ) -> Placement {
+    ) -> Option<Placement> {
         const PROVED: &str = "the plan has checked the id";
-        let (mesh, copy) = (draws.assets().mesh(id).expect(PROVED), &copies.meshes[&id]);
+        let copy = copies.meshes.get(&id).filter(|_| copies.materials.contains_key(&material))?;
+        let mesh = draws.assets().mesh(id).expect(PROVED);
         let index = id.0.index as usize;
         let batched = BatchedMesh {
             bounds: Box3::from(mesh.bounds()),
-            draw: copy.draw,
-            deformation: copy.deformation,
+            draw: copy.placed.draw,
+            deformation: copy.placed.deformation,
             id: Some(id),
             users: self.meshes.get(index).map_or(0, |mesh| mesh.users),
         };
@@ -177,11 +189,11 @@ impl Batches {
         let skinned = mesh.joint_count() > 0 && draws.scene().skin_at(slot).is_some();
         let class = GroupClass {
             material: MaterialClass::of(draws.assets().material(material).expect(PROVED)),
-            topology: mesh.data().topology,
-            deformed: skinned || !mesh.data().morph_targets.is_empty(),
+            topology: mesh.shape().topology,
+            deformed: skinned || mesh.shape().morph_targets > 0,
         };
-        let key = GroupKey { class, material, layout: copy.layout, page: copy.block.page };
-        Placement { group: self.group_for(key), mesh: id.0.index }
+        let key = GroupKey { class, material, layout: copy.placed.layout, page: copy.block.page };
+        Some(Placement { group: self.group_for(key), mesh: id.0.index })
     }
 
     fn group_for(&mut self, key: GroupKey) -> u32 {

@@ -11,7 +11,7 @@ pub(super) use poses::Poses;
 
 use super::device::{Gpu, Uploader};
 use super::resources::Resources;
-use super::{Error, Preparation};
+use super::{Error, Preparation, RendererConfig};
 use crate::id::Watch;
 use crate::{DrawList, Workers};
 use plan::Plan;
@@ -45,20 +45,20 @@ impl PreparedScene {
         gpu: &mut Gpu,
         (resources, uploader): (&mut Resources, &mut Uploader),
         draws: &DrawList<'_>,
-        workers: &Workers,
+        config: &RendererConfig,
     ) -> Result<Preparation, Error> {
         let key = draws.dependency_key();
         if self.plan.key.is_some_and(|planned| planned.assets != key.assets) {
             *self = Self::new(draws);
         }
         let changes = self.plan.update(draws, &self.batches)?;
-        let needed = (&changes.meshes[..], &changes.materials[..]);
-        let done = resources.compile(gpu, uploader, draws.assets(), needed)?;
-        self.batches.apply(draws, resources.copies(key.assets), &changes.slots, workers);
+        let done =
+            resources.compile(gpu, uploader, draws.assets(), &changes.needs, config.uploads)?;
+        self.batches.apply(draws, resources.copies(key.assets), &changes.slots, &config.workers);
         self.poses.apply(draws, &self.batches, &changes.slots);
         self.extents.invalidate(changes.slots.iter().copied());
         self.plan.key = Some(key);
-        Ok(done)
+        Ok(Preparation { waiting: self.batches.waiting_count, ..done })
     }
 
     /// Brings what depends on transforms up to date.

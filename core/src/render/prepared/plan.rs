@@ -2,19 +2,17 @@
 
 use super::Batches;
 use crate::render::InputError;
-use crate::render::resources::MaterialClass;
+use crate::render::resources::{MaterialClass, Needs};
 use crate::revision::Revision;
 use crate::scene::{CHUNK, set_bits};
-use crate::{DependencyKey, DrawList, Drawable, MaterialId, MeshId};
+use crate::{DependencyKey, DrawList, Drawable};
 
 /// What must be done to get from the last committed plan to a draw list.
 #[derive(Debug, Default)]
 pub(super) struct Changes {
     /// The slots to batch again, in rising order.
     pub(super) slots: Vec<u32>,
-    /// Assets that must be resident as they now are, each once.
-    pub(super) meshes: Vec<MeshId>,
-    pub(super) materials: Vec<MaterialId>,
+    pub(super) needs: Needs,
 }
 
 #[derive(Debug, Default)]
@@ -62,7 +60,7 @@ impl Plan {
 
         self.changes.slots.clear();
         for (chunk, log) in scene.edits.iter().enumerate() {
-            let mut mask = log.since(edits_seen);
+            let mut mask = log.since(edits_seen) | batches.waiting.get(chunk).unwrap_or(&0);
             if reshaped {
                 for (bit, (mesh, material)) in batches.assets_in_chunk(chunk) {
                     let affected = self.meshes.contains(mesh) || self.materials.contains(material);
@@ -74,21 +72,22 @@ impl Plan {
 
         self.meshes.clear();
         self.materials.clear();
-        let Changes { slots, meshes, materials } = &mut self.changes;
+        let Needs { meshes, drawn_materials, new_materials } = &mut self.changes.needs;
         meshes.clear();
-        materials.clear();
-        for &slot in &*slots {
-            let Some(drawable) = scene.drawables[slot as usize] else { continue };
-            prove(draws, slot, drawable)?;
-            meshes.extend(self.meshes.insert(drawable.mesh.0.index).then_some(drawable.mesh));
-            let material = drawable.material;
-            materials.extend(self.materials.insert(material.0.index).then_some(material));
-        }
+        drawn_materials.clear();
+        new_materials.clear();
         if assets_changed {
             // New factors or textures need an upload, though no batch changes.
             let used = batches.groups().map(|(_, group)| group.key.material);
             let living = used.filter(|&material| assets.material(material).is_ok());
-            materials.extend(living.filter(|material| self.materials.insert(material.0.index)));
+            drawn_materials.extend(living.filter(|id| self.materials.insert(id.0.index)));
+        }
+        for &slot in &self.changes.slots {
+            let Some(drawable) = scene.drawables[slot as usize] else { continue };
+            prove(draws, slot, drawable)?;
+            let Drawable { mesh, material } = drawable;
+            meshes.extend(self.meshes.insert(mesh.0.index).then_some(mesh));
+            new_materials.extend(self.materials.insert(material.0.index).then_some(material));
         }
         Ok(&self.changes)
     }
@@ -129,7 +128,7 @@ fn prove(draws: &DrawList<'_>, slot: u32, drawable: Drawable) -> Result<(), Inpu
     let mesh = assets.mesh(drawable.mesh).map_err(missing)?;
     let material = assets.material(drawable.material).map_err(missing)?;
     let mut uv_sets = material.read_textures().map(|(_, binding)| binding.uv_set);
-    if let Some(uv_set) = uv_sets.find(|&set| !mesh.data().has_uv_set(set)) {
+    if let Some(uv_set) = uv_sets.find(|&set| mesh.shape().uv_sets.unbounded_shr(set) & 1 == 0) {
         let Drawable { mesh, material } = drawable;
         return Err(InputError::MissingUvSet { node: node(), mesh, material, uv_set });
     }

@@ -61,7 +61,7 @@ impl Poses {
             for slot in set_bits(mask).map(|bit| (chunk * CHUNK + bit) as u32) {
                 let (mesh, skin) = mesh_and_skin(draws, slot);
                 let joints = skin.map_or(0, |_| mesh.joint_count());
-                let length = HEADER + mesh.data().morph_targets.len() + 3 * joints;
+                let length = HEADER + mesh.shape().morph_targets + 3 * joints;
                 self.list.push(Pose {
                     slot,
                     start: start as u32,
@@ -127,7 +127,7 @@ impl Pose {
             return;
         }
         let (header, rest) = records.split_at_mut(HEADER);
-        let (targets, palette) = rest.split_at_mut(mesh.data().morph_targets.len());
+        let (targets, palette) = rest.split_at_mut(mesh.shape().morph_targets);
         let batched = &batches.meshes[batches.placement(slot).mesh as usize];
         let (weights, place) = (scene.morph_weights_at(slot), batched.deformation);
         let mut in_use = 0;
@@ -135,7 +135,7 @@ impl Pose {
             targets[in_use] = [place.table + target * place.row_length, weight.to_bits(), 0, 0];
             in_use += 1;
         }
-        let joint_sets = skin.map_or(0, |_| mesh.data().joint_sets.len() as u32);
+        let joint_sets = skin.map_or(0, |_| mesh.shape().joint_sets as u32);
         let palette_start = self.start + (HEADER + targets.len()) as u32;
         header[0] = [slot, batched.draw.vertex_offset as u32, place.table, in_use as u32];
         header[1] = [joint_sets, place.table + place.influences, palette_start, place.row_length];

@@ -13,6 +13,7 @@ const PAGE_SIZES: [u64; 3] = [2 << 20, 16 << 20, 64 << 20];
 
 /// Every page starts with these: what a vertex attribute that the mesh lacks reads.
 const DEFAULTS: [f32; 8] = [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0];
+pub(super) const FIRST_BYTE: u64 = size_of_val(&DEFAULTS) as u64;
 pub(super) const ZEROS_OFFSET: u32 = 0;
 pub(super) const ONES_OFFSET: u32 = 16;
 
@@ -20,6 +21,28 @@ pub(super) const ONES_OFFSET: u32 = 16;
 pub(crate) struct PageBindings {
     pub(crate) buffer: BufferHandle,
     pub(crate) storage: BindGroupHandle,
+}
+
+/// A page's buffer with its defaults, which no heap knows of yet.
+#[derive(Debug)]
+pub(super) struct BlankPage {
+    pub(super) buffer: BufferHandle,
+    capacity: u64,
+}
+
+impl BlankPage {
+    pub(super) fn new(
+        gpu: &mut Gpu,
+        upload: &mut Upload<'_>,
+        capacity: u64,
+    ) -> DeviceResult<Owned<Self>> {
+        gpu.build(|new| {
+            let buffer = new.buffer("assets", capacity, Memory::Device)?;
+            let fill = |bytes: &mut [u8]| bytes.copy_from_slice(bytemuck::bytes_of(&DEFAULTS));
+            upload.write_buffer(new.gpu, (buffer, 0), FIRST_BYTE, fill)?;
+            Ok(Self { buffer, capacity })
+        })
+    }
 }
 
 struct Page {
@@ -60,20 +83,27 @@ impl Heap {
                 return Ok(Block { page: index, range });
             }
         }
-        let start = size_of_val(&DEFAULTS) as u64;
-        let capacity = PAGE_SIZES[self.pages.iter().flatten().count().min(2)].max(start + size);
+        let capacity =
+            PAGE_SIZES[self.pages.iter().flatten().count().min(2)].max(FIRST_BYTE + size);
+        let page = BlankPage::new(gpu, upload, capacity)?;
+        self.adopt(gpu, page, size)
+    }
+
+    /// Adds a page, and returns its first `size` bytes after the defaults.
+    pub(super) fn adopt(
+        &mut self,
+        gpu: &mut Gpu,
+        page: Owned<BlankPage>,
+        size: u64,
+    ) -> DeviceResult<Block> {
+        let mut space = RangeAllocator::new(FIRST_BYTE..page.capacity);
+        let range = space.allocate_range(size).expect("the page was sized for the block");
         let bindings = gpu.build(|new| {
-            let buffer = new.buffer("assets", capacity, Memory::Device)?;
-            let reach = capacity.min(new.gpu.info().max_storage_range);
-            let storage =
-                new.bind_group("assets", PAGE_LAYOUT, &[Binding::Buffer(buffer, 0..reach)])?;
-            upload.write_buffer(new.gpu, (buffer, 0), start, |bytes| {
-                bytes.copy_from_slice(bytemuck::bytes_of(&DEFAULTS));
-            })?;
+            let BlankPage { buffer, capacity } = new.absorb(page);
+            let reach = Binding::Buffer(buffer, 0..capacity.min(new.gpu.info().max_storage_range));
+            let storage = new.bind_group("assets", PAGE_LAYOUT, &[reach])?;
             DeviceResult::Ok(PageBindings { buffer, storage })
         })?;
-        let mut space = RangeAllocator::new(start..capacity);
-        let range = space.allocate_range(size).expect("the page was sized for the block");
         let index = self.pages.iter().position(Option::is_none).unwrap_or_else(|| {
             self.pages.push(None);
             self.pages.len() - 1

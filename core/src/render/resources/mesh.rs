@@ -1,11 +1,13 @@
 //! A mesh on the device: deformation data, then vertices, then indices, in one block.
 
-use super::heap::Block;
+use super::heap::{Block, FIRST_BYTE};
+use super::streaming::{Arrival, Request, Route};
 use super::{Compiler, VertexLayout};
-use crate::backend::DrawIndexed;
+use crate::backend::{BufferHandle, DeviceInfo, DeviceResult, DrawIndexed};
+use crate::render::device::{Gpu, Upload};
 use crate::render::{Error, InputError};
 use crate::revision::Revision;
-use crate::{MeshData, MeshId, RenderAssets};
+use crate::{Mesh, MeshData, MeshId, RenderAssets};
 use bytemuck::cast_slice;
 
 /// Keeps offsets in bytes within what a vertex offset can hold.
@@ -13,12 +15,9 @@ const MAX_MESH_BYTES: u64 = i32::MAX as u64;
 
 #[derive(Debug)]
 pub(crate) struct GpuMesh {
-    revision: Revision,
+    pub(super) revision: Revision,
     pub(crate) block: Block,
-    pub(crate) layout: VertexLayout,
-    /// Draws instance 0 of the mesh from its page.
-    pub(crate) draw: DrawIndexed,
-    pub(crate) deformation: Deformation,
+    pub(crate) placed: Placed,
 }
 
 /// Where a mesh's morph targets and joint influences lie, in words. `deform.wesl` reads them.
@@ -39,30 +38,104 @@ impl GpuMesh {
     }
 }
 
+/// A mesh that is measured and ready to be written.
+pub(super) struct Packed<'a> {
+    data: &'a MeshData,
+    layout: VertexLayout,
+    words: Vec<u32>,
+    deformation: Deformation,
+    /// The bytes of a block that holds it, wherever that starts.
+    pub(super) size: u64,
+}
+
+/// How a mesh that has been written is drawn.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placed {
+    pub(crate) layout: VertexLayout,
+    /// Draws instance 0 of the mesh from its page.
+    pub(crate) draw: DrawIndexed,
+    pub(crate) deformation: Deformation,
+}
+
 impl Compiler<'_, '_> {
     pub(super) fn mesh(&mut self, id: MeshId) -> Result<(), Error> {
-        if self.resident.meshes.get(&id).is_some_and(|copy| copy.is_current(id, self.assets)) {
+        let resident = self.resident.meshes.get(&id);
+        if resident.is_some_and(|copy| copy.is_current(id, self.assets)) {
             return Ok(());
         }
         let entry = self.assets.meshes.get(id.0).expect("the plan has checked the id");
-        let data = entry.value.data();
-        let layout = VertexLayout::of(data);
-        let stride = u64::from(layout.stride());
-        let (words, mut deformation) = deformation_words(data);
-        let word_bytes = size_of_val(&words[..]) as u64;
-        let vertex_bytes = data.positions.len() as u64 * stride;
-        let index_bytes = data.corner_count() as u64 * 4;
-        // Vertices are numbered from the start of the page, so they start at a whole stride.
-        let size = word_bytes + stride + vertex_bytes + index_bytes;
-        InputError::check_limit("a mesh's size in bytes", size, MAX_MESH_BYTES)?;
-        let reach = self.gpu.info().max_storage_range - crate::backend::BINDING_ALIGNMENT;
-        InputError::check_limit("a mesh's skin and morph data in bytes", word_bytes, reach)?;
+        let (mesh, revision) = (&entry.value, entry.revision);
+        let (block, placed) =
+            match self.route(Request::Mesh(id, mesh.clone()), revision, resident.is_some())? {
+                Route::Later => return Ok(()),
+                Route::Arrived(Arrival::Mesh { page, size, placed }) => {
+                    (self.heap.adopt(self.gpu, page, size)?, placed)
+                }
+                Route::Arrived(Arrival::Texture(_)) => unreachable!("a mesh was asked for"),
+                Route::Now => {
+                    let packed = Packed::new(id, mesh, self.gpu.info())?;
+                    let block = self.heap.allocate(self.gpu, self.upload, packed.size)?;
+                    let place = (self.heap.page(block.page).buffer, block.range.start);
+                    match packed.write(self.gpu, self.upload, place) {
+                        Ok(placed) => (block, placed),
+                        Err(error) => {
+                            self.heap.free(block);
+                            return Err(error.into());
+                        }
+                    }
+                }
+            };
+        self.candidate.meshes.insert(id, GpuMesh { revision, block, placed });
+        Ok(())
+    }
+}
 
-        let block = self.heap.allocate(self.gpu, self.upload, size)?;
-        let (buffer, start) = (self.heap.page(block.page).buffer, block.range.start);
-        let vertices_at = (start + word_bytes).next_multiple_of(stride);
-        let indices_at = vertices_at + vertex_bytes;
-        deformation.table = (start / 4) as u32;
+/// About how many bytes uploading the mesh takes.
+pub(super) fn estimated_size(data: &MeshData) -> u64 {
+    let deformation = 24 * data.joint_sets.len() + 24 * data.morph_targets.len();
+    let vertex = VertexLayout::of(data).stride() as usize + deformation;
+    (data.positions.len() * vertex + 4 * data.corner_count()) as u64
+}
+
+impl<'a> Packed<'a> {
+    pub(super) fn new(id: MeshId, mesh: &'a Mesh, device: &DeviceInfo) -> Result<Self, InputError> {
+        if mesh.is_released() {
+            return Err(InputError::ReleasedMesh(id));
+        }
+        let data = mesh.data();
+        let (layout, (words, deformation)) = (VertexLayout::of(data), deformation_words(data));
+        let word_bytes = size_of_val(&words[..]) as u64;
+        // Vertices are numbered from the start of the page, so they start at a whole stride.
+        let vertex_bytes = (data.positions.len() as u64 + 1) * u64::from(layout.stride());
+        let size = word_bytes + vertex_bytes + 4 * data.corner_count() as u64;
+        InputError::check_limit("a mesh's size in bytes", size, MAX_MESH_BYTES)?;
+        let reach = device.max_storage_range.saturating_sub(FIRST_BYTE);
+        InputError::check_limit("a mesh's skin and morph data in bytes", word_bytes, reach)?;
+        Ok(Self { data, layout, words, deformation, size })
+    }
+
+    pub(super) fn write(
+        &self,
+        gpu: &mut Gpu,
+        upload: &mut Upload<'_>,
+        (buffer, start): (BufferHandle, u64),
+    ) -> DeviceResult<Placed> {
+        let Self { data, layout, .. } = *self;
+        let (words, stride): (&[u8], _) = (cast_slice(&self.words), u64::from(layout.stride()));
+        let vertices_at = (start + words.len() as u64).next_multiple_of(stride);
+        let indices_at = vertices_at + data.positions.len() as u64 * stride;
+        let end = indices_at + 4 * data.corner_count() as u64;
+        upload.write_buffer(gpu, (buffer, start), end - start, |bytes| {
+            let (bytes, indices) = bytes.split_at_mut((indices_at - start) as usize);
+            bytes[..words.len()].copy_from_slice(words);
+            layout.interleave(data, &mut bytes[(vertices_at - start) as usize..]);
+            if data.indices.is_empty() {
+                let numbered = (0u32..).zip(indices.as_chunks_mut().0);
+                numbered.for_each(|(index, bytes)| *bytes = index.to_ne_bytes());
+            } else {
+                indices.copy_from_slice(cast_slice(&data.indices));
+            }
+        })?;
         let draw = DrawIndexed {
             index_count: data.corner_count() as u32,
             instance_count: 1,
@@ -70,22 +143,8 @@ impl Compiler<'_, '_> {
             vertex_offset: (vertices_at / stride) as i32,
             first_instance: 0,
         };
-        let copy = GpuMesh { revision: entry.revision, block, layout, draw, deformation };
-        self.candidate.meshes.insert(id, copy);
-        let fill = |bytes: &mut [u8]| {
-            let (head, rest) = bytes.split_at_mut((vertices_at - start) as usize);
-            let (vertices, indices) = rest.split_at_mut(vertex_bytes as usize);
-            head[..word_bytes as usize].copy_from_slice(cast_slice(&words));
-            layout.interleave(data, vertices);
-            if data.indices.is_empty() {
-                let numbered = (0u32..).zip(indices.as_chunks_mut().0);
-                numbered.for_each(|(index, bytes)| *bytes = index.to_ne_bytes());
-            } else {
-                indices.copy_from_slice(cast_slice(&data.indices));
-            }
-        };
-        let used = indices_at + index_bytes - start;
-        Ok(self.upload.write_buffer(self.gpu, (buffer, start), used, fill)?)
+        let deformation = Deformation { table: (start / 4) as u32, ..self.deformation };
+        Ok(Placed { layout, draw, deformation })
     }
 }
 

@@ -3,6 +3,7 @@
 mod heap;
 mod material;
 mod mesh;
+mod streaming;
 mod texture;
 mod vertex;
 
@@ -12,13 +13,23 @@ pub(super) use mesh::{Deformation, GpuMesh};
 pub(super) use vertex::{MAX_STREAMS, UNLIT_ATTRIBUTES, VertexLayout};
 
 use super::device::{Gpu, Image, Owned, Upload, Uploader};
-use super::{Error, Preparation};
+use super::{Error, Preparation, Uploads};
 use crate::id::{Tag, Watch};
 use crate::revision::Revision;
 use crate::{MaterialId, MeshId, RenderAssets, Texture};
 use material::Facts;
-use rustc_hash::FxHashMap;
-use texture::{GpuTexture, TextureKey};
+use rustc_hash::{FxHashMap, FxHashSet};
+use streaming::{Allowance, Streamer};
+use texture::{Filled, GpuTexture, TextureKey};
+
+/// The assets that must be resident as they now are, each listed once.
+#[derive(Debug, Default)]
+pub(super) struct Needs {
+    pub(super) meshes: Vec<MeshId>,
+    /// Materials that batches are drawn with already, and so cannot wait.
+    pub(super) drawn_materials: Vec<MaterialId>,
+    pub(super) new_materials: Vec<MaterialId>,
+}
 
 /// Copies of assets from one collection.
 #[derive(Default)]
@@ -41,6 +52,7 @@ pub(super) struct Resources {
     /// What a material slot without a texture reads, so that every material binds alike.
     white: Owned<Image>,
     collections: FxHashMap<Tag, Collection>,
+    streamer: Streamer,
 }
 
 /// What a compilation has to work with.
@@ -50,6 +62,9 @@ struct Compiler<'a, 'u> {
     heap: &'a mut Heap,
     assets: &'a RenderAssets,
     white: Image,
+    streamer: &'a mut Streamer,
+    /// What may still be started, when streaming.
+    allowance: Option<Allowance>,
     resident: &'a Copies,
     candidate: &'a mut Copies,
     /// Materials whose factors were overwritten where they lie.
@@ -57,14 +72,24 @@ struct Compiler<'a, 'u> {
 }
 
 impl Resources {
-    pub(super) fn new(gpu: &mut Gpu, uploader: &mut Uploader) -> Result<Self, Error> {
+    pub(super) fn new(
+        gpu: &mut Gpu,
+        uploader: &mut Uploader,
+        background: Option<Box<Gpu>>,
+    ) -> Result<Self, Error> {
         let white = Texture::from_rgba8(1, 1, vec![u8::MAX; 4]).expect("one texel has four bytes");
         let white = gpu.build(|new| {
             let mut upload = uploader.begin();
-            let image = texture::upload(new, &mut upload, &white, false, false)?;
+            let image = Filled::new(new, &mut upload, &white, false, false)?;
+            let image = image.complete(new.gpu, &mut upload)?;
             upload.finish(new.gpu).map(|_| image)
         })?;
-        Ok(Self { heap: Heap::default(), white, collections: FxHashMap::default() })
+        Ok(Self {
+            heap: Heap::default(),
+            white,
+            collections: FxHashMap::default(),
+            streamer: Streamer::new(background),
+        })
     }
 
     /// The copies for a collection that has been compiled.
@@ -72,14 +97,16 @@ impl Resources {
         &self.collections[&assets].copies
     }
 
-    /// Makes the given assets resident as they now are. After a failure, every copy that was
+    /// Makes the given assets resident as they now are, or when streaming sets them on their way.
+    /// After a failure, every copy that was
     /// resident still is, and nothing new remains.
     pub(super) fn compile(
         &mut self,
         gpu: &mut Gpu,
         uploader: &mut Uploader,
         assets: &RenderAssets,
-        (meshes, materials): (&[MeshId], &[MaterialId]),
+        needs: &Needs,
+        uploads: Uploads,
     ) -> Result<Preparation, Error> {
         let collection = self.collections.entry(assets.identity.tag).or_insert_with(|| {
             let watch = assets.identity.watch();
@@ -92,12 +119,13 @@ impl Resources {
             heap: &mut self.heap,
             assets,
             white: *self.white,
+            streamer: &mut self.streamer,
+            allowance: Allowance::for_frame(uploads),
             resident: &collection.copies,
             candidate: &mut candidate,
             rewritten: Vec::new(),
         };
-        let compiled = (meshes.iter().try_for_each(|&id| compiler.mesh(id)))
-            .and_then(|()| materials.iter().try_for_each(|&id| compiler.material(id)));
+        let compiled = compiler.compile(needs);
         let rewritten = compiler.rewritten;
         let bytes = match compiled.and_then(|()| Ok(upload.finish(gpu)?)) {
             Ok(bytes) => bytes,
@@ -112,6 +140,7 @@ impl Resources {
             textures: candidate.textures.len(),
             materials: candidate.materials.len() + rewritten.len(),
             bytes,
+            waiting: 0,
         };
         let copies = &mut collection.copies;
         for (id, facts) in rewritten {
@@ -123,6 +152,9 @@ impl Resources {
         copies.meshes.extend(candidate.meshes);
         copies.materials.extend(candidate.materials);
         copies.textures.extend(candidate.textures);
+        self.streamer.discard(gpu, |key, revision| {
+            key.tag() == assets.identity.tag && !key.is_wanted(revision, assets, copies)
+        });
         Ok(done)
     }
 
@@ -131,9 +163,43 @@ impl Resources {
         for (_, mut collection) in self.collections.extract_if(|_, c| !c.watch.is_alive()) {
             collection.copies.evict(gpu, &mut self.heap, None);
         }
+        self.streamer.collect();
+        self.streamer.discard(gpu, |key, _| !self.collections.contains_key(&key.tag()));
+    }
+
+    pub(super) fn release_cpu_copies(&self, assets: &mut RenderAssets) -> usize {
+        let Some(Collection { copies, .. }) = self.collections.get(&assets.identity.tag) else {
+            return 0;
+        };
+        let mut released = 0;
+        for (id, copy) in &copies.meshes {
+            let entry = assets.meshes.get_mut(id.0);
+            if let Some(entry) =
+                entry.filter(|e| e.revision == copy.revision && !e.value.is_released())
+            {
+                entry.value = entry.value.released();
+                released += 1;
+            }
+        }
+        // A texture is kept while any material reads it in a form that is not resident.
+        let bindings = assets.materials().flat_map(|(_, material)| material.read_textures());
+        let keys = bindings.map(|(slot, binding)| TextureKey::of(slot, binding));
+        let needed: FxHashSet<_> =
+            keys.filter(|key| !copies.has_texture(key, assets)).map(|key| key.id).collect();
+        for (key, copy) in copies.textures.iter().filter(|(key, _)| !needed.contains(&key.id)) {
+            let entry = assets.textures.get_mut(key.id.0);
+            if let Some(entry) =
+                entry.filter(|e| e.revision == copy.revision && !e.value.is_released())
+            {
+                entry.value = entry.value.released();
+                released += 1;
+            }
+        }
+        released
     }
 
     pub(super) fn release(&mut self, gpu: &mut Gpu) {
+        self.streamer.shut_down(gpu);
         for collection in self.collections.values_mut() {
             collection.copies.evict(gpu, &mut self.heap, None);
         }
@@ -141,7 +207,19 @@ impl Resources {
     }
 }
 
+impl Compiler<'_, '_> {
+    fn compile(&mut self, needs: &Needs) -> Result<(), Error> {
+        needs.drawn_materials.iter().try_for_each(|&id| self.material(id))?;
+        needs.meshes.iter().try_for_each(|&id| self.mesh(id))?;
+        needs.new_materials.iter().try_for_each(|&id| self.material_when_ready(id))
+    }
+}
+
 impl Copies {
+    fn has_texture(&self, key: &TextureKey, assets: &RenderAssets) -> bool {
+        self.textures.get(key).is_some_and(|copy| Some(copy.revision) == key.revision(assets))
+    }
+
     /// Frees each copy that is not of an asset as it now is in `current`; with `None`, all of them.
     /// Materials go before the textures that they bind.
     fn evict(&mut self, gpu: &mut Gpu, heap: &mut Heap, current: Option<&RenderAssets>) {

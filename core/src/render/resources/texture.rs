@@ -1,11 +1,12 @@
 //! A texture on the device, in a format and size that it can read, with its mipmaps.
 
 use super::Compiler;
+use super::streaming::{Arrival, Request, Route};
 use crate::backend::*;
-use crate::render::device::{Builder, Image, Owned, Upload};
+use crate::render::device::{Builder, Gpu, Image, Owned, Upload};
 use crate::render::{Error, InputError};
 use crate::revision::Revision;
-use crate::{RenderAssets, Texture, TextureFormat, TextureId};
+use crate::{RenderAssets, Texture, TextureBinding, TextureFormat, TextureId, TextureSlot};
 
 /// Colour space belongs to the use, so one texture can have several copies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,6 +17,14 @@ pub(super) struct TextureKey {
 }
 
 impl TextureKey {
+    pub(super) fn of(slot: TextureSlot, binding: &TextureBinding) -> Self {
+        Self {
+            id: binding.texture,
+            srgb: slot.is_color(),
+            mipmapped: binding.sampler.mipmaps.is_some(),
+        }
+    }
+
     pub(super) fn revision(&self, assets: &RenderAssets) -> Option<Revision> {
         assets.textures.get(self.id.0).map(|entry| entry.revision)
     }
@@ -27,57 +36,98 @@ pub(super) struct GpuTexture {
     pub(super) image: Owned<Image>,
 }
 
+/// An image whose first `stored` levels are written, and in the state `CopyDestination`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Filled {
+    image: Image,
+    stored: u32,
+}
+
 impl Compiler<'_, '_> {
+    /// The texture's view, uploaded now if it is not there yet.
     pub(super) fn texture(&mut self, key: TextureKey) -> Result<ViewHandle, Error> {
+        Ok(self.try_texture(key, true)?.expect("an urgent texture is never put off"))
+    }
+
+    /// `None` while the texture is on its way.
+    pub(super) fn try_texture(
+        &mut self,
+        key: TextureKey,
+        urgent: bool,
+    ) -> Result<Option<ViewHandle>, Error> {
         let entry = self.assets.textures.get(key.id.0).expect("a used texture cannot be removed");
-        let copies = [&self.resident.textures, &self.candidate.textures];
-        let copies = copies.map(|textures| textures.get(&key));
-        if let Some(copy) =
-            copies.into_iter().flatten().find(|copy| copy.revision == entry.revision)
-        {
-            return Ok(copy.image.view);
+        let (texture, revision) = (&entry.value, entry.revision);
+        let copies = [&self.resident.textures, &self.candidate.textures].map(|all| all.get(&key));
+        if let Some(copy) = copies.into_iter().flatten().find(|copy| copy.revision == revision) {
+            return Ok(Some(copy.image.view));
         }
-        let texture = fit_to_device(&entry.value, self.gpu.info())
-            .map_err(|cause| InputError::UnusableTexture { texture: key.id, cause })?;
-        let image =
-            self.gpu.build(|new| upload(new, self.upload, &texture, key.srgb, key.mipmapped))?;
+        let filled = match self.route(Request::Texture(key, texture.clone()), revision, urgent)? {
+            Route::Later => return Ok(None),
+            Route::Arrived(Arrival::Texture(filled)) => filled,
+            Route::Arrived(Arrival::Mesh { .. }) => unreachable!("a texture was asked for"),
+            Route::Now => Filled::for_key(self.gpu, self.upload, key, texture)?,
+        };
+        let image = self.gpu.build(|new| new.absorb(filled).complete(new.gpu, self.upload))?;
         let view = image.view;
-        self.candidate.textures.insert(key, GpuTexture { revision: entry.revision, image });
-        Ok(view)
+        self.candidate.textures.insert(key, GpuTexture { revision, image });
+        Ok(Some(view))
     }
 }
 
-pub(super) fn upload(
-    new: &mut Builder<'_>,
-    upload: &mut Upload<'_>,
-    texture: &Texture,
-    srgb: bool,
-    mipmapped: bool,
-) -> DeviceResult<Image> {
-    use ImageState::*;
-    let extent = Extent::new(texture.width(), texture.height());
-    let stored = if mipmapped { texture.levels().len() as u32 } else { 1 };
-    let generate = mipmapped && stored == 1 && texture.format() == TextureFormat::Rgba8;
-    let levels =
-        if generate { Texture::full_level_count(extent.width, extent.height) } else { stored };
-    let format = device_format(texture.format(), srgb);
-    let desc = ImageDesc::flat("texture", extent, format, ImageUsage::TEXTURE);
-    let image = new.image(ImageDesc { levels, ..desc })?;
-    let state = if levels > stored { CopySource } else { Sampled };
-    for (level, bytes) in (0..stored).zip(texture.levels()) {
-        upload.write_image(new.gpu, &image.level(level), bytes, state)?;
+impl Filled {
+    pub(super) fn for_key(
+        gpu: &mut Gpu,
+        upload: &mut Upload<'_>,
+        key: TextureKey,
+        texture: &Texture,
+    ) -> Result<Owned<Self>, Error> {
+        if texture.is_released() {
+            return Err(InputError::ReleasedTexture(key.id).into());
+        }
+        let texture = fit_to_device(texture, gpu.info())
+            .map_err(|cause| InputError::UnusableTexture { texture: key.id, cause })?;
+        Ok(gpu.build(|new| Self::new(new, upload, &texture, key.srgb, key.mipmapped))?)
     }
-    if levels > stored {
-        let recorder = upload.recorder(new.gpu)?;
-        for level in 1..levels {
+
+    pub(super) fn new(
+        new: &mut Builder<'_>,
+        upload: &mut Upload<'_>,
+        texture: &Texture,
+        srgb: bool,
+        mipmapped: bool,
+    ) -> DeviceResult<Self> {
+        let extent = Extent::new(texture.width(), texture.height());
+        let stored = if mipmapped { texture.levels().len() as u32 } else { 1 };
+        let generate = mipmapped && stored == 1 && texture.format() == TextureFormat::Rgba8;
+        let levels =
+            if generate { Texture::full_level_count(extent.width, extent.height) } else { stored };
+        let format = device_format(texture.format(), srgb);
+        let desc = ImageDesc::flat("texture", extent, format, ImageUsage::TEXTURE);
+        let image = new.image(ImageDesc { levels, ..desc })?;
+        for (level, bytes) in (0..stored).zip(texture.levels()) {
+            upload.write_image(new.gpu, &image.level(level), bytes, ImageState::CopyDestination)?;
+        }
+        Ok(Self { image, stored })
+    }
+
+    /// Makes the missing mip levels, and leaves the image `Sampled`. This needs the drawing queue.
+    pub(super) fn complete(self, gpu: &mut Gpu, upload: &mut Upload<'_>) -> DeviceResult<Image> {
+        use ImageState::*;
+        let (image, recorder) = (self.image, upload.recorder(gpu)?);
+        if image.desc.levels == self.stored {
+            recorder.transition(TOKEN, &[image.whole().transition(CopyDestination, Sampled)]);
+            return Ok(image);
+        }
+        recorder.transition(TOKEN, &[image.level(0).range.transition(CopyDestination, CopySource)]);
+        for level in 1..image.desc.levels {
             let smaller = image.level(level);
             recorder.transition(TOKEN, &[smaller.range.transition(Unused, CopyDestination)]);
             recorder.blit(TOKEN, &image.level(level - 1), &smaller);
             recorder.transition(TOKEN, &[smaller.range.transition(CopyDestination, CopySource)]);
         }
         recorder.transition(TOKEN, &[image.whole().transition(CopySource, Sampled)]);
+        Ok(image)
     }
-    Ok(image)
 }
 
 fn device_format(format: TextureFormat, srgb: bool) -> Format {

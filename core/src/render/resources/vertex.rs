@@ -31,12 +31,11 @@ pub(crate) struct VertexLayout {
 
 impl VertexLayout {
     pub(crate) fn of(data: &MeshData) -> Self {
-        let present = (0..).zip(&data.uv_sets).filter(|(_, uvs)| !uvs.is_empty());
         Self {
             normals: !data.normals.is_empty(),
             tangents: !data.tangents.is_empty(),
             colors: !data.colors.is_empty(),
-            uv_sets: present.fold(0, |sets, (set, _): (u32, _)| sets | 1 << set),
+            uv_sets: data.uv_set_mask(),
         }
     }
 
