@@ -88,6 +88,10 @@ impl MeshData {
         if self.indices.is_empty() { self.positions.len() } else { self.indices.len() }
     }
 
+    pub(crate) fn has_uv_set(&self, set: u32) -> bool {
+        self.uv_sets.get(set as usize).is_some_and(|uvs| !uvs.is_empty())
+    }
+
     pub(crate) fn uv_set_mask(&self) -> u64 {
         let present = self.uv_sets.iter().enumerate().filter(|(_, uvs)| !uvs.is_empty());
         present.fold(0, |sets, (set, _)| sets | 1 << set)

@@ -2,19 +2,23 @@
 
 use super::{DrawItem, DrawList};
 use crate::{Bounds, Mesh, MeshData};
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 impl DrawList<'_> {
     /// The smallest world-space box around the vertices of all that is not hidden, with morphs and
     /// skins applied. It reads vertices on the CPU, so it is for framing, not for every frame.
+    /// A released mesh counts as its box.
     pub fn exact_bounds(&self) -> Bounds {
         let items = || {
             self.items()
                 .filter_map(|item| Some((item, self.assets().mesh(item.drawable.mesh).ok()?)))
         };
+        let released = items().filter(|(_, mesh)| mesh.is_released());
+        let boxes = released.map(|(item, mesh)| mesh.bounds().transformed(&item.world_transform));
+        let mut bounds = boxes.fold(Bounds::EMPTY, Bounds::union);
+        let items = || items().filter(|(_, mesh)| !mesh.is_released());
         // One vertex of each rigid mesh gives a box that most others then fit inside unread.
-        let mut bounds = Bounds::EMPTY;
         for (item, mesh) in items() {
             bounds = bounds.union(if self.is_deformed(&item, mesh) {
                 self.deformed_bounds(&item, mesh)
@@ -61,9 +65,12 @@ impl DrawList<'_> {
                 .iter()
                 .flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex].to_array()));
             let moved = influences.filter(|(_, weight)| *weight > 0.0).map(|(joint, weight)| {
-                matrices[usize::from(joint)].transform_point3a(position.into()) * weight
+                matrices[usize::from(joint)].transform_point3(position).extend(1.0) * weight
             });
-            moved.sum::<Vec3A>().into()
+            match moved.sum::<Vec4>() {
+                sum if sum.w > 0.0 => sum.truncate() / sum.w,
+                _ => item.world_transform.transform_point3(position),
+            }
         }))
     }
 }

@@ -11,6 +11,7 @@ mod geometry;
 mod live_assets;
 mod paths;
 mod startup;
+mod streaming;
 mod textures;
 #[cfg(target_os = "linux")]
 mod window;
