@@ -6,7 +6,7 @@ use fire_core::backend::{DeviceError, DeviceResult};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fault {
-    /// Fences are already signalled when they are submitted, which standard validation reports.
+    /// Fences are already signalled when first submitted, which standard validation reports.
     SkipFenceReset,
     /// Image barriers change layouts but order nothing, which only sync validation reports.
     SkipBarriers,

@@ -91,7 +91,7 @@ impl Queue {
     pub(crate) fn create_fence(&self) -> DeviceResult<FenceHandle> {
         let mut info = vk::FenceCreateInfo::default();
         if self.skips_fence_resets() {
-            // So the fault shows in the first frame, before any fence is due for a reset.
+            // Only its first use goes without a reset: a second one aborts the 1.3.239 layer.
             info.flags = vk::FenceCreateFlags::SIGNALED;
         }
         // SAFETY: the description is valid.
@@ -109,9 +109,6 @@ impl Queue {
     }
 
     pub(crate) fn reset_fence(&self, fence: FenceHandle) -> DeviceResult<()> {
-        if self.skips_fence_resets() {
-            return Ok(());
-        }
         // SAFETY: by the contract, the fence is live and signalled.
         unsafe { self.device.raw.reset_fences(&[fence.vk()]) }.map_err(failure)
     }

@@ -31,8 +31,9 @@ impl Desktop {
         let display = format!(":{}", number.unwrap().unwrap());
 
         let mut manager = Command::new("openbox");
-        manager.args(["--startup", "touch ready"]).current_dir(folder.path(""));
-        for variable in ["XDG_CONFIG_HOME", "XDG_CACHE_HOME"] {
+        manager.args(["--startup", "touch ready"]).stdout(Stdio::null());
+        // Openbox runs commands in the home folder, and must not read the user's key bindings.
+        for variable in ["HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"] {
             manager.env(variable, folder.path(""));
         }
         let manager = spawn(manager.env("DISPLAY", &display));
