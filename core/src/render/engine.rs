@@ -32,12 +32,14 @@ impl Engine {
         config: RendererConfig,
     ) -> Result<Self, Error> {
         config.recording.validated()?;
-        let mut uploader = Uploader::default();
-        let resources = Resources::new(gpu, &mut uploader, background).inspect_err(|_| {
+        let mut guard = scopeguard::guard((gpu, Uploader::default()), |(gpu, mut uploader)| {
             gpu.settle();
             uploader.release(gpu);
             gpu.shut_down();
-        })?;
+        });
+        let (gpu, uploader) = &mut *guard;
+        let resources = Resources::new(gpu, uploader, background)?;
+        let (_, uploader) = scopeguard::ScopeGuard::into_inner(guard);
         Ok(Self {
             config,
             uploader,

@@ -97,20 +97,14 @@ impl Gpu {
         result
     }
 
-    /// Builds a value whole or not at all: after a failure, what was created so far is retired.
+    /// Builds a value whole or not at all: after an error or a panic, what it has so far is retired.
     pub(super) fn build<T, E>(
         &mut self,
         build: impl FnOnce(&mut Builder<'_>) -> Result<T, E>,
     ) -> Result<Owned<T>, E> {
         let mut builder = Builder { gpu: self, resources: Vec::new() };
-        let (result, resources) = (build(&mut builder), builder.resources);
-        match result {
-            Ok(value) => Ok(Owned { value, resources }),
-            Err(error) => {
-                self.retire([Owned { value: (), resources }]);
-                Err(error)
-            }
-        }
+        let value = build(&mut builder)?;
+        Ok(Owned { value, resources: std::mem::take(&mut builder.resources) })
     }
 
     /// Destroys values once everything submitted so far has finished.
@@ -185,6 +179,12 @@ impl Gpu {
         let pipelines = self.pipelines.drain().map(|(_, pipeline)| Resource::from(pipeline));
         let samplers = self.samplers.drain().map(|(_, sampler)| Resource::from(sampler));
         pipelines.chain(samplers).for_each(|resource| self.backend.destroy(TOKEN, resource));
+    }
+}
+
+impl Drop for Builder<'_> {
+    fn drop(&mut self) {
+        self.gpu.retire([Owned { value: (), resources: std::mem::take(&mut self.resources) }]);
     }
 }
 

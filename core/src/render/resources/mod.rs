@@ -112,28 +112,28 @@ impl Resources {
             let watch = assets.identity.watch();
             Collection { watch, swept_at: assets.revision, copies: Copies::default() }
         });
-        let (mut candidate, mut upload) = (Copies::default(), uploader.begin());
+        // A panic must discard it too: a page that it began may lack its upload.
+        let mut guard = scopeguard::guard(
+            (gpu, &mut self.heap, Copies::default()),
+            |(gpu, heap, mut candidate)| candidate.evict(gpu, heap, None),
+        );
+        let ((gpu, heap, candidate), mut upload) = (&mut *guard, uploader.begin());
         let mut compiler = Compiler {
             gpu,
             upload: &mut upload,
-            heap: &mut self.heap,
+            heap,
             assets,
             white: *self.white,
             streamer: &mut self.streamer,
             allowance: Allowance::for_frame(uploads),
             resident: &collection.copies,
-            candidate: &mut candidate,
+            candidate,
             rewritten: Vec::new(),
         };
-        let compiled = compiler.compile(needs);
+        compiler.compile(needs)?;
         let rewritten = compiler.rewritten;
-        let bytes = match compiled.and_then(|()| Ok(upload.finish(gpu)?)) {
-            Ok(bytes) => bytes,
-            Err(error) => {
-                candidate.evict(gpu, &mut self.heap, None);
-                return Err(error);
-            }
-        };
+        let bytes = upload.finish(gpu)?;
+        let (gpu, _, candidate) = scopeguard::ScopeGuard::into_inner(guard);
         let done = Preparation {
             changed: true,
             meshes: candidate.meshes.len(),
