@@ -6,6 +6,38 @@
 //! Two decisions shape it. Work counts as in flight until the caller has *seen* it finish, as it
 //! does for a validation layer, so a missing wait is reported however fast the simulated GPU is.
 //! And no shader runs: copies, clears and readback move real bytes, but draws change no pixel.
+//!
+//! ```
+//! use fire_backend_mock::{CallKind, Fault, Mock, MockWindow};
+//! use fire_core::glam::{Vec3, Vec4};
+//! use fire_core::*;
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let mock = Mock::new();
+//! let probe = mock.probe();
+//! let mut renderer = Renderer::new(mock)?;
+//! let window = MockWindow::new(640, 480);
+//! let target = renderer.create_window_target(window.clone(), window.size(), PresentMode::Fifo)?;
+//!
+//! let (mut content, mut arena) = (SceneContent::new(), DrawListArena::new());
+//! let mesh = Mesh::new(MeshData::new(Vec3::AXES.to_vec(), vec![0, 1, 2]))?;
+//! let view = View::direct(Camera::framing(mesh.bounds(), Vec3::NEG_ONE, 1.0, 4.0 / 3.0)?);
+//! let mesh = content.assets.add_mesh(mesh);
+//! let material = content.assets.add_material(Material::unlit(Vec4::ONE))?;
+//! let node = content.scene.add_node(None, Transform::IDENTITY)?;
+//! content.scene.set_drawables(node, &[Drawable::new(mesh, material)])?;
+//! let draws = arena.freeze(&mut content);
+//!
+//! probe.fail(CallKind::Acquire, 0, Fault::OutOfDate);
+//! assert_eq!(renderer.draw_frame(target, &draws, &view)?, FrameOutcome::OutOfDate);
+//! assert_eq!(renderer.draw_frame(target, &draws, &view)?, FrameOutcome::Presented);
+//! assert_eq!(probe.last_frame().unwrap().draws().len(), 1);
+//!
+//! drop(renderer);
+//! probe.assert_clean();
+//! # Ok(())
+//! # }
+//! ```
 
 #![deny(unsafe_code)]
 
@@ -22,6 +54,8 @@ mod probe;
 mod recorder;
 mod snapshot;
 mod submitted;
+#[cfg(test)]
+mod tests;
 mod violation;
 mod window;
 

@@ -3,7 +3,7 @@
 use crate::device::{Device, Shared};
 use crate::memory::{Contents, Heap};
 use crate::recorder::MockRecorder;
-use crate::{BindGroup, Call, CallKind, MockConfig, MockWindow, Outcome, Probe, Violation};
+use crate::{BindGroup, Call, CallKind, MockConfig, MockWindow, Outcome, Probe};
 use fire_core::backend::*;
 use std::ops::Range;
 use std::time::Duration;
@@ -54,10 +54,7 @@ impl Default for Mock {
 
 impl Drop for Mock {
     fn drop(&mut self) {
-        let mut device = self.device.lock();
-        for object in device.live_objects().collect::<Vec<_>>() {
-            device.violations.report(Violation::Leak(object.resource, object.label));
-        }
+        self.device.lock().report_leaks();
     }
 }
 

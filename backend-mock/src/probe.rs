@@ -56,7 +56,8 @@ impl Probe {
     }
 
     /// The backend's calls, one a line, with the commands of each submission beneath it. The same
-    /// program gives the same text, however its threads were scheduled.
+    /// program gives the same text, however its threads were scheduled. Destructions that follow
+    /// each other are sorted.
     pub fn snapshot(&self) -> String {
         self.0.lock().journal.to_string()
     }

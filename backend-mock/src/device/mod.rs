@@ -131,6 +131,12 @@ impl Device {
         owned.map(|(&resource, &Object { label, bytes, .. })| LiveObject { resource, label, bytes })
     }
 
+    pub(crate) fn report_leaks(&mut self) {
+        for object in self.live_objects().collect::<Vec<_>>() {
+            self.violations.report(Violation::Leak(object.resource, object.label));
+        }
+    }
+
     /// Whether the object exists. Naming one that does not is a violation.
     pub(crate) fn exists(&mut self, resource: impl Into<Resource>) -> bool {
         let resource = resource.into();

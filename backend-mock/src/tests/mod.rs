@@ -1,0 +1,74 @@
+//! Proof that the mock reports each rule.
+//!
+//! Only the core can call a backend, and it breaks no rule. So each test takes the calls of a real
+//! session, spoils them in one way, and replays them on a fresh device.
+
+/// Applies `$edit` to every call that matches.
+macro_rules! edit {
+    ($trace:ident, $call:pat $(if $guard:expr)? => $edit:expr) => {
+        for call in &mut $trace.calls {
+            match call {
+                $call $(if $guard)? => _ = $edit,
+                _ => {}
+            }
+        }
+    };
+}
+
+/// Applies `$edit` to every recorded command that matches.
+macro_rules! edit_commands {
+    ($trace:ident, $command:pat => $edit:expr) => {
+        edit!($trace, Call::Record(_, $command) => $edit)
+    };
+}
+
+/// A test of a violation that must follow from spoiling the trace.
+macro_rules! reports {
+    ($($name:ident: |$trace:ident| $spoil:expr => $violation:pat,)*) => {$(
+        #[test]
+        fn $name() {
+            let $trace = &mut Trace::of_session();
+            $spoil;
+            let found = $trace.replay();
+            assert!(found.iter().any(|found| matches!(found, $violation)), "{found:#?}");
+        }
+    )*};
+}
+
+mod commands;
+mod lifetimes;
+mod presentation;
+mod trace;
+
+use trace::Trace;
+
+#[test]
+fn an_unspoilt_session_is_clean() {
+    assert_eq!(Trace::of_session().replay(), []);
+    assert_eq!(Trace::of_session_without_present_fences().replay(), []);
+}
+
+#[test]
+fn leaving_out_or_repeating_any_call_never_panics() {
+    let whole = Trace::of_session();
+    let mut caught = 0;
+    for index in 0..whole.calls.len() {
+        let (mut shorter, mut longer) = (whole.clone(), whole.clone());
+        longer.calls.insert(index, shorter.calls.remove(index));
+        caught += [shorter, longer].iter().filter(|trace| !trace.replay().is_empty()).count();
+    }
+    assert!(caught > whole.calls.len(), "{caught} of twice {}", whole.calls.len());
+}
+
+#[test]
+fn a_fence_is_signalled_as_late_as_the_latency_says() {
+    use crate::Latency::*;
+    let late = |latency| {
+        let mut trace = Trace::of_session_without_present_fences();
+        trace.config.latency = latency;
+        trace.unfinished_after_submitting(20)
+    };
+    assert_eq!([Immediate, Behind(3), UntilWaited].map(late), [0, 3, 20]);
+    let by_seed = || (0..20).map(|seed| late(Random(seed))).collect::<Vec<_>>();
+    assert!(by_seed() == by_seed() && by_seed().contains(&0) && by_seed().iter().any(|&n| n > 0));
+}
