@@ -1,5 +1,25 @@
 //! Tests that need no device: the content types by themselves, and the renderer on the mock.
 
+/// Checks that a result is an error that matches the pattern.
+macro_rules! assert_fails {
+    ($result:expr, $error:pat $(if $guard:expr)?) => {
+        match $result {
+            Err($error) $(if $guard)? => {}
+            other => panic!("expected {}, got {other:?}", stringify!($error)),
+        }
+    };
+}
+
+mod allocation;
 mod assets;
 mod camera;
+mod drawing;
+mod faults;
+mod frame;
+mod preparation;
+mod presentation;
+mod probe;
+mod recording;
 mod scene;
+mod sequences;
+mod targets;

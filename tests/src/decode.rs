@@ -1,0 +1,116 @@
+//! Reads a submitted frame as its shaders would. Only this file knows how they are bound.
+
+use crate::model::{Expected, is_close};
+use fire_backend_mock::{Draw, DrawRange, Submitted};
+use fire_core::backend::{Binding, Faces, VertexStream};
+use fire_core::glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
+use fire_core::{DrawMode, RenderAssets};
+
+/// Groups and bindings.
+const WORLDS: (usize, usize) = (0, 1);
+const INSTANCES: (usize, usize) = (0, 2);
+const FACTORS: (usize, usize) = (3, 0);
+/// Vertex attributes.
+const POSITION: usize = 0;
+const UV: usize = 2;
+
+/// One instance of one draw of a mesh that is neither skinned nor morphed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instance {
+    /// Its transform to world space.
+    pub world: Affine3A,
+    /// The position of each corner, before that.
+    pub corners: Vec<Vec3>,
+    /// The first corner's texture coordinates, or zero if its material reads none.
+    pub first_uv: Vec2,
+    /// Its material's base colour.
+    pub color: Vec4,
+    /// Which of its triangles are drawn.
+    pub faces: Faces,
+}
+
+/// Every instance of the forward pass, in the order of drawing.
+pub fn instances(frame: &Submitted) -> Vec<Instance> {
+    let mut all = Vec::new();
+    for draw in frame.draws().iter().filter(|draw| draw.pass == "forward") {
+        let DrawRange::Indexed(range) = draw.range else { continue };
+        let word = |at: u64| u32::from_le_bytes(frame.read(draw.geometry.unwrap(), at).unwrap());
+        let attribute = |location: usize, index: u32, axis: u64| {
+            let VertexStream { offset, stride } = draw.streams[location];
+            let vertex = word(4 * u64::from(index)).strict_add_signed(range.vertex_offset);
+            f32::from_bits(word(
+                u64::from(offset) + u64::from(vertex) * u64::from(stride) + 4 * axis,
+            ))
+        };
+        let corner = |index| Vec3::from([0, 1, 2].map(|axis| attribute(POSITION, index, axis)));
+        let first_uv = Vec2::from([0, 1].map(|axis| attribute(UV, range.first_index, axis)));
+        let corners: Vec<_> =
+            (range.first_index..).take(range.index_count as usize).map(corner).collect();
+        let vector = |binding, index: u32| {
+            Vec4::from(
+                [0, 1, 2, 3].map(|i| f32::from_bits(bound(frame, draw, binding, 4 * index + i))),
+            )
+        };
+        for instance in (range.first_instance..).take(range.instance_count as usize) {
+            let slot = bound(frame, draw, INSTANCES, instance);
+            let [x, y, z] = [0, 1, 2].map(|row| vector(WORLDS, 3 * slot + row));
+            let world = Affine3A::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose());
+            let (corners, color) = (corners.clone(), vector(FACTORS, 0));
+            all.push(Instance { world, corners, first_uv, color, faces: draw.faces });
+        }
+    }
+    all
+}
+
+/// Where each instance is, in the order of drawing.
+pub fn positions(frame: &Submitted) -> Vec<Vec3> {
+    instances(frame).iter().map(|instance| instance.world.translation.into()).collect()
+}
+
+/// The word with this index in a bound buffer.
+fn bound(frame: &Submitted, draw: &Draw, (group, binding): (usize, usize), index: u32) -> u32 {
+    let Binding::Buffer(buffer, range) = &draw.groups[group].as_ref().unwrap().bindings[binding]
+    else {
+        panic!("binding {binding} of group {group} is no buffer");
+    };
+    let at = range.start + 4 * u64::from(index);
+    assert!(at < range.end, "a shader would read beyond binding {binding} of group {group}");
+    u32::from_le_bytes(frame.read(*buffer, at).unwrap())
+}
+
+/// Checks that the frame draws just what is expected: in that order too, if it is drawn per draw.
+#[track_caller]
+pub fn assert_draws(
+    frame: &Submitted,
+    expected: &[Expected],
+    assets: &RenderAssets,
+    mode: DrawMode,
+) {
+    let mut drawn = instances(frame);
+    assert_eq!(drawn.len(), expected.len());
+    let wanted = expected.iter().map(|&Expected { drawable, world, .. }| {
+        let (mesh, material) = (assets.mesh(drawable.mesh), assets.material(drawable.material));
+        let (data, material) = (mesh.unwrap().data(), material.unwrap());
+        let corners = data.indices.iter().map(|&index| data.positions[index as usize]).collect();
+        let mirrored = world.matrix3.determinant() < 0.0;
+        let faces = Faces { cull_back: !material.double_sided, mirrored };
+        let first_uv = material.textures().next().map_or(Vec2::ZERO, |_| data.uv_sets[0][0]);
+        Instance { world, corners, first_uv, color: material.base_color, faces }
+    });
+    let same = |a: &Instance, b: &Instance| {
+        (a.color, a.faces, a.first_uv, &a.corners) == (b.color, b.faces, b.first_uv, &b.corners)
+            && is_close(a.world, b.world)
+    };
+    if mode == DrawMode::PerDraw {
+        return wanted.zip(drawn).for_each(|(a, b)| assert!(same(&a, &b), "{b:?} is not {a:?}"));
+    }
+    // Sorted, so that only near neighbours are compared.
+    let key = |instance: &Instance| instance.world.translation.x;
+    drawn.sort_by(|a, b| key(a).total_cmp(&key(b)));
+    let mut taken = vec![false; drawn.len()];
+    for wanted in wanted {
+        let first = drawn.partition_point(|instance| key(instance) < key(&wanted) - 1e-3);
+        let found = (first..drawn.len()).find(|&at| !taken[at] && same(&drawn[at], &wanted));
+        taken[found.unwrap_or_else(|| panic!("{wanted:?} is not drawn"))] = true;
+    }
+}

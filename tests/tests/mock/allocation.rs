@@ -1,0 +1,29 @@
+//! Heap allocations in a steady frame.
+
+use fire_core::glam::Vec3;
+use fire_core::{DrawMode, Recording};
+use fire_tests::rig::{Rig, both_devices, view_from};
+
+#[test]
+fn a_steady_frame_allocates_nothing_in_the_core_or_the_mock() {
+    let [fenced, unfenced] = both_devices().map(Rig::triangle_on);
+    for mut rig in [fenced, unfenced, Rig::triangle().offscreen()] {
+        let nodes = rig.add_triangles(200);
+        rig.probe.set_recording(false);
+        rig.renderer.set_recording(Recording::Participants(2)).unwrap();
+        for mode in [DrawMode::Batched, DrawMode::PerDraw] {
+            rig.renderer.set_draw_mode(mode);
+            let mut frames = || {
+                for (frame, &node) in nodes.iter().enumerate().take(12) {
+                    rig.content.scene.set_translation(node, Vec3::Y * frame as f32 / 9.0).unwrap();
+                    rig.view = view_from(10.0 + frame as f32);
+                    rig.show_frames(1);
+                }
+            };
+            frames();
+            assert_eq!(allocation_counter::measure(frames).count_total, 0, "{mode:?}");
+        }
+        rig.probe.set_recording(true);
+        assert_ne!(allocation_counter::measure(|| rig.show_frames(1)).count_total, 0);
+    }
+}
