@@ -7,7 +7,7 @@ use crate::stage::{Next, Show, Stage};
 use anyhow::{Result, ensure};
 use fire_core::backend::{DeviceKind, Extent};
 use fire_core::{DrawListArena, DrawMode, FrameReport, Picture, Recording, RendererInfo};
-use fire_core::{SceneContent, Workers};
+use fire_core::{SceneContent, Uploads, Workers};
 use std::time::{Duration, Instant};
 
 /// A way of turning draws into commands.
@@ -25,8 +25,28 @@ pub struct Samples {
     pub frame: Series,
     pub phases: Vec<(&'static str, Series)>,
     pub participants: Vec<Series>,
+    pub gpu_passes: Vec<(&'static str, Series)>,
+    pub streamed: Option<Streamed>,
     /// Attempts that were out of date, suboptimal or skipped.
     pub discarded: u32,
+}
+
+/// The frames from adding assets until all of them are resident.
+pub struct Streamed {
+    pub bytes: u64,
+    pub started: Instant,
+    pub ended: Option<Instant>,
+    pub active: Series,
+}
+
+impl Streamed {
+    /// The rate that a caller at 60 frames a second would ask for to get 1 GiB a second.
+    const UPLOADS: Uploads = Uploads::Stream { bytes_per_frame: 16 << 20 };
+
+    pub fn mib_per_second(&self) -> f64 {
+        let seconds = self.ended.map_or(f64::INFINITY, |end| (end - self.started).as_secs_f64());
+        self.bytes as f64 / f64::from(1 << 20) / seconds
+    }
 }
 
 /// What was measured on one path.
@@ -45,6 +65,7 @@ pub struct Session<'a> {
     args: &'a BenchmarkArgs,
     content: SceneContent,
     workload: Box<dyn Workload>,
+    workers: Workers,
     arena: DrawListArena,
     paths: Vec<Path>,
     runs: Vec<Run>,
@@ -56,10 +77,21 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(args: &'a BenchmarkArgs, workers: Workers, paths: Vec<Path>) -> Result<Self> {
         let mut content = SceneContent::new();
-        let workload = args.workload.build(&mut content, args.count, args.moving)?;
-        let (arena, samples) = (DrawListArena::with_workers(workers), Samples::default());
+        let workload = args.workload.build(&mut content, args.scale())?;
+        let (arena, samples) = (DrawListArena::with_workers(workers.clone()), Samples::default());
         let runs = Vec::new();
-        Ok(Self { args, content, workload, arena, paths, runs, samples, frame: 0, last_end: None })
+        Ok(Self {
+            args,
+            content,
+            workload,
+            workers,
+            arena,
+            paths,
+            runs,
+            samples,
+            frame: 0,
+            last_end: None,
+        })
     }
 
     /// A run for each path.
@@ -79,11 +111,17 @@ impl<'a> Session<'a> {
         stage.renderer.wait_for_slot(stage.target)?;
 
         let start = Instant::now();
-        self.workload.mutate(&mut self.content, self.frame)?;
+        if self.steady_frames_are_done() && self.samples.streamed.is_none() {
+            stage.renderer.set_uploads(Streamed::UPLOADS);
+            self.workload.add_streamed(&mut self.content)?;
+            let (bytes, active) = (self.workload.streamed_bytes(), Series::default());
+            self.samples.streamed = Some(Streamed { bytes, started: start, ended: None, active });
+        }
+        self.workload.mutate(&mut self.content, self.frame, &self.workers)?;
         let mutated = Instant::now();
         let draws = self.arena.freeze(&mut self.content);
         let frozen = Instant::now();
-        stage.renderer.prepare(&draws)?;
+        let prepared = stage.renderer.prepare(&draws)?;
         let drawn = stage.draw(&draws, self.workload.view())?;
         let end = Instant::now();
 
@@ -93,19 +131,28 @@ impl<'a> Session<'a> {
             return Ok(());
         };
         self.frame += 1;
-        if self.frame > self.args.warmup {
+        let active = submitted - start - drawn.acquire_wait;
+        if let Some(streamed) = &mut self.samples.streamed {
+            streamed.active.push(active);
+            streamed.ended = (prepared.waiting == 0).then_some(end);
+        } else if self.frame > self.args.warmup {
             let report = stage.renderer.report(stage.target)?;
             let own = [
                 ("gpu_wait", start - waiting),
                 ("mutate", mutated - start),
                 ("freeze", frozen - mutated),
             ];
-            self.samples.active.push(submitted - start - drawn.acquire_wait);
+            self.samples.active.push(active);
             self.samples.frame.push(end - last_end);
-            self.samples.add_phases(own.into_iter().chain(report.phases()));
+            add_named(&mut self.samples.phases, own.into_iter().chain(report.phases()));
+            add_named(&mut self.samples.gpu_passes, report.gpu_times());
             self.samples.add_participants(report.participants().iter().map(|p| p.reset + p.record));
         }
         Ok(())
+    }
+
+    fn steady_frames_are_done(&self) -> bool {
+        self.samples.active.len() == self.args.frames as usize
     }
 
     fn end_run(&mut self, stage: &mut Stage, path: Path) -> Result<()> {
@@ -132,7 +179,8 @@ impl Show for Session<'_> {
             stage.renderer.set_recording(path.recording)?;
         }
         self.timed_frame(stage)?;
-        if self.samples.active.len() == self.args.frames as usize {
+        let streamed = self.samples.streamed.as_ref().is_some_and(|s| s.ended.is_some());
+        if self.steady_frames_are_done() && (streamed || self.workload.streamed_bytes() == 0) {
             self.end_run(stage, path)?;
         }
         Ok(Next::Now)
@@ -145,16 +193,19 @@ fn in_flight(stage: &Stage) -> usize {
     if info.device.kind == DeviceKind::Software { 1 } else { info.frame_slots }
 }
 
-impl Samples {
-    fn add_phases(&mut self, phases: impl Iterator<Item = (&'static str, Duration)>) {
-        for (name, time) in phases {
-            match self.phases.iter_mut().find(|(known, _)| *known == name) {
-                Some((_, series)) => series.push(time),
-                None => self.phases.push_mut((name, Series::default())).1.push(time),
-            }
+fn add_named(
+    all: &mut Vec<(&'static str, Series)>,
+    times: impl Iterator<Item = (&'static str, Duration)>,
+) {
+    for (name, time) in times {
+        match all.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, series)) => series.push(time),
+            None => all.push_mut((name, Series::default())).1.push(time),
         }
     }
+}
 
+impl Samples {
     fn add_participants(&mut self, times: impl Iterator<Item = Duration>) {
         for (index, time) in times.enumerate() {
             if index == self.participants.len() {

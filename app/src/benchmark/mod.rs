@@ -16,7 +16,7 @@ use fire_core::{DrawMode, Recording};
 use measure::{Path, Session};
 use report::Report;
 use std::path::PathBuf;
-use workload::{EXTENT, WorkloadKind};
+use workload::{EXTENT, Scale, WorkloadKind};
 
 #[derive(Debug, Args)]
 pub struct BenchmarkArgs {
@@ -26,10 +26,17 @@ pub struct BenchmarkArgs {
     /// The scene
     #[arg(long, default_value = "cubes")]
     workload: WorkloadKind,
-    /// The share of objects that turn in each frame
+    /// The share of objects that turn in each frame, except in `flyover`, `churn` and `crowd`
     #[arg(long, value_name = "PERCENT", default_value_t = 100)]
     #[arg(value_parser = value_parser!(u32).range(0..=100))]
     moving: u32,
+    /// How much arrives in the `stream` workload
+    #[arg(long, value_name = "MIB", default_value_t = 1024)]
+    #[arg(value_parser = value_parser!(u32).range(1..=16_384))]
+    stream_mib: u32,
+    /// Also time each pass on the device, which costs the host a little
+    #[arg(long)]
+    gpu_timings: bool,
     /// The frames that are measured
     #[arg(long, value_name = "F", default_value_t = 64)]
     #[arg(value_parser = value_parser!(u32).range(1..=1_000_000))]
@@ -58,9 +65,17 @@ pub struct BenchmarkArgs {
     recording: RecordingArgs,
 }
 
+impl BenchmarkArgs {
+    fn scale(&self) -> Scale {
+        let moving = self.workload.fixed_moving().unwrap_or(self.moving);
+        Scale { count: self.count, moving, streamed_mib: self.stream_mib }
+    }
+}
+
 pub fn run(args: &BenchmarkArgs, gpu: &Gpu) -> Result<()> {
     args.png.as_deref().map(output::check_folder).transpose()?;
-    let config = args.recording.renderer_config();
+    let mut config = args.recording.renderer_config();
+    config.gpu_timings = args.gpu_timings;
     let candidate = Path { draw_mode: config.draw_mode, recording: config.recording };
     let control = Path { draw_mode: DrawMode::PerDraw, recording: Recording::Participants(1) };
     let paths = if args.bracket { vec![control, candidate, control] } else { vec![candidate] };

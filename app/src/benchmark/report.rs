@@ -43,7 +43,9 @@ impl<'a> Report<'a> {
         let (args, run) = (self.args, self.candidate());
         let rounded = |number: f64| (number * 1e4).round() / 1e4;
         let median = |series: &Series| json!(rounded(series.summary().median));
-        let phases = run.samples.phases.iter().map(|(name, s)| (name.to_string(), median(s)));
+        let medians = |named: &[(&str, Series)]| -> Map<_, _> {
+            named.iter().map(|(name, series)| (name.to_string(), median(series))).collect()
+        };
         let mut line = json!({
             "peer": "fire",
             "device": run.info.device.name,
@@ -53,7 +55,7 @@ impl<'a> Report<'a> {
             "target": self.target(),
             "workload": flag_value(&args.workload),
             "count": args.count,
-            "moving": args.moving,
+            "moving": args.scale().moving,
             "frames": args.frames,
             "warmup": args.warmup,
             "discarded": run.samples.discarded,
@@ -67,9 +69,20 @@ impl<'a> Report<'a> {
             "frame_ms": median(&run.samples.frame),
             "peak_rss_mib": peak_rss_mib(),
             "covered_pixels": self.covered_pixels(),
-            "phases": phases.collect::<Map<_, _>>(),
+            "visible_objects": run.last_frame.visible_objects(),
+            "phases": medians(&run.samples.phases),
+            "gpu_passes": medians(&run.samples.gpu_passes),
             "participant_ms": run.samples.participants.iter().map(median).collect::<Value>(),
         });
+        if let Some(streamed) = &run.samples.streamed {
+            line["stream"] = json!({
+                "mib": streamed.bytes >> 20,
+                "mib_per_s": streamed.mib_per_second().round(),
+                "frames": streamed.active.len(),
+                "active_ms": median(&streamed.active),
+                "worst_active_ms": rounded(streamed.active.worst()),
+            });
+        }
         if let Some(bracket) = self.bracket() {
             line["bracket"] = json!({
                 "a1_ms": rounded(bracket.a1),
@@ -96,6 +109,13 @@ impl<'a> Report<'a> {
         let participants = samples.participants.iter().enumerate();
         lines.extend(participants.map(|(i, series)| row(&format!("participant {i}"), series)));
         lines.extend([String::new(), row("active", &samples.active), row("frame", &samples.frame)]);
+        lines.extend(samples.gpu_passes.iter().map(|(name, s)| row(&format!("gpu {name}"), s)));
+        if let Some(streamed) = &samples.streamed {
+            let (mib, rate, worst) =
+                (streamed.bytes >> 20, streamed.mib_per_second(), streamed.active.worst());
+            lines.push(row("active, streaming", &streamed.active));
+            lines.push(format!("\n{mib} MiB streamed at {rate:.0} MiB/s; the worst frame was active for {worst:.4} ms"));
+        }
         if let Some(bracket @ Bracket { a1, x, a2 }) = self.bracket() {
             let (ratio, drift, verdict) = (bracket.ratio(), bracket.drift(), bracket.verdict());
             let percent = 100.0 * drift / bracket.baseline();
@@ -109,7 +129,8 @@ impl<'a> Report<'a> {
     }
 
     fn environment(&self) -> Vec<String> {
-        let BenchmarkArgs { count, workload, moving, frames, warmup, .. } = self.args;
+        let BenchmarkArgs { count, workload, frames, warmup, .. } = self.args;
+        let moving = self.args.scale().moving;
         let Run { path, samples, info, extent, in_flight, last_frame, .. } = self.candidate();
         let (device, discarded) = (&info.device, samples.discarded);
         let (os, arch) = (std::env::consts::OS, std::env::consts::ARCH);
@@ -127,6 +148,7 @@ impl<'a> Report<'a> {
             ("recording", format!("{}, {participants} of {threads} threads", mode(*path))),
             ("frames", format!("{frames} after {warmup} of warm-up, {discarded} discarded")),
             ("draw calls", last_frame.draws().to_string()),
+            ("visible objects", last_frame.visible_objects().to_string()),
             ("covered pixels", self.covered_pixels().to_string()),
             ("peak memory", memory),
         ];

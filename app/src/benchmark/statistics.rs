@@ -23,6 +23,11 @@ impl Series {
         self.0.len()
     }
 
+    /// The longest, in milliseconds.
+    pub fn worst(&self) -> f64 {
+        self.0.iter().copied().fold(0.0, f64::max)
+    }
+
     pub fn summary(&self) -> Summary {
         let mut times: Vec<f64> = self.0.iter().map(|time| time.as_nanos() as f64 / 1e6).collect();
         times.sort_by(f64::total_cmp);

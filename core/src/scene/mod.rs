@@ -5,6 +5,7 @@
 //! transform moved and that a drawable did.
 
 mod branches;
+mod bulk;
 mod change_log;
 mod draw_list;
 mod error;

@@ -86,6 +86,15 @@ pub(crate) struct Flags {
     pub(crate) hidden: u64,
 }
 
+impl Flags {
+    /// Notes a new translation, rotation or scale, which replaces any matrix.
+    #[inline]
+    pub(super) fn mark_set_by_parts(&mut self, bit: u64) {
+        self.dirty |= bit;
+        self.matrix &= !bit;
+    }
+}
+
 /// A forest of nodes, each with a transform and any of several roles: drawables, a skin, morph
 /// weights, a light, a camera.
 ///
@@ -256,9 +265,7 @@ impl Scene {
     fn local_mut(&mut self, node: NodeId) -> Result<&mut Local, SceneError> {
         let slot = self.slot(node)?;
         let (chunk, bit) = locate(slot);
-        let flags = &mut self.flags[chunk];
-        flags.dirty |= bit;
-        flags.matrix &= !bit;
+        self.flags[chunk].mark_set_by_parts(bit);
         self.any_dirty = true;
         Ok(&mut self.locals[slot as usize])
     }
