@@ -25,7 +25,7 @@ impl Series {
 
     /// The longest, in milliseconds.
     pub fn worst(&self) -> f64 {
-        self.0.iter().copied().fold(0.0, f64::max)
+        self.0.iter().max().map_or(0.0, |time| time.as_secs_f64() * 1e3)
     }
 
     pub fn summary(&self) -> Summary {
