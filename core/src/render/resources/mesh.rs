@@ -76,13 +76,9 @@ impl Compiler<'_, '_> {
                     let packed = Packed::new(id, mesh, self.gpu.info())?;
                     let block = self.heap.allocate(self.gpu, self.upload, packed.size)?;
                     let place = (self.heap.page(block.page).buffer, block.range.start);
-                    match packed.write(self.gpu, self.upload, place) {
-                        Ok(placed) => (block, placed),
-                        Err(error) => {
-                            self.heap.free(block);
-                            return Err(error.into());
-                        }
-                    }
+                    let block = scopeguard::guard(block, |block| self.heap.free(block));
+                    let placed = packed.write(self.gpu, self.upload, place)?;
+                    (scopeguard::ScopeGuard::into_inner(block), placed)
                 }
             };
         self.candidate.meshes.insert(id, GpuMesh { revision, block, placed });
