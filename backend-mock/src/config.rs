@@ -42,11 +42,14 @@ pub struct MockConfig {
     pub latency: Latency,
     /// The order of swapchain images.
     pub image_order: ImageOrder,
+    /// Whether it has a second queue for streaming. Calls then arrive from two threads, in an order
+    /// that differs from run to run.
+    pub background_queue: bool,
 }
 
 impl MockConfig {
     /// A device with what Vulkan 1.3 guarantees and nothing more: no indirect draws, present
-    /// fences or timestamps.
+    /// fences, timestamps or second queue.
     pub fn minimal() -> Self {
         let mut info = DeviceInfo::new("Mock device", DeviceKind::Other);
         info.driver = "fire-backend-mock".into();
@@ -56,6 +59,7 @@ impl MockConfig {
             memory_budget: 4 << 30,
             latency: Latency::UntilWaited,
             image_order: ImageOrder::InOrder,
+            background_queue: false,
         }
     }
 }
@@ -64,6 +68,7 @@ impl Default for MockConfig {
     /// A desktop GPU with 4 GiB, which finishes nothing until it is waited for.
     fn default() -> Self {
         let mut config = Self::minimal();
+        config.background_queue = true;
         let info = &mut config.info;
         info.max_image_side = 16384;
         info.max_storage_range = 1 << 31;

@@ -49,10 +49,10 @@ impl Contents {
     }
 }
 
-/// Every buffer's bytes. They lie outside the lock, because a mapping outlasts its call.
+/// Every buffer's bytes.
 #[derive(Debug, Default)]
 pub(crate) struct Heap {
     pub(crate) buffers: FxHashMap<BufferHandle, Contents>,
-    /// Lent in place of a mapping that is not allowed, and the go-between of copies.
+    /// The go-between of copies.
     pub(crate) scratch: Contents,
 }

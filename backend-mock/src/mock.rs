@@ -1,7 +1,7 @@
 //! The backend: each call is noted, may be failed, and goes to the simulated device.
 
 use crate::device::{Device, Shared};
-use crate::memory::{Contents, Heap};
+use crate::memory::Contents;
 use crate::recorder::MockRecorder;
 use crate::{BindGroup, Call, CallKind, MockConfig, MockWindow, Outcome, Probe};
 use fire_core::backend::*;
@@ -13,7 +13,9 @@ use std::time::Duration;
 pub struct Mock {
     info: DeviceInfo,
     device: Shared,
-    heap: Heap,
+    has_background: bool,
+    /// The bytes of the last mapping, which outlasts the lock, and the buffer that they belong to.
+    mapping: (Option<BufferHandle>, Contents),
 }
 
 impl Mock {
@@ -24,13 +26,22 @@ impl Mock {
 
     /// A device with these settings.
     pub fn with_config(config: MockConfig) -> Self {
-        let info = config.info.clone();
-        Self { info, device: Shared::new(Device::new(config)), heap: Heap::default() }
+        let (info, has_background) = (config.info.clone(), config.background_queue);
+        let device = Shared::new(Device::new(config));
+        Self { info, device, has_background, mapping: Default::default() }
     }
 
     /// The means to watch and steer this device.
     pub fn probe(&self) -> Probe {
         Probe(self.device.clone())
+    }
+
+    fn end_mapping(&mut self) {
+        let (buffer, bytes) = &mut self.mapping;
+        let heap = &mut self.device.lock().heap;
+        if let Some(contents) = buffer.take().and_then(|buffer| heap.buffers.get_mut(&buffer)) {
+            std::mem::swap(contents, bytes);
+        }
     }
 
     fn create<H: Copy + Into<Resource>>(
@@ -54,7 +65,11 @@ impl Default for Mock {
 
 impl Drop for Mock {
     fn drop(&mut self) {
-        self.device.lock().report_leaks();
+        let mut device = self.device.lock();
+        device.handles -= 1;
+        if device.handles == 0 {
+            device.report_leaks();
+        }
     }
 }
 
@@ -76,25 +91,30 @@ unsafe impl Backend for Mock {
         usage
     }
 
+    fn background(&mut self, _: Token<'_>) -> Option<Self> {
+        std::mem::take(&mut self.has_background).then(|| {
+            self.device.lock().handles += 1;
+            let (info, device) = (self.info.clone(), self.device.for_background());
+            Self { info, device, has_background: false, mapping: Default::default() }
+        })
+    }
+
     fn create_buffer(&mut self, _: Token<'_>, desc: &BufferDesc) -> DeviceResult<BufferHandle> {
-        let mut contents = None;
-        let buffer = self.create(Call::CreateBuffer(*desc), |device| {
-            device.check_budget(desc.size)?;
-            contents = Some(Contents::with_room(desc.size).ok_or(DeviceError::OutOfMemory)?);
-            Ok(device.create_buffer(desc))
-        })?;
-        self.heap.buffers.extend(contents.map(|contents| (buffer, contents)));
-        Ok(buffer)
+        self.create(Call::CreateBuffer(*desc), |device| device.create_buffer(desc))
     }
 
     fn mapped(&mut self, _: Token<'_>, buffer: BufferHandle, range: Range<u64>) -> &mut [u8] {
+        self.end_mapping();
         let mut device = self.device.lock();
         device.journal.note(CallKind::Map, || (Call::Map(buffer, range.clone()), Outcome::Done));
         let in_range = device.map(buffer, &range);
-        match self.heap.buffers.get_mut(&buffer).filter(|_| in_range) {
-            Some(contents) => contents.write(range),
-            None => self.heap.scratch.write(0..range.end.saturating_sub(range.start)),
-        }
+        let (mapped, bytes) = &mut self.mapping;
+        let Some(contents) = device.heap.buffers.get_mut(&buffer).filter(|_| in_range) else {
+            return bytes.write(0..range.end.saturating_sub(range.start));
+        };
+        *mapped = Some(buffer);
+        std::mem::swap(contents, bytes);
+        bytes.write(range)
     }
 
     fn create_image(&mut self, _: Token<'_>, desc: &ImageDesc) -> DeviceResult<ImageHandle> {
@@ -177,17 +197,15 @@ unsafe impl Backend for Mock {
     }
 
     fn destroy(&mut self, _: Token<'_>, resource: Resource) {
+        self.end_mapping();
         let mut device = self.device.lock();
         device.journal.note(CallKind::Destroy, || (Call::Destroy(resource), Outcome::Done));
         device.destroy(resource);
-        if let Resource::Buffer(buffer) = resource {
-            self.heap.buffers.remove(&buffer);
-        }
     }
 
     fn submit(&mut self, _: Token<'_>, submission: &Submission) -> DeviceResult<()> {
-        let heap = &mut self.heap;
-        self.device.perform(Call::Submit(*submission), |device| device.submit(submission, heap))
+        self.end_mapping();
+        self.device.perform(Call::Submit(*submission), |device| device.submit(submission))
     }
 
     fn wait_idle(&mut self, _: Token<'_>) -> DeviceResult<()> {

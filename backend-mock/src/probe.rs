@@ -100,7 +100,7 @@ impl Probe {
         self.0.lock().used_bytes
     }
 
-    /// How many submissions the caller has not yet seen finish.
+    /// How many submissions to the drawing queue the caller has not yet seen finish.
     pub fn submissions_in_flight(&self) -> u64 {
         let queue = &self.0.lock().queue;
         queue.submitted - queue.observed
@@ -139,7 +139,9 @@ impl Probe {
 
     /// Changes how late work finishes.
     pub fn set_latency(&self, latency: Latency) {
-        self.0.lock().queue.set_latency(latency);
+        for queue in [&self.0, &self.0.for_background()] {
+            queue.lock().queue.set_latency(latency);
+        }
     }
 
     fn select(&self, wanted: impl Fn(&Event) -> bool) -> Vec<Event> {

@@ -18,15 +18,17 @@ impl MockRecorder {
             Some(buffer) => build(&mut buffer.spares),
             None => build(&mut Spares::default()),
         };
-        let panics = device.faults.next(command.kind()) == Some(Fault::Panic);
-        device.journal.note(command.kind(), || {
-            let outcome = if panics { Outcome::Panicked } else { Outcome::Done };
-            (Call::Record(self.handle, command.clone()), outcome)
-        });
+        let call = Call::Record(self.handle, command);
+        device.check_queue(&call);
+        let panics = device.faults.next(call.kind()) == Some(Fault::Panic);
+        let outcome = if panics { Outcome::Panicked } else { Outcome::Done };
+        device.journal.note(call.kind(), || (call.clone(), outcome));
         if panics {
             unwind(device);
         }
-        device.record(self.handle, command);
+        if let Call::Record(handle, command) = call {
+            device.record(handle, command);
+        }
     }
 }
 

@@ -62,6 +62,9 @@ pub enum Violation {
     /// Bytes were mapped that an unfinished submission reads or writes.
     #[error("{0:?} was mapped while in flight")]
     MappedInFlight(BufferHandle),
+    /// An object was used on one queue before its work on the other was seen to finish.
+    #[error("{0:?} is in flight on the other queue")]
+    InFlightOnOtherQueue(Resource),
     /// A command buffer or fence was reset before its work was seen to finish.
     #[error("{0:?} was reset while in flight")]
     ResetInFlight(Resource),

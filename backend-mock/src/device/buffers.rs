@@ -1,8 +1,9 @@
 //! Buffers, and the hazards between their uses.
 
 use super::{Device, Serial};
+use crate::memory::Contents;
 use crate::{CallKind, Violation};
-use fire_core::backend::{BufferBarrier, BufferDesc, BufferHandle, Memory};
+use fire_core::backend::*;
 use std::ops::Range;
 
 /// What a command does with a buffer's bytes.
@@ -65,11 +66,14 @@ fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
 }
 
 impl Device {
-    pub(crate) fn create_buffer(&mut self, desc: &BufferDesc) -> BufferHandle {
+    pub(crate) fn create_buffer(&mut self, desc: &BufferDesc) -> DeviceResult<BufferHandle> {
+        self.check_budget(desc.size)?;
+        let contents = Contents::with_room(desc.size).ok_or(DeviceError::OutOfMemory)?;
         self.violations.require(desc.size > 0, CallKind::CreateBuffer, "a buffer is not empty");
         let handle = self.add(BufferHandle::from_raw, desc.label, desc.size);
         self.buffers.insert(handle, Buffer { desc: *desc, accesses: Vec::with_capacity(16) });
-        handle
+        self.heap.buffers.insert(handle, contents);
+        Ok(handle)
     }
 
     /// Whether the buffer exists and holds `range`.
@@ -89,7 +93,7 @@ impl Device {
         let mappable = buffer.desc.memory != Memory::Device;
         self.violations.require(mappable, CallKind::Map, "device memory is never mapped");
         for access in buffer.accesses.iter().filter(|access| overlap(&access.range, range)) {
-            if access.serial > self.queue.observed {
+            if !self.queue.is_done(access.serial) {
                 self.violations.report(Violation::MappedInFlight(handle));
             } else if self.barriers.hides(access) && !self.lost {
                 let barrier = BufferBarrier::AfterCopies;
@@ -112,7 +116,10 @@ impl Device {
         }
         self.touch(handle);
         let Some(Buffer { accesses, .. }) = self.buffers.get_mut(&handle) else { return false };
-        accesses.retain(|it| it.serial > self.queue.observed || self.barriers.hides(it));
+        // Only a fence orders the two queues, which `touch` has checked.
+        accesses.retain(|it| {
+            self.queue.ran(it.serial) && (!self.queue.is_done(it.serial) || self.barriers.hides(it))
+        });
         for earlier in accesses.iter().filter(|earlier| overlap(&earlier.range, &range)) {
             if let Some(barrier) = self.barriers.missing(earlier, kind) {
                 self.violations.report(Violation::MissingBufferBarrier(handle, barrier));

@@ -204,7 +204,7 @@ impl Device {
         let of_swapchain = image.tenure.is_some();
         for plane in image.planes(range) {
             let discards = match from {
-                ImageState::Unused => !of_swapchain && plane.last_use <= self.queue.observed,
+                ImageState::Unused => !of_swapchain && self.queue.is_done(plane.last_use),
                 ImageState::Acquired => of_swapchain,
                 _ => false,
             };

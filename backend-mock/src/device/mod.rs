@@ -14,6 +14,7 @@ pub(crate) use images::{Image, Texels};
 
 use crate::fault::FaultPlan;
 use crate::journal::Journal;
+use crate::memory::Heap;
 use crate::violation::Violations;
 use crate::{Call, Fault, ImageOrder, InjectedPanic, LiveObject, MockConfig, Outcome, Violation};
 use fire_core::backend::*;
@@ -42,8 +43,13 @@ pub(crate) struct Device {
     pub(crate) journal: Journal,
     pub(crate) violations: Violations,
     pub(crate) faults: FaultPlan,
+    pub(crate) heap: Heap,
+    /// That of the handle which holds the lock.
     pub(crate) queue: queue::Queue,
     pub(crate) barriers: buffers::Barriers,
+    other: (queue::Queue, buffers::Barriers),
+    /// How many [`Mock`](crate::Mock)s there are for it.
+    pub(crate) handles: usize,
     lost: bool,
     image_order: ImageOrder,
     /// Handles are never reused, so a stale one is always noticed.
@@ -73,7 +79,10 @@ impl Device {
             journal: Journal::new(true),
             violations: Violations::default(),
             faults: FaultPlan::default(),
-            queue: queue::Queue::new(config.latency),
+            heap: Heap::default(),
+            other: (queue::Queue::new(config.latency, queue::BACKGROUND), Default::default()),
+            handles: 1,
+            queue: queue::Queue::new(config.latency, 0),
             barriers: buffers::Barriers::default(),
             lost: false,
             image_order: config.image_order,
@@ -94,11 +103,39 @@ impl Device {
         }
     }
 
+    pub(crate) fn choose_queue(&mut self, background: bool) {
+        if self.queue.is_background() != background {
+            std::mem::swap(&mut self.queue, &mut self.other.0);
+            std::mem::swap(&mut self.barriers, &mut self.other.1);
+            self.queue.observed_elsewhere = self.other.0.observed;
+        }
+    }
+
+    /// The background queue may be one that can only transfer.
+    pub(crate) fn check_queue(&mut self, call: &Call) {
+        use crate::Command::{CopyBuffer, CopyToImage, Transition};
+        use Call::*;
+        let transfers = match call {
+            CreateBuffer(_) | CreateImage(_) | CreateView(_) | CreateFence | WaitIdle => true,
+            WaitFence(_) | PollFence(..) | ResetFence(_) | Submit(_) => true,
+            CreateCommands(level) => *level == CommandLevel::Primary,
+            ResetCommands(_) | BeginCommands(..) | EndCommands(_) => true,
+            Record(_, Transition(all)) => all.iter().all(|it| it.to == ImageState::CopyDestination),
+            Record(_, command) => matches!(command, CopyBuffer(_) | CopyToImage(..)),
+            _ => false,
+        };
+        let allowed = transfers || !self.queue.is_background();
+        self.violations.require(allowed, call.kind(), "the background only uploads");
+    }
+
     /// The error for a fault that is one, or for a device that was lost earlier.
     pub(crate) fn fail(&mut self, fault: Option<Fault>) -> DeviceResult<()> {
         if fault == Some(Fault::DeviceLost) {
             self.lost = true;
-            self.finish_everything();
+            for _ in 0..2 {
+                self.finish_everything();
+                self.choose_queue(!self.queue.is_background());
+            }
         }
         match fault {
             _ if self.lost => Err(DeviceError::DeviceLost),
@@ -148,13 +185,17 @@ impl Device {
     pub(crate) fn touch(&mut self, resource: impl Into<Resource>) {
         let resource = resource.into();
         match self.objects.get_mut(&resource) {
-            Some(object) => object.last_use = self.queue.submitted,
+            Some(object) => {
+                let last = std::mem::replace(&mut object.last_use, self.queue.submitted);
+                let ordered = self.queue.ran(last) || self.queue.is_done(last);
+                self.violations.check(ordered, Violation::InFlightOnOtherQueue(resource));
+            }
             None => self.violations.report(Violation::UseAfterDestroy(resource)),
         }
     }
 
     fn in_flight(&self, resource: impl Into<Resource>) -> bool {
-        self.objects.get(&resource.into()).is_some_and(|it| it.last_use > self.queue.observed)
+        self.objects.get(&resource.into()).is_some_and(|it| !self.queue.is_done(it.last_use))
     }
 
     pub(crate) fn destroy(&mut self, resource: Resource) {
@@ -174,7 +215,10 @@ impl Device {
         let presented = self.presents.iter().any(|present| present.needs(resource));
         self.violations.check(!presented, Violation::PresentPending(resource));
         match resource {
-            Resource::Buffer(buffer) => _ = self.buffers.remove(&buffer),
+            Resource::Buffer(buffer) => {
+                self.buffers.remove(&buffer);
+                self.heap.buffers.remove(&buffer);
+            }
             Resource::Image(image) => self.remove_image(image),
             Resource::View(view) => self.remove_view(view),
             Resource::BindGroup(group) => _ = self.groups.remove(&group),
@@ -204,15 +248,24 @@ pub(crate) fn unwind(device: MutexGuard<'_, Device>) -> ! {
 
 /// The device, as the mock, its recorders and its probes share it.
 #[derive(Clone)]
-pub(crate) struct Shared(Arc<Mutex<Device>>);
+pub(crate) struct Shared {
+    device: Arc<Mutex<Device>>,
+    background: bool,
+}
 
 impl Shared {
     pub(crate) fn new(device: Device) -> Self {
-        Self(Arc::new(Mutex::new(device)))
+        Self { device: Arc::new(Mutex::new(device)), background: false }
+    }
+
+    pub(crate) fn for_background(&self) -> Self {
+        Self { background: true, ..self.clone() }
     }
 
     pub(crate) fn lock(&self) -> MutexGuard<'_, Device> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        let mut device = self.device.lock().unwrap_or_else(PoisonError::into_inner);
+        device.choose_queue(self.background);
+        device
     }
 
     /// Runs a call that decides for itself what its planned fault does, and notes how it ended.
@@ -223,6 +276,7 @@ impl Shared {
         body: impl FnOnce(&mut Device, Option<Fault>) -> DeviceResult<T>,
     ) -> DeviceResult<T> {
         let mut device = self.lock();
+        device.check_queue(&call);
         let fault = device.faults.next(call.kind());
         if fault == Some(Fault::Panic) {
             device.journal.note(call.kind(), || (call, Outcome::Panicked));

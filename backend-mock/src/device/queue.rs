@@ -2,10 +2,12 @@
 
 use super::images::Tenure;
 use super::{Device, Serial};
-use crate::memory::Heap;
 use crate::{Fault, Latency, Violation};
 use fire_core::backend::*;
 use std::time::Duration;
+
+/// The background queue's serials follow this, so that a serial also tells its queue.
+pub(super) const BACKGROUND: Serial = 1 << 63;
 
 #[derive(Debug)]
 pub(crate) struct Queue {
@@ -13,6 +15,8 @@ pub(crate) struct Queue {
     finished: Serial,
     /// The latest submission that the caller has seen finish. The rules go by this.
     pub(crate) observed: Serial,
+    /// The same of the other queue.
+    pub(super) observed_elsewhere: Serial,
     /// The swapchain image that the latest submission's semaphore guards.
     pub(super) awaited_image: Option<ImageHandle>,
     pub(crate) commands_run: u64,
@@ -22,11 +26,12 @@ pub(crate) struct Queue {
 }
 
 impl Queue {
-    pub(super) fn new(latency: Latency) -> Self {
+    pub(super) fn new(latency: Latency, start: Serial) -> Self {
         let mut queue = Self {
-            submitted: 0,
-            finished: 0,
-            observed: 0,
+            submitted: start,
+            finished: start,
+            observed: start,
+            observed_elsewhere: BACKGROUND - start,
             awaited_image: None,
             commands_run: 0,
             passes_run: 0,
@@ -42,6 +47,19 @@ impl Queue {
         if let Latency::Random(seed) = latency {
             self.rng.seed(seed);
         }
+    }
+
+    pub(crate) fn is_background(&self) -> bool {
+        self.submitted >= BACKGROUND
+    }
+
+    pub(super) fn ran(&self, serial: Serial) -> bool {
+        (serial >= BACKGROUND) == self.is_background()
+    }
+
+    /// Whether the caller has seen a submission to either queue finish.
+    pub(super) fn is_done(&self, serial: Serial) -> bool {
+        serial <= if self.ran(serial) { self.observed } else { self.observed_elsewhere }
     }
 
     fn make_progress(&mut self) {
@@ -163,7 +181,7 @@ impl Device {
         self.violations.check(free, Violation::PresentPending(handle.into()));
     }
 
-    pub(crate) fn submit(&mut self, submission: &Submission, heap: &mut Heap) {
+    pub(crate) fn submit(&mut self, submission: &Submission) {
         self.queue.submitted += 1;
         let serial = self.queue.submitted;
         let guards = submission.wait.and_then(|wait| self.consume(wait)?.guards);
@@ -176,7 +194,7 @@ impl Device {
             self.touch(handle);
             self.note_acquisition_awaited(handle, serial);
         }
-        crate::execute::run(self, heap, submission);
+        crate::execute::run(self, submission);
         if let Some(semaphore) = submission.signal {
             self.signal(semaphore, Signal { from: Some(serial), guards });
         }
@@ -187,13 +205,17 @@ impl Device {
     }
 
     pub(crate) fn finish_everything(&mut self) {
-        self.presents.clear();
+        if !self.queue.is_background() {
+            self.presents.clear();
+        }
         self.observe(self.queue.submitted);
     }
 
     fn observe(&mut self, serial: Serial) {
         self.queue.finished = self.queue.finished.max(serial);
         self.queue.observed = self.queue.observed.max(serial);
-        self.retire_superseded_presents();
+        if !self.queue.is_background() {
+            self.retire_superseded_presents();
+        }
     }
 }

@@ -117,7 +117,7 @@ impl Run<'_> {
             for index in 0..u64::from(count) {
                 let mut draw = DrawIndexed::default();
                 let bytes = bytemuck::bytes_of_mut(&mut draw);
-                self.heap.buffers[&buffer].read_into(offset + index * stride, bytes);
+                self.device.heap.buffers[&buffer].read_into(offset + index * stride, bytes);
                 self.draw_indexed(&draw, call, origin);
             }
         }
@@ -172,7 +172,7 @@ impl Run<'_> {
         if let Some((_, span)) = self.bound.index_span.as_ref().filter(|(last, _)| *last == bytes) {
             return *span;
         }
-        let written = self.heap.buffers[&buffer].written(bytes.clone());
+        let written = self.device.heap.buffers[&buffer].written(bytes.clone());
         let unwritten = (written.len() as u64) < bytes.end - bytes.start;
         let indices = written.as_chunks().0.iter().map(|index| u32::from_le_bytes(*index));
         let span = indices

@@ -6,7 +6,6 @@ mod texels;
 mod transfers;
 
 use crate::device::{Device, Stage};
-use crate::memory::Heap;
 use crate::{CallKind, Command, Submitted, Violation};
 use fire_core::backend::*;
 use std::sync::Arc;
@@ -14,7 +13,6 @@ use std::thread::ThreadId;
 
 struct Run<'a> {
     device: &'a mut Device,
-    heap: &'a mut Heap,
     pass: Option<passes::OpenPass>,
     bound: draws::Bound,
     /// Only while the journal is recording.
@@ -28,15 +26,15 @@ struct Origin {
     thread: ThreadId,
 }
 
-pub(crate) fn run(device: &mut Device, heap: &mut Heap, submission: &Submission) {
+pub(crate) fn run(device: &mut Device, submission: &Submission) {
     let record = device.journal.recording.then(|| Submitted::new(*submission));
-    let mut run = Run { device, heap, pass: None, bound: draws::Bound::default(), record };
+    let mut run = Run { device, pass: None, bound: draws::Bound::default(), record };
     if let Some(primary) = submission.commands {
         run.command_buffer(primary, Stage::Executable);
     }
     if let Some(mut record) = run.record {
         for (buffer, snapshot) in &mut record.buffers {
-            *snapshot = heap.buffers.get(buffer).cloned().unwrap_or_default();
+            *snapshot = device.heap.buffers.get(buffer).cloned().unwrap_or_default();
         }
         device.journal.submissions.push(Arc::new(record));
     }

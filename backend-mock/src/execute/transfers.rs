@@ -15,9 +15,9 @@ impl Run<'_> {
             self.access(destination, (destination_offset, size), Use::CopyDestination, call);
         if readable && writable {
             self.count_upload(source, size);
-            let bytes = self.heap.scratch.write(0..size);
-            self.heap.buffers[&source].read_into(source_offset, bytes);
-            if let Some(contents) = self.heap.buffers.get_mut(&destination) {
+            let bytes = self.device.heap.scratch.write(0..size);
+            self.device.heap.buffers[&source].read_into(source_offset, bytes);
+            if let Some(contents) = self.device.heap.buffers.get_mut(&destination) {
                 contents
                     .write(destination_offset..destination_offset + size)
                     .copy_from_slice(bytes);
@@ -32,8 +32,8 @@ impl Run<'_> {
         self.count_upload(source, size * to.range.layers.len() as u64);
         let image = self.device.images.get_mut(&to.range.image).filter(|_| writable);
         for (layer, plane) in (0..).zip(image.into_iter().flat_map(|it| it.planes(&to.range))) {
-            let bytes = self.heap.scratch.write(0..size);
-            self.heap.buffers[&source].read_into(offset + layer * size, bytes);
+            let bytes = self.device.heap.scratch.write(0..size);
+            self.device.heap.buffers[&source].read_into(offset + layer * size, bytes);
             plane.texels = Texels::Bytes((&*bytes).into());
         }
     }
@@ -43,7 +43,7 @@ impl Run<'_> {
         let readable = self.use_level(from, ImageState::CopySource, call);
         if let Some(size) = self.use_packed(to, offset, from, Use::CopyDestination, call)
             && let Some(image) = self.device.images.get_mut(&from.range.image).filter(|_| readable)
-            && let Some(contents) = self.heap.buffers.get_mut(&to)
+            && let Some(contents) = self.device.heap.buffers.get_mut(&to)
         {
             for (layer, plane) in (0..).zip(image.planes(&from.range)) {
                 let start = offset + layer * size;

@@ -40,6 +40,10 @@ reports! {
             *call = Call::PollFence(fence, Default::default());
         })
         => ResetInFlight(Fence(_)),
+    a_texture_drawn_before_the_background_has_finished:
+        |t| t.in_background = t.first(Kind::CreateSwapchain) => InFlightOnOtherQueue(Image(_)),
+    a_blit_in_the_background:
+        |t| t.in_background = t.first(Kind::Blit) + 1 => InvalidArgument(Kind::Blit, _),
     a_fence_that_was_not_reset: |t| t.omit(Kind::ResetFence) => FenceReused(_),
     a_wait_for_what_was_never_submitted: |t| t.omit(Kind::Submit) => Deadlock(_),
     a_timestamp_read_in_flight: |t| t.omit(Kind::WaitFence) => TimestampNotReady(_),

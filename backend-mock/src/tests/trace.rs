@@ -1,7 +1,6 @@
 //! A session's calls, and the means to spoil and replay them.
 
 use crate::device::Device;
-use crate::memory::{Contents, Heap};
 use crate::*;
 use fire_core::backend::*;
 use fire_core::glam::{Vec2, Vec3, Vec4};
@@ -17,6 +16,8 @@ pub(super) struct Trace {
     pub(super) elsewhere: Option<CallKind>,
     /// Calls of this kind run out of memory.
     pub(super) failing: Option<CallKind>,
+    /// This many calls at the start go to the background queue.
+    pub(super) in_background: usize,
 }
 
 fn window() -> MockWindow {
@@ -81,7 +82,7 @@ impl Trace {
         let probe = mock.probe();
         session(mock).unwrap();
         let calls = probe.events().into_iter().map(|event| event.call).collect();
-        Self { calls, config, elsewhere: None, failing: None }
+        Self { calls, config, elsewhere: None, failing: None, in_background: 0 }
     }
 
     pub(super) fn omit(&mut self, kind: CallKind) {
@@ -124,17 +125,19 @@ impl Trace {
         let fences: Vec<_> = (0..count).map(|_| device.create_fence()).collect();
         for &fence in &fences {
             submission.fence = fence;
-            device.submit(&submission, &mut Heap::default());
+            device.submit(&submission);
         }
         let unfinished = |&&fence: &&_| !device.wait_fence(fence, Duration::ZERO, None).unwrap();
         fences.iter().rev().filter(unfinished).count()
     }
 
     pub(super) fn replay(&self) -> Vec<Violation> {
-        let (mut device, mut heap) = (Device::new(self.config.clone()), Heap::default());
-        for call in &self.calls {
+        let mut device = Device::new(self.config.clone());
+        for (index, call) in self.calls.iter().enumerate() {
+            device.choose_queue(index < self.in_background);
+            device.check_queue(call);
             let fault = (self.failing == Some(call.kind())).then_some(Fault::OutOfMemory);
-            let mut perform = || perform(&mut device, &mut heap, call.clone(), fault);
+            let mut perform = || perform(&mut device, call.clone(), fault);
             if self.elsewhere == Some(call.kind()) {
                 std::thread::scope(|scope| drop(scope.spawn(perform)));
             } else {
@@ -146,15 +149,13 @@ impl Trace {
     }
 }
 
-fn perform(device: &mut Device, heap: &mut Heap, call: Call, fault: Option<Fault>) {
+fn perform(device: &mut Device, call: Call, fault: Option<Fault>) {
     match call {
-        Call::CreateBuffer(desc) => {
-            heap.buffers.insert(device.create_buffer(&desc), Contents::default());
-        }
+        Call::CreateBuffer(desc) => _ = device.create_buffer(&desc),
         // A trace lacks the bytes that were written. Zero is a valid index and an empty draw.
         Call::Map(buffer, range) => {
             if device.map(buffer, &range) {
-                heap.buffers.get_mut(&buffer).unwrap().write(range).fill(0);
+                device.heap.buffers.get_mut(&buffer).unwrap().write(range).fill(0);
             }
         }
         Call::CreateImage(desc) => _ = device.create_image(&desc),
@@ -171,7 +172,7 @@ fn perform(device: &mut Device, heap: &mut Heap, call: Call, fault: Option<Fault
         Call::CreateSemaphore => _ = device.create_semaphore(),
         Call::CreateCommands(level) => _ = device.create_commands(level),
         Call::Destroy(resource) => device.destroy(resource),
-        Call::Submit(submission) => device.submit(&submission, heap),
+        Call::Submit(submission) => device.submit(&submission),
         Call::WaitIdle => device.finish_everything(),
         Call::CreateSurface => _ = device.create_surface(window()),
         Call::RestoreSurface(surface) => _ = device.restore(surface, fault),

@@ -22,4 +22,5 @@ mod probe;
 mod recording;
 mod scene;
 mod sequences;
+mod streaming;
 mod targets;

@@ -1,0 +1,97 @@
+//! Streamed uploads, with and without a background queue.
+
+use fire_backend_mock::{CallKind as Kind, Fault, MockConfig};
+use fire_core::glam::Vec3;
+use fire_core::*;
+use fire_tests::content::{add_textured_drawable, checker, place, triangle_data, triangles};
+use fire_tests::decode::instances;
+use fire_tests::rig::{Rig, both_devices};
+use std::time::{Duration, Instant};
+
+/// Makes a mesh large enough for the background.
+const TRIANGLES: usize = 12_000;
+
+/// A drawn triangle, and two heavy objects that have not been prepared.
+fn streaming_rig(device: MockConfig) -> Rig {
+    let mut rig = Rig::triangle_on(device);
+    rig.show();
+    rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 });
+    for _ in 0..2 {
+        let (drawable, texture) = add_textured_drawable(&mut rig.content);
+        rig.content.assets.replace_mesh(drawable.mesh, triangles(TRIANGLES)).unwrap();
+        rig.content.assets.replace_texture(texture, checker(200)).unwrap();
+        place(&mut rig.content, drawable, Vec3::Y);
+    }
+    rig.probe.clear();
+    rig
+}
+
+/// Draws until nothing is waiting, or until a frame fails.
+fn stream_in(rig: &mut Rig) -> Result<(), Error> {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while Instant::now() < deadline {
+        rig.draw()?;
+        let waiting = rig.renderer.waiting_nodes(&rig.arena.freeze(&mut rig.content))?.len();
+        let frame = rig.probe.last_frame().unwrap();
+        assert_eq!(frame.draws().len() + waiting, 3);
+        if waiting == 0 {
+            let (drawn, corners) = (instances(&frame), triangle_data().positions);
+            assert_eq!(
+                drawn.iter().map(|it| it.corners.len() / 3).sum::<usize>(),
+                2 * TRIANGLES + 1
+            );
+            assert!(drawn.iter().flat_map(|it| it.corners.chunks(3)).all(|it| it == corners));
+            return Ok(());
+        }
+        std::thread::sleep(Duration::from_micros(200));
+    }
+    panic!("the assets never arrived");
+}
+
+#[test]
+fn heavy_assets_arrive_whole_and_on_another_thread_where_there_is_a_queue() {
+    for device in both_devices() {
+        let background = device.background_queue;
+        let mut rig = streaming_rig(device);
+        stream_in(&mut rig).unwrap();
+        let copies = rig.probe.events_of(Kind::CopyToImage);
+        let elsewhere = copies.iter().map(|event| event.thread != std::thread::current().id());
+        assert_eq!(elsewhere.collect::<Vec<_>>(), [background; 2]);
+    }
+}
+
+#[test]
+fn streaming_goes_on_after_any_allocation_or_submission_fails() {
+    use Kind::*;
+    let kinds =
+        [CreateBuffer, CreateImage, CreateView, CreateBindGroup, CreateCommands, CreateFence];
+    for kind in kinds.into_iter().chain([EndCommands, Submit, WaitFence, ResetFence]) {
+        for (nth, device) in (0..8).flat_map(|nth| both_devices().map(|device| (nth, device))) {
+            let mut rig = streaming_rig(device);
+            rig.probe.fail(kind, nth, Fault::OutOfMemory);
+            if let Err(error) = stream_in(&mut rig) {
+                assert!(matches!(error, Error::Device(DeviceError::OutOfMemory)), "{error}");
+                stream_in(&mut rig).unwrap();
+            }
+            rig.probe.cancel_faults();
+            assert_eq!(rig.probe.violations(), [], "{kind:?} {nth}");
+        }
+    }
+}
+
+#[test]
+fn a_device_lost_in_the_background_is_reported() {
+    let mut rig = streaming_rig(MockConfig::default());
+    rig.probe.fail(Kind::CreateImage, 1, Fault::DeviceLost);
+    assert_fails!(stream_in(&mut rig), Error::Device(DeviceError::DeviceLost));
+}
+
+#[test]
+fn content_dropped_while_it_streams_leaves_nothing_behind() {
+    for frames in 1..8 {
+        let mut rig = streaming_rig(MockConfig::default());
+        rig.show_frames(frames);
+        rig.content = SceneContent::new();
+        assert_eq!(rig.show().draws().len(), 0);
+    }
+}
