@@ -1,0 +1,12 @@
+//! Whatever changes a device needs a token.
+
+use fire_backend_mock::Mock;
+use fire_core::backend::Backend;
+
+#[cfg_attr(test, test)]
+fn main() {
+    let mock = &mut Mock::new();
+    #[cfg(not(test))]
+    mock.create_fence().unwrap();
+    assert_eq!(mock.memory_usage().used, 0);
+}

@@ -1,0 +1,23 @@
+//! A participant cannot create anything on the renderer.
+
+use fire_core::Extent;
+use fire_ui_tests::{Setup, ready, setup};
+
+#[cfg_attr(test, test)]
+fn main() {
+    let Setup { mut renderer, target, mut content, mut arena, view, .. } = setup();
+    let draws = arena.freeze(&mut content);
+    let frame = renderer.begin_frame(target, &draws, &view).unwrap();
+    let frame = ready(frame.acquire());
+    #[cfg(not(test))]
+    let shared = std::sync::Mutex::new(&mut renderer);
+    let recorded = frame.record_with(|span, encoder| {
+        span.packets().for_each(|packet| encoder.draw(packet));
+        #[cfg(not(test))]
+        shared.lock().unwrap().create_offscreen_target(Extent::new(4, 4)).unwrap();
+        Ok(())
+    });
+    assert!(recorded.is_ok());
+    #[cfg(test)]
+    renderer.create_offscreen_target(Extent::new(4, 4)).unwrap();
+}

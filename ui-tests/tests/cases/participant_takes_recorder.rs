@@ -1,0 +1,18 @@
+//! An encoder does not give up the recorder beneath it.
+
+use fire_ui_tests::{Setup, ready, setup};
+
+#[cfg_attr(test, test)]
+fn main() {
+    let Setup { mut renderer, target, mut content, mut arena, view, .. } = setup();
+    let draws = arena.freeze(&mut content);
+    let frame = renderer.begin_frame(target, &draws, &view).unwrap();
+    let frame = ready(frame.acquire());
+    let recorded = frame.record_with(|span, encoder| {
+        span.packets().for_each(|packet| encoder.draw(packet));
+        #[cfg(not(test))]
+        let _ = &mut encoder.recorder;
+        Ok(())
+    });
+    assert!(recorded.is_ok());
+}

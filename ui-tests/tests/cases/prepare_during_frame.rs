@@ -1,0 +1,15 @@
+//! Resources cannot be replaced under a frame.
+
+use fire_ui_tests::{Setup, setup};
+
+#[cfg_attr(test, test)]
+fn main() {
+    let Setup { mut renderer, target, mut content, mut arena, view, .. } = setup();
+    let draws = arena.freeze(&mut content);
+    let frame = renderer.begin_frame(target, &draws, &view).unwrap();
+    #[cfg(not(test))]
+    renderer.prepare(&draws).unwrap();
+    drop(frame.acquire());
+    #[cfg(test)]
+    renderer.prepare(&draws).unwrap();
+}

@@ -1,0 +1,14 @@
+//! `record` consumes the frame.
+
+use fire_ui_tests::{Setup, ready, setup};
+
+#[cfg_attr(test, test)]
+fn main() {
+    let Setup { mut renderer, target, mut content, mut arena, view, .. } = setup();
+    let draws = arena.freeze(&mut content);
+    let frame = renderer.begin_frame(target, &draws, &view).unwrap();
+    let frame = ready(frame.acquire());
+    drop(frame.record());
+    #[cfg(not(test))]
+    drop(frame.record());
+}

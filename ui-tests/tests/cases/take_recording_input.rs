@@ -1,0 +1,15 @@
+//! A recording input cannot be moved out of its frame.
+
+use fire_ui_tests::{Setup, setup};
+
+#[cfg_attr(test, test)]
+fn main() {
+    let Setup { mut renderer, target, mut content, mut arena, view, .. } = setup();
+    let draws = arena.freeze(&mut content);
+    let frame = renderer.begin_frame(target, &draws, &view).unwrap();
+    #[cfg(not(test))]
+    let input = *frame.input();
+    #[cfg(test)]
+    let input = frame.input();
+    assert_eq!(input.passes().count(), 1);
+}
