@@ -4,9 +4,9 @@ use anyhow::{Context, Result};
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 
-/// Sends the libraries' log to standard error: warnings and errors, or what `FIRE_LOG` asks for.
+/// Sends the log to standard error: our own crates' warnings and errors, or what `FIRE_LOG` asks for.
 pub fn start_logging() {
-    env_logger::Builder::from_env(env_logger::Env::new().filter_or("FIRE_LOG", "error,fire=warn"))
+    env_logger::Builder::from_env(env_logger::Env::new().filter_or("FIRE_LOG", "fire=warn"))
         .format(|out, record| {
             let level = match record.level() {
                 log::Level::Warn => "warning".to_owned(),

@@ -2,10 +2,11 @@
 
 use crate::gpu::Gpu;
 use crate::stage::{Next, Show, Stage};
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::ValueEnum;
 use fire_core::backend::{Extent, PresentMode};
 use fire_core::{FrameOutcome, RendererConfig};
+use std::panic;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
@@ -55,18 +56,33 @@ pub fn run(
     config: RendererConfig,
     show: &mut dyn Show,
 ) -> Result<()> {
-    let event_loop = EventLoop::new().map_err(|cause| {
+    let event_loop = connect()?;
+    let mut host = Host { gpu, options, config, show, stage: None, occluded: false, ended: None };
+    let looped = event_loop.run_app(&mut host);
+    host.ended.unwrap_or(Ok(()))?;
+    looped.context("the connection to the display was lost")
+}
+
+fn connect() -> Result<EventLoop<()>> {
+    // winit panics where libxkbcommon is missing, as it is on a minimal system.
+    let usual_hook = panic::take_hook();
+    panic::set_hook(Box::new(|cause| log::debug!("{cause}")));
+    let attempt = panic::catch_unwind(EventLoop::new);
+    panic::set_hook(usual_hook);
+    let Ok(connected) = attempt else {
+        bail!(
+            "the window libraries could not be started; install them (on Debian and Ubuntu, the \
+             package libxkbcommon-x11-0), or draw to a file with `fire render -o OUT.png`"
+        )
+    };
+    connected.map_err(|cause| {
         log::debug!("{cause}");
         anyhow!(
             "no display could be opened; set DISPLAY or WAYLAND_DISPLAY to a running one and \
              install the window libraries (scripts/demo does), or draw to a file with \
              `fire render -o OUT.png`"
         )
-    })?;
-    let mut host = Host { gpu, options, config, show, stage: None, occluded: false, ended: None };
-    let looped = event_loop.run_app(&mut host);
-    host.ended.unwrap_or(Ok(()))?;
-    looped.context("the connection to the display was lost")
+    })
 }
 
 struct Host<'a> {

@@ -123,6 +123,20 @@ fn without_a_display_each_window_says_so() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs a Vulkan device"]
+fn a_window_library_that_cannot_be_loaded_is_a_message_and_not_a_panic() {
+    for (library, remedy) in [("libxkbcommon-x11", "libxkbcommon"), ("libXcursor", "libraries")] {
+        let folder = Folder::new();
+        for ending in ["so", "so.0", "so.1"] {
+            std::fs::write(folder.path(&format!("{library}.{ending}")), "").unwrap();
+        }
+        let unloadable_first = [("LD_LIBRARY_PATH", "."), ("WAYLAND_DISPLAY", "")];
+        folder.run_with("--frames 1", &unloadable_first).fails_naming(&[remedy, "install"]);
+    }
+}
+
+#[test]
 #[ignore = "needs a Vulkan device"]
 fn validation_without_its_layer_is_a_failure() {
     let folder = Folder::new();
