@@ -32,7 +32,14 @@ pub fn warn(message: impl Display) {
 
 /// Writes a failure and its causes to standard error, as one message.
 pub fn error(error: &anyhow::Error) {
-    let _ = writeln!(io::stderr(), "error: {}", escape(format_args!("{error:#}")));
+    let _ = writeln!(io::stderr(), "error: {}", escape(with_causes(error)));
+}
+
+/// Some errors quote their cause and also name it as their source, which must not print twice.
+fn with_causes(error: &anyhow::Error) -> String {
+    error.chain().skip(1).map(ToString::to_string).fold(error.to_string(), |message, cause| {
+        if message.contains(&cause) { message } else { format!("{message}: {cause}") }
+    })
 }
 
 /// `text` on one line, with its control characters spelled out so that a terminal obeys none.
@@ -46,4 +53,16 @@ pub fn escape(text: impl Display) -> String {
         }
     }
     escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_cause_is_said_once() {
+        let error =
+            anyhow::anyhow!("disk full").context("cannot write: disk full").context("a.png");
+        assert_eq!(with_causes(&error), "a.png: cannot write: disk full");
+    }
 }
