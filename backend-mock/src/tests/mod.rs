@@ -5,11 +5,10 @@
 
 /// Applies `$edit` to every call that matches.
 macro_rules! edit {
-    ($trace:ident, $call:pat $(if $guard:expr)? => $edit:expr) => {
+    ($trace:ident, $call:pat => $edit:expr) => {
         for call in &mut $trace.calls {
-            match call {
-                $call $(if $guard)? => _ = $edit,
-                _ => {}
+            if let $call = call {
+                $edit;
             }
         }
     };
