@@ -118,6 +118,7 @@ impl Device {
         let transfers = match call {
             CreateBuffer(_) | CreateImage(_) | CreateView(_) | CreateFence | WaitIdle => true,
             WaitFence(_) | PollFence(..) | ResetFence(_) | Submit(_) => true,
+            Map(..) | Destroy(_) => true,
             CreateCommands(level) => *level == CommandLevel::Primary,
             ResetCommands(_) | BeginCommands(..) | EndCommands(_) => true,
             Record(_, Transition(all)) => all.iter().all(|it| it.to == ImageState::CopyDestination),

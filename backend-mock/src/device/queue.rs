@@ -2,7 +2,7 @@
 
 use super::images::Tenure;
 use super::{Device, Serial};
-use crate::{Fault, Latency, Violation};
+use crate::{CallKind, Fault, Latency, Violation};
 use fire_core::backend::*;
 use std::time::Duration;
 
@@ -119,6 +119,10 @@ impl Device {
                 return Err(super::refusal());
             }
         };
+        let rule = "a fence is waited for on the handle that submitted it";
+        if !self.violations.require(self.queue.ran(serial), CallKind::WaitFence, rule) {
+            return Err(super::refusal());
+        }
         self.queue.make_progress();
         let present = self.presents.iter().position(|present| present.needs(fence.into()));
         let on_display = present.is_some() && self.queue.latency == Latency::UntilWaited;

@@ -41,7 +41,10 @@ reports! {
         })
         => ResetInFlight(Fence(_)),
     a_texture_drawn_before_the_background_has_finished:
-        |t| t.in_background = t.first(Kind::CreateSwapchain) => InFlightOnOtherQueue(Image(_)),
+        |t| { t.omit(Kind::WaitFence); t.in_background = t.first(Kind::CreateSwapchain) }
+        => InFlightOnOtherQueue(Image(_)),
+    a_wait_for_the_other_queues_fence:
+        |t| t.in_background = t.first(Kind::WaitFence) => InvalidArgument(Kind::WaitFence, _),
     a_blit_in_the_background:
         |t| t.in_background = t.first(Kind::Blit) + 1 => InvalidArgument(Kind::Blit, _),
     a_fence_that_was_not_reset: |t| t.omit(Kind::ResetFence) => FenceReused(_),

@@ -179,7 +179,8 @@ fn a_deformed_mesh_is_culled_where_its_pose_puts_it() {
     let node = place(&mut rig.content, drawable, Vec3::X * 100.0);
     let joint = rig.content.scene.add_node(None, Transform::IDENTITY).unwrap();
     let skin = Skin::new(vec![joint], [Affine3A::IDENTITY]).ok();
-    let steps: [(&dyn Fn(&mut Scene) -> Result<(), SceneError>, usize); 7] = [
+    type Edit<'a> = &'a dyn Fn(&mut Scene) -> Result<(), SceneError>;
+    let steps: [(Edit<'_>, usize); 7] = [
         (&|_| Ok(()), 0),
         (&|scene| scene.set_morph_weights(node, &[1.0]), 1),
         (&|scene| scene.set_morph_weights(node, &[]), 0),
