@@ -3,18 +3,14 @@
 use anyhow::Result;
 use fire_core::backend::Extent;
 use fire_core::glam::Vec3;
-use fire_core::{Background, Bounds, Camera, View};
+use fire_core::{Bounds, Camera};
 
-pub const BACKGROUND: [u8; 3] = [0x20, 0x24, 0x2c];
 pub const FOV_DEGREES: f32 = 40.0;
 pub const SIZE: Extent = Extent::new(800, 600);
 /// From the front, which glTF puts at +z, a little to the right and above.
 pub const DIRECTION: Vec3 = Vec3::new(-0.55, -0.4, -1.0);
 
-/// A view of all of `bounds` in a picture of `extent`.
-pub fn view(bounds: Bounds, extent: Extent) -> Result<View> {
-    let fov = FOV_DEGREES.to_radians();
-    let mut view = View::new(Camera::framing(bounds, DIRECTION, fov, extent.aspect_ratio())?);
-    view.background = Background::srgb8(BACKGROUND);
-    Ok(view)
+/// A camera that sees all of `bounds` in a picture of `extent`.
+pub fn camera(bounds: Bounds, extent: Extent) -> Result<Camera> {
+    Ok(Camera::framing(bounds, DIRECTION, FOV_DEGREES.to_radians(), extent.aspect_ratio())?)
 }

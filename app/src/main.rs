@@ -6,12 +6,14 @@ mod devices;
 mod framing;
 mod gpu;
 mod inspect;
+mod look;
 mod model;
 mod output;
 mod render;
 mod shapes;
 mod smoke;
 mod stage;
+mod stopwatch;
 mod terminal;
 mod values;
 mod viewer;
@@ -19,11 +21,13 @@ mod window;
 
 use cli::{Cli, Command};
 use std::process::ExitCode;
+use stopwatch::Stopwatch;
 
 fn main() -> ExitCode {
+    let clock = Stopwatch::start();
     let cli = Cli::from_process();
     terminal::start_logging();
-    match run(cli) {
+    match run(cli, clock) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::error(&error);
@@ -32,11 +36,11 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(cli: Cli) -> anyhow::Result<()> {
+fn run(cli: Cli, clock: Stopwatch) -> anyhow::Result<()> {
     let gpu = gpu::Gpu::new(cli.device);
     match &cli.command {
         None => viewer::run(&cli.viewer, &gpu),
-        Some(Command::Render(args)) => render::run(args, &gpu),
+        Some(Command::Render(args)) => render::run(args, &gpu, clock),
         Some(Command::Smoke(args)) => smoke::run(args, &gpu),
         Some(Command::Benchmark(args)) => benchmark::run(args, &gpu),
         Some(Command::Inspect(args)) => inspect::run(args),

@@ -1,15 +1,17 @@
 //! `fire render`: one picture, with no display.
 
 use crate::gpu::Gpu;
+use crate::look::LookArgs;
 use crate::model::{DefaultClip, ModelArgs, PoseArgs, Posed};
 use crate::stage::Stage;
+use crate::stopwatch::Stopwatch;
 use crate::{framing, output, values};
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use fire_core::backend::Extent;
 use fire_core::glam::Vec3;
-use fire_core::{Background, Bounds, Camera, DrawListArena, Projection, RendererConfig, View};
+use fire_core::{Bounds, Camera, DrawListArena, Projection, RendererConfig};
 use std::path::PathBuf;
 
 #[derive(Debug, Args)]
@@ -25,9 +27,11 @@ pub struct RenderArgs {
     /// The picture's size in pixels [default: 800x600]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     size: Option<Extent>,
-    /// The colour behind the model [default: 20242c]
-    #[arg(long, value_name = "RRGGBB", value_parser = values::color)]
-    background: Option<[u8; 3]>,
+    /// Print how long each stage took, from the start of the program
+    #[arg(long)]
+    timings: bool,
+    #[command(flatten)]
+    look: LookArgs,
     #[command(flatten)]
     camera: CameraArgs,
 }
@@ -67,19 +71,40 @@ impl CameraArgs {
     }
 }
 
-pub fn run(args: &RenderArgs, gpu: &Gpu) -> Result<()> {
+pub fn run(args: &RenderArgs, gpu: &Gpu, mut clock: Stopwatch) -> Result<()> {
     output::check_folder(&args.output)?;
+    let look = args.look.load()?;
+    clock.lap("read environment");
     let mut posed = Posed::new(&args.model.load()?, &args.pose, DefaultClip::None)?;
     let mut arena = DrawListArena::new();
     let draws = arena.freeze(&mut posed.content);
     let extent = args.size.unwrap_or(framing::SIZE);
-    let mut view = View::new(args.camera.camera(draws.exact_bounds(), extent)?);
-    view.background = Background::srgb8(args.background.unwrap_or(framing::BACKGROUND));
+    let view = look.view(args.camera.camera(draws.exact_bounds(), extent)?);
+    clock.lap("read model");
 
     let mut stage = Stage::offscreen(gpu, extent, RendererConfig::default())?;
-    stage.renderer.draw_frame(stage.target, &draws, &view)?;
-    let picture = stage.renderer.read_pixels(stage.target)?;
+    clock.lap("start device");
+    let (renderer, target) = (&mut stage.renderer, stage.target);
+    if args.timings {
+        // These stages overlap unless each is waited for.
+        renderer.prepare(&draws)?;
+        renderer.wait_idle()?;
+        clock.lap("upload");
+        let _abandoned = renderer.begin_frame(target, &draws, &view)?;
+        clock.lap("create pipelines");
+        renderer.wait_idle()?;
+        clock.lap("filter environment");
+    }
+    renderer.draw_frame(target, &draws, &view)?;
+    let picture = renderer.read_pixels(target)?;
+    clock.lap("draw and read back");
     drop(stage);
     gpu.check_validation()?;
-    output::write_png(&args.output, &picture)
+    clock.lap("stop device");
+    output::write_png(&args.output, &picture)?;
+    clock.lap("write picture");
+    if args.timings {
+        eprint!("{clock}");
+    }
+    Ok(())
 }

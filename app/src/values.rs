@@ -39,6 +39,11 @@ pub fn seconds(text: &str) -> Result<f32, &'static str> {
     finite(text).filter(|&seconds| seconds >= 0.0).ok_or("expected seconds, 0 or more")
 }
 
+/// A multiplier.
+pub fn factor(text: &str) -> Result<f32, &'static str> {
+    finite(text).filter(|&factor| factor > 0.0).ok_or("expected a number above 0")
+}
+
 fn finite(text: &str) -> Option<f32> {
     text.trim().parse().ok().filter(|number: &f32| number.is_finite())
 }

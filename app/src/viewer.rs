@@ -1,6 +1,7 @@
 //! `fire [FILE]`: a model in a window.
 
 use crate::gpu::Gpu;
+use crate::look::{Look, LookArgs};
 use crate::model::{DefaultClip, ModelArgs, PoseArgs, Posed};
 use crate::stage::{self, Next, Show, Stage, Venue};
 use crate::window::{PresentModeFlag, WindowOptions};
@@ -25,13 +26,17 @@ pub struct ViewerArgs {
     /// When a frame reaches the screen; fifo is used where the window lacks the mode
     #[arg(long, value_name = "MODE", default_value = "fifo")]
     present_mode: PresentModeFlag,
+    #[command(flatten)]
+    look: LookArgs,
 }
 
 pub fn run(args: &ViewerArgs, gpu: &Gpu) -> Result<()> {
+    let look = args.look.load()?;
     let mut posed = Posed::new(&args.model.load()?, &args.pose, DefaultClip::First)?;
     let mut arena = DrawListArena::new();
     let bounds = posed.bounds_over_clip(&mut arena);
-    let mut viewer = Viewer { posed, arena, bounds, last_frame: None, frames_left: args.frames };
+    let mut viewer =
+        Viewer { look, posed, arena, bounds, last_frame: None, frames_left: args.frames };
     let title = match args.model.file.as_ref().and_then(|file| file.file_name()) {
         Some(name) => format!("{} - fire", terminal::escape(name.display())),
         None => "fire".to_owned(),
@@ -42,6 +47,7 @@ pub fn run(args: &ViewerArgs, gpu: &Gpu) -> Result<()> {
 }
 
 struct Viewer {
+    look: Look,
     posed: Posed,
     arena: DrawListArena,
     bounds: Bounds,
@@ -57,7 +63,8 @@ impl Show for Viewer {
         }
         let draws = self.arena.freeze(&mut self.posed.content);
         stage.renderer.prepare(&draws)?;
-        let drawn = stage.draw(&draws, &framing::view(self.bounds, stage.extent())?)?;
+        let view = self.look.view(framing::camera(self.bounds, stage.extent())?);
+        let drawn = stage.draw(&draws, &view)?;
         Ok(match &mut self.frames_left {
             Some(left) => {
                 *left -= u64::from(drawn.outcome.is_shown());

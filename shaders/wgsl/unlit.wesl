@@ -1,5 +1,6 @@
 // Surfaces that show their base colour, whatever the light.
 
+import package::frame::{for_target, frame};
 import package::objects::{from_eye, instances, viewpoint, worlds};
 import package::deform::{COLORS, FIRST_UV_SET, POSITIONS, morph, pose_of, posed_world};
 
@@ -10,12 +11,6 @@ struct Material {
     uv_set: u32,
 }
 
-struct Constants {
-    // Whether the target stores what it is given, and so needs sRGB values.
-    encode_srgb: u32,
-}
-
-var<immediate> constants: Constants;
 @group(3) @binding(0) var<uniform> material: Material;
 @group(3) @binding(1) var base_color_texture: texture_2d<f32>;
 @group(3) @binding(2) var base_color_sampler: sampler;
@@ -48,7 +43,8 @@ fn vertex(in: Vertex) -> Varyings {
         uv += morph(pose, FIRST_UV_SET + material.uv_set, 2u).xy;
     }
     let clip = viewpoint.projection * vec4f(from_eye(world, position), 1.0);
-    return Varyings(clip, color * material.base_color, vec3f(uv, 1.0) * material.uv_rows);
+    color *= material.base_color * vec4f(vec3f(frame.exposure), 1.0);
+    return Varyings(clip, color, vec3f(uv, 1.0) * material.uv_rows);
 }
 
 @fragment
@@ -57,10 +53,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     @if(MASK) if texel.a < material.alpha_cutoff {
         discard;
     }
-    var color = texel.rgb;
-    if constants.encode_srgb != 0u {
-        color = select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, 12.92 * color, color <= vec3f(0.0031308));
-    }
+    let color = for_target(texel.rgb);
     @if(BLEND) let alpha = saturate(texel.a);
     @if(!BLEND) let alpha = 1.0;
     return vec4f(color * alpha, alpha);

@@ -178,7 +178,7 @@ impl Show for Smoke {
         let Self { scenario, progress, .. } = self;
         let draws = self.arena.freeze(&mut self.posed.content);
         let seen = content::with_room_for_boxes(self.bounds);
-        let view = framing::view(seen, stage.extent())?;
+        let view = fire_core::View::new(framing::camera(seen, stage.extent())?);
         let drawn = stage.draw(&draws, &view)?;
         if !stage.counts(&drawn)? {
             return Ok(Next::Now);

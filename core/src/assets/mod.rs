@@ -1,12 +1,15 @@
-//! Format-neutral meshes, textures and materials, validated once and immutable after that.
+//! Format-neutral meshes, textures, materials and environments, validated once and immutable.
 
 mod collection;
+mod environment;
 mod error;
 mod material;
 mod mesh;
 mod texture;
 
 pub use collection::{MaterialId, MeshId, RenderAssets, TextureId};
+pub(crate) use environment::Panorama;
+pub use environment::{Environment, EnvironmentError};
 pub use error::AssetError;
 pub use material::{AlphaMode, Material, Shading, TextureBinding, TextureSlot, UvTransform};
 pub use mesh::{JointSet, Mesh, MeshData, MorphTarget, Topology};

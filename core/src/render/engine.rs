@@ -1,7 +1,7 @@
 //! A renderer without its backend's type.
 
 use super::device::{Gpu, Uploader};
-use super::passes::PassContext;
+use super::passes::{Environments, PassContext};
 use super::prepared::PreparedScene;
 use super::report::Phase;
 use super::resources::Resources;
@@ -19,6 +19,7 @@ pub(super) struct Engine {
     pub(super) config: RendererConfig,
     pub(super) uploader: Uploader,
     pub(super) resources: Resources,
+    environments: Environments,
     scenes: FxHashMap<Tag, PreparedScene>,
     pub(super) targets: Table<Target>,
     /// Spent preparing since a frame last began.
@@ -44,6 +45,7 @@ impl Engine {
             config,
             uploader,
             resources,
+            environments: Environments::default(),
             scenes: FxHashMap::default(),
             targets: Table::new(Tag::unique()),
             preparing: Duration::ZERO,
@@ -62,6 +64,7 @@ impl Engine {
     pub(super) fn forget_dropped(&mut self, gpu: &mut Gpu) {
         self.scenes.retain(|_, scene| scene.watch.is_alive());
         self.resources.forget_dropped(gpu);
+        self.environments.forget_dropped(gpu);
     }
 
     pub(super) fn prepare(
@@ -170,6 +173,9 @@ impl Engine {
             scene,
             copies: self.resources.copies(key.assets),
             heap: &self.resources.heap,
+            lists,
+            environments: &mut self.environments,
+            uploader: &mut self.uploader,
         })?;
         let input = RecordingInput::new(script, lists, Some(slot.data.indirect_buffer()));
         let recording = self.config.recording;
@@ -187,6 +193,7 @@ impl Engine {
         gpu.settle();
         self.targets.drain().for_each(|target| target.release(gpu));
         self.uploader.release(gpu);
+        self.environments.release(gpu);
         self.resources.release(gpu);
         gpu.shut_down();
     }

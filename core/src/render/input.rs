@@ -1,5 +1,6 @@
 //! The frozen input of one frame: plain handles and values, and no authority over any of them.
 
+use super::device::Image;
 use super::resources::MAX_STREAMS;
 use super::target::{List, Lists, RawPacket};
 use crate::backend::*;
@@ -58,19 +59,34 @@ pub(super) struct ObjectPass {
     pub(super) constants: ArrayVec<u8, PUSH_CONSTANT_BYTES>,
 }
 
+/// A pass that runs one fragment shader over every pixel of one colour attachment.
+#[derive(Debug)]
+pub(super) struct FullscreenPass {
+    pub(super) plan: PassPlan,
+    pub(super) pipeline: PipelineHandle,
+    pub(super) group: BindGroupHandle,
+    pub(super) constants: ArrayVec<u8, PUSH_CONSTANT_BYTES>,
+}
+
 /// One thing that the primary command buffer does.
 #[derive(Debug)]
 #[allow(clippy::large_enum_variant, reason = "a box would allocate in every frame")]
 pub(super) enum Step {
     Transition(Transition),
     Objects(ObjectPass),
+    Fullscreen(FullscreenPass),
+    /// Scales the first level into the second.
+    Blit(ImageLevel, ImageLevel),
+    /// Does [`Image::fill_levels`].
+    FillLevels(Image),
 }
 
 impl Step {
     /// The name of the pass, if the step is one.
     pub(super) fn pass_name(&self) -> Option<&'static str> {
         match self {
-            Self::Transition(_) => None,
+            Self::Transition(_) | Self::Blit(..) | Self::FillLevels(_) => None,
+            Self::Fullscreen(pass) => Some(pass.plan.name),
             Self::Objects(pass) => Some(pass.plan.name),
         }
     }

@@ -35,4 +35,4 @@ pub use input::{PassInput, RecordingInput};
 pub use picture::Picture;
 pub use renderer::{Renderer, TargetId};
 pub use report::{FrameReport, ParticipantReport, PassReport, Preparation, PresentationInfo};
-pub use view::{Background, View};
+pub use view::{Background, ToneMapping, View};

@@ -1,7 +1,7 @@
 //! Recording a frame: the participants' secondaries side by side, then the primary around them.
 
 use super::device::{Commands, Owned};
-use super::input::{AttachmentPlan, Canvas, PassInput, PassPlan, Step};
+use super::input::{AttachmentPlan, Canvas, FullscreenPass, PassInput, PassPlan, Step};
 use super::report::Phase;
 use super::target::{OutputImage, Slot};
 use super::{Encoder, Error, FrameReport, ParticipantReport, PassReport};
@@ -120,6 +120,9 @@ impl Recorders<'_> {
                 Step::Transition(transition) => {
                     recorder.transition(TOKEN, std::slice::from_ref(transition));
                 }
+                Step::Fullscreen(pass) => record_fullscreen(recorder, pass, output.image.view),
+                Step::Blit(source, destination) => recorder.blit(TOKEN, source, destination),
+                Step::FillLevels(image) => image.fill_levels(recorder),
                 Step::Objects(_) => {
                     let (pass, report) = passes.next().expect("each such step is a pass");
                     let shares = slot.commands.secondaries.iter().zip(&mut taken);
@@ -129,7 +132,12 @@ impl Recorders<'_> {
                             buffers[std::mem::replace(taken, *taken + 1)].handle
                         })
                         .collect();
-                    begin_pass(recorder, &pass.pass.plan, output, !secondaries.is_empty());
+                    begin_pass(
+                        recorder,
+                        &pass.pass.plan,
+                        output.image.view,
+                        !secondaries.is_empty(),
+                    );
                     if !secondaries.is_empty() {
                         recorder.execute(TOKEN, &secondaries);
                     } else if pass.draws() > 0 {
@@ -152,14 +160,28 @@ impl Recorders<'_> {
     }
 }
 
-fn begin_pass(
+/// `output` stands for [`Canvas::Output`].
+pub(super) fn record_fullscreen(
     recorder: &mut dyn Recorder,
-    plan: &PassPlan,
-    output: &OutputImage,
-    secondaries: bool,
+    pass: &FullscreenPass,
+    output: ViewHandle,
 ) {
+    let area = Rect { x: 0, y: 0, extent: pass.plan.extent };
+    begin_pass(recorder, &pass.plan, output, false);
+    recorder.set_viewport(TOKEN, area, area);
+    recorder.set_faces(TOKEN, Faces::default());
+    recorder.bind_pipeline(TOKEN, pass.pipeline);
+    recorder.bind_group(TOKEN, 0, pass.group);
+    if !pass.constants.is_empty() {
+        recorder.push_constants(TOKEN, &pass.constants);
+    }
+    recorder.draw(TOKEN, 0..3);
+    recorder.end_pass(TOKEN);
+}
+
+fn begin_pass(recorder: &mut dyn Recorder, plan: &PassPlan, output: ViewHandle, secondaries: bool) {
     let view = |canvas| match canvas {
-        Canvas::Output => output.image.view,
+        Canvas::Output => output,
         Canvas::View(view) => view,
     };
     let attachment = |plan: &AttachmentPlan| Attachment {

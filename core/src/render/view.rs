@@ -1,13 +1,18 @@
 use super::InputError;
-use crate::Camera;
+use crate::backend::Format;
+use crate::{Camera, Environment};
 use glam::Vec3;
 
 /// What shows where nothing is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Background {
-    /// This linear colour comes out.
+    /// This linear colour comes out, whatever the exposure and tone mapping.
     Color(Vec3),
+    /// The view's environment, exposed and tone-mapped as the scene is.
+    Environment,
+    /// Nothing: an offscreen picture gets straight alpha, and a window shows black.
+    Transparent,
 }
 
 impl Background {
@@ -19,6 +24,38 @@ impl Background {
         };
         Self::Color(Vec3::from(color.map(linear)))
     }
+
+    /// Black, unless it is a colour.
+    pub(super) fn color(self) -> Vec3 {
+        match self {
+            Self::Color(color) => color.clamp(Vec3::ZERO, Vec3::ONE),
+            Self::Environment | Self::Transparent => Vec3::ZERO,
+        }
+    }
+
+    /// What an output of this format is cleared to.
+    pub(super) fn stored_as(self, format: Format) -> Vec3 {
+        self.color().map(|linear| match linear {
+            _ if format.is_srgb() => linear,
+            ..=0.003_130_8 => 12.92 * linear,
+            _ => 1.055 * linear.powf(1.0 / 2.4) - 0.055,
+        })
+    }
+}
+
+/// How light, which has no upper limit, becomes the colours of a display.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ToneMapping {
+    /// Khronos PBR Neutral: base colours come out true, and only highlights are compressed.
+    #[default]
+    Neutral,
+    /// AgX: soft contrast, and bright colours that fade to white.
+    Agx,
+    /// A fit of the ACES film look: strong contrast.
+    Aces,
+    /// Light above 1 is cut off.
+    None,
 }
 
 /// How one frame looks at a scene.
@@ -29,25 +66,71 @@ pub struct View {
     pub camera: Camera,
     /// What shows where nothing is drawn.
     pub background: Background,
+    /// The light from all around, to which the scene's own lights add.
+    pub environment: Environment,
+    /// Multiplies the environment's light.
+    pub environment_intensity: f32,
+    /// Turns the environment about +y, in radians, counter-clockwise as seen from above.
+    pub environment_rotation: f32,
+    /// Multiplies all light before tone mapping.
+    pub exposure: f32,
+    /// How light becomes colours.
+    pub tone_mapping: ToneMapping,
+    /// Samples per pixel: a power of two up to 64. A device that lacks the count uses the next
+    /// lower one that it has.
+    pub samples: u32,
 }
 
 impl View {
-    /// The default look.
+    /// The default look: the studio, a linear HDR target, 4x MSAA and PBR Neutral, on slate grey.
     pub fn new(camera: Camera) -> Self {
-        Self::direct(camera)
+        Self {
+            background: Background::srgb8([0x20, 0x24, 0x2c]),
+            tone_mapping: ToneMapping::Neutral,
+            samples: 4,
+            ..Self::direct(camera)
+        }
     }
 
-    /// The cheapest look: one pass straight into the target, on black.
+    /// The cheapest look: one pass straight into the target, on black, with no MSAA and no tone
+    /// mapping. Lit materials are lit by the studio. Glass brings back the HDR target that it needs.
     pub fn direct(camera: Camera) -> Self {
-        Self { camera, background: Background::Color(Vec3::ZERO) }
+        Self {
+            camera,
+            background: Background::Color(Vec3::ZERO),
+            environment: Environment::studio(),
+            environment_intensity: 1.0,
+            environment_rotation: 0.0,
+            exposure: 1.0,
+            tone_mapping: ToneMapping::None,
+            samples: 1,
+        }
+    }
+
+    /// Whether the view itself needs nothing between the scene and the target.
+    pub(super) fn is_direct(&self) -> bool {
+        self.tone_mapping == ToneMapping::None
+            && self.samples == 1
+            && matches!(self.background, Background::Color(_))
+    }
+
+    /// Turns the environment's radiance into exposed light.
+    pub(super) fn environment_gain(&self) -> f32 {
+        self.environment_intensity * self.exposure
     }
 
     pub(super) fn validate(&self) -> Result<(), InputError> {
-        match self.background {
-            Background::Color(color) if !color.is_finite() => {
-                Err(InputError::InvalidView("background"))
-            }
-            _ => Ok(()),
+        let is_factor = |value: f32| value.is_finite() && value >= 0.0;
+        let checks = [
+            ("background", !matches!(self.background, Background::Color(c) if !c.is_finite())),
+            ("environment_intensity", is_factor(self.environment_intensity)),
+            ("environment_rotation", self.environment_rotation.is_finite()),
+            ("exposure", is_factor(self.exposure)),
+            ("samples", self.samples.is_power_of_two() && self.samples <= 64),
+        ];
+        match checks.into_iter().find(|(_, holds)| !holds) {
+            Some((field, _)) => Err(InputError::InvalidView(field)),
+            None => Ok(()),
         }
     }
 }

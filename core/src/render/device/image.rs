@@ -46,6 +46,17 @@ impl Image {
         let range = ImageRange { levels: level..level + 1, ..self.whole() };
         ImageLevel { range, extent: self.desc.extent.mip(level) }
     }
+
+    /// Shrinks level 0, in the state `CopySource`, into each unused level, which ends the same.
+    pub(crate) fn fill_levels(&self, recorder: &mut dyn Recorder) {
+        use ImageState::{CopyDestination, CopySource, Unused};
+        for level in 1..self.desc.levels {
+            let smaller = self.level(level);
+            recorder.transition(TOKEN, &[smaller.range.transition(Unused, CopyDestination)]);
+            recorder.blit(TOKEN, &self.level(level - 1), &smaller);
+            recorder.transition(TOKEN, &[smaller.range.transition(CopyDestination, CopySource)]);
+        }
+    }
 }
 
 impl Builder<'_> {

@@ -58,6 +58,7 @@ pub(super) struct Gpu<B: ?Sized = dyn Backend> {
     pipelines: FxHashMap<PipelineDesc, PipelineHandle>,
     samplers: FxHashMap<SamplerDesc, SamplerHandle>,
     lost: bool,
+    bindable_retirements: u64,
     pub(super) backend: B,
 }
 
@@ -74,6 +75,7 @@ impl<B> Gpu<B> {
             pipelines: FxHashMap::default(),
             samplers: FxHashMap::default(),
             lost: false,
+            bindable_retirements: 0,
             backend,
         }
     }
@@ -110,8 +112,15 @@ impl Gpu {
     /// Destroys values once everything submitted so far has finished.
     pub(super) fn retire<T>(&mut self, values: impl IntoIterator<Item = Owned<T>>) {
         for owned in values {
+            let bindable = |it: &Resource| matches!(it, Resource::Buffer(_) | Resource::View(_));
+            self.bindable_retirements += u64::from(owned.resources.iter().any(bindable));
             self.timeline.retire(&mut self.backend, owned.resources.into_iter().rev());
         }
+    }
+
+    /// Changes whenever a buffer or view is retired, after which its handle may come back.
+    pub(super) fn bindable_retirements(&self) -> u64 {
+        self.bindable_retirements
     }
 
     /// Destroys a value at once. The caller has waited for all that uses it.

@@ -1,4 +1,4 @@
-use crate::backend::{DeviceResult, ImageDesc};
+use crate::backend::*;
 use crate::render::device::{Gpu, Image, Owned};
 use crate::render::target::SLOTS;
 
@@ -25,5 +25,44 @@ impl SlotImages {
 
     pub(super) fn release(&mut self, gpu: &mut Gpu) {
         gpu.retire(self.0.iter_mut().filter_map(Option::take));
+    }
+}
+
+/// A bind group for each frame slot, made again only when what it binds changes.
+#[derive(Default)]
+pub(super) struct SlotGroups([KeptGroup; SLOTS]);
+
+#[derive(Default)]
+struct KeptGroup {
+    group: Option<Owned<BindGroupHandle>>,
+    bindings: Vec<Binding>,
+    /// A new object may get the handle of a destroyed one, so equal handles are not enough.
+    retirements: u64,
+}
+
+impl SlotGroups {
+    pub(super) fn get(
+        &mut self,
+        gpu: &mut Gpu,
+        slot: usize,
+        layout: BindLayout,
+        bindings: &[Binding],
+    ) -> DeviceResult<(BindLayout, BindGroupHandle)> {
+        let kept = &mut self.0[slot];
+        if kept.bindings != bindings || kept.retirements != gpu.bindable_retirements() {
+            gpu.retire(kept.group.take());
+            kept.bindings.clear();
+            kept.bindings.extend_from_slice(bindings);
+            kept.retirements = gpu.bindable_retirements();
+        }
+        let group = match &mut kept.group {
+            Some(group) => group,
+            empty => empty.insert(gpu.build(|new| new.bind_group("pass", layout, bindings))?),
+        };
+        Ok((layout, **group))
+    }
+
+    pub(super) fn release(&mut self, gpu: &mut Gpu) {
+        gpu.retire(self.0.iter_mut().filter_map(|kept| kept.group.take()));
     }
 }

@@ -2,23 +2,36 @@
 //! takes its inputs as arguments, appends its steps to the script, and returns what it made.
 
 mod attachment;
+mod backdrop;
+mod environment;
 mod forward;
+mod fullscreen;
 mod lights;
+mod scene_target;
+mod sky;
+mod tone_map;
 
-use super::device::Gpu;
-use super::input::{DrawState, Geometry, Script};
+pub(super) use environment::Environments;
+
+use super::device::{Gpu, Uploader};
+use super::input::{DrawState, Geometry, Script, Step};
 use super::prepared::{GroupClass, PreparedScene};
 use super::resources::{Copies, GpuMaterial, Heap, PAGE_LAYOUT};
-use super::target::{OBJECTS_LAYOUT, SlotData, Viewpoint};
-use super::{Error, View};
+use super::target::{Lists, OBJECTS_LAYOUT, SlotData, Viewpoint};
+use super::{Background, Error, View};
 use crate::DrawList;
 use crate::backend::*;
+use forward::{Contents, ForwardInput};
 use std::ops::Range;
 
 /// What the passes of one target keep between frames.
 #[derive(Default)]
 pub(super) struct Passes {
+    lights: lights::Lights,
+    targets: scene_target::SceneTargets,
+    sky: sky::Sky,
     forward: forward::Forward,
+    tone_map: tone_map::ToneMap,
 }
 
 /// What a pass is compiled from and into.
@@ -35,6 +48,9 @@ pub(super) struct PassContext<'a> {
     pub(super) scene: &'a PreparedScene,
     pub(super) copies: &'a Copies,
     pub(super) heap: &'a Heap,
+    pub(super) lists: &'a Lists,
+    pub(super) environments: &'a mut Environments,
+    pub(super) uploader: &'a mut Uploader,
 }
 
 impl Passes {
@@ -49,11 +65,34 @@ impl Passes {
     }
 
     pub(super) fn compile(&mut self, context: &mut PassContext<'_>) -> Result<(), Error> {
-        self.forward.compile(context)
+        let (view, contents) = (context.view, Contents::of(context));
+        let lights = contents.lit.then(|| self.lights.compile(context)).transpose()?;
+        let lights = lights.as_ref().map(|bindings| &bindings[..]);
+        let target = self.targets.compile(context, view.is_direct() && !contents.glass)?;
+        let background = if view.background == Background::Environment {
+            self.sky.compile(context, target.color)?;
+            context.script.steps.extend(target.drawn().map(scene_target::SceneTarget::follow));
+            Load::Keep
+        } else if target.light.is_some() {
+            Load::Clear(tone_map::background_light(view).extend(0.0).to_array())
+        } else {
+            Load::Clear(view.background.stored_as(context.output.format).extend(1.0).to_array())
+        };
+        self.forward.compile(context, ForwardInput { contents, target, background, lights })?;
+        if let Some(light) = target.light {
+            let finished = light.whole().transition(ImageState::Attachment, ImageState::Sampled);
+            context.script.steps.push(Step::Transition(finished));
+            self.tone_map.compile(context, light)?;
+        }
+        Ok(())
     }
 
     pub(super) fn release(&mut self, gpu: &mut Gpu) {
+        self.tone_map.release(gpu);
         self.forward.release(gpu);
+        self.sky.release(gpu);
+        self.targets.release(gpu);
+        self.lights.release(gpu);
     }
 }
 
@@ -74,6 +113,11 @@ struct Technique {
 }
 
 impl PassContext<'_> {
+    /// The view's environment, filtered now if this is its first use.
+    fn environment(&mut self) -> DeviceResult<environment::GpuEnvironment> {
+        self.environments.get(self.gpu, self.uploader, &self.view.environment)
+    }
+
     /// Appends the state of each group as `viewpoint` draws it, and returns where they are. Every
     /// pipeline is made here, seen or not, so none is ever missing and none is made late.
     fn draw_states(

@@ -18,6 +18,8 @@ pub(crate) struct GroupClass {
     pub(crate) topology: Topology,
     /// Skinned or morphed.
     pub(crate) deformed: bool,
+    /// Points or lines without normals, which no light can shade.
+    pub(crate) bare: bool,
 }
 
 /// Groups are drawn in the order of their keys, the dearest state to change first.
@@ -191,6 +193,7 @@ impl Batches {
             material: MaterialClass::of(draws.assets().material(material).expect(PROVED)),
             topology: mesh.shape().topology,
             deformed: skinned || mesh.shape().morph_targets > 0,
+            bare: mesh.shape().topology != Topology::Triangles && !copy.placed.layout.normals,
         };
         let key = GroupKey { class, material, layout: copy.placed.layout, page: copy.block.page };
         Some(Placement { group: self.group_for(key), mesh: id.0.index })

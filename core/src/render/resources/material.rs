@@ -1,42 +1,16 @@
 //! A material on the device: its factors in the heap, and one bind group with its textures.
 
 use super::Compiler;
+use super::class::{Maps, MaterialClass};
+use super::factors::Factors;
 use super::heap::{Block, Heap};
 use super::texture::TextureKey;
 use crate::backend::*;
 use crate::render::Error;
 use crate::render::device::{Gpu, Owned};
 use crate::revision::Revision;
-use crate::{AlphaMode, Filter, Material, MaterialId, RenderAssets, Sampler, TextureSlot};
+use crate::{Filter, Material, MaterialId, RenderAssets, Sampler, TextureSlot};
 use arrayvec::ArrayVec;
-use glam::{Affine2, Vec4};
-
-pub(crate) const MATERIAL_LAYOUT: BindLayout =
-    &[BindingKind::Uniform, BindingKind::Texture, BindingKind::Sampler];
-
-/// When in the camera's passes a material is drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Stage {
-    /// First, in any order.
-    Opaque,
-    /// Last, furthest first.
-    Blended,
-}
-
-/// All that decides a material's pipeline and its place in the order of drawing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct MaterialClass {
-    pub(crate) stage: Stage,
-    pub(crate) alpha_mode: AlphaMode,
-}
-
-impl MaterialClass {
-    pub(crate) fn of(material: &Material) -> Self {
-        let blended = material.alpha_mode == AlphaMode::Blend;
-        let stage = if blended { Stage::Blended } else { Stage::Opaque };
-        Self { stage, alpha_mode: material.alpha_mode }
-    }
-}
 
 /// What can change without a new bind group.
 #[derive(Clone, Debug)]
@@ -60,34 +34,9 @@ pub(crate) struct GpuMaterial {
     pub(crate) facts: Facts,
     pub(crate) group: Owned<BindGroupHandle>,
     block: Block,
+    factor_bytes: usize,
     /// One for each texture binding of the group.
     textures: Vec<Option<BoundTexture>>,
-}
-
-/// `Material` in `unlit.wesl`.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Factors {
-    base_color: Vec4,
-    uv_rows: [Vec4; 2],
-    alpha_cutoff: f32,
-    uv_set: u32,
-    padding: [u32; 2],
-}
-
-impl Factors {
-    fn of(material: &Material) -> Self {
-        let binding = material.texture(TextureSlot::BaseColor);
-        let transform = binding.map_or(Affine2::IDENTITY, |binding| binding.transform.to_affine());
-        let row = |i| transform.matrix2.row(i).extend(transform.translation[i]).extend(0.0);
-        Self {
-            base_color: material.base_color,
-            uv_rows: [row(0), row(1)],
-            alpha_cutoff: material.alpha_cutoff,
-            uv_set: binding.map_or(0, |binding| binding.uv_set),
-            padding: [0; 2],
-        }
-    }
 }
 
 impl GpuMaterial {
@@ -115,28 +64,33 @@ impl Compiler<'_, '_> {
             double_sided: material.double_sided,
             uv_sets: material.uv_sets().expect("the material was validated when it was added"),
         };
-        let factors = Factors::of(material);
-        let factors = bytemuck::bytes_of(&factors);
-        let bound = |slot: TextureSlot| {
-            let binding = material.texture(slot)?;
-            let mipmapped = binding.sampler.mipmaps.is_some();
-            let key = TextureKey { id: binding.texture, srgb: slot.is_color(), mipmapped };
+        let class = MaterialClass::of(material);
+        let slots = class.slots(material);
+        let factors = Factors::of(material, &slots, &facts.uv_sets);
+        let factors = factors.bytes(class);
+        let bound = |&slot: &Option<TextureSlot>| {
+            let binding = material.texture(slot?)?;
+            let key = TextureKey::of(slot?, binding);
             Some(BoundTexture {
                 key,
                 revision: key.revision(self.assets),
                 sampler: binding.sampler,
             })
         };
-        let textures = [TextureSlot::BaseColor].map(bound);
-        let place = match resident.filter(|copy| copy.textures == textures) {
+        let textures: ArrayVec<_, { Maps::All.count() }> = slots.iter().map(bound).collect();
+        let same_group = |copy: &&GpuMaterial| {
+            copy.textures[..] == textures[..] && copy.factor_bytes == factors.len()
+        };
+        let place = match resident.filter(same_group) {
             Some(copy) => {
                 self.rewritten.push((id, facts));
                 uniform_place(self.heap, &copy.block)
             }
             None => {
-                let (group, block) = self.bind(factors.len() as u64, &textures)?;
+                let (group, block) = self.bind(class.layout(), factors.len() as u64, &textures)?;
                 let place = uniform_place(self.heap, &block);
-                let copy = GpuMaterial { facts, group, block, textures: textures.to_vec() };
+                let (textures, factor_bytes) = (textures.to_vec(), factors.len());
+                let copy = GpuMaterial { facts, group, block, factor_bytes, textures };
                 self.candidate.materials.insert(id, copy);
                 place
             }
@@ -147,6 +101,7 @@ impl Compiler<'_, '_> {
 
     fn bind(
         &mut self,
+        layout: BindLayout,
         factor_bytes: u64,
         textures: &[Option<BoundTexture>],
     ) -> Result<(Owned<BindGroupHandle>, Block), Error> {
@@ -162,7 +117,7 @@ impl Compiler<'_, '_> {
         let block = self.heap.allocate(self.gpu, self.upload, factor_bytes + BINDING_ALIGNMENT)?;
         let (buffer, offset) = uniform_place(self.heap, &block);
         bindings.insert(0, Binding::Buffer(buffer, offset..offset + factor_bytes));
-        match self.gpu.build(|new| new.bind_group("material", MATERIAL_LAYOUT, &bindings)) {
+        match self.gpu.build(|new| new.bind_group("material", layout, &bindings)) {
             Ok(group) => Ok((group, block)),
             Err(error) => {
                 self.heap.free(block);

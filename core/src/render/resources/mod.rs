@@ -1,5 +1,7 @@
 //! The resource compiler: the device's copies of assets, replaced as a transaction.
 
+mod class;
+mod factors;
 mod heap;
 mod material;
 mod mesh;
@@ -7,10 +9,13 @@ mod streaming;
 mod texture;
 mod vertex;
 
+pub(super) use class::{Maps, MaterialClass, Stage, Tier};
 pub(super) use heap::{Heap, PAGE_LAYOUT};
-pub(super) use material::{GpuMaterial, MATERIAL_LAYOUT, MaterialClass, Stage};
+pub(super) use material::GpuMaterial;
 pub(super) use mesh::{Deformation, GpuMesh};
-pub(super) use vertex::{MAX_STREAMS, UNLIT_ATTRIBUTES, VertexLayout};
+pub(super) use vertex::{
+    LIT_ATTRIBUTES, MAX_STREAMS, UNLIT_ATTRIBUTES, VertexLayout, WIDE_ATTRIBUTES,
+};
 
 use super::device::{Gpu, Image, Owned, Upload, Uploader};
 use super::{Error, Preparation, Uploads};

@@ -119,12 +119,7 @@ impl Filled {
             return Ok(image);
         }
         recorder.transition(TOKEN, &[image.level(0).range.transition(CopyDestination, CopySource)]);
-        for level in 1..image.desc.levels {
-            let smaller = image.level(level);
-            recorder.transition(TOKEN, &[smaller.range.transition(Unused, CopyDestination)]);
-            recorder.blit(TOKEN, &image.level(level - 1), &smaller);
-            recorder.transition(TOKEN, &[smaller.range.transition(CopyDestination, CopySource)]);
-        }
+        image.fill_levels(recorder);
         recorder.transition(TOKEN, &[image.whole().transition(CopySource, Sampled)]);
         Ok(image)
     }

@@ -18,6 +18,8 @@ const ATTRIBUTES: [VertexFormat; MAX_STREAMS] = [
 ];
 
 pub(crate) const UNLIT_ATTRIBUTES: &[VertexFormat] = ATTRIBUTES.split_at(3).0;
+pub(crate) const LIT_ATTRIBUTES: &[VertexFormat] = ATTRIBUTES.split_at(6).0;
+pub(crate) const WIDE_ATTRIBUTES: &[VertexFormat] = &ATTRIBUTES;
 
 /// Which attributes follow the position in each vertex, in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

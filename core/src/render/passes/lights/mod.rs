@@ -1,7 +1,5 @@
 //! Punctual lights, as the first bindings of the forward pass's group.
 
-#![allow(dead_code, reason = "no shader is lit yet")]
-
 use super::PassContext;
 use super::attachment::SlotImages;
 use crate::backend::*;

@@ -1,0 +1,86 @@
+//! The flags that decide how a model looks, for the viewer and for `render`.
+
+use crate::values;
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use fire_core::{Background, Camera, Environment, ToneMapping, View};
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Look")]
+pub struct LookArgs {
+    /// An equirectangular .hdr or .exr that lights the model [default: the built-in studio]
+    #[arg(long, value_name = "FILE")]
+    environment: Option<PathBuf>,
+    /// What is behind the model; a colour comes out exactly as given [default: 20242c]
+    #[arg(long, value_name = "RRGGBB|environment|transparent", value_parser = background)]
+    background: Option<Background>,
+    /// How light becomes colours
+    #[arg(long, value_name = "CURVE", default_value = "neutral")]
+    tonemap: ToneMappingFlag,
+    /// Multiplies all light: 2 is one stop brighter
+    #[arg(long, value_name = "FACTOR", value_parser = values::factor)]
+    #[arg(default_value_t = 1.0, allow_negative_numbers = true)]
+    exposure: f32,
+    /// Samples per pixel, or the most below that which the device has
+    #[arg(long, value_name = "SAMPLES", default_value = "4")]
+    #[arg(value_parser = PossibleValuesParser::new(["1", "2", "4", "8", "16"]).try_map(|text| text.parse::<u32>()))]
+    msaa: u32,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum ToneMappingFlag {
+    /// Khronos PBR Neutral, which keeps base colours true
+    Neutral,
+    /// Soft, with bright colours that fade to white
+    Agx,
+    /// Film-like, with strong contrast
+    Aces,
+    /// Light above 1 is cut off
+    None,
+}
+
+/// The flags, with the file that they name loaded.
+pub struct Look {
+    args: LookArgs,
+    environment: Environment,
+}
+
+impl LookArgs {
+    pub fn load(&self) -> Result<Look> {
+        let open = |path: &PathBuf| {
+            Environment::open(path)
+                .with_context(|| format!("cannot use {} as the environment", path.display()))
+        };
+        let environment = self.environment.as_ref().map(open).transpose()?.unwrap_or_default();
+        Ok(Look { args: self.clone(), environment })
+    }
+}
+
+impl Look {
+    pub fn view(&self, camera: Camera) -> View {
+        let mut view = View::new(camera);
+        view.environment = self.environment.clone();
+        view.background = self.args.background.unwrap_or(view.background);
+        view.tone_mapping = match self.args.tonemap {
+            ToneMappingFlag::Neutral => ToneMapping::Neutral,
+            ToneMappingFlag::Agx => ToneMapping::Agx,
+            ToneMappingFlag::Aces => ToneMapping::Aces,
+            ToneMappingFlag::None => ToneMapping::None,
+        };
+        view.exposure = self.args.exposure;
+        view.samples = self.args.msaa;
+        view
+    }
+}
+
+fn background(text: &str) -> Result<Background, String> {
+    match text {
+        "environment" => Ok(Background::Environment),
+        "transparent" => Ok(Background::Transparent),
+        _ => values::color(text)
+            .map(Background::srgb8)
+            .map_err(|expected| format!("{expected}, or `environment` or `transparent`")),
+    }
+}

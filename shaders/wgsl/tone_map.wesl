@@ -1,0 +1,91 @@
+// From exposed light to display colours. Each curve gives linear values from 0 to 1.
+
+import package::common::{encode_srgb, greatest, least, storable};
+
+struct Constants {
+    // What must come out where nothing covers the background.
+    background: vec3f,
+    encode_srgb: u32,
+    // What the scene's image holds there.
+    background_light: vec3f,
+    // Whether the target gets straight alpha instead of the background.
+    transparency: u32,
+}
+
+var<immediate> constants: Constants;
+@group(0) @binding(0) var scene: texture_2d<f32>;
+
+// Khronos PBR Neutral: colours up to 0.8 keep their value, less what a dielectric reflects.
+fn neutral(light: vec3f) -> vec3f {
+    const SHOULDER = 0.76;
+    const DESATURATION = 0.15;
+    let low = min(least(light), 0.08);
+    let color = light - (low - 6.25 * low * low);
+    let peak = max(greatest(color), SHOULDER);
+    let room = 1.0 - SHOULDER;
+    let new_peak = 1.0 - room * room / (peak - SHOULDER + room);
+    let kept = 1.0 / (DESATURATION * (peak - new_peak) + 1.0);
+    return mix(vec3f(new_peak), color * (new_peak / peak), kept);
+}
+
+// Sobotka's AgX: primaries drawn inwards, then a sigmoid over 16.5 stops that turns at middle grey.
+fn agx(light: vec3f) -> vec3f {
+    const INWARDS = mat3x3f(
+        0.842479, 0.0423282, 0.0423757,
+        0.0784336, 0.878469, 0.0784336,
+        0.0792237, 0.0791661, 0.879143,
+    );
+    const OUTWARDS = mat3x3f(
+        1.196879, -0.0528969, -0.0529716,
+        -0.0980209, 1.151903, -0.0980435,
+        -0.0990297, -0.0989612, 1.151074,
+    );
+    const SLOPE = 2.0 / 16.5;
+    let stops = clamp(log2(max(INWARDS * light, vec3f(1e-10)) / 0.18), vec3f(-10.0), vec3f(6.5));
+    let bright = stops > vec3f();
+    let power = select(vec3f(3.0), vec3f(3.25), bright);
+    // The sharpness that takes each end of the range to exactly 0 or 1.
+    let sharpness = select(vec3f(7.438484), vec3f(7.343421), bright);
+    let line = SLOPE * stops;
+    let bent = line * pow(1.0 + sharpness * pow(abs(line) + 1e-10, power), -1.0 / power);
+    return pow(max(OUTWARDS * (0.5 + bent), vec3f(1e-10)), vec3f(2.2));
+}
+
+// Hill's fit of the ACES reference and sRGB output transforms, brightened to keep middle grey.
+fn aces(light: vec3f) -> vec3f {
+    const TO_RENDERING = mat3x3f(
+        0.59719, 0.07600, 0.02840,
+        0.35458, 0.90834, 0.13383,
+        0.04823, 0.01566, 0.83777,
+    );
+    const TO_DISPLAY = mat3x3f(
+        1.60475, -0.10208, -0.00327,
+        -0.53108, 1.10813, -0.07276,
+        -0.07367, -0.00605, 1.07602,
+    );
+    let x = TO_RENDERING * (light / 0.6);
+    return TO_DISPLAY * ((x * (x + 0.0245786) - 0.000090537) / (x * (0.983729 * x + 0.432951) + 0.238081));
+}
+
+fn curve(light: vec3f) -> vec3f {
+    var color = light;
+    @if(NEUTRAL) { color = neutral(light); }
+    @if(AGX) { color = agx(light); }
+    @if(ACES) { color = aces(light); }
+    return saturate(color);
+}
+
+@fragment
+fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {
+    let texel = textureLoad(scene, vec2u(pixel.xy), 0);
+    let light = storable(texel.rgb);
+    let covered = saturate(texel.a);
+    // Light that covers nothing, such as a highlight on glass, still needs alpha to be seen.
+    let alpha = select(1.0, max(covered, min(greatest(light), 1.0)), constants.transparency != 0u);
+    let missing = constants.background - curve(constants.background_light);
+    var color = saturate(curve(light / max(alpha, 1e-6)) + (1.0 - covered) * missing);
+    if constants.encode_srgb != 0u {
+        color = encode_srgb(color);
+    }
+    return vec4f(color, alpha);
+}
