@@ -49,10 +49,10 @@ impl Reader<'_> {
     }
 
     fn clip(&self, json: &Json<'_>) -> Result<Keyframes> {
-        let samplers = json.needed("samplers")?.items(|json| self.sampler(&json.as_object()?))?;
+        let samplers = json.each("samplers", |json| self.sampler(&json.as_object()?))?;
         let mut timelines = FxHashMap::default();
         let mut curves = Vec::new();
-        json.needed("channels")?.items(|channel| {
+        json.each("channels", |channel| {
             let channel = channel.as_object()?;
             let index: usize = channel.required("sampler")?;
             let sampler = samplers.get(index).ok_or_else(|| {
@@ -62,7 +62,13 @@ impl Reader<'_> {
             })?;
             let target = channel.needed("target")?.as_object()?;
             let Some((property, subjects)) = self.aim(&target).map_err(|e| e.at(&target))? else {
-                self.skip(&target, "the channel's target is not supported");
+                let path: &str = target.required("path")?;
+                let pointer = target.find("extensions/KHR_animation_pointer/pointer")?;
+                let name = pointer.map_or(Ok(path), |pointer| pointer.parse())?;
+                self.skip(
+                    &target,
+                    &format!("the channel's target, {name}, is absent or cannot be animated"),
+                );
                 return Ok(());
             };
             let times = match timelines.entry(sampler.input) {
@@ -137,6 +143,11 @@ impl Reader<'_> {
         if property.width().is_some_and(|width| width != elements.format.width) {
             let message = format_args!("the sampler's output must have {width} components");
             return Err(fault(LoadErrorKind::Schema, message));
+        }
+        let needed = width * per_key * times.len();
+        if (1..floats.len()).contains(&needed) {
+            self.context.warn(WarningKind::Repaired, channel, "values without a time were dropped");
+            floats.truncate(needed);
         }
         if property == Property::Node(NodeProperty::Rotation) {
             let keys = floats.as_chunks_mut().0.iter_mut().skip(per_key / 2).step_by(per_key);

@@ -45,9 +45,10 @@ impl<'a> Buffers<'a> {
             if meshopt(json)?.map_or(Ok(false), |extension| extension.or("fallback", false))? {
                 return Ok(None);
             }
-            let bytes = match (json.optional("uri")?, chunk) {
+            let bytes = match (json.optional("uri")?.filter(|uri: &&str| !uri.is_empty()), chunk) {
                 (Some(uri), _) => Cow::Owned(fetch(uri, resolver, context)?),
                 (None, Some(chunk)) if index == 0 => Cow::Borrowed(chunk),
+                _ if length == 0 => Cow::Borrowed(&[][..]),
                 _ if decoded_into.contains(&index) => return Ok(None),
                 _ => {
                     let message =

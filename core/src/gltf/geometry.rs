@@ -11,6 +11,10 @@ use ::gltf::json::mesh as modes;
 use glam::{Vec2, Vec3, Vec4};
 use std::fmt::Display;
 
+/// A primitive keeps its whole vertex array, as in the file. But CAD exporters index thousands of
+/// primitives into one array, so past this many copied vertices each keeps only those that it uses.
+const MOST_COPIED_VERTICES: usize = 1 << 20;
+
 /// `None` for a primitive with nothing to draw.
 pub(super) fn decode(
     geometry: &Geometry,
@@ -39,7 +43,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn mesh(&self, views: &[View<'_>]) -> Result<Option<Mesh>> {
-        let Self { geometry: Geometry { plan, shares_vertices, .. }, context, .. } = *self;
+        let Self { geometry: Geometry { plan, sharers, .. }, context, .. } = *self;
         let (columns, indices, mode) = self.source(views)?;
         let Some((_, positions)) = columns.iter().find(|(name, _)| *name == Semantic::Position)
         else {
@@ -59,8 +63,8 @@ impl<'a> Decoder<'a> {
             self.warn(WarningKind::Skipped, "the primitive has too few vertices to draw anything");
             return Ok(None);
         };
-        // CAD exporters index thousands of primitives into one array, which each must not copy.
-        let picked = (*shares_vertices && is_indexed).then(|| compact(&mut indices));
+        let is_wasteful = is_indexed && sharers.saturating_mul(vertices) > MOST_COPIED_VERTICES;
+        let picked = is_wasteful.then(|| compact(&mut indices));
         let rows = picked.as_deref().map_or(Rows::First(kept), Rows::Picked);
 
         let mut data = MeshData { topology, indices, ..MeshData::default() };

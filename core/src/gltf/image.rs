@@ -80,7 +80,7 @@ impl Images {
             if images.is_empty() {
                 context.warn(WarningKind::MissingImage, json, "the texture has no usable image");
             }
-            let sampler = json.index("sampler", &document.samplers)?;
+            let sampler = json.lax_index("sampler", &document.samplers)?;
             Ok(TexturePlan {
                 images,
                 sampler: sampler.map_or_else(Sampler::default, |i| samplers[i as usize]),

@@ -39,7 +39,9 @@ impl<'a> Json<'a> {
 
     pub(super) fn element(value: &'a Value, section: &'a str, index: usize) -> Result<Self> {
         let path = [Step::Key(section), Step::Index(index)].into_iter().collect();
-        Self { value, path }.as_object()
+        // tinygltf writes `null` for an object with no members.
+        let json = Self { value, path };
+        if value.is_null() { Ok(json) } else { json.as_object() }
     }
 
     fn child(&self, step: Step<'a>, value: &'a Value) -> Self {
@@ -133,6 +135,12 @@ impl<'a> Json<'a> {
 
     pub(super) fn index(&self, key: &str, section: &Section<'_>) -> Result<Option<u32>> {
         self.member(key).map(|member| member.index_into(section)).transpose()
+    }
+
+    /// An index that nothing much depends on, which tinygltf writes as -1 when there is none.
+    pub(super) fn lax_index(&self, key: &str, section: &Section<'_>) -> Result<Option<u32>> {
+        let member = self.member(key).filter(|member| member.value.as_i64() != Some(-1));
+        member.map(|member| member.index_into(section)).transpose()
     }
 
     pub(super) fn label(&self) -> Result<Label> {

@@ -91,8 +91,8 @@ pub(super) struct Geometry {
     pub(super) plan: GeometryPlan,
     /// The mesh and primitive that first use it.
     pub(super) origin: (usize, usize),
-    /// Whether other geometries read the same positions.
-    pub(super) shares_vertices: bool,
+    /// How many other geometries read the same positions.
+    pub(super) sharers: usize,
 }
 
 pub(super) struct PrimitivePlan {
@@ -135,7 +135,7 @@ pub(super) fn read_all(
         let primitives = primitives.into_iter().enumerate().map(|(index, (plan, primitive))| {
             let geometry = *known.entry(plan).or_insert_with_key(|plan: &GeometryPlan| {
                 let (plan, origin) = (plan.clone(), (mesh, index));
-                geometries.push(Geometry { plan, origin, shares_vertices: false });
+                geometries.push(Geometry { plan, origin, sharers: 0 });
                 geometries.len() - 1
             });
             PrimitivePlan { geometry, ..primitive }
@@ -146,7 +146,7 @@ pub(super) fn read_all(
     let positions = |geometry: &Geometry| geometry.plan.attributes.get(Semantic::Position);
     geometries.iter().for_each(|geometry| *readers.entry(positions(geometry)).or_default() += 1);
     for geometry in &mut geometries {
-        geometry.shares_vertices = readers[&positions(geometry)] > 1;
+        geometry.sharers = readers[&positions(geometry)] - 1;
     }
     Ok((Meshes { plans, geometries }, labels))
 }

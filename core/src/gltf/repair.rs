@@ -8,8 +8,9 @@ use glam::{Vec3, Vec4};
 /// Vectors and weights of the wrong length are scaled in silence, as quantization alone causes
 /// that. `warn` hears of values that are made up.
 pub(super) fn vertices(data: &mut MeshData, warn: impl Fn(&str)) -> Result<()> {
-    if zero_non_finite(&mut data.positions) {
-        return Err(fault(LoadErrorKind::InvalidData, "POSITION holds a NaN or an infinity"));
+    if !data.positions.iter().fold(true, |all, position| all & position.is_finite()) {
+        drop_lost_vertices(data)?;
+        warn("what touches a position that is NaN or infinite was dropped");
     }
     let mut replaced = zero_non_finite(&mut data.colors);
     data.uv_sets.iter_mut().for_each(|uvs| replaced |= zero_non_finite(uvs));
@@ -32,6 +33,23 @@ pub(super) fn vertices(data: &mut MeshData, warn: impl Fn(&str)) -> Result<()> {
         warn("joint weights that are negative or all zero were replaced");
     }
     drop_idle_offsets(data);
+    Ok(())
+}
+
+/// A GPU would drop these primitives too. Their vertices move onto a sound one, out of the bounds.
+fn drop_lost_vertices(data: &mut MeshData) -> Result<()> {
+    let corners: Vec<u32> = (0..data.corner_count()).map(|at| vertex_at(data, at) as u32).collect();
+    let is_sound =
+        |corners: &&[u32]| corners.iter().all(|&v| data.positions[v as usize].is_finite());
+    data.indices =
+        corners.chunks(data.topology.corners()).filter(is_sound).flatten().copied().collect();
+    let Some(sound) = data.indices.first().map(|&vertex| data.positions[vertex as usize]) else {
+        return Err(fault(LoadErrorKind::InvalidData, "POSITION is NaN or infinite throughout"));
+    };
+    data.positions
+        .iter_mut()
+        .filter(|position| !position.is_finite())
+        .for_each(|lost| *lost = sound);
     Ok(())
 }
 

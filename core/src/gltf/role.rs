@@ -18,18 +18,18 @@ pub(super) fn camera(json: &Json<'_>, context: &Context<'_>) -> Result<Option<Pr
             // Exporters write both for "no far plane".
             let far = body.optional("zfar")?.filter(|&far: &f32| far != 0.0 && far != f32::MAX);
             Projection::Perspective {
-                fov_y: body.required("yfov")?,
-                near: body.required("znear")?,
+                fov_y: body.or("yfov", 0.0)?,
+                near: body.or("znear", 0.0)?,
                 far,
             }
         }
         "orthographic" => {
             let body = json.needed("orthographic")?.as_object()?;
-            let half_height = body.required::<f32>("ymag")?.abs();
+            let half_height = body.or("ymag", 0f32)?.abs();
             Projection::Orthographic {
                 half_height,
-                near: body.required("znear")?,
-                far: body.required("zfar")?,
+                near: body.or("znear", 0.0)?,
+                far: body.or("zfar", 0.0)?,
             }
         }
         _ => return Err(json.needed("type")?.expected("\"perspective\" or \"orthographic\"")),
@@ -88,7 +88,7 @@ pub(super) fn skin(
     context: &Context<'_>,
 ) -> Result<ModelSkin> {
     let joints = json.needed("joints")?.items(|joint| joint.index_into(&document.nodes))?;
-    json.index("skeleton", &document.nodes)?;
+    json.lax_index("skeleton", &document.nodes)?;
     let Some(member) = json.member("inverseBindMatrices") else {
         let inverse_binds = context.filled(Affine3A::IDENTITY, joints.len())?.into();
         return Ok(ModelSkin { joints, inverse_binds });

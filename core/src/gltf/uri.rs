@@ -7,8 +7,9 @@ use super::{ForeignFormat, LoadError, LoadErrorKind, Result};
 use base64::Engine as _;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
+use std::ffi::OsStr;
 use std::io::{self, Read as _};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 /// Reads the file at a relative path with forward slashes.
 pub(super) type Resolver<'a> = dyn Fn(&str) -> Result<Vec<u8>> + Sync + 'a;
@@ -105,13 +106,15 @@ impl Folder {
         Ok(Self { base, confine: confine.transpose()? })
     }
 
+    /// Each step of the path must stay confined, or a path that leaves and comes back would tell
+    /// which folders exist outside.
     pub(super) fn read(&self, relative: &str, context: &Context<'_>) -> Result<Vec<u8>> {
-        self.read_file(&self.base.join(relative), context).or_else(|error| {
-            match is_not_found(&error).then(|| self.find_ignoring_case(relative)).flatten() {
-                Some(path) => self.read_file(&path, context),
-                None => Err(error),
-            }
-        })
+        let mut path = self.base.clone();
+        for part in Path::new(relative).components() {
+            path = entry_of(&path, part.as_os_str()).map_err(|error| read_error(&error))?;
+            self.check_confined(&path)?;
+        }
+        self.read_file(&path, context)
     }
 
     pub(super) fn read_file(&self, path: &Path, context: &Context<'_>) -> Result<Vec<u8>> {
@@ -147,20 +150,15 @@ impl Folder {
             }
         }
     }
+}
 
-    /// Models made on Windows and macOS often name their files in another case.
-    fn find_ignoring_case(&self, relative: &str) -> Option<PathBuf> {
-        Path::new(relative).components().try_fold(self.base.clone(), |folder, part| {
-            let exact = folder.join(part);
-            let Component::Normal(name) = part else { return Some(exact) };
-            if exact.exists() {
-                return Some(exact);
-            }
-            let name = name.to_str()?.to_lowercase();
-            let mut matches = folder.read_dir().ok()?.flatten().filter(|entry| {
-                entry.file_name().to_str().is_some_and(|other| other.to_lowercase() == name)
-            });
-            matches.next().filter(|_| matches.next().is_none()).map(|entry| entry.path())
-        })
-    }
+/// Models made on Windows and macOS often name their files in another case, which is accepted
+/// where only one file can be meant.
+fn entry_of(folder: &Path, name: &OsStr) -> io::Result<PathBuf> {
+    let exact = folder.join(name);
+    let Err(error) = exact.symlink_metadata() else { return Ok(exact) };
+    let lowercase = |name: &OsStr| name.to_string_lossy().to_lowercase();
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut matches = entries.filter(|entry| lowercase(&entry.file_name()) == lowercase(name));
+    matches.next().filter(|_| matches.next().is_none()).map(|entry| entry.path()).ok_or(error)
 }
