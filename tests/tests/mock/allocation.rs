@@ -27,3 +27,23 @@ fn a_steady_frame_allocates_nothing_in_the_core_or_the_mock() {
         assert_ne!(allocation_counter::measure(|| rig.show_frames(1)).count_total, 0);
     }
 }
+
+#[test]
+fn sharing_a_frame_among_threads_allocates_nothing_on_the_calling_one() {
+    let mut config = fire_core::RendererConfig::default();
+    (config.workers, config.draw_mode) = (fire_core::Workers::new(3), DrawMode::PerDraw);
+    let mut rig = Rig::with(Default::default(), config);
+    let nodes = rig.add_triangles(13_000);
+    rig.probe.set_recording(false);
+    let mut frames = || {
+        for frame in 0..6 {
+            for &node in &nodes {
+                rig.content.scene.set_translation(node, Vec3::Y * frame as f32).unwrap();
+            }
+            rig.show_frames(1);
+        }
+    };
+    frames();
+    assert_eq!(allocation_counter::measure(frames).count_total, 0);
+    assert_eq!(rig.renderer.report(rig.target).unwrap().participants().len(), 3);
+}

@@ -37,6 +37,9 @@ impl Session {
         let (Rig { renderer, arena, view, probe, .. }, scene) =
             (&mut self.rig, &mut self.scenes[scene]);
         probe.clear();
+        let prepare = |_| renderer.prepare(&arena.freeze(&mut scene.content));
+        let complete = (0..100).map(prepare).find(|done| !matches!(done, Ok(it) if it.waiting > 0));
+        complete.expect("streamed assets arrive")?;
         let outcome =
             renderer.draw_frame(self.targets[target], &arena.freeze(&mut scene.content), view)?;
         if outcome.is_shown() {
@@ -102,6 +105,9 @@ fn random_sessions_with_faults_draw_what_the_model_says() {
     for seed in 0..120 {
         let device = both_devices()[seed as usize % 2].clone();
         let mut session = Session::new(seed, device, 1 + seed as usize % 3);
+        if seed % 5 < 2 {
+            session.rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 });
+        }
         for step in 0..200 {
             match session.step() {
                 Ok(()) | Err(Error::InvalidState(StateError::NothingDrawn)) => {}
