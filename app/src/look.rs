@@ -4,7 +4,7 @@ use crate::values;
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use fire_core::{Background, Camera, Environment, ToneMapping, View};
+use fire_core::{Background, Bounds, Camera, Environment, Ground, ToneMapping, View};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, Args)]
@@ -27,6 +27,24 @@ pub struct LookArgs {
     #[arg(long, value_name = "SAMPLES", default_value = "4")]
     #[arg(value_parser = PossibleValuesParser::new(["1", "2", "4", "8", "16"]).try_map(|text| text.parse::<u32>()))]
     msaa: u32,
+    /// Whether the studio's sun and the model's directional and spot lights cast shadows
+    #[arg(long, default_value = "on")]
+    shadows: Switch,
+    /// Stand the model on a floor that shows only its shadow
+    #[arg(long)]
+    ground: bool,
+    /// Add a glow around what is brighter than white
+    #[arg(long)]
+    bloom: bool,
+    /// Shade creases and corners
+    #[arg(long)]
+    ambient_occlusion: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+enum Switch {
+    On,
+    Off,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -59,7 +77,8 @@ impl LookArgs {
 }
 
 impl Look {
-    pub fn view(&self, camera: Camera) -> View {
+    /// How `camera` sees a model that stays within `bounds`.
+    pub fn view(&self, camera: Camera, bounds: Bounds) -> View {
         let mut view = View::new(camera);
         view.environment = self.environment.clone();
         view.background = self.args.background.unwrap_or(view.background);
@@ -71,6 +90,12 @@ impl Look {
         };
         view.exposure = self.args.exposure;
         view.samples = self.args.msaa;
+        view.sun = view.sun.filter(|_| self.args.environment.is_none());
+        view.shadows = view.shadows.filter(|_| self.args.shadows == Switch::On);
+        let has_floor = self.args.ground && bounds.min.y.is_finite();
+        view.ground = has_floor.then(|| Ground::at(bounds.min.y));
+        view.bloom = self.args.bloom.then(Default::default);
+        view.ambient_occlusion = self.args.ambient_occlusion.then(Default::default);
         view
     }
 }

@@ -79,7 +79,8 @@ pub fn run(args: &RenderArgs, gpu: &Gpu, mut clock: Stopwatch) -> Result<()> {
     let mut arena = DrawListArena::new();
     let draws = arena.freeze(&mut posed.content);
     let extent = args.size.unwrap_or(framing::SIZE);
-    let view = look.view(args.camera.camera(draws.exact_bounds(), extent)?);
+    let bounds = draws.exact_bounds();
+    let view = look.view(args.camera.camera(bounds, extent)?, bounds);
     clock.lap("read model");
 
     let mut stage = Stage::offscreen(gpu, extent, RendererConfig::default())?;

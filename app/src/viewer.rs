@@ -63,7 +63,7 @@ impl Show for Viewer {
         }
         let draws = self.arena.freeze(&mut self.posed.content);
         stage.renderer.prepare(&draws)?;
-        let view = self.look.view(framing::camera(self.bounds, stage.extent())?);
+        let view = self.look.view(framing::camera(self.bounds, stage.extent())?, self.bounds);
         let drawn = stage.draw(&draws, &view)?;
         Ok(match &mut self.frames_left {
             Some(left) => {

@@ -37,6 +37,14 @@ pub fn setup() -> Setup {
     Setup { renderer, target, content, arena, view: View::direct(camera), node, drawable }
 }
 
+/// The same, with a frame that has a shadow pass and a forward pass.
+pub fn sunlit_setup() -> Setup {
+    let mut setup = setup();
+    setup.content.assets.replace_material(setup.drawable.material, Material::default()).unwrap();
+    setup.renderer.prepare(&setup.arena.freeze(&mut setup.content)).unwrap();
+    Setup { view: View::new(setup.view.camera), ..setup }
+}
+
 /// The frame of an acquisition that cannot have been skipped.
 pub fn ready(acquisition: Result<Acquisition<'_, Mock>, Error>) -> Frame<'_, Mock, Acquired> {
     match acquisition.unwrap() {

@@ -24,6 +24,7 @@ twins! {
     encoder_sent_to_thread
     forge_draw_list
     forge_token
+    forward_recorder_draws_shadow_packet
     frame_cloned
     handle_of_another_kind
     id_of_another_kind
@@ -42,6 +43,7 @@ twins! {
     record_before_acquire
     record_twice
     resize_during_frame
+    shadow_recorder_reads_forward_pass
     step_repeated
     submit_before_record
     submit_twice

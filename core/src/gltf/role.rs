@@ -74,6 +74,7 @@ pub(super) fn light(json: &Json<'_>, context: &Context<'_>) -> Result<Option<Lig
         intensity: json.or("intensity", 1.0)?,
         // Exporters write 0 for "no limit".
         range: json.optional("range")?.filter(|&range: &f32| range > 0.0 && range < f32::MAX),
+        casts_shadow: true,
     };
     if !light.is_valid() {
         context.warn(WarningKind::Skipped, json, "a light of negative strength is left out");

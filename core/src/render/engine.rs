@@ -150,7 +150,7 @@ impl Engine {
         scene.follow_transforms(draws, workers);
         report.lap(Phase::Bounds, &mut clock);
 
-        passes.viewpoints(view, output.extent, viewpoints);
+        passes.viewpoints(view, (draws, scene), output.extent, viewpoints);
         visibility.update(viewpoints, draws, scene, workers);
         report.lap(Phase::Cull, &mut clock);
 
@@ -166,7 +166,6 @@ impl Engine {
             gpu,
             script,
             view,
-            draws,
             output,
             slot: target.next_slot,
             data: &slot.data,

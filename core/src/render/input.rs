@@ -100,6 +100,17 @@ pub(super) struct Script {
     pub(super) states: Vec<Option<DrawState>>,
 }
 
+impl Script {
+    /// Appends a pass that draws into `image`, which goes from the state `from` to `Sampled`.
+    pub(super) fn draw_to_sample(&mut self, pass: FullscreenPass, image: Image, from: ImageState) {
+        self.steps.extend([
+            Step::Transition(image.whole().transition(from, ImageState::Attachment)),
+            Step::Fullscreen(pass),
+            Step::Transition(image.whole().transition(ImageState::Attachment, ImageState::Sampled)),
+        ]);
+    }
+}
+
 /// Everything that recording a frame reads, compiled and checked before an image is acquired.
 ///
 /// Only the renderer can build one. It is never cloned or handed over, only lent by

@@ -12,6 +12,7 @@
 
 mod config;
 mod device;
+mod effects;
 mod encoder;
 mod engine;
 mod error;
@@ -28,6 +29,7 @@ mod target;
 mod view;
 
 pub use config::{DrawMode, Recording, RendererConfig, RendererInfo, Uploads};
+pub use effects::{AmbientOcclusion, Bloom, Ground, Shadows, Sun};
 pub use encoder::{Encoder, Packet, Span};
 pub use error::{Error, InputError, StateError};
 pub use frame::{Acquired, Acquisition, Begun, Frame, FrameOutcome, Recorded, Submitted};

@@ -1,4 +1,4 @@
-use super::InputError;
+use super::{AmbientOcclusion, Bloom, Ground, InputError, Shadows, Sun};
 use crate::backend::Format;
 use crate::{Camera, Environment};
 use glam::Vec3;
@@ -79,15 +79,28 @@ pub struct View {
     /// Samples per pixel: a power of two up to 64. A device that lacks the count uses the next
     /// lower one that it has.
     pub samples: u32,
+    /// A light besides the scene's own. The default suits the studio: drop it with that.
+    pub sun: Option<Sun>,
+    /// `None` turns off all shadows, the ground's included.
+    pub shadows: Option<Shadows>,
+    /// A floor that shows only the shadow.
+    pub ground: Option<Ground>,
+    /// A glow around what is brighter than white.
+    pub bloom: Option<Bloom>,
+    /// Shade in creases and corners.
+    pub ambient_occlusion: Option<AmbientOcclusion>,
 }
 
 impl View {
-    /// The default look: the studio, a linear HDR target, 4x MSAA and PBR Neutral, on slate grey.
+    /// The default look: the studio and a sun with shadows, a linear HDR target, 4x MSAA and PBR
+    /// Neutral, on slate grey.
     pub fn new(camera: Camera) -> Self {
         Self {
             background: Background::srgb8([0x20, 0x24, 0x2c]),
             tone_mapping: ToneMapping::Neutral,
             samples: 4,
+            sun: Some(Sun::STUDIO),
+            shadows: Some(Shadows::default()),
             ..Self::direct(camera)
         }
     }
@@ -104,6 +117,11 @@ impl View {
             exposure: 1.0,
             tone_mapping: ToneMapping::None,
             samples: 1,
+            sun: None,
+            shadows: None,
+            ground: None,
+            bloom: None,
+            ambient_occlusion: None,
         }
     }
 
@@ -111,6 +129,8 @@ impl View {
     pub(super) fn is_direct(&self) -> bool {
         self.tone_mapping == ToneMapping::None
             && self.samples == 1
+            && self.ground.is_none()
+            && self.bloom.is_none()
             && matches!(self.background, Background::Color(_))
     }
 
@@ -120,6 +140,11 @@ impl View {
     }
 
     pub(super) fn validate(&self) -> Result<(), InputError> {
+        self.sun.iter().try_for_each(Sun::validate)?;
+        self.shadows.iter().try_for_each(Shadows::validate)?;
+        self.ground.iter().try_for_each(Ground::validate)?;
+        self.bloom.iter().try_for_each(Bloom::validate)?;
+        self.ambient_occlusion.iter().try_for_each(AmbientOcclusion::validate)?;
         let is_factor = |value: f32| value.is_finite() && value >= 0.0;
         let checks = [
             ("background", !matches!(self.background, Background::Color(c) if !c.is_finite())),

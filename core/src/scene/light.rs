@@ -30,12 +30,14 @@ pub struct Light {
     pub intensity: f32,
     /// The distance at which a point or spot light has faded out, or `None` for no limit.
     pub range: Option<f32>,
+    /// Whether it casts shadows in a view that has them. A point light never does.
+    pub casts_shadow: bool,
 }
 
 impl Light {
-    /// A white light with no limit to its range.
+    /// A white light that casts shadows, with no limit to its range.
     pub fn new(kind: LightKind, intensity: f32) -> Self {
-        Self { kind, color: Vec3::ONE, intensity, range: None }
+        Self { kind, color: Vec3::ONE, intensity, range: None, casts_shadow: true }
     }
 
     pub(crate) fn is_valid(&self) -> bool {

@@ -2,7 +2,6 @@
 
 use super::storage::{NONE, locate};
 use super::{Light, NodeId, Scene, SceneError};
-use crate::revision::Revision;
 use crate::{Camera, MaterialId, MeshId, Projection};
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
@@ -66,7 +65,6 @@ pub(super) struct Roles {
     cameras: FxHashMap<u32, Projection>,
     /// Ordered, so that light adds up the same way in every run.
     lights: BTreeMap<u32, Light>,
-    lights_changed_at: Revision,
 }
 
 impl Roles {
@@ -75,9 +73,7 @@ impl Roles {
         self.skins.remove(&slot);
         self.morph_weights.remove(&slot);
         self.cameras.remove(&slot);
-        if self.lights.remove(&slot).is_some() {
-            self.lights_changed_at = Revision::next();
-        }
+        self.lights.remove(&slot);
     }
 }
 
@@ -200,7 +196,6 @@ impl Scene {
             Some(light) => self.roles.lights.insert(slot, light),
             None => self.roles.lights.remove(&slot),
         };
-        self.roles.lights_changed_at = Revision::next();
         Ok(())
     }
 
@@ -264,11 +259,6 @@ impl Scene {
     pub(crate) fn shining_lights(&self) -> impl Iterator<Item = (u32, &Light)> {
         let lights = self.roles.lights.iter().map(|(&slot, light)| (slot, light));
         lights.filter(|&(slot, _)| !self.is_hidden(slot))
-    }
-
-    /// When a light was last set or removed. Moving or hiding one shows in `moved_at`.
-    pub(crate) fn lights_changed_at(&self) -> Revision {
-        self.roles.lights_changed_at
     }
 
     pub(super) fn put_drawable(&mut self, slot: u32, drawable: Option<Drawable>) {

@@ -8,6 +8,7 @@ mod deformation;
 mod frames;
 mod gate;
 mod geometry;
+mod lights;
 mod live_assets;
 mod paths;
 mod startup;

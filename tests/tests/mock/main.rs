@@ -16,6 +16,7 @@ mod camera;
 mod drawing;
 mod faults;
 mod frame;
+mod lights;
 mod preparation;
 mod presentation;
 mod probe;

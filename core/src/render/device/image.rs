@@ -12,6 +12,7 @@ pub(crate) struct Image {
 impl ImageUsage {
     pub(crate) const ATTACHMENT: Self = Self { attachment: true, sampled: false, copied: false };
     pub(crate) const TEXTURE: Self = Self { attachment: false, sampled: true, copied: true };
+    pub(crate) const DRAWN_AND_SAMPLED: Self = Self { copied: false, ..Self::ALL };
     pub(crate) const ALL: Self = Self { attachment: true, sampled: true, copied: true };
 }
 

@@ -9,7 +9,7 @@ use super::{PassContext, Technique};
 use crate::backend::*;
 use crate::render::device::{Gpu, Image};
 use crate::render::input::{Canvas, ObjectPass, PassPlan, Step};
-use crate::render::prepared::GroupClass;
+use crate::render::prepared::{GroupClass, PreparedScene};
 use crate::render::resources::{LIT_ATTRIBUTES, UNLIT_ATTRIBUTES, WIDE_ATTRIBUTES};
 use crate::render::resources::{Maps, Stage, Tier};
 use crate::render::target::List;
@@ -56,8 +56,8 @@ pub(super) struct Contents {
 }
 
 impl Contents {
-    pub(super) fn of(context: &PassContext<'_>) -> Self {
-        context.scene.batches.groups().fold(Self::default(), |found, (_, group)| {
+    pub(super) fn of(scene: &PreparedScene) -> Self {
+        scene.batches.groups().fold(Self::default(), |found, (_, group)| {
             let material = group.key.class.material;
             Self {
                 lit: found.lit || material.tier != Tier::Unlit,

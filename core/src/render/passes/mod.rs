@@ -3,12 +3,20 @@
 
 mod attachment;
 mod backdrop;
+mod bloom;
+mod blur;
+mod depth;
 mod environment;
 mod forward;
 mod fullscreen;
+mod ground;
+mod lens;
 mod lights;
+mod occlusion;
 mod scene_target;
+mod shadow;
 mod sky;
+mod sources;
 mod tone_map;
 
 pub(super) use environment::Environments;
@@ -19,18 +27,28 @@ use super::prepared::{GroupClass, PreparedScene};
 use super::resources::{Copies, GpuMaterial, Heap, PAGE_LAYOUT};
 use super::target::{Lists, OBJECTS_LAYOUT, SlotData, Viewpoint};
 use super::{Background, Error, View};
-use crate::DrawList;
 use crate::backend::*;
+use crate::revision::Revision;
+use crate::{Bounds, DrawList};
 use forward::{Contents, ForwardInput};
+use lens::Lens;
 use std::ops::Range;
 
 /// What the passes of one target keep between frames.
 #[derive(Default)]
 pub(super) struct Passes {
+    contents: Contents,
+    sources: Vec<sources::Source>,
+    /// The scene's bounds, and the extents that they were last taken from.
+    bounds: (Bounds, Revision),
+    shadow: shadow::Shadow,
+    occlusion: occlusion::Occlusion,
     lights: lights::Lights,
     targets: scene_target::SceneTargets,
     sky: sky::Sky,
+    ground: ground::Ground,
     forward: forward::Forward,
+    bloom: bloom::Bloom,
     tone_map: tone_map::ToneMap,
 }
 
@@ -39,7 +57,6 @@ pub(super) struct PassContext<'a> {
     pub(super) gpu: &'a mut Gpu,
     pub(super) script: &'a mut Script,
     pub(super) view: &'a View,
-    pub(super) draws: &'a DrawList<'a>,
     /// The image that the frame ends in.
     pub(super) output: ImageDesc,
     /// The index of the frame's slot. Whatever a pass keeps by slot is free to be written.
@@ -55,21 +72,45 @@ pub(super) struct PassContext<'a> {
 
 impl Passes {
     /// Lists where the frame draws objects from, the camera first.
-    pub(super) fn viewpoints(&mut self, view: &View, extent: Extent, list: &mut Vec<Viewpoint>) {
+    pub(super) fn viewpoints(
+        &mut self,
+        view: &View,
+        (draws, scene): (&DrawList<'_>, &PreparedScene),
+        extent: Extent,
+        list: &mut Vec<Viewpoint>,
+    ) {
         list.clear();
         list.push(Viewpoint {
             eye: view.camera.position(),
             projection: view.camera.eye_relative_view_projection(extent.aspect_ratio()),
             sees_before_near: false,
         });
+        let lens = Lens::of(&view.camera, extent);
+        self.contents = Contents::of(scene);
+        self.sources.clear();
+        if self.contents.lit {
+            sources::gather(view, draws, &lens, &mut self.sources);
+        }
+        let needs_bounds = !self.sources.is_empty() || view.ground.is_some();
+        if needs_bounds && self.bounds.1 != scene.extents.changed_at {
+            self.bounds = (scene.extents.bounds(), scene.extents.changed_at);
+        }
+        let seen = (&lens, self.bounds.0);
+        self.shadow.plan(view.shadows, &self.sources, seen, list);
+        self.ground.plan((view, draws), seen, extent, list);
     }
 
     pub(super) fn compile(&mut self, context: &mut PassContext<'_>) -> Result<(), Error> {
-        let (view, contents) = (context.view, Contents::of(context));
-        let lights = contents.lit.then(|| self.lights.compile(context)).transpose()?;
+        let (view, contents) = (context.view, self.contents);
+        let lights = contents.lit.then(|| {
+            let shadows = self.shadow.compile(context)?;
+            let occlusion = self.occlusion.compile(context)?;
+            self.lights.compile(context, (&self.sources, self.bounds.0), shadows, occlusion)
+        });
+        let lights = lights.transpose()?;
         let lights = lights.as_ref().map(|bindings| &bindings[..]);
         let target = self.targets.compile(context, view.is_direct() && !contents.glass)?;
-        let background = if view.background == Background::Environment {
+        let mut background = if view.background == Background::Environment {
             self.sky.compile(context, target.color)?;
             context.script.steps.extend(target.drawn().map(scene_target::SceneTarget::follow));
             Load::Keep
@@ -78,10 +119,15 @@ impl Passes {
         } else {
             Load::Clear(view.background.stored_as(context.output.format).extend(1.0).to_array())
         };
+        if self.ground.compile(context, target.color, background)? {
+            context.script.steps.extend(target.drawn().map(scene_target::SceneTarget::follow));
+            background = Load::Keep;
+        }
         self.forward.compile(context, ForwardInput { contents, target, background, lights })?;
         if let Some(light) = target.light {
             let finished = light.whole().transition(ImageState::Attachment, ImageState::Sampled);
             context.script.steps.push(Step::Transition(finished));
+            self.bloom.compile(context, light)?;
             self.tone_map.compile(context, light)?;
         }
         Ok(())
@@ -89,10 +135,14 @@ impl Passes {
 
     pub(super) fn release(&mut self, gpu: &mut Gpu) {
         self.tone_map.release(gpu);
+        self.bloom.release(gpu);
         self.forward.release(gpu);
+        self.ground.release(gpu);
         self.sky.release(gpu);
         self.targets.release(gpu);
         self.lights.release(gpu);
+        self.occlusion.release(gpu);
+        self.shadow.release(gpu);
     }
 }
 
@@ -113,6 +163,10 @@ struct Technique {
 }
 
 impl PassContext<'_> {
+    fn lens(&self) -> Lens {
+        Lens::of(&self.view.camera, self.output.extent)
+    }
+
     /// The view's environment, filtered now if this is its first use.
     fn environment(&mut self) -> DeviceResult<environment::GpuEnvironment> {
         self.environments.get(self.gpu, self.uploader, &self.view.environment)

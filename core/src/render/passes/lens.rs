@@ -1,0 +1,59 @@
+//! The camera's view volume, in the terms that fitting maps and placing lights need.
+
+use crate::{Bounds, Camera, Extent, Projection};
+use glam::{Mat3, Vec2, Vec3};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Lens {
+    pub(super) eye: Vec3,
+    /// Its columns point right, up and forwards.
+    pub(super) axes: Mat3,
+    /// Half the width and height of what is seen: at depth 1 if `perspective`, else everywhere.
+    pub(super) half_size: Vec2,
+    pub(super) perspective: bool,
+    pub(super) near: f32,
+    pub(super) far: f32,
+}
+
+impl Lens {
+    pub(super) fn of(camera: &Camera, extent: Extent) -> Self {
+        let (half_height, perspective, near, far) = match camera.projection() {
+            Projection::Perspective { fov_y, near, far } => {
+                ((fov_y / 2.0).tan(), true, near, far.unwrap_or(f32::INFINITY))
+            }
+            Projection::Orthographic { half_height, near, far } => (half_height, false, near, far),
+        };
+        let mut axes = Mat3::from_quat(camera.rotation());
+        axes.z_axis = -axes.z_axis;
+        let half_size = half_height * Vec2::new(extent.aspect_ratio(), 1.0);
+        Self { eye: camera.position(), axes, half_size, perspective, near, far }
+    }
+
+    /// How far right, up and ahead of the eye a point is.
+    pub(super) fn locate(&self, from_eye: Vec3) -> Vec3 {
+        self.axes.transpose() * from_eye
+    }
+
+    pub(super) fn half_size_at(&self, depth: f32) -> Vec2 {
+        if self.perspective { self.half_size * depth } else { self.half_size }
+    }
+
+    /// The nearest and furthest depth at which something in `bounds` can be seen.
+    pub(super) fn depths(&self, bounds: Bounds) -> Option<(f32, f32)> {
+        let middle = self.axes.z_axis.dot(bounds.center() - self.eye);
+        // The margin gives a flat scene that faces the camera some depth.
+        let half = bounds.half_extents();
+        let reach = self.axes.z_axis.abs().dot(half) + 1e-3 * half.max_element();
+        let (near, far) = (self.near.max(middle - reach), self.far.min(middle + reach));
+        (!bounds.is_empty() && near <= far && far.is_finite()).then_some((near, far))
+    }
+
+    /// False only if none of a sphere, with its centre as [`Self::locate`] gives it, is in view.
+    pub(super) fn may_see(&self, center: Vec3, radius: f32) -> bool {
+        let beyond = center.truncate().abs() - self.half_size_at(center.z);
+        let slope = if self.perspective { self.half_size } else { Vec2::ZERO };
+        let slant = (slope * slope + 1.0).map(f32::sqrt);
+        (self.near - radius..=self.far + radius).contains(&center.z)
+            && beyond.cmple(slant * radius).all()
+    }
+}

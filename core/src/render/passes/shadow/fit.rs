@@ -1,0 +1,181 @@
+//! Where each shadow map looks.
+//!
+//! A cascade holds a sphere, so its size does not change as the camera turns; that size comes from
+//! a fixed ladder, and the map lies on a grid of its own texels that is fixed in the world. So
+//! edges stay still while the camera and the scene's bounds move.
+
+use crate::Bounds;
+use crate::render::Shadows;
+use crate::render::passes::lens::Lens;
+use crate::render::passes::sources::Source;
+use crate::render::target::Viewpoint;
+use arrayvec::ArrayVec;
+use glam::{DMat3, DVec2, DVec3, Mat4, Vec3, Vec4};
+
+/// The share of a map's side, at each border, over which it gives way to the next. `lights.wesl`
+/// has the same number.
+const FADE: f32 = 1.0 / 32.0;
+
+/// The most that one cascade reaches further than the one before, as a ratio.
+const MAX_SPLIT_RATIO: f32 = 4.0;
+
+/// A spot light's map covers at most this angle from the axis: 75 degrees.
+const MAX_SPOT_ANGLE: f32 = 1.309;
+
+/// The size of the maps, and of the filter that reads them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::render::passes) struct Layout {
+    pub(in crate::render::passes) side: u32,
+    pub(in crate::render::passes) softness: u32,
+}
+
+impl Layout {
+    /// How many texels from the middle of a map the filter still lies inside it.
+    pub(in crate::render::passes) fn edge(&self) -> f32 {
+        self.side as f32 / 2.0 - self.softness as f32 - 1.0
+    }
+
+    /// How many texels from the middle a point is in full shadow, wherever snapping and the
+    /// shader's offset along the normal put it.
+    fn inner(&self) -> f32 {
+        self.edge() - FADE * self.side as f32 - 5.0
+    }
+}
+
+/// `ShadowLookup` in `lights.wesl`.
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(in crate::render::passes) struct Lookup {
+    /// From the camera's eye to the light's space: right, down, and away from the light. All three
+    /// have the same scale.
+    rows: [Vec4; 3],
+    /// A texel is `z * spread` wide, or 1 if this is 0.
+    spread: f32,
+    /// The stored depth is `(depth[0] + depth[1] * z)` over the width of a texel.
+    depth: [f32; 2],
+    /// The z at which the map has nothing more to say.
+    end: f32,
+}
+
+impl Lookup {
+    /// What draws the map that this reads.
+    pub(super) fn viewpoint(&self, eye: Vec3, layout: Layout) -> Viewpoint {
+        let [x, y, z] = self.rows;
+        let half = layout.side as f32 / 2.0;
+        let w = if self.spread == 0.0 { Vec4::W } else { z * self.spread };
+        let depth = Vec4::W * self.depth[0] + z * self.depth[1];
+        let projection = Mat4::from_cols(x / half, -y / half, depth, w).transpose();
+        Viewpoint { eye, projection, sees_before_near: self.spread == 0.0 }
+    }
+
+    fn if_finite(self) -> Option<Self> {
+        let numbers: &[f32] = bytemuck::cast_slice(bytemuck::bytes_of(&self));
+        numbers.iter().all(|number| number.is_finite()).then_some(self)
+    }
+}
+
+/// From world space to right, down and away, as a light that shines against `back` sees them.
+fn light_space(back: Vec3) -> DMat3 {
+    let away = -back.as_dvec3().normalize();
+    // Upright edges, of which scenes have many, then run along the texels.
+    let right = away.cross(DVec3::Y).try_normalize().unwrap_or(DVec3::X);
+    DMat3::from_cols(right, away.cross(right), away).transpose()
+}
+
+/// The lowest and highest corner of a box around `bounds` in the light's space.
+fn box_in(space: &DMat3, bounds: Bounds) -> (DVec3, DVec3) {
+    let center = *space * bounds.center().as_dvec3();
+    let half = space.abs() * bounds.half_extents().as_dvec3();
+    let margin = 1e-3 * half.max_element();
+    (center - half - margin, center + half + margin)
+}
+
+/// The rows that take a point, given from `eye`, to its place from `origin` in units of `unit`.
+fn rows(space: &DMat3, eye: Vec3, origin: DVec3, unit: f64) -> [Vec4; 3] {
+    let offset = *space * eye.as_dvec3() - origin;
+    [0, 1, 2].map(|axis| (space.row(axis).extend(offset[axis]) / unit).as_vec4())
+}
+
+/// The maps of a directional light, the sharpest first.
+pub(super) fn cascades(
+    source: &Source,
+    (lens, bounds): (&Lens, Bounds),
+    settings: &Shadows,
+    layout: Layout,
+) -> ArrayVec<Lookup, { Shadows::MAX_CASCADES }> {
+    let mut maps = ArrayVec::new();
+    let Some((near, far)) = lens.depths(bounds) else { return maps };
+    let far = far.min(settings.distance.unwrap_or(f32::INFINITY));
+    if far < near {
+        return maps;
+    }
+    let space = light_space(source.back);
+    let (low, high) = box_in(&space, bounds);
+    let (inner, fade) = (f64::from(layout.inner()), f64::from(FADE) * f64::from(layout.side));
+
+    // The width of a texel, and the map, for the view between two depths.
+    let fit = |from: f32, to: f32| {
+        let (depth, radius) = sphere_around_slice(lens, from, to);
+        let center = space * (lens.eye.as_dvec3() + lens.axes.z_axis.as_dvec3() * depth);
+        let needed = radius.min((high - low).truncate().max_element() / 2.0) / inner;
+        let texel = ((2.0 * needed.log2()).ceil() / 2.0).exp2();
+        // No texel is spent beyond the scene while some of the scene is left out.
+        let slack = ((high - low).truncate() / 2.0 - inner * texel).max(DVec2::ZERO);
+        let middle = (low + high).truncate() / 2.0;
+        let middle = center.truncate().max(middle - slack).min(middle + slack);
+        let origin = ((middle / texel).round() * texel).extend(low.z);
+        let end = ((center.z + radius).min(high.z) - low.z).max(0.0) / texel + 2.0 * fade;
+        let rows = rows(&space, lens.eye, origin, texel);
+        (texel, Lookup { rows, spread: 0.0, depth: [1.0, -1.0 / end as f32], end: end as f32 })
+    };
+
+    let count = settings.cascades as i32;
+    let ratio = (far / near).powf(1.0 / count as f32).min(MAX_SPLIT_RATIO);
+    let mut from = near;
+    for later in (0..count).rev() {
+        let to = match lens.perspective {
+            true => far / ratio.powi(later),
+            false => far - (far - near) * later as f32 / count as f32,
+        };
+        let ((texel, this), (texel_for_rest, rest)) = (fit(from, to), fit(from, far));
+        if texel_for_rest <= texel {
+            maps.extend(rest.if_finite());
+            break;
+        }
+        maps.extend(this.if_finite());
+        from = to;
+    }
+    maps
+}
+
+/// The depth of the centre, and the radius, of the smallest sphere around a slice of the view.
+fn sphere_around_slice(lens: &Lens, from: f32, to: f32) -> (f64, f64) {
+    let [inner, outer] =
+        [from, to].map(|depth| lens.half_size_at(depth).as_dvec2().length_squared());
+    let (from, to) = (f64::from(from), f64::from(to));
+    let depth = ((from + to) / 2.0 + (outer - inner) / (2.0 * (to - from))).min(to);
+    (depth, (outer + (to - depth).powi(2)).sqrt())
+}
+
+/// The map of a spot light, unless all of the scene is behind it.
+pub(super) fn spot(
+    source: &Source,
+    outer_angle: f32,
+    (lens, bounds): (&Lens, Bounds),
+    layout: Layout,
+) -> Option<Lookup> {
+    let space = light_space(source.back);
+    let origin = space * (lens.eye.as_dvec3() + source.from_eye.as_dvec3());
+    let (low, high) = box_in(&space, bounds);
+    let far = (high.z - origin.z).min(source.range.into());
+    // A scene that fills little of the cone gets all of the texels.
+    let aside = (high - origin).truncate().max((origin - low).truncate()).max_element();
+    let of_scene = if low.z > origin.z { (aside / (low.z - origin.z)) as f32 } else { f32::MAX };
+    let of_cone = outer_angle.clamp(1e-3, MAX_SPOT_ANGLE).tan();
+    let spread = of_cone.min(of_scene.log2().ceil().exp2()) / layout.inner();
+    // With `far` as the unit. Reversed floating-point depth lets the near plane be this close.
+    let near = 1.0 / 4096.0;
+    let depth = near * spread / (1.0 - near);
+    let rows = rows(&space, lens.eye, origin, far);
+    Lookup { rows, spread, depth: [depth, -depth], end: f32::MAX }.if_finite().filter(|_| far > 0.0)
+}
