@@ -4,6 +4,7 @@
 mod benchmark;
 mod desktop;
 mod failures;
+mod inspect;
 mod render;
 mod smoke;
 mod support;

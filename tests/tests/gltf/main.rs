@@ -4,6 +4,7 @@ mod accessors;
 mod allocation;
 mod containers;
 mod deformation;
+mod drawing;
 mod exercise;
 mod faults;
 mod fixture;
