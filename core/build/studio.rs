@@ -17,12 +17,12 @@ struct SoftBox {
 }
 
 const LAMPS: [SoftBox; 5] = [
-    // The key, the fill, two rims and the ceiling.
-    SoftBox { azimuth: -32.0, elevation: 42.0, width: 38.0, height: 30.0, radiance: 6.0 },
+    // The key, the fill, two rims and the ceiling. The default view's sun is the rest of the key.
+    SoftBox { azimuth: -32.0, elevation: 42.0, width: 38.0, height: 30.0, radiance: 3.6 },
     SoftBox { azimuth: 72.0, elevation: 14.0, width: 26.0, height: 44.0, radiance: 2.6 },
-    SoftBox { azimuth: 158.0, elevation: 30.0, width: 36.0, height: 26.0, radiance: 5.0 },
+    SoftBox { azimuth: 158.0, elevation: 30.0, width: 36.0, height: 26.0, radiance: 3.6 },
     SoftBox { azimuth: -112.0, elevation: 12.0, width: 14.0, height: 50.0, radiance: 4.0 },
-    SoftBox { azimuth: 20.0, elevation: 84.0, width: 34.0, height: 34.0, radiance: 1.6 },
+    SoftBox { azimuth: 20.0, elevation: 84.0, width: 34.0, height: 34.0, radiance: 1.3 },
 ];
 
 /// The room's own radiance at the height `y` of a direction: a dim floor, and walls that fade up.

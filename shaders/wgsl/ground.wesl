@@ -1,7 +1,8 @@
 // The shadow on the ground. Lengths are in radii of the scene, from the point under its middle.
 //
 // The sun's shadow widens with the height of what casts it, after Fernando, "Percentage-Closer Soft
-// Shadows" (2005). The sky's comes from the band of elevations that the scene hides each way.
+// Shadows" (2005). The sky's comes from the elevations that the scene hides each way, after
+// Therrien, Levesque and Gilet, "Screen Space Indirect Lighting with Visibility Bitmask" (2023).
 
 import package::interleave::{TAU, heading, interleaved};
 
@@ -76,7 +77,7 @@ fn sun_shadow(at: vec2f, jitter: vec2f) -> f32 {
 
 fn sky_shadow(at: vec2f, jitter: vec2f) -> f32 {
     const WAYS = 4.0;
-    const STEPS = 6.0;
+    const STEPS = 8.0;
     let start = distance_to(constants.to_sky_map, at);
     if start >= constants.reach {
         return 0.0;
@@ -84,25 +85,27 @@ fn sky_shadow(at: vec2f, jitter: vec2f) -> f32 {
     var hidden = 0.0;
     for (var turn = jitter.x; turn < WAYS; turn += 1.0) {
         let way = heading(TAU * turn / WAYS);
-        // The squared sines of the lowest and highest elevation that is hidden.
-        var band = vec2f(1.0, 0.0);
-        var nearest = constants.reach;
-        for (var step = fract(jitter.y + 0.25 * floor(turn)); step < STEPS; step += 1.0) {
-            let distance = mix(start, constants.reach, (step / STEPS) * (step / STEPS));
-            let lowest = stored(LOWEST, constants.to_sky_map, at + distance * way);
+        // A bit for each of 32 bands of elevation that give the ground equal light.
+        var bands = 0u;
+        let phase = fract(jitter.y + 0.25 * floor(turn));
+        for (var step = 0.0; step < STEPS; step += 1.0) {
+            // Where the step starts and ends, and the point that stands for all of it.
+            let shares = (step + vec3f(0.0, 1.0, phase)) / STEPS;
+            let distance = start + (constants.reach - start) * shares * shares;
+            let lowest = stored(LOWEST, constants.to_sky_map, at + distance.z * way);
             if lowest > 0.0 {
-                let highest = stored(HIGHEST, constants.to_sky_map, at + distance * way);
-                let shares = vec2f(1.0 - lowest, highest);
-                let span = max(mix(vec2f(constants.bottom), vec2f(constants.top), shares), vec2f());
-                let sines = span * span / (span * span + distance * distance);
-                band = vec2f(min(band.x, sines.x), max(band.y, sines.y));
-                nearest = min(nearest, distance);
+                let highest = stored(HIGHEST, constants.to_sky_map, at + distance.z * way);
+                let ends = mix(vec2f(constants.bottom), vec2f(constants.top), vec2f(1.0 - lowest, highest));
+                let span = max(ends, vec2f());
+                let squared_sines = span * span / (span * span + distance.yx * distance.yx + 1e-12);
+                let bits = vec2u(32.0 * squared_sines + 0.999 * jitter.x);
+                let more = insertBits(bands, 0xffffffffu, bits.x, max(bits.y, bits.x) - bits.x);
+                hidden += f32(countOneBits(more ^ bands)) * (1.0 - smoothstep(0.0, constants.reach, distance.z));
+                bands = more;
             }
         }
-        let fade = 1.0 - nearest / constants.reach;
-        hidden += saturate(band.y - band.x) * fade * fade;
     }
-    return hidden / WAYS;
+    return hidden / (32.0 * WAYS);
 }
 
 @fragment

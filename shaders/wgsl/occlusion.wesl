@@ -30,12 +30,17 @@ fn seen_at(pixel: vec2f) -> vec4f {
     return vec4f(point.xyz / point.w, 1.0);
 }
 
-// The surface's change over one pixel, from the neighbour that is likelier to lie on it.
+// The surface's change over one pixel, from the side on which it goes on straighter.
 fn tangent(pixel: vec2f, here: vec3f, step: vec2f) -> vec3f {
-    let before = seen_at(pixel - step);
-    let after = seen_at(pixel + step);
-    let take_after = before.w == 0.0 || (after.w != 0.0 && abs(after.z - here.z) < abs(here.z - before.z));
-    return select(here - before.xyz, after.xyz - here, take_after);
+    var best = vec4f(0.0, 0.0, 0.0, 3e38);
+    for (var side = -1.0; side < 2.0; side += 2.0) {
+        let next = seen_at(pixel + side * step);
+        let bend = abs(2.0 * next.z - here.z - seen_at(pixel + 2.0 * side * step).z);
+        if next.w != 0.0 && bend < best.w {
+            best = vec4f(side * (next.xyz - here), bend);
+        }
+    }
+    return best.xyz;
 }
 
 fn pixel_size(point: vec3f) -> f32 {

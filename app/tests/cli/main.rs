@@ -5,6 +5,7 @@ mod benchmark;
 mod desktop;
 mod failures;
 mod inspect;
+mod lights;
 mod render;
 mod smoke;
 mod support;

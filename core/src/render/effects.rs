@@ -26,7 +26,7 @@ pub struct Sun {
 impl Sun {
     /// In the middle of the studio's key light: 32 degrees left of +z, and 42 up.
     pub(super) const STUDIO: Self =
-        Self { direction: Vec3::new(-0.3938, 0.6691, 0.6302), color: Vec3::ONE, intensity: 1.5 };
+        Self { direction: Vec3::new(-0.3938, 0.6691, 0.6302), color: Vec3::ONE, intensity: 2.0 };
 
     /// A white sun that lies in `direction`.
     pub fn new(direction: Vec3, intensity: f32) -> Self {
