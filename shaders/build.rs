@@ -142,6 +142,7 @@ fn writer_options() -> spv::Options<'static> {
         binding_map: spv::BindingMap::default(),
         capabilities: None,
         // Robust buffer access slows some devices and stays off, so shaders clamp every index.
+        // Give `textureLoad` signed coordinates: naga clamps unsigned ones with invalid SPIR-V.
         bounds_check_policies: BoundsCheckPolicies {
             index: BoundsCheckPolicy::Restrict,
             buffer: BoundsCheckPolicy::Restrict,

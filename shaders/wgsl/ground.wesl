@@ -35,7 +35,7 @@ var<immediate> constants: Constants;
 
 // 0 where there is nothing, as there is all round the border.
 fn stored(layer: i32, to_map: vec4f, at: vec2f) -> f32 {
-    return textureLoad(heights, vec2u(max(at * to_map.xy + to_map.zw, vec2f())), layer, 0);
+    return textureLoad(heights, vec2i(max(at * to_map.xy + to_map.zw, vec2f())), layer, 0);
 }
 
 // How near to `at` a map's area comes.

@@ -156,5 +156,5 @@ fn ambient_visibility(pixel: vec2f) -> f32 {
     if lighting.has_occlusion == 0u {
         return 1.0;
     }
-    return textureLoad(occlusion_map, vec2u(pixel), 0).r;
+    return textureLoad(occlusion_map, vec2i(pixel), 0).r;
 }

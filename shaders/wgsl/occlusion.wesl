@@ -21,7 +21,7 @@ var<immediate> constants: Constants;
 // What the camera sees at a pixel, and in w whether that is anything.
 fn seen_at(pixel: vec2f) -> vec4f {
     let whole = floor(pixel);
-    let depth = textureLoad(depths, vec2u(max(whole, vec2f())), 0, 0);
+    let depth = textureLoad(depths, vec2i(max(whole, vec2f())), 0, 0);
     let inside = all(whole >= vec2f()) && all(whole < vec2f(textureDimensions(depths)));
     if depth == 0.0 || !inside {
         return vec4f();
@@ -111,7 +111,7 @@ fn average(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         let at = pixel.xy + vec2f(vec2u(tap % 4u, tap / 4u)) - 2.0;
         let there = seen_at(at);
         let weight = there.w * saturate(2.0 - 2.0 * abs(there.z - here.z) / tolerance);
-        sum += weight * vec2f(textureLoad(estimates, vec2u(max(at, vec2f())), 0).r, 1.0);
+        sum += weight * vec2f(textureLoad(estimates, vec2i(max(at, vec2f())), 0).r, 1.0);
     }
     return vec4f(pow(max(sum.x / sum.y, 1e-3), constants.strength));
 }

@@ -77,7 +77,7 @@ fn curve(light: vec3f) -> vec3f {
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {
-    let texel = textureLoad(scene, vec2u(pixel.xy), 0);
+    let texel = textureLoad(scene, vec2i(pixel.xy), 0);
     let light = storable(texel.rgb);
     let covered = saturate(texel.a);
     // Light that covers nothing, such as a highlight on glass, still needs alpha to be seen.
