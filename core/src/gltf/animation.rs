@@ -173,12 +173,12 @@ impl Reader<'_> {
             (Some(extension), _) if path == "pointer" => {
                 self.follow(extension.required("pointer")?)?
             }
-            (_, Some(node)) => self.on_node(node, path),
+            (_, Some(node)) => self.on_node(node, path)?,
             _ => None,
         })
     }
 
-    fn on_node(&self, node: u32, path: &str) -> Option<Aim> {
+    fn on_node(&self, node: u32, path: &str) -> Result<Option<Aim>> {
         let property = match path {
             "translation" => NodeProperty::Translation,
             "rotation" => NodeProperty::Rotation,
@@ -187,10 +187,10 @@ impl Reader<'_> {
             _ => {
                 // An instanced node's mesh is drawn by its instances.
                 let drawers = self.nodes.instances.get(&node).cloned().unwrap_or(node..node + 1);
-                return self.on_weights(drawers.collect(), path);
+                return Ok(self.on_weights(self.context.collect(drawers)?, path));
             }
         };
-        Some((Property::Node(property), vec![node]))
+        Ok(Some((Property::Node(property), vec![node])))
     }
 
     fn on_weights(&self, mut nodes: Vec<u32>, path: &str) -> Option<Aim> {
@@ -218,10 +218,10 @@ impl Reader<'_> {
             parts.map(|(index, path)| Ok((section.check_index(index)?, path))).transpose()
         };
         if let Some((node, path)) = inside("/nodes/", nodes)? {
-            return Ok(self.on_node(node, path));
+            return self.on_node(node, path);
         }
         if let Some((mesh, path)) = inside("/meshes/", meshes)? {
-            return Ok(self.on_weights(self.carriers(Carried::Mesh, mesh), path));
+            return Ok(self.on_weights(self.carriers(Carried::Mesh, mesh)?, path));
         }
         if let Some((index, path)) = inside("/materials/", materials)? {
             let property = property_at(path, self.materials[index as usize].material.shading);
@@ -252,10 +252,10 @@ impl Reader<'_> {
         } else {
             return Ok(None);
         };
-        Ok(Some((Property::Node(property), self.carriers(carried, index))))
+        Ok(Some((Property::Node(property), self.carriers(carried, index)?)))
     }
 
-    fn carriers(&self, carried: Carried, index: u32) -> Vec<u32> {
+    fn carriers(&self, carried: Carried, index: u32) -> Result<Vec<u32>> {
         let all = self.carriers.get_or_init(|| {
             let mut all = FxHashMap::<_, Vec<u32>>::default();
             for (carrier, node) in (0..).zip(&self.nodes.nodes) {
@@ -271,6 +271,7 @@ impl Reader<'_> {
             }
             all
         });
-        all.get(&(carried, index)).cloned().unwrap_or_default()
+        self.context
+            .collect(all.get(&(carried, index)).map_or(&[][..], Vec::as_slice).iter().copied())
     }
 }

@@ -8,15 +8,27 @@ use bevy_mikktspace::{Geometry, TangentSpace};
 use glam::{Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
+/// MikkTSpace takes time with the square of the triangles that meet in a point, so it is never
+/// shown more than this many of them at once.
+const MOST_AT_A_POINT: usize = 256;
+
+/// Some of a mesh's triangles, and the tangents of all its corners.
 struct Corners<'a> {
     data: &'a MeshData,
     uv_set: usize,
-    tangents: Vec<Vec4>,
+    triangles: &'a [usize],
+    tangents: &'a mut [Vec4],
+}
+
+impl Corners<'_> {
+    fn vertex(&self, face: usize, corner: usize) -> usize {
+        vertex_at(self.data, 3 * self.triangles[face] + corner)
+    }
 }
 
 impl Geometry for Corners<'_> {
     fn num_faces(&self) -> usize {
-        self.tangents.len() / 3
+        self.triangles.len()
     }
 
     fn num_vertices_of_face(&self, _: usize) -> usize {
@@ -24,35 +36,60 @@ impl Geometry for Corners<'_> {
     }
 
     fn position(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.data.positions[vertex_at(self.data, 3 * face + corner)].into()
+        self.data.positions[self.vertex(face, corner)].into()
     }
 
     fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.data.normals[vertex_at(self.data, 3 * face + corner)].into()
+        self.data.normals[self.vertex(face, corner)].into()
     }
 
     fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
-        self.data.uv_sets[self.uv_set][vertex_at(self.data, 3 * face + corner)].into()
+        self.data.uv_sets[self.uv_set][self.vertex(face, corner)].into()
     }
 
     fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
         let Some([x, y, z, sign]) = space.map(|space| space.tangent_encoded()) else { return };
         if let Some(direction) = Vec3::new(x, y, z).try_normalize() {
             // glTF's v points down the image, and MikkTSpace's up.
-            self.tangents[3 * face + corner] = direction.extend(-sign);
+            self.tangents[3 * self.triangles[face] + corner] = direction.extend(-sign);
         }
     }
+}
+
+/// Zero for a corner that has no tangent of its own.
+fn corner_tangents(data: &MeshData, uv_set: usize, context: &Context<'_>) -> Result<Vec<Vec4>> {
+    let (mut usual, mut crowded) = (Vec::new(), Vec::new());
+    let mut meetings = FxHashMap::<_, usize>::default();
+    for triangle in 0..data.corner_count() / 3 {
+        let [a, b, c] =
+            [0, 1, 2].map(|corner| data.positions[vertex_at(data, 3 * triangle + corner)]);
+        // MikkTSpace would search the whole mesh for each collapsed triangle, which draws nothing.
+        if a == b || b == c || c == a {
+            continue;
+        }
+        let counts = [a, b, c].map(|point| {
+            let count = meetings.entry(point.to_array().map(f32::to_bits)).or_default();
+            *count += 1;
+            *count
+        });
+        let is_crowded = counts.iter().any(|&count| count > MOST_AT_A_POINT);
+        if is_crowded { &mut crowded } else { &mut usual }.push(triangle);
+    }
+    let mut tangents = context.filled(Vec4::ZERO, data.corner_count())?;
+    for triangles in usual.chunks(usize::MAX).chain(crowded.chunks(MOST_AT_A_POINT)) {
+        let mut corners = Corners { data, uv_set, triangles, tangents: &mut tangents };
+        // The library's error type has no values.
+        guarded("texture coordinate", || {
+            Ok(bevy_mikktspace::generate_tangents(&mut corners).is_ok())
+        })?;
+    }
+    Ok(tangents)
 }
 
 /// `data` must be triangles with normals and that UV set. A vertex whose corners disagree, as on
 /// the seam of mirrored UVs, is split.
 pub(super) fn generate(data: &mut MeshData, uv_set: usize, context: &Context<'_>) -> Result<()> {
-    let tangents = context.filled(Vec4::ZERO, data.corner_count())?;
-    let mut corners = Corners { data, uv_set, tangents };
-    // The library's error type has no values.
-    guarded("texture coordinate", || Ok(bevy_mikktspace::generate_tangents(&mut corners).is_ok()))?;
-    let by_corner = corners.tangents;
-
+    let by_corner = corner_tangents(data, uv_set, context)?;
     let mut tangents = context.filled(Vec4::ZERO, data.positions.len())?;
     let mut splits = FxHashMap::default();
     let mut originals = Vec::new();

@@ -146,6 +146,23 @@ fn generated_tangents_follow_the_normal_textures_uvs_and_split_on_a_mirror() {
 }
 
 #[test]
+fn a_huge_fan_with_collapsed_triangles_gets_right_tangents() {
+    const RIM: u16 = 20_000;
+    let rim = (0..=RIM).map(|step| Vec2::from_angle(f32::from(step) / f32::from(RIM) * 6.0));
+    let points = Vec::from_iter([Vec2::ZERO].into_iter().chain(rim));
+    let mut file = crate::samples::showroom();
+    file.attribute("POSITION", &Vec::from_iter(points.iter().map(|p| [p.x, p.y, 0.0])));
+    file.attribute("TEXCOORD_0", &Vec::from_iter(points.iter().map(|p| [p.x, -p.y])));
+    file.attribute("NORMAL", &vec![[0.0f32, 0.0, 1.0]; points.len()]);
+    file.indices(&Vec::from_iter((1..=RIM).flat_map(|at| [0, at, at + 1, at, at, at + 1])));
+    let tangents = first_mesh(&file.load()).tangents;
+    assert!(tangents.len() >= points.len());
+    assert!(
+        tangents.iter().all(|tangent| tangent.abs_diff_eq(Vec4::new(1.0, 0.0, 0.0, 1.0), 1e-2))
+    );
+}
+
+#[test]
 fn supplied_tangents_are_kept() {
     let mut file = crate::samples::showroom();
     file.attribute("TANGENT", &[[0.0f32, 2.0, 0.0, -1.0]; 3]);
