@@ -110,7 +110,7 @@ fn read<'a>(
     };
     let sparse = json.object("sparse")?.map(|sparse| {
         let changed: usize = sparse.required("count")?;
-        let indices = sparse.needed("indices")?.as_object()?;
+        let indices = sparse.needed("indices")?.into_object()?;
         let index_type = indices.needed("componentType")?;
         let GenericComponentType(component) = index_type.choice()?;
         let format = Format { component, width: 1, normalized: false };
@@ -127,7 +127,7 @@ fn read<'a>(
             let message = format_args!("index {row} is out of range for {count} elements");
             return Err(indices.error(LoadErrorKind::OutOfRange, message));
         }
-        Ok((rows, locate(&sparse.needed("values")?.as_object()?, changed, size, false)?.0))
+        Ok((rows, locate(&sparse.needed("values")?.into_object()?, changed, size, false)?.0))
     });
     let dense = Elements { bytes: bytes.into(), stride, count, format };
     Ok(Accessor { dense, size, sparse: sparse.transpose()? })

@@ -49,18 +49,18 @@ impl Reader<'_> {
     }
 
     fn clip(&self, json: &Json<'_>) -> Result<Keyframes> {
-        let samplers = json.each("samplers", |json| self.sampler(&json.as_object()?))?;
+        let samplers = json.each("samplers", |json| self.sampler(&json.into_object()?))?;
         let mut timelines = FxHashMap::default();
         let mut curves = Vec::new();
         json.each("channels", |channel| {
-            let channel = channel.as_object()?;
+            let channel = channel.into_object()?;
             let index: usize = channel.required("sampler")?;
             let sampler = samplers.get(index).ok_or_else(|| {
                 let message =
                     format_args!("sampler {index} does not exist: there are {}", samplers.len());
                 channel.error(LoadErrorKind::Reference, message)
             })?;
-            let target = channel.needed("target")?.as_object()?;
+            let target = channel.needed("target")?.into_object()?;
             let Some((property, subjects)) = self.aim(&target).map_err(|e| e.at(&target))? else {
                 let path: &str = target.required("path")?;
                 let pointer = target.find("extensions/KHR_animation_pointer/pointer")?;

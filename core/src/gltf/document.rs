@@ -251,7 +251,7 @@ fn check_version(head: &Json<'_>) -> Result<()> {
     if is_old {
         return Err(foreign(ForeignFormat::Gltf1));
     }
-    let asset = head.needed("asset")?.as_object()?;
+    let asset = head.needed("asset")?.into_object()?;
     let unsupported = |json: Json<'_>, version: &str| {
         let message = format_args!("the file needs glTF {version:?}; only 2.0 can be read");
         Err(json.error(LoadErrorKind::UnsupportedVersion, message))

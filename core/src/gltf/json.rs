@@ -34,14 +34,14 @@ impl Display for Json<'_> {
 
 impl<'a> Json<'a> {
     pub(super) fn root(value: &'a Value) -> Result<Self> {
-        Self { value, path: ArrayVec::new() }.as_object()
+        Self { value, path: ArrayVec::new() }.into_object()
     }
 
     pub(super) fn element(value: &'a Value, section: &'a str, index: usize) -> Result<Self> {
         let path = [Step::Key(section), Step::Index(index)].into_iter().collect();
         // tinygltf writes `null` for an object with no members.
         let json = Self { value, path };
-        if value.is_null() { Ok(json) } else { json.as_object() }
+        if value.is_null() { Ok(json) } else { json.into_object() }
     }
 
     fn child(&self, step: Step<'a>, value: &'a Value) -> Self {
@@ -63,7 +63,7 @@ impl<'a> Json<'a> {
         self.error(LoadErrorKind::Schema, format_args!("expected {what}, found {found}"))
     }
 
-    pub(super) fn as_object(self) -> Result<Self> {
+    pub(super) fn into_object(self) -> Result<Self> {
         if self.value.is_object() { Ok(self) } else { Err(self.expected("an object")) }
     }
 
@@ -99,7 +99,7 @@ impl<'a> Json<'a> {
     }
 
     pub(super) fn object(&self, key: &str) -> Result<Option<Self>> {
-        self.member(key).map(Self::as_object).transpose()
+        self.member(key).map(Self::into_object).transpose()
     }
 
     pub(super) fn extension(&self, name: &str) -> Result<Option<Self>> {

@@ -174,7 +174,7 @@ pub(super) fn read(
     let is_lit = material.shading != Shading::Unlit;
     for &(holder, key, slot) in SLOTS {
         let Some(info) = find(holder, key)? else { continue };
-        let plan = read_slot(&info.clone().as_object()?, slot, document)?;
+        let plan = read_slot(&info.clone().into_object()?, slot, document)?;
         if !applies(holder, material.shading) || !is_lit && slot != TextureSlot::BaseColor {
             continue;
         }

@@ -62,7 +62,7 @@ pub(super) struct Attributes(pub(super) Vec<(Semantic, usize)>);
 impl Attributes {
     fn read(json: Json<'_>, index: impl Fn(&Json<'_>) -> Result<usize>) -> Result<Self> {
         let mut attributes = Vec::new();
-        for (name, value) in json.as_object()?.members() {
+        for (name, value) in json.into_object()?.members() {
             let index = index(&value)?;
             attributes.extend(Semantic::parse(name).map(|semantic| (semantic, index)));
         }
@@ -120,7 +120,7 @@ pub(super) fn read_all(
 ) -> Result<(Meshes, Vec<Label>)> {
     let (meshes, labels) = document.meshes.read_labeled(context, |_, json| {
         let read =
-            |primitive: Json<'_>| read_primitive(&primitive.as_object()?, document, materials);
+            |primitive: Json<'_>| read_primitive(&primitive.into_object()?, document, materials);
         let primitives = json.needed("primitives")?.items(read)?;
         if primitives.is_empty() {
             context.warn(WarningKind::Skipped, json, "the mesh has no primitives");

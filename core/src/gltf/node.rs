@@ -147,7 +147,7 @@ fn read_instancing(
     accessors: &[Accessor<'_>],
 ) -> Result<Option<Instancing>> {
     let mut instancing = None;
-    for (name, member) in json.needed("attributes")?.as_object()?.members() {
+    for (name, member) in json.needed("attributes")?.into_object()?.members() {
         let index = member.index_into(&document.accessors)? as usize;
         let (count, width) = (accessors[index].count(), accessors[index].format().width);
         let all = instancing.get_or_insert(Instancing {

@@ -14,7 +14,7 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 pub(super) fn camera(json: &Json<'_>, context: &Context<'_>) -> Result<Option<Projection>> {
     let projection = match json.required("type")? {
         "perspective" => {
-            let body = json.needed("perspective")?.as_object()?;
+            let body = json.needed("perspective")?.into_object()?;
             // Exporters write both for "no far plane".
             let far = body.optional("zfar")?.filter(|&far: &f32| far != 0.0 && far != f32::MAX);
             Projection::Perspective {
@@ -24,7 +24,7 @@ pub(super) fn camera(json: &Json<'_>, context: &Context<'_>) -> Result<Option<Pr
             }
         }
         "orthographic" => {
-            let body = json.needed("orthographic")?.as_object()?;
+            let body = json.needed("orthographic")?.into_object()?;
             let half_height = body.or("ymag", 0f32)?.abs();
             Projection::Orthographic {
                 half_height,

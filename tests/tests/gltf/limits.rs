@@ -9,7 +9,8 @@ use serde_json::json;
 fn each_limit_admits_its_value_and_refuses_one_more() {
     let file = Fixture::with_image(&plain_image([0; 3], image::ImageFormat::Png)).gltf();
     let length = file.len() as u64;
-    let setters: [(u64, fn(&mut Limits, u64)); 5] = [
+    type Setter = fn(&mut Limits, u64);
+    let setters: [(u64, Setter); 5] = [
         (length, |limits, value| limits.file_bytes = value),
         (length, |limits, value| limits.json_bytes = value),
         (8, |limits, value| limits.image_size = value as u32),
