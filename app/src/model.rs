@@ -1,12 +1,15 @@
 //! The flags that choose, load and pose a model.
 
 use crate::{terminal, values};
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow};
 use clap::Args;
 use fire_core::gltf::{Limits, Loader};
-use fire_core::{Bounds, DrawListArena, ItemKind, Model, ModelInstance, Player, SceneContent};
+use fire_core::{
+    Bounds, DrawListArena, ItemKind, Label, Model, ModelInstance, Player, SceneContent,
+};
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Once;
 use std::time::Duration;
 
 /// Which file to load, and how warily.
@@ -14,6 +17,13 @@ use std::time::Duration;
 pub struct ModelArgs {
     /// A .gltf or .glb file [default: the built-in cube]
     pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub loading: LoadArgs,
+}
+
+/// How warily files are loaded.
+#[derive(Clone, Debug, Args)]
+pub struct LoadArgs {
     /// Treat warnings about the file as errors
     #[arg(long)]
     pub strict: bool,
@@ -25,7 +35,7 @@ pub struct ModelArgs {
 }
 
 /// How much a file may ask for.
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
 struct LimitArgs {
     /// The largest model, buffer or image file
     #[arg(long, value_name = "BYTES", help_heading = "Limits", default_value_t = Limits::default().file_bytes)]
@@ -60,32 +70,71 @@ impl LimitArgs {
     }
 }
 
+impl LoadArgs {
+    pub fn loader(&self) -> Loader {
+        let loader = Loader::new().strict(self.strict).limits(self.limits.limits());
+        self.confine.iter().fold(loader, Loader::confine)
+    }
+
+    /// Loads a file, or else the built-in cube.
+    pub fn load(&self, file: Option<&Path>) -> Result<Model> {
+        let no_files = |_: &str| Err(ErrorKind::NotFound.into());
+        Ok(match file {
+            Some(file) => self.loader().load(file)?,
+            None => self.loader().load_bytes(name(None), fire_assets::CUBE_GLB, no_files)?,
+        })
+    }
+}
+
+/// What messages call a model.
+pub fn name(file: Option<&Path>) -> String {
+    file.map_or("the built-in cube".into(), |file| file.display().to_string())
+}
+
+/// The model's first warnings, and how many more there are.
+pub fn warnings(model: &Model) -> Vec<String> {
+    const MOST: usize = 20;
+    let mut lines: Vec<_> = model.warnings().iter().take(MOST).map(ToString::to_string).collect();
+    if let rest @ 1.. = model.warnings().len().saturating_sub(MOST) {
+        lines.push(format!("and {rest} more, which `fire inspect --json` lists"));
+    }
+    lines
+}
+
 impl ModelArgs {
     /// What messages call the model.
     pub fn name(&self) -> String {
-        self.file.as_ref().map_or("the built-in cube".into(), |file| file.display().to_string())
+        name(self.file.as_deref())
     }
 
     /// Loads the model, and prints its warnings.
     pub fn load(&self) -> Result<Model> {
-        const MOST_PRINTED: usize = 20;
-        let mut loader = Loader::new().strict(self.strict).limits(self.limits.limits());
-        if let Some(folder) = &self.confine {
-            loader = loader.confine(folder);
-        }
-        let Some(file) = &self.file else {
-            let no_files = |_: &str| Err(ErrorKind::NotFound.into());
-            return Ok(loader.load_bytes(self.name(), fire_assets::CUBE_GLB, no_files)?);
-        };
-        let model = loader.load(file)?;
-        for warning in model.warnings().iter().take(MOST_PRINTED) {
-            terminal::warn(format_args!("{}: {warning}", file.display()));
-        }
-        if let rest @ 1.. = model.warnings().len().saturating_sub(MOST_PRINTED) {
-            terminal::warn(format_args!("and {rest} more, which `fire inspect --json` lists"));
+        let model = self.loading.load(self.file.as_deref())?;
+        for warning in warnings(&model) {
+            terminal::warn(format_args!("{}: {warning}", self.name()));
         }
         Ok(model)
     }
+}
+
+/// The item that the flag `--{flag}` names. A number is an index if there is such an item, else a
+/// name.
+pub fn choose(model: &Model, kind: ItemKind, flag: &str, wanted: &str) -> Result<usize> {
+    const MOST_LISTED: usize = 20;
+    let items = model.labels(kind);
+    let by_index = wanted.parse().ok().filter(|&index| index < items.len());
+    by_index.or_else(|| model.find(kind, wanted)).ok_or_else(|| {
+        let entry = |(index, item): (usize, &Label)| {
+            item.name().map_or_else(|| index.to_string(), |name| format!("{index} '{name}'"))
+        };
+        let list: Vec<_> = items.iter().take(MOST_LISTED).enumerate().map(entry).collect();
+        let (missing, list) = (format!("the model has no {flag}"), list.join(", "));
+        match items.len() {
+            0 => anyhow!("{missing}s; leave out --{flag}"),
+            1..=MOST_LISTED => anyhow!("{missing} '{wanted}'; choose from {list}"),
+            _ => anyhow!("{missing} '{wanted}'; `fire inspect` lists all: {list}, ..."),
+        }
+    })
 }
 
 /// Which clip poses the model, and when.
@@ -107,38 +156,23 @@ pub enum DefaultClip {
 }
 
 impl PoseArgs {
-    /// The index of the chosen clip. A number is an index if there is such a clip, else a name.
+    /// The index of the chosen clip.
     fn clip(&self, model: &Model, default: DefaultClip) -> Result<Option<usize>> {
-        const MOST_LISTED: usize = 20;
-        let clips = model.labels(ItemKind::Clip);
-        let wanted = match self.animation.as_deref() {
-            Some("none") => return Ok(None),
-            Some(wanted) => wanted,
-            None if default == DefaultClip::First && !clips.is_empty() => return Ok(Some(0)),
+        match self.animation.as_deref() {
+            Some("none") => Ok(None),
+            Some(wanted) => choose(model, ItemKind::Clip, "animation", wanted).map(Some),
+            None if default == DefaultClip::First => {
+                Ok((!model.labels(ItemKind::Clip).is_empty()).then_some(0))
+            }
             None => {
+                // Once, however many models a batch has.
+                static WARNING: Once = Once::new();
                 if self.time.is_some() {
-                    terminal::warn(
-                        "--time does nothing without a clip; choose one with --animation",
-                    );
+                    let advice = "--time does nothing without a clip; choose one with --animation";
+                    WARNING.call_once(|| terminal::warn(advice));
                 }
-                return Ok(None);
+                Ok(None)
             }
-        };
-        let by_index = wanted.parse().ok().filter(|&index| index < clips.len());
-        if let Some(index) = by_index.or_else(|| model.find(ItemKind::Clip, wanted)) {
-            return Ok(Some(index));
-        }
-        let listed = clips.iter().take(MOST_LISTED).enumerate().map(|(index, clip)| {
-            clip.name().map_or_else(|| index.to_string(), |name| format!("{index} '{name}'"))
-        });
-        match listed.collect::<Vec<_>>().join(", ") {
-            _ if clips.is_empty() => bail!("the model has no animations; leave out --animation"),
-            list if clips.len() > MOST_LISTED => {
-                bail!(
-                    "the model has no animation '{wanted}'; `fire inspect` lists all: {list}, ..."
-                )
-            }
-            list => bail!("the model has no animation '{wanted}'; choose from {list}"),
         }
     }
 }
@@ -152,8 +186,17 @@ pub struct Posed {
 
 impl Posed {
     pub fn new(model: &Model, pose: &PoseArgs, default: DefaultClip) -> Result<Self> {
+        Self::of_scene(model, model.default_scene(), pose, default)
+    }
+
+    pub fn of_scene(
+        model: &Model,
+        scene: usize,
+        pose: &PoseArgs,
+        default: DefaultClip,
+    ) -> Result<Self> {
         let mut content = SceneContent::new();
-        let instance = content.add_model(model)?;
+        let instance = content.add_model_scene(model, scene, None)?;
         let clip = pose.clip(model, default)?.and_then(|index| instance.clip(index));
         let mut posed = Self { content, instance, player: clip.map(Player::new) };
         posed.seek(pose.time.unwrap_or(0.0));
@@ -161,7 +204,12 @@ impl Posed {
     }
 
     pub fn is_moving(&self) -> bool {
-        self.player.as_ref().is_some_and(|player| player.clip().duration() > 0.0)
+        self.duration() > 0.0
+    }
+
+    /// The clip's length in seconds, or 0 without one.
+    pub fn duration(&self) -> f32 {
+        self.player.as_ref().map_or(0.0, |player| player.clip().duration())
     }
 
     pub fn advance(&mut self, elapsed: Duration) {
@@ -170,7 +218,7 @@ impl Posed {
         }
     }
 
-    fn seek(&mut self, seconds: f32) {
+    pub fn seek(&mut self, seconds: f32) {
         if let Some(player) = &mut self.player {
             player.seek(seconds);
         }

@@ -166,6 +166,7 @@ impl Engine {
             gpu,
             script,
             view,
+            draws,
             output,
             slot: target.next_slot,
             data: &slot.data,

@@ -34,7 +34,7 @@ pub use encoder::{Encoder, Packet, Span};
 pub use error::{Error, InputError, StateError};
 pub use frame::{Acquired, Acquisition, Begun, Frame, FrameOutcome, Recorded, Submitted};
 pub use input::{PassInput, RecordingInput};
-pub use picture::Picture;
+pub use picture::{Outputs, Picture};
 pub use renderer::{Renderer, TargetId};
 pub use report::{FrameReport, ParticipantReport, PassReport, Preparation, PresentationInfo};
 pub use view::{Background, ToneMapping, View};

@@ -200,13 +200,12 @@ impl<B: Backend> Renderer<B> {
         })
     }
 
-    /// Waits for an offscreen target's latest submitted frame, and returns it.
+    /// Waits for an offscreen target's latest submitted frame, and returns it with the
+    /// [`Outputs`] that its view asked for.
     pub fn read_pixels(&mut self, target: TargetId<B>) -> Result<Picture, Error> {
         self.call(|engine, gpu| {
-            match &engine.targets.get(target.0).ok_or(InputError::UnknownTarget)?.output {
-                Output::Offscreen(offscreen) => offscreen.read(gpu, &mut engine.uploader),
-                Output::Window(_) => Err(InputError::NotOffscreen.into()),
-            }
+            let target = engine.targets.get_mut(target.0).ok_or(InputError::UnknownTarget)?;
+            target.read(gpu, &mut engine.uploader)
         })
     }
 

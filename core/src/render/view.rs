@@ -1,6 +1,6 @@
 use super::{AmbientOcclusion, Bloom, Ground, InputError, Shadows, Sun};
 use crate::backend::Format;
-use crate::{Camera, Environment};
+use crate::{Camera, Environment, Outputs};
 use glam::Vec3;
 
 /// What shows where nothing is drawn.
@@ -64,6 +64,8 @@ pub enum ToneMapping {
 pub struct View {
     /// The viewpoint.
     pub camera: Camera,
+    /// What an offscreen frame keeps for its [`Picture`](super::Picture), besides the colours.
+    pub outputs: Outputs,
     /// What shows where nothing is drawn.
     pub background: Background,
     /// The light from all around, to which the scene's own lights add.
@@ -110,6 +112,7 @@ impl View {
     pub fn direct(camera: Camera) -> Self {
         Self {
             camera,
+            outputs: Outputs::default(),
             background: Background::Color(Vec3::ZERO),
             environment: Environment::studio(),
             environment_intensity: 1.0,
@@ -127,7 +130,8 @@ impl View {
 
     /// Whether the view itself needs nothing between the scene and the target.
     pub(super) fn is_direct(&self) -> bool {
-        self.tone_mapping == ToneMapping::None
+        !self.outputs.linear_color
+            && self.tone_mapping == ToneMapping::None
             && self.samples == 1
             && self.ground.is_none()
             && self.bloom.is_none()

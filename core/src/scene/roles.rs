@@ -60,6 +60,7 @@ impl Skin {
 #[derive(Debug, Default)]
 pub(super) struct Roles {
     names: FxHashMap<u32, Box<str>>,
+    output_ids: FxHashMap<u32, u32>,
     skins: FxHashMap<u32, Skin>,
     morph_weights: FxHashMap<u32, Vec<f32>>,
     cameras: FxHashMap<u32, Projection>,
@@ -70,6 +71,7 @@ pub(super) struct Roles {
 impl Roles {
     pub(super) fn forget(&mut self, slot: u32) {
         self.names.remove(&slot);
+        self.output_ids.remove(&slot);
         self.skins.remove(&slot);
         self.morph_weights.remove(&slot);
         self.cameras.remove(&slot);
@@ -245,6 +247,28 @@ impl Scene {
     /// The first node in scene order with this name.
     pub fn find(&self, name: &str) -> Option<NodeId> {
         self.nodes().find(|&node| self.name(node) == Ok(Some(name)))
+    }
+
+    /// Sets the number that [`Picture::ids`](crate::Picture::ids) shows for the node, and for its
+    /// descendants that have none of their own. Numbers need not be unique.
+    pub fn set_output_id(&mut self, node: NodeId, id: Option<u32>) -> Result<(), SceneError> {
+        let slot = self.slot(node)?;
+        assign(&mut self.roles.output_ids, slot, id);
+        Ok(())
+    }
+
+    /// The number given to this very node by [`Self::set_output_id`].
+    pub fn output_id(&self, node: NodeId) -> Result<Option<u32>, SceneError> {
+        Ok(self.roles.output_ids.get(&self.slot(node)?).copied())
+    }
+
+    /// Gives each slot in use its own id, or else its parent's, or else 0.
+    pub(crate) fn write_output_ids(&self, table: &mut [u32]) {
+        for slot in self.slots_in_order() {
+            let parent = self.self_and_ancestors(slot).nth(1);
+            let inherited = parent.map_or(0, |parent| table[parent as usize]);
+            table[slot as usize] = self.roles.output_ids.get(&slot).copied().unwrap_or(inherited);
+        }
     }
 
     pub(crate) fn skin_at(&self, slot: u32) -> Option<&Skin> {

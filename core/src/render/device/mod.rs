@@ -165,8 +165,12 @@ impl Gpu {
         self.timeline.wait(&mut self.backend, serial)
     }
 
+    pub(super) fn last_submitted(&self) -> Serial {
+        self.timeline.submitted()
+    }
+
     pub(super) fn wait_for_all(&mut self) -> DeviceResult<()> {
-        self.wait(self.timeline.submitted())
+        self.wait(self.last_submitted())
     }
 
     /// Waits for all work as best it can, for a caller that must go on to destroy things.

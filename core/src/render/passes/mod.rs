@@ -13,6 +13,7 @@ mod ground;
 mod lens;
 mod lights;
 mod occlusion;
+mod outputs;
 mod scene_target;
 mod shadow;
 mod sky;
@@ -23,6 +24,7 @@ pub(super) use environment::Environments;
 
 use super::device::{Gpu, Uploader};
 use super::input::{DrawState, Geometry, Script, Step};
+use super::picture::KeptImages;
 use super::prepared::{GroupClass, PreparedScene};
 use super::resources::{Copies, GpuMaterial, Heap, PAGE_LAYOUT};
 use super::target::{Lists, OBJECTS_LAYOUT, SlotData, Viewpoint};
@@ -50,6 +52,7 @@ pub(super) struct Passes {
     forward: forward::Forward,
     bloom: bloom::Bloom,
     tone_map: tone_map::ToneMap,
+    outputs: outputs::OutputPass,
 }
 
 /// What a pass is compiled from and into.
@@ -57,6 +60,7 @@ pub(super) struct PassContext<'a> {
     pub(super) gpu: &'a mut Gpu,
     pub(super) script: &'a mut Script,
     pub(super) view: &'a View,
+    pub(super) draws: &'a DrawList<'a>,
     /// The image that the frame ends in.
     pub(super) output: ImageDesc,
     /// The index of the frame's slot. Whatever a pass keeps by slot is free to be written.
@@ -130,10 +134,16 @@ impl Passes {
             self.bloom.compile(context, light)?;
             self.tone_map.compile(context, light)?;
         }
-        Ok(())
+        self.outputs.compile(context, target.light)
+    }
+
+    /// What the slot's last frame kept for reading back.
+    pub(super) fn kept(&self, slot: usize) -> &KeptImages {
+        self.outputs.kept(slot)
     }
 
     pub(super) fn release(&mut self, gpu: &mut Gpu) {
+        self.outputs.release(gpu);
         self.tone_map.release(gpu);
         self.bloom.release(gpu);
         self.forward.release(gpu);

@@ -16,10 +16,10 @@ pub(super) use timer::GpuTimer;
 pub(super) use visibility::{Viewpoint, Visibility};
 pub(super) use window::Window;
 
-use super::FrameReport;
-use super::device::Gpu;
+use super::device::{Gpu, Uploader};
 use super::input::Script;
 use super::passes::Passes;
+use super::{Error, FrameReport, InputError, Picture};
 use crate::id::Tag;
 
 /// How many frames of one target the device may be working on at once.
@@ -62,6 +62,22 @@ impl Target {
             self.visibility.forget();
             self.slots.iter_mut().for_each(|slot| slot.data.forget());
         }
+    }
+
+    /// Waits for the last submitted frame, and returns it.
+    pub(super) fn read(
+        &mut self,
+        gpu: &mut Gpu,
+        uploader: &mut Uploader,
+    ) -> Result<Picture, Error> {
+        let Output::Offscreen(offscreen) = &self.output else {
+            return Err(InputError::NotOffscreen.into());
+        };
+        let slot = (self.next_slot + SLOTS - 1) % SLOTS;
+        let picture = offscreen.read(gpu, uploader, self.passes.kept(slot));
+        // If the wait failed, the copies may still be reading the slot's images.
+        self.slots[slot].submitted = gpu.last_submitted();
+        picture
     }
 
     pub(super) fn release(mut self, gpu: &mut Gpu) {

@@ -3,6 +3,7 @@
 use super::OutputImage;
 use crate::backend::*;
 use crate::render::device::{Gpu, Image, Owned, Serial, Uploader};
+use crate::render::picture::{KeptImages, padded_length};
 use crate::render::{Error, FrameOutcome, InputError, Picture, StateError};
 
 #[derive(Default)]
@@ -41,26 +42,35 @@ impl Offscreen {
         gpu.submit(Some(commands), None, None).inspect(|_| self.drawn = true)
     }
 
-    pub(crate) fn read(&self, gpu: &mut Gpu, uploader: &mut Uploader) -> Result<Picture, Error> {
+    /// `kept` is of the last submitted frame.
+    pub(super) fn read(
+        &self,
+        gpu: &mut Gpu,
+        uploader: &mut Uploader,
+        kept: &KeptImages,
+    ) -> Result<Picture, Error> {
         use ImageState::{CopySource, Sampled};
-        let image = self.image.as_ref().filter(|_| self.drawn).ok_or(StateError::NothingDrawn)?;
-        let level = image.level(0);
-        let size = image.desc.format.byte_length(level.extent);
-        let mut rgba8 = Vec::new();
+        let color = **self.image.as_ref().filter(|_| self.drawn).ok_or(StateError::NothingDrawn)?;
+        let size = kept.after(color).map(padded_length).sum();
         let buffer = gpu.build(|new| {
             let buffer = new.buffer("readback", size, Memory::Host)?;
             let mut upload = uploader.begin();
             let recorder = upload.recorder(new.gpu)?;
-            recorder.transition(TOKEN, &[level.range.transition(Sampled, CopySource)]);
-            recorder.copy_from_image(TOKEN, &level, buffer, 0);
-            recorder.transition(TOKEN, &[level.range.transition(CopySource, Sampled)]);
+            let mut offset = 0;
+            for image in kept.after(color) {
+                let level = image.level(0);
+                recorder.transition(TOKEN, &[level.range.transition(Sampled, CopySource)]);
+                recorder.copy_from_image(TOKEN, &level, buffer, offset);
+                recorder.transition(TOKEN, &[level.range.transition(CopySource, Sampled)]);
+                offset += padded_length(image);
+            }
             upload.finish(new.gpu)?;
             new.gpu.wait_for_all()?;
-            rgba8.extend_from_slice(new.gpu.backend.mapped(TOKEN, buffer, 0..size));
-            DeviceResult::Ok(())
+            DeviceResult::Ok(buffer)
         })?;
+        let picture = Picture::from_bytes(color, kept, gpu.backend.mapped(TOKEN, *buffer, 0..size));
         gpu.retire([buffer]);
-        Ok(Picture { extent: level.extent, rgba8 })
+        Ok(picture)
     }
 
     pub(super) fn release(self, gpu: &mut Gpu) {
