@@ -36,6 +36,12 @@ impl Workers {
         (items / grain).clamp(1, self.threads())
     }
 
+    /// The same for items whose cost is uneven: smaller jobs let threads that finish early help.
+    pub(crate) fn uneven_jobs_for(&self, items: usize, grain: usize) -> usize {
+        let most = if self.threads() == 1 { 1 } else { Self::MAX_THREADS.min(4 * self.threads()) };
+        (items / grain).clamp(1, most)
+    }
+
     /// Runs `work` on each of at most [`Self::MAX_THREADS`] jobs. All have ended when it returns
     /// or resumes the first panic.
     pub(crate) fn for_each<T: Send>(

@@ -2,8 +2,9 @@
 
 use super::curve::{Span, slerp};
 use super::{Clip, NodeProperty, Target};
-use crate::{RenderAssets, Scene};
-use glam::Vec4;
+use crate::scene::Stretch;
+use crate::{NodeId, RenderAssets, Scene};
+use glam::{Quat, Vec4};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::time::Duration;
@@ -32,6 +33,10 @@ pub struct Player {
     tracks: Vec<Track>,
     /// Whether `tracks` and the layers' `offsets` fit the layers.
     bound: bool,
+    /// The scene slots from the first to the last node whose transform the tracks move.
+    pub(crate) slots: Range<u32>,
+    /// Whether any track is of something else.
+    sets_properties: bool,
     rest: Vec<Vec4>,
     pose: Vec<Vec4>,
     incoming: Vec<Vec4>,
@@ -46,6 +51,16 @@ struct Track {
 }
 
 impl Track {
+    /// The node, if the track is of a translation, rotation or scale.
+    #[inline]
+    fn moved_node(&self) -> Option<NodeId> {
+        use NodeProperty::{Rotation, Scale, Translation};
+        match self.target {
+            Target::Node(node, Translation | Rotation | Scale) => Some(node),
+            _ => None,
+        }
+    }
+
     #[inline]
     fn lanes(&self) -> Range<usize> {
         self.offset as usize..(self.offset + self.width.div_ceil(4)) as usize
@@ -104,6 +119,8 @@ impl Player {
             speed: 1.0,
             tracks: Vec::new(),
             bound: false,
+            slots: 0..0,
+            sets_properties: false,
             rest: Vec::new(),
             pose: Vec::new(),
             incoming: Vec::new(),
@@ -201,6 +218,34 @@ impl Player {
         }
     }
 
+    /// The part of [`Self::apply`] that moves nodes, all of which are in `stretch`.
+    pub(crate) fn apply_transforms(&self, stretch: &mut Stretch<'_>) {
+        for track in &self.tracks {
+            let Some(node) = track.moved_node() else { continue };
+            let value = self.pose[track.offset as usize];
+            stretch.update(node, |transform| match track.target {
+                Target::Node(_, NodeProperty::Rotation) => {
+                    transform.rotation = Quat::from_vec4(value)
+                }
+                Target::Node(_, NodeProperty::Scale) => transform.scale = value.truncate(),
+                _ => transform.translation = value.truncate(),
+            });
+        }
+    }
+
+    /// The rest of [`Self::apply`].
+    pub(crate) fn apply_properties(&self, scene: &mut Scene, assets: &mut RenderAssets) {
+        let tracks = if self.sets_properties { &self.tracks[..] } else { &[] };
+        for track in tracks.iter().filter(|track| track.moved_node().is_none()) {
+            track.target.write(
+                scene,
+                assets,
+                &self.pose[track.offset as usize..],
+                track.width as usize,
+            );
+        }
+    }
+
     /// Lays out a pose for the present layers. Targets seen before keep their rest values.
     fn bind(&mut self, scene: &Scene, assets: &RenderAssets) {
         let mut tracks: Vec<Track> = Vec::new();
@@ -233,6 +278,9 @@ impl Player {
             let offset_of = |channel| Some(tracks[indices[&clip.target(channel)?]].offset);
             *offsets = clip.keyframes.channels.iter().map(offset_of).collect();
         }
+        let slots = || tracks.iter().filter_map(Track::moved_node).map(|node| node.0.index);
+        self.slots = slots().min().unwrap_or(0)..slots().max().map_or(0, |last| last + 1);
+        self.sets_properties = slots().count() < tracks.len();
         self.pose.clone_from(&rest);
         (self.tracks, self.rest, self.bound) = (tracks, rest, true);
     }

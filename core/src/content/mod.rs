@@ -46,7 +46,8 @@ impl SceneContent {
         player.apply(&mut self.scene, &mut self.assets);
     }
 
-    /// [`Self::animate`] for a crowd: the players are sampled in parallel, then applied in order.
+    /// [`Self::animate`] for a crowd: the players are sampled in parallel, and applied in
+    /// parallel too if their nodes lie apart and in the same order. The result is that of one by one.
     pub fn animate_all(&mut self, players: &mut [Player], elapsed: Duration, workers: &Workers) {
         /// The fewest players that are worth waking a thread for.
         const GRAIN: usize = 32;
@@ -56,7 +57,17 @@ impl SceneContent {
                 .iter_mut()
                 .for_each(|player| player.advance(&self.scene, &self.assets, elapsed));
         });
-        players.iter().for_each(|player| player.apply(&mut self.scene, &mut self.assets));
+        let (scene, assets) = (&mut self.scene, &mut self.assets);
+        if !players.windows(2).all(|pair| pair[0].slots.end <= pair[1].slots.start) {
+            return players.iter().for_each(|player| player.apply(scene, assets));
+        }
+        let nodes = players.iter().map(|player| player.slots.len()).sum();
+        let slots = |player: &Player| player.slots.clone();
+        // As in `animate`, nodes that are gone are left out.
+        _ = scene.write_in_stretches(players, nodes, workers, slots, |stretch, _, player| {
+            player.apply_transforms(stretch);
+        });
+        players.iter().for_each(|player| player.apply_properties(scene, assets));
     }
 }
 

@@ -29,7 +29,7 @@ pub enum Recording {
 
 /// The fewest draw calls for which one more recording thread pays for waking it.
 /// `docs/performance.md` has the measurement.
-pub(super) const DRAWS_PER_PARTICIPANT: usize = 2500;
+pub(super) const DRAWS_PER_PARTICIPANT: usize = 2000;
 
 impl Recording {
     pub(super) fn validated(self) -> Result<Self, InputError> {

@@ -3,10 +3,9 @@
 //! Keeping their world transforms apart lets each level, and then all leaves, be resolved in
 //! parallel: a job writes only its own range and reads only finished parents.
 
-use super::Scene;
 use super::storage::{NONE, locate};
+use super::{Scene, WorldRows};
 use crate::revision::Revision;
-use glam::Affine3A;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Branch {
@@ -15,17 +14,12 @@ pub(super) struct Branch {
     pub(super) children: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct BranchWorld {
-    pub(super) matrix: Affine3A,
-    /// Whether the present resolve changed it.
-    pub(super) moved: bool,
-}
-
 #[derive(Debug)]
 pub(super) struct Branches {
     pub(super) list: Vec<Branch>,
-    pub(super) worlds: Vec<BranchWorld>,
+    pub(super) worlds: Vec<WorldRows>,
+    /// Whether the present freeze moved each.
+    pub(super) moved: Vec<bool>,
     /// Where in `list` each level ends. The origin alone is level 0.
     pub(super) level_ends: Vec<u32>,
     pub(super) reordered_at: Revision,
@@ -37,7 +31,8 @@ impl Default for Branches {
     fn default() -> Self {
         Self {
             list: vec![Branch { slot: NONE, parent: NONE, children: 0 }],
-            worlds: vec![BranchWorld { matrix: Affine3A::IDENTITY, moved: false }],
+            worlds: vec![WorldRows::IDENTITY],
+            moved: vec![false],
             level_ends: vec![1],
             reordered_at: Revision::next(),
             reordered: false,
@@ -90,6 +85,8 @@ impl Scene {
             (start..end).for_each(|branch| self.list_children(branch as u32));
             start = end;
         }
+        self.branches.moved.resize(start, false);
+        self.pending.branches = true;
     }
 
     fn list_children(&mut self, parent: u32) {
@@ -107,8 +104,7 @@ impl Scene {
                 links.branch = self.branches.list.len() as u32;
                 self.flags[chunk].branch |= bit;
                 self.branches.list.push(Branch { slot, parent, children: 0 });
-                let matrix = self.worlds[slot as usize].to_affine();
-                self.branches.worlds.push(BranchWorld { matrix, moved: false });
+                self.branches.worlds.push(self.worlds[slot as usize]);
             }
             next = self.next_sibling(slot);
         }

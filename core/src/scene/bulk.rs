@@ -1,27 +1,20 @@
 //! Changing many transforms at once, on all workers.
 
-use super::storage::{Flags, Local, locate};
+use super::resolve::GRAIN;
+use super::storage::{Flags, Local, Pending, locate};
 use super::{CHUNK, NodeId, Scene, SceneError, Transform};
 use crate::Workers;
 use crate::id::Tag;
 use arrayvec::ArrayVec;
+use std::ops::Range;
 
-/// The fewest nodes that are worth waking a thread for.
-const GRAIN: usize = 2048;
-
-/// Some whole chunks of the scene, to write to.
-struct Stretch<'a> {
+/// The local transforms of some whole chunks of a scene, to write to.
+pub(crate) struct Stretch<'a> {
     tag: Tag,
     first_slot: usize,
     locals: &'a mut [Local],
     flags: &'a mut [Flags],
-}
-
-/// How far one job got.
-#[derive(Clone, Default)]
-struct Outcome {
-    /// The positions in the list that it left, from the first whose node is outside its stretch.
-    left: std::ops::Range<usize>,
+    pending: Pending,
     error: Option<SceneError>,
 }
 
@@ -37,73 +30,91 @@ impl Scene {
         workers: &Workers,
         update: impl Fn(usize, &mut Transform) + Sync,
     ) -> Result<(), SceneError> {
-        self.any_dirty |= !nodes.is_empty();
-        let tag = self.identity.tag;
+        let slots = |node: &NodeId| node.0.index..node.0.index + 1;
+        self.write_in_stretches(nodes, nodes.len(), workers, slots, |stretch, position, &node| {
+            stretch.update(node, |transform| update(position, transform));
+        })
+    }
+
+    /// Calls `write` for each item with a stretch that holds its `slots`. Items that are sorted by
+    /// slot run in parallel, and the rest on this thread afterwards. `nodes` is their total size.
+    pub(crate) fn write_in_stretches<T: Sync>(
+        &mut self,
+        items: &[T],
+        nodes: usize,
+        workers: &Workers,
+        slots: impl Fn(&T) -> Range<u32> + Sync,
+        write: impl Fn(&mut Stretch<'_>, usize, &T) + Sync,
+    ) -> Result<(), SceneError> {
         // The cuts that resolving will make, so that each thread finds its nodes in its cache.
-        let chunks = self.flags.len().div_ceil(workers.jobs_for(nodes.len(), GRAIN)).max(1);
-        let mut outcomes = ArrayVec::<Outcome, { Workers::MAX_THREADS }>::new();
+        let chunks = self.flags.len().div_ceil(workers.jobs_for(nodes, GRAIN)).max(1);
+        let (tag, size) = (self.identity.tag, chunks * CHUNK);
+        // For each stretch, the items that are still to be written, and what came of the others.
+        let mut jobs = ArrayVec::<_, { Workers::MAX_THREADS }>::new();
         let mut start = 0;
-        for end_slot in (1..=self.flags.len().div_ceil(chunks)).map(|job| job * chunks * CHUNK) {
-            let end = start + nodes[start..].partition_point(|n| (n.0.index as usize) < end_slot);
-            outcomes.push(Outcome { left: std::mem::replace(&mut start, end)..end, error: None });
+        for limit in (1..=self.flags.len().div_ceil(chunks)).map(|job| job * size) {
+            let end =
+                start + items[start..].partition_point(|item| (slots(item).start as usize) < limit);
+            jobs.push((std::mem::replace(&mut start, end)..end, Pending::default(), None));
         }
-        let stretches = self.locals.chunks_mut(chunks * CHUNK).zip(self.flags.chunks_mut(chunks));
+        let stretches = self.locals.chunks_mut(size).zip(self.flags.chunks_mut(chunks));
         workers.for_each(
-            stretches.zip(&mut outcomes).enumerate(),
-            |(job, ((locals, flags), outcome))| {
-                let first_slot = job * chunks * CHUNK;
-                *outcome = Stretch { tag, first_slot, locals, flags }.update(
-                    nodes,
-                    outcome.clone(),
-                    &update,
-                );
+            stretches.zip(&mut jobs).enumerate(),
+            |(job, ((locals, flags), result))| {
+                let (held, mut left) = (job * size..job * size + locals.len(), result.0.clone());
+                let mut stretch = Stretch::new(tag, held.start, locals, flags);
+                for item in &items[left.clone()] {
+                    let Range { start, end } = slots(item);
+                    if (start as usize) < held.start || end as usize > held.end {
+                        break;
+                    }
+                    write(&mut stretch, left.start, item);
+                    left.start += 1;
+                }
+                *result = (left, stretch.pending, stretch.error);
             },
         );
 
-        let mut whole =
-            Stretch { tag, first_slot: 0, locals: &mut self.locals, flags: &mut self.flags };
-        let mut error = None;
-        for mut outcome in
-            outcomes.into_iter().chain([Outcome { left: start..nodes.len(), error: None }])
+        let mut whole = Stretch::new(tag, 0, &mut self.locals, &mut self.flags);
+        for (left, pending, error) in
+            jobs.into_iter().chain([(start..items.len(), Pending::default(), None)])
         {
-            loop {
-                outcome = whole.update(nodes, outcome, &update);
-                let Some(beyond) = outcome.left.next() else { break };
-                outcome.error.get_or_insert(SceneError::UnknownNode(nodes[beyond]));
-            }
-            error = error.or(outcome.error);
+            self.pending.add(pending);
+            whole.error = whole.error.or(error);
+            left.for_each(|position| write(&mut whole, position, &items[position]));
         }
-        error.map_or(Ok(()), Err)
+        self.pending.add(whole.pending);
+        whole.error.map_or(Ok(()), Err)
     }
 }
 
-impl Stretch<'_> {
-    fn update(
-        &mut self,
-        nodes: &[NodeId],
-        Outcome { left, mut error }: Outcome,
-        update: &impl Fn(usize, &mut Transform),
-    ) -> Outcome {
-        for (position, &node) in left.clone().zip(&nodes[left.clone()]) {
-            let index = (node.0.index as usize).wrapping_sub(self.first_slot);
-            let Some(local) = self.locals.get_mut(index) else {
-                return Outcome { left: position..left.end, error };
-            };
-            if local.generation != node.0.generation || node.0.tag != self.tag {
-                error.get_or_insert(SceneError::UnknownNode(node));
-                continue;
-            }
-            let mut transform = local.transform();
-            update(position, &mut transform);
-            match transform.validated() {
-                Ok(transform) => {
-                    local.set_transform(transform);
-                    let (chunk, bit) = locate(index as u32);
-                    self.flags[chunk].mark_set_by_parts(bit);
-                }
-                Err(invalid) => _ = error.get_or_insert(invalid),
-            }
+impl<'a> Stretch<'a> {
+    fn new(tag: Tag, first_slot: usize, locals: &'a mut [Local], flags: &'a mut [Flags]) -> Self {
+        Self { tag, first_slot, locals, flags, pending: Pending::default(), error: None }
+    }
+
+    /// Changes one node's transform, or notes why not.
+    #[inline(always)]
+    pub(crate) fn update(&mut self, node: NodeId, change: impl FnOnce(&mut Transform)) {
+        let index = (node.0.index as usize).wrapping_sub(self.first_slot);
+        let known =
+            |local: &&mut Local| local.generation == node.0.generation && node.0.tag == self.tag;
+        let Some(local) = self.locals.get_mut(index).filter(known) else {
+            return self.fail(SceneError::UnknownNode(node));
+        };
+        let mut transform = local.transform();
+        change(&mut transform);
+        if transform.is_plainly_valid() {
+            local.set_transform(transform);
+        } else if let Err(error) = local.set_checked(transform) {
+            return self.fail(error);
         }
-        Outcome { left: left.end..left.end, error }
+        let (chunk, bit) = locate(index as u32);
+        self.flags[chunk].mark_set_by_parts(bit, &mut self.pending);
+    }
+
+    #[cold]
+    fn fail(&mut self, error: SceneError) {
+        self.error.get_or_insert(error);
     }
 }

@@ -10,8 +10,8 @@ use glam::Affine3A;
 #[derive(Debug, Default)]
 pub struct DrawListArena {
     workers: Workers,
-    /// For each chunk, the slots that move with their parents.
-    inherited: Vec<u64>,
+    /// The slots that move with their parents.
+    inherited: Vec<u32>,
 }
 
 impl DrawListArena {

@@ -2,7 +2,7 @@
 
 use super::branches::Branches;
 use super::storage::{NONE, locate};
-use super::{NodeId, Scene, SceneError, Transform, set_bits};
+use super::{NodeId, Scene, SceneError, Transform};
 use crate::revision::Revision;
 use std::iter::successors;
 
@@ -127,13 +127,6 @@ impl Scene {
 
     pub(super) fn child_slots(&self, parent: u32) -> impl Iterator<Item = u32> {
         successors(some(self.first_child(parent)), |&slot| self.next_sibling(slot))
-    }
-
-    /// The slots in use in `chunk` whose parent passes `test`, by its index in [`Branches`].
-    pub(super) fn children_in_chunk(&self, chunk: usize, test: impl Fn(u32) -> bool) -> u64 {
-        let locals = &self.locals[chunk * super::CHUNK..][..super::CHUNK];
-        set_bits(self.flags[chunk].alive)
-            .fold(0, |mask, bit| mask | u64::from(test(locals[bit].parent_branch)) << bit)
     }
 
     fn ids(&self, slots: impl Iterator<Item = u32>) -> impl Iterator<Item = NodeId> {

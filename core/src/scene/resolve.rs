@@ -1,22 +1,26 @@
 //! Turns pending changes into world transforms and change logs.
 
-use super::branches::BranchWorld;
-use super::storage::{Flags, Local};
-use super::{CHUNK, ChangeLog, Scene, WorldRows, set_bits};
+use super::lanes::{Affine4, quads};
+use super::storage::Local;
+use super::{CHUNK, Scene, WorldRows, set_bits};
 use crate::Workers;
 use crate::revision::Revision;
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
 use std::mem::take;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The fewest transforms that are worth waking a thread for.
-const GRAIN: usize = 2048;
+pub(crate) const GRAIN: usize = 1024;
+
+/// The same for one level of a hierarchy, whose threads are awake from the level before.
+const LEVEL_GRAIN: usize = 256;
 
 /// Following child links costs about this many times as much per slot as testing every slot.
 const LINK_COST: usize = 16;
 
 impl Scene {
-    pub(super) fn resolve(&mut self, workers: &Workers, inherited: &mut Vec<u64>) {
+    pub(super) fn resolve(&mut self, workers: &Workers, inherited: &mut Vec<u32>) {
         self.refresh_branches();
         if take(&mut self.any_edited) {
             self.edited_at = Revision::next();
@@ -26,106 +30,122 @@ impl Scene {
                 }
             }
         }
-        if take(&mut self.any_dirty) {
-            self.moved_at = Revision::next();
-            if self.flags.iter().any(|flags| flags.dirty & flags.branch != 0) {
-                self.resolve_branches(workers);
-                self.dirty_children_of_moved_branches(workers, inherited);
-            }
-            self.resolve_slots(workers);
+        if self.pending.slots == 0 {
+            return;
         }
+        self.moved_at = Revision::next();
+        let children = if self.pending.branches { self.resolve_branches(workers) } else { 0 };
+        let test_every_slot = children * LINK_COST >= self.locals.len();
+        if children > 0 && !test_every_slot {
+            let branches = self.branches.list.iter().zip(&self.branches.moved);
+            let moved = branches.filter(|(_, moved)| **moved);
+            inherited.extend(moved.flat_map(|(branch, _)| self.child_slots(branch.slot)));
+            inherited.drain(..).for_each(|child| self.mark_dirty(child));
+        }
+        let work = take(&mut self.pending).slots + if test_every_slot { children } else { 0 };
+        let work = work.min(self.locals.len());
+        self.moves_so_far += work as u64;
+        self.resolve_slots(workers, work, test_every_slot);
     }
 
-    fn resolve_branches(&mut self, workers: &Workers) {
-        let mut worlds = take(&mut self.branches.worlds);
+    /// Returns how many children the branches that moved have.
+    fn resolve_branches(&mut self, workers: &Workers) -> usize {
+        let (mut worlds, mut moved) =
+            (take(&mut self.branches.worlds), take(&mut self.branches.moved));
+        let children = AtomicUsize::new(0);
+        let grain = if self.locals.len() < 4 * GRAIN { GRAIN } else { LEVEL_GRAIN };
         for level in self.branches.level_ends.windows(2) {
             let (start, end) = (level[0] as usize, level[1] as usize);
-            let (parents, level) = worlds[..end].split_at_mut(start);
-            let size = level.len().div_ceil(workers.jobs_for(level.len(), GRAIN));
-            let jobs = level.chunks_mut(size).zip(self.branches.list[start..end].chunks(size));
-            workers.for_each(jobs, |(worlds, branches)| {
-                for (world, branch) in worlds.iter_mut().zip(branches) {
-                    let parent = &parents[branch.parent as usize];
-                    world.moved = parent.moved || self.flag(branch.slot, |flags| flags.dirty);
-                    if world.moved {
-                        world.matrix = parent.matrix * self.local_matrix(branch.slot);
+            let (parents, worlds) = worlds[..end].split_at_mut(start);
+            let (parents_moved, moved) = moved[..end].split_at_mut(start);
+            let composer = Composer { locals: &self.locals, parents, matrices: &self.matrices };
+            let size = worlds.len().div_ceil(workers.jobs_for(worlds.len(), grain));
+            let branches = self.branches.list[start..end].chunks(size);
+            let jobs = worlds.chunks_mut(size).zip(moved.chunks_mut(size)).zip(branches);
+            workers.for_each(jobs, |((worlds, moved), branches)| {
+                let mut count = 0;
+                let chunks = worlds.chunks_mut(CHUNK).zip(moved.chunks_mut(CHUNK));
+                for ((worlds, moved), branches) in chunks.zip(branches.chunks(CHUNK)) {
+                    let (mut dirty, mut matrix) = (0, 0);
+                    for (bit, (moved, branch)) in moved.iter_mut().zip(branches).enumerate() {
+                        *moved = parents_moved[branch.parent as usize]
+                            || self.flag(branch.slot, |f| f.dirty);
+                        count += usize::from(*moved) * branch.children as usize;
+                        dirty |= u64::from(*moved) << bit;
+                        matrix |= u64::from(self.flag(branch.slot, |flags| flags.matrix)) << bit;
                     }
+                    composer.compose(dirty, matrix, |bit| branches[bit].slot as usize, worlds);
                 }
+                children.fetch_add(count, Relaxed);
             });
         }
-        self.branches.worlds = worlds;
+        (self.branches.worlds, self.branches.moved) = (worlds, moved);
+        children.into_inner()
     }
 
-    fn dirty_children_of_moved_branches(&mut self, workers: &Workers, inherited: &mut Vec<u64>) {
-        let worlds = &self.branches.worlds;
-        let moved = || self.branches.list.iter().zip(worlds).filter(|(_, world)| world.moved);
-        let children: usize = moved().map(|(branch, _)| branch.children as usize).sum();
-        inherited.clear();
-        inherited.resize(self.flags.len(), 0);
-        if children * LINK_COST < self.locals.len() {
-            for child in moved().flat_map(|(branch, _)| self.child_slots(branch.slot)) {
-                inherited[child as usize / CHUNK] |= 1 << (child as usize % CHUNK);
-            }
-        } else {
-            let size = inherited.len().div_ceil(workers.jobs_for(self.locals.len(), 4 * GRAIN));
-            workers.for_each(inherited.chunks_mut(size).enumerate(), |(job, masks)| {
-                for (chunk, mask) in (job * size..).zip(masks) {
-                    *mask = self.children_in_chunk(chunk, |parent| worlds[parent as usize].moved);
-                }
-            });
-        }
-        self.flags.iter_mut().zip(inherited).for_each(|(flags, mask)| flags.dirty |= *mask);
-    }
-
-    fn resolve_slots(&mut self, workers: &Workers) {
-        let dirty: usize = self.flags.iter().map(|flags| flags.dirty.count_ones() as usize).sum();
-        let size = self.flags.len().div_ceil(workers.jobs_for(dirty, GRAIN));
-        let pass = SlotPass {
-            locals: self.locals.as_chunks().0,
-            parents: &self.branches.worlds,
-            matrices: &self.matrices,
-            revision: self.moved_at,
-        };
-        let worlds = self.worlds.as_chunks_mut().0.chunks_mut(size);
+    fn resolve_slots(&mut self, workers: &Workers, work: usize, test_every_slot: bool) {
+        let size = self.flags.len().div_ceil(workers.jobs_for(work, GRAIN));
+        let (parents, parents_moved) = (&self.branches.worlds, &self.branches.moved);
+        let composer = Composer { locals: &self.locals, parents, matrices: &self.matrices };
+        let revision = self.moved_at;
+        let worlds = self.worlds.as_chunks_mut::<CHUNK>().0.chunks_mut(size);
         let jobs = self.flags.chunks_mut(size).zip(self.moves.chunks_mut(size)).zip(worlds);
         workers.for_each(jobs.enumerate(), |(job, ((flags, logs), worlds))| {
-            for (chunk, ((flags, log), worlds)) in
-                (job * size..).zip(flags.iter_mut().zip(logs).zip(worlds))
+            let chunks = flags.iter_mut().zip(logs).zip(worlds);
+            for (first, ((flags, log), worlds)) in (job * size * CHUNK..).step_by(CHUNK).zip(chunks)
             {
+                if test_every_slot {
+                    for bit in set_bits(flags.alive & !flags.dirty) {
+                        let parent = composer.locals[first + bit].parent_branch as usize;
+                        flags.dirty |= u64::from(parents_moved[parent]) << bit;
+                    }
+                }
                 if flags.dirty != 0 {
-                    pass.resolve_chunk(chunk, flags, log, worlds);
+                    log.record(revision, flags.dirty);
+                    composer.compose(
+                        take(&mut flags.dirty),
+                        flags.matrix,
+                        |bit| first + bit,
+                        worlds,
+                    );
                 }
             }
         });
     }
 }
 
-struct SlotPass<'a> {
-    locals: &'a [[Local; CHUNK]],
-    parents: &'a [BranchWorld],
+struct Composer<'a> {
+    locals: &'a [Local],
+    parents: &'a [WorldRows],
     matrices: &'a FxHashMap<u32, Affine3A>,
-    revision: Revision,
 }
 
-impl SlotPass<'_> {
-    fn resolve_chunk(
+impl Composer<'_> {
+    /// Sets the `worlds` in the mask `dirty` from their slots' parents and local transforms.
+    #[inline(always)]
+    fn compose(
         &self,
-        chunk: usize,
-        flags: &mut Flags,
-        log: &mut ChangeLog,
-        worlds: &mut [WorldRows; CHUNK],
+        dirty: u64,
+        matrix: u64,
+        slot: impl Fn(usize) -> usize,
+        worlds: &mut [WorldRows],
     ) {
-        let (dirty, locals) = (take(&mut flags.dirty), &self.locals[chunk]);
-        log.record(self.revision, dirty);
-        let mut place = |bit: usize, local: Affine3A| {
-            let parent = &self.parents[locals[bit].parent_branch as usize];
-            worlds[bit] = WorldRows::new(&(parent.matrix * local));
-        };
-        for bit in set_bits(dirty & !flags.matrix) {
-            place(bit, locals[bit].transform().to_affine());
+        // Siblings usually lie together, so their parent is spread over the lanes once.
+        let mut parents = ([u32::MAX; 4], Affine4([[glam::Vec4::ZERO; 4]; 3]));
+        for quad in quads(dirty & !matrix) {
+            let local = |lane: usize| &self.locals[slot(quad[lane])];
+            let [a, b, c, d] = [local(0), local(1), local(2), local(3)];
+            let indices = [a.parent_branch, b.parent_branch, c.parent_branch, d.parent_branch];
+            if parents.0 != indices {
+                let parent = |lane: usize| &self.parents[indices[lane] as usize];
+                parents = (indices, Affine4::gather([parent(0), parent(1), parent(2), parent(3)]));
+            }
+            let locals = Affine4::from_parts([a.vectors(), b.vectors(), c.vectors(), d.vectors()]);
+            parents.1.place(&locals, quad, worlds);
         }
-        for bit in set_bits(dirty & flags.matrix) {
-            place(bit, self.matrices[&((chunk * CHUNK + bit) as u32)]);
+        for bit in set_bits(dirty & matrix) {
+            let parent = self.parents[self.locals[slot(bit)].parent_branch as usize].to_affine();
+            worlds[bit] = WorldRows::new(&(parent * self.matrices[&(slot(bit) as u32)]));
         }
     }
 }

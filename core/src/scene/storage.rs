@@ -6,7 +6,7 @@ use super::transform::{finite, unit_rotation};
 use super::{CHUNK, ChangeLog, Drawable, SceneError, Transform, WorldRows};
 use crate::id::{Identity, RawId, typed_id};
 use crate::revision::Revision;
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 typed_id!(
@@ -19,7 +19,7 @@ typed_id!(
 pub(super) const NONE: u32 = u32::MAX;
 
 /// All that a setter checks and the transform pass reads, in 48 bytes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Local {
     pub(super) rotation: Quat,
@@ -43,6 +43,17 @@ impl Local {
     #[inline]
     pub(super) fn transform(&self) -> Transform {
         Transform { translation: self.translation, rotation: self.rotation, scale: self.scale }
+    }
+
+    /// The rotation, the translation and the scale, each with a fourth number to be ignored.
+    #[inline]
+    pub(super) fn vectors(&self) -> &[Vec4; 3] {
+        bytemuck::cast_ref(self)
+    }
+
+    #[cold]
+    pub(super) fn set_checked(&mut self, transform: Transform) -> Result<(), SceneError> {
+        transform.validated().map(|transform| self.set_transform(transform))
     }
 
     #[inline]
@@ -89,9 +100,34 @@ pub(crate) struct Flags {
 impl Flags {
     /// Notes a new translation, rotation or scale, which replaces any matrix.
     #[inline]
-    pub(super) fn mark_set_by_parts(&mut self, bit: u64) {
+    pub(super) fn mark_set_by_parts(&mut self, bit: u64, pending: &mut Pending) {
+        if self.matrix & bit != 0 {
+            self.matrix ^= bit;
+        }
+        self.mark_dirty(bit, pending);
+    }
+
+    #[inline]
+    fn mark_dirty(&mut self, bit: u64, pending: &mut Pending) {
         self.dirty |= bit;
-        self.matrix &= !bit;
+        pending.add(Pending { slots: 1, branches: self.branch & bit != 0 });
+    }
+}
+
+/// What the next freeze has to do, counted as it comes so that no table is scanned to find out.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pending {
+    /// At least the number of dirty slots.
+    pub(super) slots: usize,
+    /// Whether any of them may have children.
+    pub(super) branches: bool,
+}
+
+impl Pending {
+    #[inline]
+    pub(super) fn add(&mut self, other: Self) {
+        self.slots = self.slots.saturating_add(other.slots);
+        self.branches |= other.branches;
     }
 }
 
@@ -123,7 +159,9 @@ pub struct Scene {
     free: Vec<u32>,
     pub(super) node_count: usize,
     pub(crate) drawable_count: usize,
-    pub(super) any_dirty: bool,
+    pub(super) pending: Pending,
+    /// About how many slots all freezes have moved. Its growth tells a reader how much work waits.
+    pub(crate) moves_so_far: u64,
     pub(super) any_edited: bool,
     /// The newest entry in `moves`.
     pub(crate) moved_at: Revision,
@@ -149,7 +187,8 @@ impl Default for Scene {
             free: Vec::new(),
             node_count: 0,
             drawable_count: 0,
-            any_dirty: false,
+            pending: Pending::default(),
+            moves_so_far: 0,
             any_edited: false,
             moved_at: Revision::next(),
             edited_at: Revision::next(),
@@ -265,15 +304,13 @@ impl Scene {
     fn local_mut(&mut self, node: NodeId) -> Result<&mut Local, SceneError> {
         let slot = self.slot(node)?;
         let (chunk, bit) = locate(slot);
-        self.flags[chunk].mark_set_by_parts(bit);
-        self.any_dirty = true;
+        self.flags[chunk].mark_set_by_parts(bit, &mut self.pending);
         Ok(&mut self.locals[slot as usize])
     }
 
     pub(super) fn mark_dirty(&mut self, slot: u32) {
         let (chunk, bit) = locate(slot);
-        self.flags[chunk].dirty |= bit;
-        self.any_dirty = true;
+        self.flags[chunk].mark_dirty(bit, &mut self.pending);
     }
 
     /// Also marks it dirty, since what it covers in the world may differ.

@@ -1,6 +1,9 @@
 use super::SceneError;
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 
+/// How far from 1 a rotation's squared length may be before it is normalised.
+const UNIT_TOLERANCE: f32 = 1e-6;
+
 /// A node's place relative to its parent: scaled, then rotated, then translated.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
@@ -46,8 +49,19 @@ impl Transform {
         Self { translation, rotation, scale: if scale.is_finite() { scale } else { Vec3::ONE } }
     }
 
+    /// A quick test that nearly every valid transform passes, and no invalid one.
+    #[inline(always)]
+    pub(super) fn is_plainly_valid(&self) -> bool {
+        let (rotation, sum) = (Vec4::from(self.rotation), self.translation + self.scale);
+        // Zero times an infinity or a NaN is a NaN, which fails the comparison.
+        (rotation.length_squared() + 0.0 * sum.element_sum() - 1.0).abs() < UNIT_TOLERANCE
+    }
+
     #[inline]
     pub(crate) fn validated(self) -> Result<Self, SceneError> {
+        if self.is_plainly_valid() {
+            return Ok(self);
+        }
         Ok(Self {
             translation: finite(self.translation)?,
             rotation: unit_rotation(self.rotation)?,
@@ -69,7 +83,7 @@ pub(super) fn finite(vector: Vec3) -> Result<Vec3, SceneError> {
 
 #[inline]
 pub(super) fn unit_rotation(rotation: Quat) -> Result<Quat, SceneError> {
-    if (rotation.length_squared() - 1.0).abs() < 1e-6 {
+    if (rotation.length_squared() - 1.0).abs() < UNIT_TOLERANCE {
         return Ok(rotation);
     }
     Vec4::from(rotation).try_normalize().map(Quat::from_vec4).ok_or(SceneError::InvalidTransform)

@@ -61,7 +61,6 @@ impl Placement {
 /// What frames need to know of a mesh, by its index.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BatchedMesh {
-    pub(crate) bounds: Box3,
     pub(crate) draw: DrawIndexed,
     pub(crate) deformation: Deformation,
     id: Option<MeshId>,
@@ -79,6 +78,8 @@ pub(crate) struct Batches {
     pub(crate) waiting: Vec<u64>,
     pub(crate) waiting_count: usize,
     pub(crate) meshes: Vec<BatchedMesh>,
+    /// Apart from `meshes`, because every moving drawable reads one in every frame.
+    pub(crate) mesh_bounds: Vec<Box3>,
     /// Empty ones are free to be used again.
     table: Vec<Group>,
     free: Vec<u32>,
@@ -178,7 +179,6 @@ impl Batches {
         let mesh = draws.assets().mesh(id).expect(PROVED);
         let index = id.0.index as usize;
         let batched = BatchedMesh {
-            bounds: Box3::from(mesh.bounds()),
             draw: copy.placed.draw,
             deformation: copy.placed.deformation,
             id: Some(id),
@@ -188,6 +188,9 @@ impl Batches {
             self.meshes.resize(index + 1, BatchedMesh { id: None, ..batched });
         }
         self.meshes[index] = batched;
+        let bounds = Box3::from(mesh.bounds());
+        self.mesh_bounds.resize(self.meshes.len(), bounds);
+        self.mesh_bounds[index] = bounds;
         let skinned = mesh.joint_count() > 0 && draws.scene().skin_at(slot).is_some();
         let class = GroupClass {
             material: MaterialClass::of(draws.assets().material(material).expect(PROVED)),

@@ -2,12 +2,11 @@
 
 use super::{Batches, Poses};
 use crate::revision::Revision;
-use crate::scene::{CHUNK, set_bits};
+use crate::scene::lanes::{Affine4, lane_bits, quads, transpose};
+use crate::scene::{CHUNK, Scene, TRANSFORM_GRAIN};
 use crate::{Bounds, DrawList, Workers};
-use glam::{Affine3A, Vec3A};
-
-/// The fewest boxes that are worth waking a thread for.
-const GRAIN: usize = 2048;
+use arrayvec::ArrayVec;
+use glam::{Affine3A, Vec3A, Vec4};
 
 /// A chunk's box only grows while few of its drawables move. After this many it is made tight.
 const MAX_GROWTH: u32 = 1024;
@@ -30,6 +29,41 @@ impl Box3 {
     pub(crate) fn transformed(&self, matrix: &Affine3A) -> Self {
         let center = matrix.transform_point3a(self.center);
         Self { center, half: matrix.matrix3.abs() * self.half }
+    }
+}
+
+/// The world boxes of four slots, by axis, each in one lane.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Box4 {
+    pub(crate) center: [Vec4; 3],
+    pub(crate) half: [Vec4; 3],
+}
+
+impl Box4 {
+    #[inline(always)]
+    fn gather([a, b, c, d]: [&Box3; 4]) -> Self {
+        let [x, y, z, _] = transpose(
+            a.center.extend(0.0),
+            b.center.extend(0.0),
+            c.center.extend(0.0),
+            d.center.extend(0.0),
+        );
+        let [width, height, depth, _] = transpose(
+            a.half.extend(0.0),
+            b.half.extend(0.0),
+            c.half.extend(0.0),
+            d.half.extend(0.0),
+        );
+        Self { center: [x, y, z], half: [width, height, depth] }
+    }
+
+    #[inline(always)]
+    fn transformed(&self, Affine4([x, y, z]): &Affine4) -> Self {
+        let Self { center: c, half: h } = self;
+        let center = |row: &[Vec4; 4]| row[0] * c[0] + row[1] * c[1] + row[2] * c[2] + row[3];
+        let half =
+            |row: &[Vec4; 4]| row[0].abs() * h[0] + row[1].abs() * h[1] + row[2].abs() * h[2];
+        Self { center: [center(x), center(y), center(z)], half: [half(x), half(y), half(z)] }
     }
 }
 
@@ -68,8 +102,13 @@ impl ChunkExtent {
 pub(crate) struct Extents {
     pub(crate) chunks: Vec<ChunkExtent>,
     seen: Revision,
-    any_invalid: bool,
+    moves_seen: u64,
+    invalid_count: usize,
+    /// Around everything that is drawn.
+    pub(crate) bounds: Bounds,
     pub(crate) changed_at: Revision,
+    /// When a chunk's `drawn` or `mirrored` last changed.
+    pub(crate) masks_changed_at: Revision,
 }
 
 impl Extents {
@@ -85,7 +124,7 @@ impl Extents {
         for slot in slots {
             if let Some(chunk) = self.chunks.get_mut(slot as usize / CHUNK) {
                 chunk.invalid |= 1 << (slot as usize % CHUNK);
-                self.any_invalid = true;
+                self.invalid_count += 1;
             }
         }
     }
@@ -99,26 +138,60 @@ impl Extents {
     ) {
         let scene = draws.scene();
         let seen = std::mem::replace(&mut self.seen, scene.moved_at);
-        if !std::mem::take(&mut self.any_invalid) && seen == self.seen {
+        let moves =
+            scene.moves_so_far - std::mem::replace(&mut self.moves_seen, scene.moves_so_far);
+        let invalid = std::mem::take(&mut self.invalid_count);
+        if invalid == 0 && seen == self.seen {
             return;
         }
-        self.changed_at = Revision::next();
+        let revision = Revision::next();
+        self.changed_at = revision;
         // Slots that were added without a drawable are not batched yet, and need no box.
         self.chunks.resize(batches.present.len(), ChunkExtent::EMPTY);
-        let changes = self.chunks.iter().zip(&scene.moves);
-        let work = changes.map(|(chunk, log)| (chunk.invalid | log.since(seen)).count_ones());
-        let jobs = workers.jobs_for(work.sum::<u32>() as usize, GRAIN);
+        let jobs = workers.jobs_for(invalid.max(moves as usize), TRANSFORM_GRAIN);
         let size = self.chunks.len().div_ceil(jobs).max(1);
-        let revision = self.changed_at;
-        workers.for_each(self.chunks.chunks_mut(size).enumerate(), |(job, chunks)| {
+        let mut results: ArrayVec<_, { Workers::MAX_THREADS }> =
+            (0..jobs).map(|_| (Bounds::EMPTY, false)).collect();
+        let jobs = self.chunks.chunks_mut(size).zip(&mut results).enumerate();
+        workers.for_each(jobs, |(job, (chunks, result))| {
+            let (mut all, mut masks_changed) = (ChunkExtent::EMPTY, false);
             for (index, chunk) in (job * size..).zip(chunks) {
-                let changed = std::mem::take(&mut chunk.invalid) | scene.moves[index].since(seen);
+                let changed = chunk.invalid | scene.moves[index].since(seen);
                 if changed != 0 {
-                    chunk.changed_at = revision;
-                    chunk.update(index, changed, draws, batches, poses);
+                    let masks = (chunk.drawn, chunk.mirrored);
+                    (chunk.invalid, chunk.changed_at) = (0, revision);
+                    chunk.update(index, changed, scene, batches, poses);
+                    masks_changed |= masks != (chunk.drawn, chunk.mirrored);
                 }
+                (all.min, all.max) = (all.min.min(chunk.min), all.max.max(chunk.max));
             }
+            *result = (all.bounds(), masks_changed);
         });
+        self.bounds = results.iter().fold(Bounds::EMPTY, |all, (bounds, _)| all.union(*bounds));
+        if results.iter().any(|(_, masks_changed)| *masks_changed) {
+            self.masks_changed_at = revision;
+        }
+    }
+
+    /// The world boxes and matrices of four batched slots of a chunk.
+    #[inline(always)]
+    pub(crate) fn of_quad(
+        (chunk, quad): (usize, [usize; 4]),
+        scene: &Scene,
+        batches: &Batches,
+        poses: &Poses,
+    ) -> (Box4, Affine4) {
+        let worlds = &scene.worlds.as_chunks::<CHUNK>().0[chunk];
+        let world = |lane: usize| &worlds[quad[lane] % CHUNK];
+        let matrices = Affine4::gather([world(0), world(1), world(2), world(3)]);
+        let slot = |lane: usize| (chunk * CHUNK + quad[lane]) as u32;
+        if batches.deformed[chunk] != 0 {
+            let boxes = [0, 1, 2, 3]
+                .map(|lane| Self::of_slot(slot(lane), &world(lane).to_affine(), batches, poses));
+            return (Box4::gather(boxes.each_ref()), matrices);
+        }
+        let local = |lane| &batches.mesh_bounds[batches.placement(slot(lane)).mesh as usize];
+        (Box4::gather([local(0), local(1), local(2), local(3)]).transformed(&matrices), matrices)
     }
 
     /// The world box of a batched slot.
@@ -127,7 +200,7 @@ impl Extents {
         if batches.deformed[slot as usize / CHUNK] >> (slot as usize % CHUNK) & 1 != 0 {
             return poses.of(slot).bounds;
         }
-        batches.meshes[batches.placement(slot).mesh as usize].bounds.transformed(world)
+        batches.mesh_bounds[batches.placement(slot).mesh as usize].transformed(world)
     }
 }
 
@@ -136,7 +209,7 @@ impl ChunkExtent {
         &mut self,
         index: usize,
         mut changed: u64,
-        draws: &DrawList<'_>,
+        scene: &Scene,
         batches: &Batches,
         poses: &Poses,
     ) {
@@ -145,20 +218,27 @@ impl ChunkExtent {
             changed |= self.drawn;
             (self.min, self.max, self.growth) = (Self::EMPTY.min, Self::EMPTY.max, 0);
         }
-        let (mut min, mut max) = (self.min, self.max);
-        let (mut drawn, mut mirrored) = (self.drawn & !changed, self.mirrored & !changed);
-        let shown = batches.present[index] & !draws.scene().flags[index].hidden;
-        for bit in set_bits(changed & shown) {
-            let slot = (index * CHUNK + bit) as u32;
-            let world = draws.world_at(slot);
-            let Box3 { center, half } = Extents::of_slot(slot, &world, batches, poses);
-            let (low, high) = (center - half, center + half);
-            if (high - low).is_finite() {
-                (min, max) = (min.min(low), max.max(high));
-                drawn |= 1 << bit;
-                mirrored |= u64::from(world.matrix3.determinant() < 0.0) << bit;
+        let (mut min, mut max) = ([Vec4::INFINITY; 3], [Vec4::NEG_INFINITY; 3]);
+        let shown = changed & batches.present[index] & !scene.flags[index].hidden;
+        let (mut boundless, mut mirrored) = (0, 0);
+        for quad in quads(shown) {
+            let (Box4 { center, half }, matrices) =
+                Extents::of_quad((index, quad), scene, batches, poses);
+            let sum = center[0] + center[1] + center[2] + half[0] + half[1] + half[2];
+            let finite = sum.is_finite_mask();
+            for axis in 0..3 {
+                let low = Vec4::select(finite, center[axis] - half[axis], Vec4::INFINITY);
+                let high = Vec4::select(finite, center[axis] + half[axis], Vec4::NEG_INFINITY);
+                (min[axis], max[axis]) = (min[axis].min(low), max[axis].max(high));
             }
+            boundless |= lane_bits(quad, (!finite).bitmask());
+            mirrored |= lane_bits(quad, matrices.determinants().cmplt(Vec4::ZERO).bitmask());
         }
-        (self.min, self.max, self.drawn, self.mirrored) = (min, max, drawn, mirrored);
+        let [a, b, c, d] = transpose(min[0], min[1], min[2], min[2]);
+        self.min = self.min.min(Vec3A::from_vec4(a.min(b).min(c.min(d))));
+        let [a, b, c, d] = transpose(max[0], max[1], max[2], max[2]);
+        self.max = self.max.max(Vec3A::from_vec4(a.max(b).max(c.max(d))));
+        self.drawn = self.drawn & !changed | shown & !boundless;
+        self.mirrored = self.mirrored & !changed | mirrored & !boundless;
     }
 }

@@ -6,7 +6,7 @@ mod plan;
 mod poses;
 
 pub(super) use batches::{Batches, Group, GroupClass, Member};
-pub(super) use extents::{Box3, Extents};
+pub(super) use extents::{Box3, Box4, Extents};
 pub(super) use poses::Poses;
 
 use super::device::{Gpu, Uploader};

@@ -10,7 +10,7 @@ use crate::{DrawList, Mesh, Skin, Workers};
 use bytemuck::cast;
 
 /// The fewest records that are worth waking a thread for.
-const GRAIN: usize = 4096;
+const GRAIN: usize = 2048;
 const HEADER: usize = 2;
 
 pub(crate) type Record = [u32; 4];

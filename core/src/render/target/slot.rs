@@ -1,21 +1,18 @@
 //! What one frame in flight owns: its copy of the scene's data, and its command buffers.
 
-use super::{GpuTimer, Lists, Viewpoint};
+use super::{GpuTimer, Lists, SLOTS, Viewpoint};
 use crate::backend::*;
 use crate::render::device::{Commands, Gpu, HostBuffer, Owned, Serial};
 use crate::render::prepared::Poses;
 use crate::render::{Error, InputError};
 use crate::revision::Revision;
-use crate::scene::{CHUNK, WorldRows, set_bits};
+use crate::scene::{CHUNK, TRANSFORM_GRAIN, WorldRows, set_bits};
 use crate::{Scene, Workers};
 use glam::{Mat4, Vec4};
 
 /// Group 0 of every pass that draws objects: a viewpoint, world transforms, instances and poses.
 pub(crate) const OBJECTS_LAYOUT: BindLayout =
     &[BindingKind::Uniform, BindingKind::Storage, BindingKind::Storage, BindingKind::Storage];
-
-/// The fewest transforms that are worth waking a thread to copy.
-const GRAIN: usize = 4096;
 
 #[derive(Default)]
 pub(crate) struct Slot {
@@ -102,6 +99,8 @@ struct ViewpointUniform {
 pub(crate) struct SlotData {
     viewpoints: HostBuffer,
     worlds: Mirror,
+    /// The scene's count of moves when `worlds` was last written.
+    moves_seen: u64,
     instances: Mirror,
     draws: Mirror,
     poses: Mirror,
@@ -150,11 +149,16 @@ impl SlotData {
         self.write_viewpoints(gpu, viewpoints)?;
 
         if let Some(held) = self.worlds.advance(scene.moved_at) {
-            copy_moved(scene, held, self.worlds.buffer.map(gpu, scene.worlds.len()), workers);
+            let seen = std::mem::replace(&mut self.moves_seen, scene.moves_so_far);
+            let moves = scene.moves_so_far - if held == Revision::NEVER { 0 } else { seen };
+            // A slot is two frames behind, and what moved in one mostly moved in the other too.
+            let work = (moves as usize / SLOTS).min(scene.worlds.len());
+            copy_moved(scene, held, work, self.worlds.buffer.map(gpu, scene.worlds.len()), workers);
         }
         if self.poses.advance(poses.changed_at).is_some() {
             let (from, to) = (&poses.records, self.poses.buffer.map(gpu, poses.records.len()));
-            let size = from.len().div_ceil(workers.jobs_for(from.len(), 3 * GRAIN)).max(1);
+            let size =
+                from.len().div_ceil(workers.jobs_for(from.len(), 3 * TRANSFORM_GRAIN)).max(1);
             let jobs = to.chunks_mut(size).zip(from.chunks(size));
             workers.for_each(jobs, |(to, from)| to.copy_from_slice(from));
         }
@@ -202,9 +206,14 @@ impl SlotData {
     }
 }
 
-fn copy_moved(scene: &Scene, held: Revision, copy: &mut [WorldRows], workers: &Workers) {
-    let moved: usize = scene.moves.iter().map(|log| log.since(held).count_ones() as usize).sum();
-    let size = scene.moves.len().div_ceil(workers.jobs_for(moved, GRAIN)).max(1);
+fn copy_moved(
+    scene: &Scene,
+    held: Revision,
+    work: usize,
+    copy: &mut [WorldRows],
+    workers: &Workers,
+) {
+    let size = scene.moves.len().div_ceil(workers.jobs_for(work, TRANSFORM_GRAIN)).max(1);
     let from = scene.worlds.as_chunks::<CHUNK>().0.chunks(size);
     let jobs =
         copy.as_chunks_mut::<CHUNK>().0.chunks_mut(size).zip(from).zip(scene.moves.chunks(size));

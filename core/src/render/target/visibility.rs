@@ -3,15 +3,17 @@
 //! A chunk that lies wholly inside or outside a frustum is settled at once. The planes come from
 //! the matrix as in Gribb and Hartmann, "Fast Extraction of Viewing Frustum Planes" (2001).
 
-use crate::render::prepared::{Box3, Extents, PreparedScene};
+use crate::render::prepared::{Box3, Box4, Extents, PreparedScene};
 use crate::revision::Revision;
+use crate::scene::lanes::{lane_bits, quads};
 use crate::scene::{CHUNK, set_bits};
 use crate::{DrawList, Workers};
+use arrayvec::ArrayVec;
 use glam::{Mat4, Vec3, Vec3A, Vec4};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 /// The fewest box tests that are worth waking a thread for.
-const GRAIN: usize = 4096;
+const GRAIN: usize = 2048;
 
 /// Somewhere that objects are drawn from. The camera is the first of a frame's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,61 +25,82 @@ pub(crate) struct Viewpoint {
     pub(crate) sees_before_near: bool,
 }
 
-/// Six planes and two that hold everything, four to a register.
 #[derive(Clone, Copy, Debug)]
 struct Frustum {
     eye: Vec3A,
-    planes: [Mat4; 2],
+    /// Their normals point inwards, and their distances count from the eye.
+    planes: [Vec4; 6],
+    /// The same by component, four to a register, filled up with planes that hold everything.
+    packed: [Mat4; 2],
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Overlap {
-    Outside,
-    Partial,
-    Inside,
-}
+/// Keeps what rounding, here or on the device, could move across a plane.
+const MARGIN: f32 = 1e-6;
 
 impl Frustum {
     fn new(viewpoint: &Viewpoint) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| viewpoint.projection.row(row));
         let near = if viewpoint.sees_before_near { Vec4::W } else { w - z };
-        let planes = [[w + x, w - x, w + y, w - y], [z, near, Vec4::W, Vec4::W]];
-        let planes = planes.map(|[a, b, c, d]| Mat4::from_cols(a, b, c, d).transpose());
-        Self { eye: viewpoint.eye.into(), planes }
+        let planes @ [a, b, c, d, e, f] = [w + x, w - x, w + y, w - y, z, near];
+        let packed = [Mat4::from_cols(a, b, c, d), Mat4::from_cols(e, f, Vec4::W, Vec4::W)];
+        Self { eye: viewpoint.eye.into(), planes, packed: packed.map(|planes| planes.transpose()) }
     }
 
+    /// A bit for each plane that cuts through the box, or `None` if it is wholly outside one.
     #[inline]
-    fn overlap(&self, bounds: &Box3) -> Overlap {
+    fn cutting_planes(&self, bounds: &Box3) -> Option<u32> {
         let center = bounds.center - self.eye;
-        // The margin keeps what rounding, here or on the device, could move across a plane.
-        let half = bounds.half + (center.abs() + bounds.center.abs()) * 1e-6;
-        let (mut outside, mut inside) = (false, true);
-        for planes in &self.planes {
+        let half = bounds.half + self.margin(bounds);
+        let (mut outside, mut inside) = (false, 0);
+        for (shift, planes) in [0, 4].into_iter().zip(&self.packed) {
             let distance = *planes * center.extend(1.0);
             let reach = planes.x_axis.abs() * half.x
                 + planes.y_axis.abs() * half.y
                 + planes.z_axis.abs() * half.z;
             outside |= distance.cmplt(-reach).any();
-            inside &= distance.cmpge(reach).all();
+            inside |= distance.cmpge(reach).bitmask() << shift;
         }
-        match (outside, inside) {
-            (true, _) => Overlap::Outside,
-            (_, true) => Overlap::Inside,
-            _ => Overlap::Partial,
+        (!outside).then_some(!inside & 0b11_1111)
+    }
+
+    /// Enough for any box within `bounds`.
+    #[inline]
+    fn margin(&self, bounds: &Box3) -> Vec3A {
+        (bounds.center.abs() + bounds.half + self.eye.abs()) * MARGIN
+    }
+
+    /// Of `boxes`, which lie within `bounds`, the slots that are wholly outside one of `planes`.
+    #[inline]
+    fn outside(&self, planes: u32, bounds: &Box3, boxes: &[([usize; 4], Box4)]) -> u64 {
+        let mut outside = 0;
+        for plane in set_bits(planes.into()).map(|index| self.planes[index]) {
+            let normal = Vec3A::from_vec4(plane);
+            let offset = plane.w - normal.dot(self.eye) + normal.abs().dot(self.margin(bounds));
+            let size = normal.abs();
+            for (quad, Box4 { center, half }) in boxes {
+                let distance = center[0] * normal.x + center[1] * normal.y + center[2] * normal.z;
+                let reach = half[0] * size.x + half[1] * size.y + half[2] * size.z;
+                outside |=
+                    lane_bits(*quad, (distance + reach).cmplt(Vec4::splat(-offset)).bitmask());
+            }
         }
+        outside
     }
 }
 
 /// Masks of one chunk, before one for each viewpoint.
-const ANY: usize = 0;
-const MIRRORED: usize = 1;
-const SHARED_MASKS: usize = 2;
+const MIRRORED: usize = 0;
+const SHARED_MASKS: usize = 1;
 
 #[derive(Debug, Default)]
 pub(crate) struct Visibility {
     viewpoints: Vec<Viewpoint>,
     frusta: Vec<Frustum>,
     masks: Vec<u64>,
+    /// By chunk, what any viewpoint sees. It is apart so that looking at a million slots stays in cache.
+    seen_at_all: Vec<u64>,
+    /// Whether every viewpoint saw the whole scene at the last update.
+    saw_everything: bool,
     /// The extents that `masks` were worked out from.
     seen: Revision,
     /// The boxes that the last update tested, as a guess at the next one's work.
@@ -121,10 +144,10 @@ impl Visibility {
     /// `None` if no viewpoint sees the slot.
     #[inline]
     pub(crate) fn sight(&self, slot: u32) -> Option<Sight<'_>> {
+        let (chunk, bit) = (slot as usize / CHUNK, 1 << (slot as usize % CHUNK));
         let stride = SHARED_MASKS + self.viewpoints.len();
-        let (start, bit) = (slot as usize / CHUNK * stride, 1 << (slot as usize % CHUNK));
-        let masks = self.masks.get(start..start + stride)?;
-        (masks[ANY] & bit != 0).then_some(Sight { masks, bit })
+        let seen = self.seen_at_all.get(chunk)? & bit != 0;
+        seen.then(|| Sight { masks: &self.masks[chunk * stride..][..stride], bit })
     }
 
     pub(crate) fn update(
@@ -135,33 +158,45 @@ impl Visibility {
         workers: &Workers,
     ) {
         let (chunks, stride) = (&scene.extents.chunks, SHARED_MASKS + viewpoints.len());
-        let mut seen = std::mem::replace(&mut self.seen, scene.extents.changed_at);
+        let seen = std::mem::replace(&mut self.seen, scene.extents.changed_at);
         let reshaped =
-            self.viewpoints.len() != viewpoints.len() || self.masks.len() != chunks.len() * stride;
-        if reshaped || self.viewpoints != viewpoints {
+            self.viewpoints.len() != viewpoints.len() || self.seen_at_all.len() != chunks.len();
+        let turned = reshaped || self.viewpoints != viewpoints;
+        if turned {
             viewpoints.clone_into(&mut self.viewpoints);
             self.frusta.clear();
             self.frusta.extend(viewpoints.iter().map(Frustum::new));
             self.masks.resize(chunks.len() * stride, 0);
-            seen = Revision::NEVER;
+            self.seen_at_all.resize(chunks.len(), 0);
         } else if seen == self.seen {
             return;
         }
+        self.disturbed_at = Revision::next();
+        let (frusta, everything) = (&self.frusta, Box3::from(scene.extents.bounds));
+        let sees_everything =
+            frusta.iter().all(|frustum| frustum.cutting_planes(&everything) == Some(0));
+        let saw_everything = std::mem::replace(&mut self.saw_everything, sees_everything);
+        if sees_everything && saw_everything && !reshaped && scene.extents.masks_changed_at <= seen
+        {
+            return;
+        }
+
         let (changed, tests) = (AtomicBool::new(reshaped), AtomicUsize::new(0));
-        let size = chunks.len().div_ceil(workers.jobs_for(self.tests, GRAIN)).max(1);
-        let frusta = &self.frusta;
-        workers.for_each(self.masks.chunks_mut(size * stride).enumerate(), |(job, masks)| {
+        let size = chunks.len().div_ceil(workers.uneven_jobs_for(self.tests, GRAIN)).max(1);
+        let jobs = self.masks.chunks_mut(size * stride).zip(self.seen_at_all.chunks_mut(size));
+        workers.for_each(jobs.enumerate(), |(job, (masks, seen_at_all))| {
             let mut culler = Culler { frusta, draws, scene, changed: false, tests: 0 };
-            for (chunk, masks) in (job * size..).zip(masks.chunks_mut(stride)) {
-                if seen == Revision::NEVER || chunks[chunk].changed_at > seen {
-                    culler.cull(chunk, masks);
+            for (chunk, (masks, any)) in
+                (job * size..).zip(masks.chunks_mut(stride).zip(seen_at_all))
+            {
+                if turned || chunks[chunk].changed_at > seen {
+                    *any = culler.cull(chunk, masks);
                 }
             }
             changed.fetch_or(culler.changed, Relaxed);
             tests.fetch_add(culler.tests, Relaxed);
         });
         self.tests = tests.into_inner();
-        self.disturbed_at = Revision::next();
         if changed.into_inner() {
             self.changed_at = self.disturbed_at;
         }
@@ -177,39 +212,38 @@ struct Culler<'a> {
 }
 
 impl Culler<'_> {
-    fn cull(&mut self, chunk: usize, masks: &mut [u64]) {
+    /// Returns what any viewpoint sees.
+    fn cull(&mut self, chunk: usize, masks: &mut [u64]) -> u64 {
         let PreparedScene { extents, batches, poses, .. } = self.scene;
         let extent = &extents.chunks[chunk];
         let bounds = Box3::from(extent.bounds());
         // Worked out once, for the first frustum that cuts through the chunk.
-        let mut boxes = None;
+        let mut boxes = ArrayVec::<_, { CHUNK / 4 }>::new();
         let mut any = 0;
         for (frustum, mask) in self.frusta.iter().zip(&mut masks[SHARED_MASKS..]) {
             self.tests += 1;
-            let seen = match frustum.overlap(&bounds) {
-                Overlap::Outside => 0,
-                Overlap::Inside => extent.drawn,
-                Overlap::Partial => {
-                    self.tests += extent.drawn.count_ones() as usize;
-                    let boxes = boxes.get_or_insert_with(|| {
-                        let mut boxes = [bounds; CHUNK];
-                        for bit in set_bits(extent.drawn) {
-                            let slot = (chunk * CHUNK + bit) as u32;
-                            let world = self.draws.world_at(slot);
-                            boxes[bit] = Extents::of_slot(slot, &world, batches, poses);
+            let seen = match frustum.cutting_planes(&bounds) {
+                None => 0,
+                Some(0) => extent.drawn,
+                Some(planes) => {
+                    if boxes.is_empty() {
+                        for quad in quads(extent.drawn) {
+                            let scene = self.draws.scene();
+                            boxes.push((
+                                quad,
+                                Extents::of_quad((chunk, quad), scene, batches, poses).0,
+                            ));
                         }
-                        boxes
-                    });
-                    set_bits(extent.drawn).fold(0, |seen, bit| {
-                        seen | u64::from(frustum.overlap(&boxes[bit]) != Overlap::Outside) << bit
-                    })
+                    }
+                    self.tests += 2 * boxes.len();
+                    extent.drawn & !frustum.outside(planes, &bounds, &boxes)
                 }
             };
             any |= seen;
             self.changed |= std::mem::replace(mask, seen) != seen;
         }
-        masks[ANY] = any;
         let mirrored = extent.mirrored & any;
         self.changed |= std::mem::replace(&mut masks[MIRRORED], mirrored) != mirrored;
+        any
     }
 }
