@@ -37,6 +37,8 @@ pub struct Streamed {
     pub started: Instant,
     pub ended: Option<Instant>,
     pub active: Series,
+    /// The phases of the frame that was active for longest.
+    pub worst_phases: Vec<(&'static str, Series)>,
 }
 
 impl Streamed {
@@ -115,7 +117,13 @@ impl<'a> Session<'a> {
             stage.renderer.set_uploads(Streamed::UPLOADS);
             self.workload.add_streamed(&mut self.content)?;
             let (bytes, active) = (self.workload.streamed_bytes(), Series::default());
-            self.samples.streamed = Some(Streamed { bytes, started: start, ended: None, active });
+            self.samples.streamed = Some(Streamed {
+                bytes,
+                started: start,
+                ended: None,
+                active,
+                worst_phases: Vec::new(),
+            });
         }
         self.workload.mutate(&mut self.content, self.frame, &self.workers)?;
         let mutated = Instant::now();
@@ -132,16 +140,20 @@ impl<'a> Session<'a> {
         };
         self.frame += 1;
         let active = submitted - start - drawn.acquire_wait;
+        let report = stage.renderer.report(stage.target)?;
+        let own = [
+            ("gpu_wait", start - waiting),
+            ("mutate", mutated - start),
+            ("freeze", frozen - mutated),
+        ];
         if let Some(streamed) = &mut self.samples.streamed {
+            if active.as_secs_f64() * 1e3 > streamed.active.worst() {
+                streamed.worst_phases.clear();
+                add_named(&mut streamed.worst_phases, own.into_iter().chain(report.phases()));
+            }
             streamed.active.push(active);
             streamed.ended = (prepared.waiting == 0).then_some(end);
         } else if self.frame > self.args.warmup {
-            let report = stage.renderer.report(stage.target)?;
-            let own = [
-                ("gpu_wait", start - waiting),
-                ("mutate", mutated - start),
-                ("freeze", frozen - mutated),
-            ];
             self.samples.active.push(active);
             self.samples.frame.push(end - last_end);
             add_named(&mut self.samples.phases, own.into_iter().chain(report.phases()));

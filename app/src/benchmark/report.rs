@@ -80,6 +80,7 @@ impl<'a> Report<'a> {
                 "mib_per_s": streamed.mib_per_second().round(),
                 "frames": streamed.active.len(),
                 "active_ms": median(&streamed.active),
+                "worst_phases": medians(&streamed.worst_phases),
                 "worst_active_ms": rounded(streamed.active.worst()),
             });
         }

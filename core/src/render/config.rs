@@ -18,7 +18,7 @@ pub enum DrawMode {
 #[non_exhaustive]
 pub enum Recording {
     /// One participant for every [`RendererInfo::draws_per_participant`] draw calls, up to the
-    /// number of worker threads.
+    /// number of worker threads. Batches that need only one go straight into the primary.
     #[default]
     Automatic,
     /// This many participants, however few the draw calls or threads.
@@ -38,15 +38,6 @@ impl Recording {
                 Err(InputError::InvalidParticipants)
             }
             _ => Ok(self),
-        }
-    }
-
-    /// How many secondary command buffers share `draws`. None is left without a draw.
-    pub(super) fn participants(self, draws: usize, workers: &Workers) -> usize {
-        match self {
-            Self::Automatic => workers.jobs_for(draws, DRAWS_PER_PARTICIPANT).min(draws),
-            Self::Participants(count) => count.min(draws),
-            Self::DirectPrimary => 0,
         }
     }
 }
@@ -81,6 +72,21 @@ pub struct RendererConfig {
     pub uploads: Uploads,
     /// Whether to time each pass on the device, where it can.
     pub gpu_timings: bool,
+}
+
+impl RendererConfig {
+    /// How many secondary command buffers share a pass's `draws`. None is left without a draw, and
+    /// with none the pass is recorded into the primary.
+    pub(super) fn secondaries(&self, draws: usize) -> usize {
+        let worthwhile = self.workers.jobs_for(draws, DRAWS_PER_PARTICIPANT);
+        match (self.recording, self.draw_mode) {
+            // Beside a few batches, a second command buffer is a third of the frame's host time.
+            (Recording::Automatic, DrawMode::Batched) if worthwhile == 1 => 0,
+            (Recording::Automatic, _) => worthwhile.min(draws),
+            (Recording::Participants(count), _) => count.min(draws),
+            (Recording::DirectPrimary, _) => 0,
+        }
+    }
 }
 
 /// Facts about a renderer that do not change.

@@ -1,6 +1,6 @@
 //! All that a recording participant gets: a span of packets, and the means to draw them.
 
-use super::input::{DrawState, Geometry, PassInput};
+use super::input::{DrawState, Geometry, PassInput, SharedState};
 use super::target::{Draw, RawPacket};
 use crate::backend::*;
 use std::marker::PhantomData;
@@ -59,6 +59,7 @@ impl<'span> Span<'span> {
 struct Bound<'a> {
     /// The group and winding of the last draw, which settle everything below.
     last: Option<(u32, bool)>,
+    shared: Option<u32>,
     pipeline: Option<PipelineHandle>,
     groups: [Option<BindGroupHandle>; MAX_BIND_GROUPS],
     geometry: Option<&'a Geometry>,
@@ -107,27 +108,38 @@ impl<'span> Encoder<'span> {
         }
     }
 
-    fn bind(&mut self, state: &'span DrawState, mirrored: bool) {
-        let (bound, recorder) = (&mut self.bound, &mut *self.recorder);
-        if bound.pipeline.replace(state.pipeline) != Some(state.pipeline) {
-            recorder.bind_pipeline(TOKEN, state.pipeline);
-            bound.groups = Default::default();
-            if !self.pass.pass.constants.is_empty() {
-                recorder.push_constants(TOKEN, &self.pass.pass.constants);
-            }
+    fn bind(&mut self, state: &DrawState, mirrored: bool) {
+        if self.bound.shared.replace(state.shared) != Some(state.shared) {
+            self.bind_shared(&self.pass.shared[state.shared as usize]);
         }
-        for (index, (bound, wanted)) in (0..).zip(bound.groups.iter_mut().zip(state.groups)) {
-            if let Some(group) = wanted.filter(|_| *bound != wanted) {
-                recorder.bind_group(TOKEN, index, group);
-                *bound = wanted;
-            }
-        }
-        if bound.geometry.replace(&state.geometry) != Some(&state.geometry) {
-            recorder.bind_geometry(TOKEN, state.geometry.buffer, &state.geometry.streams);
-        }
+        self.bind_group(MAX_BIND_GROUPS - 1, state.material);
         let faces = Faces { cull_back: state.cull_back, mirrored };
-        if bound.faces.replace(faces) != Some(faces) {
-            recorder.set_faces(TOKEN, faces);
+        if self.bound.faces.replace(faces) != Some(faces) {
+            self.recorder.set_faces(TOKEN, faces);
+        }
+    }
+
+    fn bind_shared(&mut self, state: &'span SharedState) {
+        if self.bound.pipeline.replace(state.pipeline) != Some(state.pipeline) {
+            self.recorder.bind_pipeline(TOKEN, state.pipeline);
+            self.bound.groups = Default::default();
+            if !self.pass.pass.constants.is_empty() {
+                self.recorder.push_constants(TOKEN, &self.pass.pass.constants);
+            }
+        }
+        for (index, group) in state.groups.into_iter().enumerate() {
+            self.bind_group(index, group);
+        }
+        if self.bound.geometry.replace(&state.geometry) != Some(&state.geometry) {
+            self.recorder.bind_geometry(TOKEN, state.geometry.buffer, &state.geometry.streams);
+        }
+    }
+
+    #[inline]
+    fn bind_group(&mut self, index: usize, wanted: Option<BindGroupHandle>) {
+        if let Some(group) = wanted.filter(|_| self.bound.groups[index] != wanted) {
+            self.recorder.bind_group(TOKEN, index as u32, group);
+            self.bound.groups[index] = wanted;
         }
     }
 }

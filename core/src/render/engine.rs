@@ -118,6 +118,7 @@ impl Engine {
         target.report.restart(std::mem::take(&mut self.preparing));
         target.script.steps.clear();
         target.script.states.clear();
+        target.script.shared.clear();
 
         let slot = &mut target.slots[target.next_slot];
         gpu.wait(slot.submitted)?;
@@ -171,15 +172,13 @@ impl Engine {
             slot: target.next_slot,
             data: &slot.data,
             scene,
-            copies: self.resources.copies(key.assets),
             heap: &self.resources.heap,
             lists,
             environments: &mut self.environments,
             uploader: &mut self.uploader,
         })?;
         let input = RecordingInput::new(script, lists, Some(slot.data.indirect_buffer()));
-        let recording = self.config.recording;
-        let shares = input.passes().map(|pass| recording.participants(pass.draws(), workers));
+        let shares = input.passes().map(|pass| self.config.secondaries(pass.draws()));
         slot.commands.reserve(gpu, shares)?;
         if self.config.gpu_timings && gpu.info().timestamps {
             slot.timer.arm(gpu, script.steps.iter().filter_map(|step| step.pass_name()))?;

@@ -207,8 +207,7 @@ impl<'frame> Parts<'frame> {
     }
 
     fn record(&mut self, image: &OutputImage, participant: Participant<'_>) -> Result<(), Error> {
-        let RendererConfig { recording, ref workers, .. } = *self.config;
-        let recorders = Recorders { input: &self.input, recording, workers, participant };
+        let recorders = Recorders { input: &self.input, config: self.config, participant };
         self.gpu.guarded(|_| recorders.record(self.slot, image, self.report))
     }
 

@@ -14,12 +14,21 @@ pub(super) struct Geometry {
     pub(super) streams: ArrayVec<VertexStream, MAX_STREAMS>,
 }
 
-/// All that must be bound to draw one group in one pass.
+/// What groups that differ only in their material have in common, in one pass.
 #[derive(Clone, Debug)]
-pub(super) struct DrawState {
+pub(super) struct SharedState {
     pub(super) pipeline: PipelineHandle,
-    pub(super) groups: [Option<BindGroupHandle>; MAX_BIND_GROUPS],
+    /// The bind groups before the material's, which is the last.
+    pub(super) groups: [Option<BindGroupHandle>; MAX_BIND_GROUPS - 1],
     pub(super) geometry: Geometry,
+}
+
+/// All that must be bound to draw one group in one pass.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct DrawState {
+    /// In [`Script::shared`].
+    pub(super) shared: u32,
+    pub(super) material: Option<BindGroupHandle>,
     pub(super) cull_back: bool,
 }
 
@@ -98,6 +107,7 @@ pub(super) struct Script {
     pub(super) steps: Vec<Step>,
     /// `None` for a group that the pass leaves out.
     pub(super) states: Vec<Option<DrawState>>,
+    pub(super) shared: Vec<SharedState>,
 }
 
 impl Script {
@@ -139,6 +149,7 @@ impl<'frame> RecordingInput<'frame> {
                 pass,
                 lists: pass.lists.iter().map(|&list| self.lists.packets(list)).collect(),
                 states: &self.script.states[pass.states.clone()],
+                shared: &self.script.shared,
                 indirect: self.indirect?,
             }),
             _ => None,
@@ -156,6 +167,7 @@ pub struct PassInput<'a> {
     pub(super) pass: &'a ObjectPass,
     pub(super) lists: ArrayVec<&'a [RawPacket], 3>,
     pub(super) states: &'a [Option<DrawState>],
+    pub(super) shared: &'a [SharedState],
     pub(super) indirect: BufferHandle,
 }
 

@@ -5,7 +5,7 @@ use super::input::{AttachmentPlan, Canvas, FullscreenPass, PassInput, PassPlan, 
 use super::report::Phase;
 use super::target::{OutputImage, Slot};
 use super::{Encoder, Error, FrameReport, ParticipantReport, PassReport};
-use super::{Recording, RecordingInput, Span};
+use super::{RecordingInput, RendererConfig, Span};
 use crate::Workers;
 use crate::backend::*;
 use arrayvec::ArrayVec;
@@ -18,8 +18,7 @@ pub(super) type Participant<'a> =
 
 pub(super) struct Recorders<'a> {
     pub(super) input: &'a RecordingInput<'a>,
-    pub(super) recording: Recording,
-    pub(super) workers: &'a Workers,
+    pub(super) config: &'a RendererConfig,
     pub(super) participant: Participant<'a>,
 }
 
@@ -44,7 +43,7 @@ impl Recorders<'_> {
     }
 
     fn shares(&self, pass: &PassInput<'_>) -> usize {
-        self.recording.participants(pass.draws(), self.workers)
+        self.config.secondaries(pass.draws())
     }
 
     /// Every participant has ended when this returns or unwinds. Of several errors, the one from
@@ -60,9 +59,12 @@ impl Recorders<'_> {
             (0..count).map(|_| Ok(())).collect();
         let passes = Mutex::new(&mut report.passes[..]);
         let jobs = secondaries.iter_mut().zip(&mut report.participants).zip(&mut results);
-        self.workers.for_each_pinned(jobs.enumerate(), |(index, ((buffers, report), result))| {
-            *result = self.take_part(index, buffers, report, &passes);
-        });
+        self.config.workers.for_each_pinned(
+            jobs.enumerate(),
+            |(index, ((buffers, report), result))| {
+                *result = self.take_part(index, buffers, report, &passes);
+            },
+        );
         results.into_iter().collect()
     }
 

@@ -23,15 +23,14 @@ mod tone_map;
 pub(super) use environment::Environments;
 
 use super::device::{Gpu, Uploader};
-use super::input::{DrawState, Geometry, Script, Step};
+use super::input::{DrawState, Geometry, Script, SharedState, Step};
 use super::picture::KeptImages;
 use super::prepared::{GroupClass, PreparedScene};
-use super::resources::{Copies, GpuMaterial, Heap, PAGE_LAYOUT};
+use super::resources::{Heap, PAGE_LAYOUT};
 use super::target::{Lists, OBJECTS_LAYOUT, SlotData, Viewpoint};
 use super::{Background, Error, View};
+use crate::DrawList;
 use crate::backend::*;
-use crate::revision::Revision;
-use crate::{Bounds, DrawList};
 use forward::{Contents, ForwardInput};
 use lens::Lens;
 use std::ops::Range;
@@ -41,8 +40,6 @@ use std::ops::Range;
 pub(super) struct Passes {
     contents: Contents,
     sources: Vec<sources::Source>,
-    /// The scene's bounds, and the extents that they were last taken from.
-    bounds: (Bounds, Revision),
     shadow: shadow::Shadow,
     occlusion: occlusion::Occlusion,
     lights: lights::Lights,
@@ -67,7 +64,6 @@ pub(super) struct PassContext<'a> {
     pub(super) slot: usize,
     pub(super) data: &'a SlotData,
     pub(super) scene: &'a PreparedScene,
-    pub(super) copies: &'a Copies,
     pub(super) heap: &'a Heap,
     pub(super) lists: &'a Lists,
     pub(super) environments: &'a mut Environments,
@@ -95,11 +91,7 @@ impl Passes {
         if self.contents.lit {
             sources::gather(view, draws, &lens, &mut self.sources);
         }
-        let needs_bounds = !self.sources.is_empty() || view.ground.is_some();
-        if needs_bounds && self.bounds.1 != scene.extents.changed_at {
-            self.bounds = (scene.extents.bounds(), scene.extents.changed_at);
-        }
-        let seen = (&lens, self.bounds.0);
+        let seen = (&lens, scene.extents.bounds);
         self.shadow.plan(view.shadows, &self.sources, seen, list);
         self.ground.plan((view, draws), seen, extent, list);
     }
@@ -109,7 +101,12 @@ impl Passes {
         let lights = contents.lit.then(|| {
             let shadows = self.shadow.compile(context)?;
             let occlusion = self.occlusion.compile(context)?;
-            self.lights.compile(context, (&self.sources, self.bounds.0), shadows, occlusion)
+            self.lights.compile(
+                context,
+                (&self.sources, context.scene.extents.bounds),
+                shadows,
+                occlusion,
+            )
         });
         let lights = lights.transpose()?;
         let lights = lights.as_ref().map(|bindings| &bindings[..]);
@@ -193,31 +190,31 @@ impl PassContext<'_> {
         let (batches, start) = (&self.scene.batches, self.script.states.len());
         self.script.states.resize(start + batches.group_limit(), None);
         // Groups come sorted by class, so each class is looked up once.
-        let mut current: Option<(GroupClass, Option<(Technique, PipelineHandle)>)> = None;
-        for (index, group) in batches.groups() {
-            let (key, class) = (&group.key, group.key.class);
-            if current.as_ref().is_none_or(|(current, _)| *current != class) {
-                let compiled = technique_for(class).map(|technique| {
-                    let pipeline = self.gpu.pipeline(&technique.pipeline(class, formats))?;
-                    DeviceResult::Ok((technique, pipeline))
+        for class_groups in batches.bindings.chunk_by(|a, b| a.class == b.class) {
+            let class = class_groups[0].class;
+            let Some(technique) = technique_for(class) else { continue };
+            let pipeline = self.gpu.pipeline(&technique.pipeline(class, formats))?;
+            for groups in class_groups.chunk_by(|a, b| a.vertices == b.vertices) {
+                let (vertices, shared) = (&groups[0].vertices, self.script.shared.len() as u32);
+                let page = self.heap.page(vertices.page);
+                let streams = vertices.layout.streams(technique.attributes, &vertices.uv_sets);
+                self.script.shared.push(SharedState {
+                    pipeline,
+                    groups: [
+                        Some(self.data.objects_group(viewpoint)),
+                        technique.pass_group.map(|(_, group)| group),
+                        class.deformed.then_some(page.storage),
+                    ],
+                    geometry: Geometry { buffer: page.buffer, streams },
                 });
-                current = Some((class, compiled.transpose()?));
+                for group in groups {
+                    self.script.states[start + group.index as usize] = Some(DrawState {
+                        shared,
+                        material: (!technique.material_layout.is_empty()).then_some(group.material),
+                        cull_back: !group.double_sided,
+                    });
+                }
             }
-            let Some((_, Some((technique, pipeline)))) = &current else { continue };
-            let material: &GpuMaterial = &self.copies.materials[&key.material];
-            let page = self.heap.page(key.page);
-            let streams = key.layout.streams(technique.attributes, &material.facts.uv_sets);
-            self.script.states[start + index as usize] = Some(DrawState {
-                pipeline: *pipeline,
-                groups: [
-                    Some(self.data.objects_group(viewpoint)),
-                    technique.pass_group.map(|(_, group)| group),
-                    class.deformed.then_some(page.storage),
-                    (!technique.material_layout.is_empty()).then_some(*material.group),
-                ],
-                geometry: Geometry { buffer: page.buffer, streams },
-                cull_back: !material.facts.double_sided,
-            });
         }
         Ok(start..self.script.states.len())
     }

@@ -1,11 +1,12 @@
 //! Drawables sorted into groups that share all their state, kept up to date edit by edit.
 
 use super::Box3;
-use crate::backend::DrawIndexed;
+use crate::backend::{BindGroupHandle, DrawIndexed};
 use crate::render::resources::{Copies, Deformation, MaterialClass, VertexLayout};
 use crate::revision::Revision;
 use crate::scene::CHUNK;
-use crate::{DrawList, Drawable, MaterialId, MeshId, Topology, Workers};
+use crate::{DrawList, Drawable, Material, MaterialId, MeshId, Topology, Workers};
+use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
 
 /// The fewest members that are worth waking a thread to merge.
@@ -47,6 +48,24 @@ pub(crate) struct Group {
     removed: Vec<Member>,
 }
 
+/// Where a group's vertices are, and which of their UV sets its material reads.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Vertices {
+    pub(crate) page: u32,
+    pub(crate) layout: VertexLayout,
+    pub(crate) uv_sets: ArrayVec<u32, { Material::MAX_UV_SETS }>,
+}
+
+/// What passes bind for a group, gathered once so that a frame looks nothing up.
+#[derive(Debug)]
+pub(crate) struct GroupBindings {
+    pub(crate) index: u32,
+    pub(crate) class: GroupClass,
+    pub(crate) vertices: Vertices,
+    pub(crate) material: BindGroupHandle,
+    pub(crate) double_sided: bool,
+}
+
 /// Where a slot's drawable is batched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Placement {
@@ -86,6 +105,8 @@ pub(crate) struct Batches {
     by_key: FxHashMap<GroupKey, u32>,
     /// The groups in use, by key.
     order: Vec<u32>,
+    /// In that order too.
+    pub(crate) bindings: Vec<GroupBindings>,
     pub(crate) changed_at: Revision,
 }
 
@@ -141,9 +162,25 @@ impl Batches {
         self.waiting.clear();
         self.waiting.resize(scene.flags.len(), 0);
         self.waiting_count = 0;
-        if slots.is_empty() && self.changed_at != Revision::NEVER {
-            return;
+        if !slots.is_empty() || self.changed_at == Revision::NEVER {
+            self.regroup(draws, copies, slots, workers);
         }
+        self.bindings.clear();
+        for &index in &self.order {
+            let GroupKey { class, material, layout, page } = self.table[index as usize].key;
+            let copy = &copies.materials[&material];
+            self.bindings.push(GroupBindings {
+                index,
+                class,
+                vertices: Vertices { page, layout, uv_sets: copy.facts.uv_sets.clone() },
+                material: *copy.group,
+                double_sided: copy.facts.double_sided,
+            });
+        }
+    }
+
+    fn regroup(&mut self, draws: &DrawList<'_>, copies: &Copies, slots: &[u32], workers: &Workers) {
+        let scene = draws.scene();
         self.changed_at = Revision::next();
         let groups_before = self.order.len();
         for &slot in slots {

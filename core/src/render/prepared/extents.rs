@@ -112,14 +112,6 @@ pub(crate) struct Extents {
 }
 
 impl Extents {
-    /// Around everything that is drawn, though not always tightly. It reads every chunk.
-    pub(crate) fn bounds(&self) -> Bounds {
-        let grown =
-            |(min, max): (Vec3A, Vec3A), it: &ChunkExtent| (min.min(it.min), max.max(it.max));
-        let (min, max) = self.chunks.iter().fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), grown);
-        Bounds { min: min.into(), max: max.into() }
-    }
-
     pub(super) fn invalidate(&mut self, slots: impl Iterator<Item = u32>) {
         for slot in slots {
             if let Some(chunk) = self.chunks.get_mut(slot as usize / CHUNK) {
