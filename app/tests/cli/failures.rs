@@ -26,6 +26,10 @@ fn wrong_usage_exits_with_2_and_names_what_is_wrong() {
         ("render -o a.png --fov 180", "--fov"),
         ("render -o a.png --background +12345", "--background"),
         ("render -o a.png --background fff", "--background"),
+        ("render -o a.png --background sky", "transparent"),
+        ("render -o a.png --tonemap filmic", "agx"),
+        ("render -o a.png --exposure 0", "--exposure"),
+        ("--msaa 3", "--msaa"),
         ("render -o a.png --time -1", "--time"),
         ("smoke", "SCENARIO"),
         ("smoke everything", "prepare-twice"),
@@ -60,6 +64,22 @@ fn a_missing_model_is_named_before_a_device_or_display_is_needed() {
     let folder = Folder::new();
     for arguments in ["gone.glb", "render gone.glb -o a.png", "smoke basic gone.glb"] {
         folder.run_with(arguments, NO_DRIVER).fails_naming(&["gone.glb"]);
+    }
+}
+
+#[test]
+fn an_unreadable_environment_is_named_with_its_fault_before_a_device_is_needed() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("text.hdr"), "no image").unwrap();
+    std::fs::write(folder.path("short.hdr"), "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 8 +X 16\n")
+        .unwrap();
+    for (file, fault) in
+        [("gone.hdr", "os error"), ("text.hdr", "OpenEXR"), ("short.hdr", "decoded")]
+    {
+        for command in ["", "render -o a.png "] {
+            let ended = folder.run_with(&format!("{command}--environment {file}"), NO_DRIVER);
+            ended.fails_naming(&[file, fault]);
+        }
     }
 }
 

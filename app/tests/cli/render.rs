@@ -74,3 +74,22 @@ fn an_existing_picture_is_replaced_by_an_ordinary_file() {
     assert_eq!(folder.picture("out.png").dimensions(), (8, 8));
     assert_eq!(permissions(), ordinary);
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_look_flags_reach_the_picture() {
+    let folder = Folder::new();
+    // One Radiance texel of (1/2, 1/4, 1/8).
+    let sky = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x20\x80";
+    std::fs::write(folder.path("sky.hdr"), sky).unwrap();
+    let flags = "--environment sky.hdr --background environment --tonemap none --exposure 0.5";
+    let ended = folder.run(&format!("render -o out.png --size 64x64 --timings {flags}")).exits(0);
+    assert_eq!(folder.picture("out.png").get_pixel(0, 0).0, [137, 99, 71, 255]);
+    assert!(ended.stderr.contains("filter environment"), "{ended:?}");
+
+    let alphas = |msaa: u32| {
+        let picture = render(&format!("--size 64x64 --background transparent --msaa {msaa}"));
+        picture.pixels().map(|pixel| pixel[3]).collect::<std::collections::BTreeSet<_>>().len()
+    };
+    assert_eq!([alphas(1), alphas(4)], [2, 5]);
+}

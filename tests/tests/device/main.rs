@@ -11,6 +11,7 @@ mod geometry;
 mod lights;
 mod live_assets;
 mod paths;
+mod shading;
 mod startup;
 mod streaming;
 mod textures;

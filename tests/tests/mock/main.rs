@@ -23,5 +23,6 @@ mod probe;
 mod recording;
 mod scene;
 mod sequences;
+mod shading;
 mod streaming;
 mod targets;

@@ -1,0 +1,203 @@
+//! Which passes and shaders a look costs, and how long an environment stays on the device.
+
+use fire_backend_mock::{CallKind, Fault, MockConfig, Submitted};
+use fire_core::glam::{Vec3, Vec4};
+use fire_core::*;
+use fire_tests::content::{checker, place, triangle};
+use fire_tests::rig::{Rig, SIZE, both_devices, serial_config};
+
+fn add(rig: &mut Rig, edit: impl FnOnce(&mut Material)) -> (NodeId, MaterialId) {
+    let mut material = Material::new(Vec4::ONE, 0.0, 0.5);
+    edit(&mut material);
+    let assets = &mut rig.content.assets;
+    let (mesh, material) = (assets.add_mesh(triangle()), assets.add_material(material).unwrap());
+    (place(&mut rig.content, Drawable::new(mesh, material), Vec3::ZERO), material)
+}
+
+/// A scene and a view that need every pass of shading.
+fn everything(device: MockConfig, samples: u32) -> Rig {
+    let mut rig = Rig::with(device, serial_config());
+    add(&mut rig, |it| it.alpha_mode = AlphaMode::Blend);
+    add(&mut rig, |it| it.transmission = 1.0);
+    add(&mut rig, |_| {});
+    (rig.view.tone_mapping, rig.view.samples) = (ToneMapping::Neutral, samples);
+    rig.view.background = Background::Environment;
+    rig.view.environment = Environment::from_texels(2, 1, &[Vec3::ONE; 2]).unwrap();
+    rig
+}
+
+fn passes(frame: &Submitted) -> Vec<&'static str> {
+    frame.passes().map(|pass| pass.label).collect()
+}
+
+fn shaders(frame: &Submitted) -> Vec<(&'static str, &'static str)> {
+    frame.draws().iter().map(|draw| (draw.pass, draw.pipeline.fragment.unwrap())).collect()
+}
+
+fn environment_images(rig: &Rig) -> usize {
+    let labels = rig.probe.live_objects().into_iter().map(|object| object.label);
+    labels.filter(|label| ["environment", "panorama"].contains(label)).count()
+}
+
+#[test]
+fn a_direct_view_is_one_pass_and_unlit_materials_need_no_environment() {
+    let mut rig = Rig::empty();
+    add(&mut rig, |it| it.shading = Shading::Unlit);
+    assert_eq!(passes(&rig.show()), ["forward"]);
+    assert_eq!((environment_images(&rig), rig.probe.count(CallKind::CreatePipeline)), (0, 1));
+    add(&mut rig, |_| {});
+    assert_eq!(shaders(&rig.show()), [("forward", "unlit.opaque"), ("forward", "plain")]);
+    // The studio comes filtered.
+    assert_eq!((environment_images(&rig), rig.probe.count(CallKind::CreatePipeline)), (1, 2));
+}
+
+#[test]
+fn the_default_look_is_multisampled_hdr_and_then_tone_mapped() {
+    let mut rig = Rig::triangle();
+    rig.view = View::new(rig.view.camera);
+    let frame = rig.show();
+    assert_eq!(passes(&frame), ["forward", "tone_map"]);
+    let formats = &frame.passes().next().unwrap().formats;
+    assert_eq!((formats.colors(), formats.samples()), (&[backend::Format::Rgba16Float][..], 4));
+}
+
+#[test]
+fn a_sample_count_that_the_device_lacks_becomes_the_next_lower() {
+    let mut rig = Rig::triangle_on(MockConfig::minimal());
+    for (wanted, used) in [(2, 1), (4, 4), (64, 4)] {
+        rig.view.samples = wanted;
+        assert_eq!(rig.show().passes().next().unwrap().formats.samples(), used);
+    }
+}
+
+#[test]
+fn glass_is_drawn_after_a_backdrop_that_holds_the_opaque_and_the_blended() {
+    for samples in [1, 4] {
+        let expected = [
+            ("sky", "sky.panorama"),
+            ("forward", "plain"),
+            ("backdrop", "plain"),
+            ("transmission", "transmissive"),
+            ("transmission", "plain"),
+            ("tone_map", "tone_map.neutral"),
+        ];
+        assert_eq!(shaders(&everything(MockConfig::default(), samples).show()), expected);
+    }
+}
+
+#[test]
+fn glass_out_of_sight_costs_no_pass_and_creates_nothing_when_it_appears() {
+    let mut rig = Rig::empty();
+    rig.view.samples = 4;
+    let (glass, _) = add(&mut rig, |it| it.transmission = 1.0);
+    add(&mut rig, |it| it.alpha_mode = AlphaMode::Blend);
+    rig.content.scene.set_translation(glass, Vec3::Z * 100.0).unwrap();
+    rig.show_frames(2);
+    assert_eq!(passes(&rig.show()), ["forward", "tone_map"]);
+    rig.probe.clear();
+    rig.content.scene.set_translation(glass, Vec3::ZERO).unwrap();
+    assert_eq!(passes(&rig.show()), ["forward", "backdrop", "transmission", "tone_map"]);
+    let created = [CallKind::CreatePipeline, CallKind::CreateImage].map(|it| rig.probe.count(it));
+    assert_eq!(created, [0, 0]);
+}
+
+#[test]
+fn a_material_gets_the_least_shader_that_holds_it_and_moves_as_it_changes() {
+    use TextureSlot::*;
+    let mut rig = Rig::empty();
+    let texture = TextureBinding::new(rig.content.assets.add_texture(checker(2)));
+    let (_, id) = add(&mut rig, |_| {});
+    let five = [Specular, Clearcoat, SheenColor, Iridescence, Anisotropy];
+    type Edit = fn(&mut Material);
+    let cases: [(&str, &[TextureSlot], Edit); 9] = [
+        ("unlit.opaque", &[BaseColor], |it| it.shading = Shading::Unlit),
+        ("plain", &[BaseColor], |it| (it.ior, it.specular) = (2.0, 0.5)),
+        ("plain.mask", &[], |it| it.alpha_mode = AlphaMode::Mask),
+        ("core", &[Normal], |_| {}),
+        ("layered", &[], |it| it.clearcoat = 1.0),
+        ("layered", &five[..4], |_| {}),
+        ("layered.all", &five, |_| {}),
+        ("transmissive", &[], |it| it.transmission = 0.1),
+        ("plain", &[], |_| {}),
+    ];
+    for (shader, slots, edit) in cases {
+        let mut material = Material::default();
+        slots.iter().for_each(|&slot| material.set_texture(slot, Some(texture)));
+        edit(&mut material);
+        rig.content.assets.replace_material(id, material).unwrap();
+        assert_eq!(shaders(&rig.show())[0].1, shader);
+    }
+}
+
+#[test]
+fn a_material_with_more_textures_than_the_device_can_read_is_refused() {
+    use TextureSlot::*;
+    let mut rig = Rig::with(MockConfig::minimal(), serial_config());
+    let texture = Some(TextureBinding::new(rig.content.assets.add_texture(checker(2))));
+    let slots = [Specular, Clearcoat, SheenColor, Iridescence, Anisotropy];
+    add(&mut rig, |it| slots.into_iter().for_each(|slot| it.set_texture(slot, texture)));
+    assert_fails!(rig.draw(), Error::InvalidInput(InputError::TooLarge { limit: 16, .. }));
+}
+
+#[test]
+fn an_environment_is_filtered_once_for_all_targets_and_freed_when_dropped() {
+    let mut rig = everything(MockConfig::default(), 4);
+    rig.show();
+    rig.target = rig.renderer.create_offscreen_target(SIZE).unwrap();
+    rig.show_frames(3);
+    let filtered = |frame: &&std::sync::Arc<Submitted>| passes(frame).contains(&"prefilter");
+    assert_eq!(rig.probe.submissions().iter().filter(filtered).count(), 1);
+    assert_ne!(environment_images(&rig), 0);
+    rig.view.environment = Environment::uniform(Vec3::ONE);
+    rig.renderer.wait_idle().unwrap();
+    assert_eq!(environment_images(&rig), 0);
+    rig.show_frames(3);
+}
+
+#[test]
+fn a_steady_shaded_frame_allocates_and_creates_nothing() {
+    for (device, samples) in both_devices().into_iter().zip([1, 4]) {
+        let mut rig = everything(device, samples);
+        rig.probe.set_recording(false);
+        rig.show_frames(8);
+        rig.probe.clear();
+        assert_eq!(allocation_counter::measure(|| rig.show_frames(4)).count_total, 0);
+        let kinds = [CallKind::CreateBindGroup, CallKind::CreateImage, CallKind::CreateBuffer];
+        assert_eq!(kinds.map(|kind| rig.probe.count(kind)), [0; 3]);
+        rig.resize(33, 1);
+        rig.show_frames(3);
+    }
+}
+
+#[test]
+fn running_out_of_memory_at_any_call_of_a_first_shaded_frame_loses_nothing() {
+    for nth in 0.. {
+        let mut rig = everything(MockConfig::default(), 4).offscreen();
+        rig.probe.fail_any(nth, Fault::OutOfMemory);
+        let first = rig.draw();
+        if rig.probe.pending_faults() > 0 {
+            assert!(nth > 50);
+            return rig.probe.cancel_faults();
+        }
+        assert_fails!(first, Error::Device(DeviceError::OutOfMemory));
+        assert_eq!(passes(&rig.show()).len(), 5);
+    }
+}
+
+#[test]
+fn a_view_out_of_range_is_refused_by_name() {
+    type Edit = fn(&mut View);
+    let cases: [(&str, Edit); 6] = [
+        ("exposure", |it| it.exposure = f32::NAN),
+        ("exposure", |it| it.exposure = -1.0),
+        ("environment_intensity", |it| it.environment_intensity = f32::INFINITY),
+        ("environment_rotation", |it| it.environment_rotation = f32::NAN),
+        ("samples", |it| it.samples = 3),
+        ("samples", |it| it.samples = 0),
+    ];
+    for (field, edit) in cases {
+        let mut rig = Rig::triangle();
+        edit(&mut rig.view);
+        assert_fails!(rig.draw(), Error::InvalidInput(InputError::InvalidView(it)) if it == field);
+    }
+}
