@@ -78,6 +78,10 @@ impl Adapter {
         let (queue_family, timestamp_bits) = choose_queue_family(instance, raw, surface)?;
         let features = choose_features(instance, raw);
         describe_limits(&mut info, &properties.limits, &features);
+        // Lavapipe's anisotropic filter never ends on some models in Mesa 22, which has Vulkan 1.3.
+        if info.kind == DeviceKind::Software && vk::api_version_minor(properties.api_version) < 4 {
+            info.max_anisotropy = 1;
+        }
         info.timestamps = timestamp_bits > 0;
         info.present_fences = MAINTENANCE.iter().any(|(_, name)| extensions.contains(name));
         Ok(Self {

@@ -27,7 +27,7 @@ const LAMPS: [SoftBox; 5] = [
 
 /// The room's own radiance at the height `y` of a direction: a dim floor, and walls that fade up.
 fn room(y: f64) -> f64 {
-    let floor = 0.20 + 0.10 * smooth_step(-0.7, 0.0, y);
+    let floor = 0.25 + 0.08 * smooth_step(-0.7, 0.0, y);
     let walls = 0.58 - 0.22 * smooth_step(0.0, 0.9, y);
     floor + (walls - floor) * smooth_step(-0.12, 0.06, y)
 }

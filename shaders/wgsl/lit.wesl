@@ -145,10 +145,12 @@ fn ambient(surface: Surface) -> Ambient {
     let scattered = diffuse_radiance(surface.normal);
     var body = surface.diffuse * scattered;
     var mirror = surface.normal;
+    @if(LAYERS) var from_behind = vec3f();
     @if(LAYERS) {
-        if material.diffuse_transmission > 0.0 {
-            body += surface.translucent * diffuse_radiance(-surface.normal);
+        if material.diffuse_transmission > 0.0 || greatest(material.sheen_color) > 0.0 {
+            from_behind = diffuse_radiance(-surface.normal);
         }
+        body += surface.translucent * from_behind;
         // A brushed surface reflects as a cylinder would that lies across the stretch.
         let cylinder = surface.view - surface.grain[1] * dot(surface.grain[1], surface.view);
         let straight = 1.0 - surface.anisotropy * (1.0 - roughness);
@@ -158,7 +160,9 @@ fn ambient(surface: Surface) -> Ambient {
     var transmittance = vec3f();
     @if(LAYERS) {
         let under_sheen = 1.0 - greatest(surface.sheen_color) * surface.sheen_albedo;
-        light = light * under_sheen + surface.sheen_color * surface.sheen_albedo * scattered;
+        // Sheen takes its light from low down, at a mean cosine of about 0.4 instead of 2/3.
+        let from_the_sides = mix(scattered, from_behind, 0.2);
+        light = light * under_sheen + surface.sheen_color * surface.sheen_albedo * from_the_sides;
         if material.clearcoat > 0.0 {
             let glint = radiance(reflect(-surface.view, surface.coat_normal), surface.coat_roughness);
             light = mix(light, glint, surface.coat);

@@ -15,6 +15,10 @@ struct Constants {
 var<immediate> constants: Constants;
 @group(0) @binding(0) var scene: texture_2d<f32>;
 
+fn decode_srgb(color: vec3f) -> vec3f {
+    return select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color <= vec3f(0.04045));
+}
+
 // Khronos PBR Neutral: colours up to 0.8 keep their value, less what a dielectric reflects.
 fn neutral(light: vec3f) -> vec3f {
     const SHOULDER = 0.76;
@@ -83,9 +87,8 @@ fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @locatio
     // Light that covers nothing, such as a highlight on glass, still needs alpha to be seen.
     let alpha = select(1.0, max(covered, min(greatest(light), 1.0)), constants.transparency != 0u);
     let missing = constants.background - curve(constants.background_light);
-    var color = saturate(curve(light / max(alpha, 1e-6)) + (1.0 - covered) * missing);
-    if constants.encode_srgb != 0u {
-        color = encode_srgb(color);
-    }
-    return vec4f(color, alpha);
+    let color = saturate(curve(light / max(alpha, 1e-6)) + (1.0 - covered) * missing);
+    // A device's own encoding may be half a step out, so it is given the middle of the right step.
+    let encoded = round(255.0 * encode_srgb(color)) / 255.0;
+    return vec4f(select(decode_srgb(encoded), encoded, constants.encode_srgb != 0u), alpha);
 }

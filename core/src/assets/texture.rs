@@ -127,6 +127,8 @@ pub enum Wrap {
 }
 
 /// How a texture is read. The default is trilinear and repeats.
+///
+/// Where `magnify` and `mipmaps` are both linear, so is minifying, and it is anisotropic too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Sampler {

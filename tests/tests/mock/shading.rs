@@ -1,6 +1,6 @@
 //! Which passes and shaders a look costs, and how long an environment stays on the device.
 
-use fire_backend_mock::{CallKind, Fault, MockConfig, Submitted};
+use fire_backend_mock::{Call, CallKind, Fault, MockConfig, Submitted};
 use fire_core::glam::{Vec3, Vec4};
 use fire_core::*;
 use fire_tests::content::{checker, place, triangle};
@@ -199,5 +199,27 @@ fn a_view_out_of_range_is_refused_by_name() {
         let mut rig = Rig::triangle();
         edit(&mut rig.view);
         assert_fails!(rig.draw(), Error::InvalidInput(InputError::InvalidView(it)) if it == field);
+    }
+}
+
+#[test]
+fn smooth_samplers_are_anisotropic_and_less_so_on_a_cpu() {
+    use backend::DeviceKind::{Discrete, Software};
+    let (linear, nearest) = (Filter::Linear, Filter::Nearest);
+    for (kind, magnify, expected) in [
+        (Discrete, linear, (16, linear)),
+        (Software, linear, (4, linear)),
+        (Discrete, nearest, (1, nearest)),
+    ] {
+        let mut device = MockConfig::default();
+        (device.info.kind, device.info.max_anisotropy) = (kind, 16);
+        let mut rig = Rig::with(device, serial_config());
+        let mut binding = TextureBinding::new(rig.content.assets.add_texture(checker(2)));
+        (binding.sampler.magnify, binding.sampler.minify) = (magnify, nearest);
+        add(&mut rig, |it| it.set_texture(TextureSlot::BaseColor, Some(binding)));
+        rig.prepare().unwrap();
+        let created = rig.probe.events_of(CallKind::CreateSampler);
+        let Call::CreateSampler(desc) = &created[0].call else { unreachable!() };
+        assert_eq!((desc.anisotropy, desc.sampler.minify), expected);
     }
 }

@@ -131,10 +131,14 @@ fn uniform_place(heap: &Heap, block: &Block) -> (BufferHandle, u64) {
     (heap.page(block.page).buffer, block.range.start.next_multiple_of(BINDING_ALIGNMENT))
 }
 
-fn sampler_desc(sampler: Sampler, device: &DeviceInfo) -> SamplerDesc {
-    let smooth = [Some(sampler.magnify), Some(sampler.minify), sampler.mipmaps];
-    // On a CPU, anisotropic filtering multiplies the time of a whole frame.
-    let worthwhile = smooth == [Some(Filter::Linear); 3] && device.kind != DeviceKind::Software;
-    let anisotropy = if worthwhile { device.max_anisotropy.min(16) } else { 1 };
+fn sampler_desc(mut sampler: Sampler, device: &DeviceInfo) -> SamplerDesc {
+    let mut anisotropy = 1;
+    if sampler.magnify == Filter::Linear && sampler.mipmaps == Some(Filter::Linear) {
+        // Devices differ in what anisotropy does with any other filter.
+        sampler.minify = Filter::Linear;
+        // A CPU pays in full for each tap.
+        let most = if device.kind == DeviceKind::Software { 4 } else { 16 };
+        anisotropy = device.max_anisotropy.min(most);
+    }
     SamplerDesc { sampler, anisotropy, compare: false }
 }

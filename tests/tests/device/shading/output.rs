@@ -112,3 +112,23 @@ fn lit_surfaces_keep_their_alpha_mode() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn light_is_rounded_to_the_nearest_srgb_byte() {
+    // Each pixel lies 0.3 of a step above or below its byte.
+    let byte = |x: u32, y: u32| (1 + (y * SIDE + x) / 2 % 254) as u8;
+    let mut content = SceneContent::new();
+    for (x, y) in (0..SIDE * SIDE).map(|index| (index % SIDE, index / SIDE)) {
+        let neighbor = if x % 2 == 0 { byte(x, y) - 1 } else { byte(x, y) + 1 };
+        let light = 0.7 * decode(byte(x, y)) + 0.3 * decode(neighbor);
+        let material = Material::unlit(Vec3::splat(light).extend(1.0));
+        place(&mut content, rectangle(x..x + 1, y..y + 1), material, 0.0);
+    }
+    on_device(|rig| {
+        rig.view.background = Background::Transparent;
+        assert_picture(&rig.picture(&mut content), 0, |x, y| {
+            [byte(x, y), byte(x, y), byte(x, y), 255]
+        });
+    });
+}
