@@ -1,9 +1,9 @@
 //! The application's camera: a plain value, passed with each frame.
 
-use crate::Bounds;
+use crate::{Bounds, Extent};
 use glam::camera::rh::{proj::directx, view};
-use glam::{Mat4, Quat, Vec3};
-use std::f32::consts::PI;
+use glam::{Mat4, Quat, Vec2, Vec3};
+use std::f32::consts::{FRAC_PI_2, PI};
 
 /// Why a camera cannot be drawn from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -21,6 +21,9 @@ pub enum CameraError {
     /// The near and far planes enclose nothing.
     #[error("the near plane must lie before the far one, and in front of a perspective camera")]
     InvalidDepthRange,
+    /// A pinhole camera's numbers describe no picture.
+    #[error("the focal lengths and image size must be above 0, and the principal point finite")]
+    InvalidIntrinsics,
 }
 
 /// How a camera maps view space to the picture. The width follows the target's aspect ratio.
@@ -45,6 +48,35 @@ pub enum Projection {
         /// The distance to the far plane.
         far: f32,
     },
+    /// A calibrated camera without distortion. In a target of the size `image`, a point `x` to the
+    /// right, `y` down and `z` ahead lands at `focal_length * (x, y) / z + principal_point`.
+    ///
+    /// Another target shows the same height, scaled, and more or less to each side.
+    Pinhole {
+        /// `fx` and `fy`, in pixels.
+        focal_length: Vec2,
+        /// `cx` and `cy`, in pixels from the top left corner, so the first pixel's centre is
+        /// (0.5, 0.5). OpenCV puts that centre at (0, 0): add 0.5 to its numbers.
+        principal_point: Vec2,
+        /// The size of the picture that the other numbers were measured in.
+        image: Extent,
+        /// The distance to the near plane.
+        near: f32,
+        /// The distance to the far plane, or `None` to see everything.
+        far: Option<f32>,
+    },
+}
+
+/// What a projection sees, in view space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct ViewVolume {
+    /// How far right and up the middle of the picture is, at depth 1. Zero unless `perspective`.
+    pub(crate) middle: Vec2,
+    /// Half the width and height of what is seen: at depth 1 if `perspective`, else everywhere.
+    pub(crate) half_size: Vec2,
+    pub(crate) perspective: bool,
+    pub(crate) near: f32,
+    pub(crate) far: f32,
 }
 
 impl Projection {
@@ -65,7 +97,33 @@ impl Projection {
             Self::Orthographic { half_height: y, near, far } => {
                 directx::orthographic(-y * aspect_ratio, y * aspect_ratio, -y, y, far, near)
             }
+            Self::Pinhole { near, far, .. } => {
+                let ViewVolume { middle, half_size, .. } = self.volume(aspect_ratio);
+                let mut matrix = Self::Perspective { fov_y: FRAC_PI_2, near, far }.matrix(1.0);
+                [matrix.x_axis.x, matrix.y_axis.y] = half_size.recip().to_array();
+                [matrix.z_axis.x, matrix.z_axis.y] = (middle / half_size).to_array();
+                matrix
+            }
         }
+    }
+
+    pub(crate) fn volume(&self, aspect_ratio: f32) -> ViewVolume {
+        let shape = Vec2::new(aspect_ratio, 1.0);
+        let (middle, half_size, near, far) = match *self {
+            Self::Perspective { fov_y, near, far } => {
+                (Vec2::ZERO, (fov_y / 2.0).tan() * shape, near, far)
+            }
+            Self::Orthographic { half_height, near, far } => {
+                (Vec2::ZERO, half_height * shape, near, Some(far))
+            }
+            Self::Pinhole { focal_length, principal_point, image, near, far } => {
+                let half = Vec2::new(image.width as f32, image.height as f32) / 2.0;
+                let middle = (half - principal_point) / focal_length * Vec2::new(1.0, -1.0);
+                (middle, half.y * shape / focal_length, near, far)
+            }
+        };
+        let perspective = !matches!(self, Self::Orthographic { .. });
+        ViewVolume { middle, half_size, perspective, near, far: far.unwrap_or(f32::INFINITY) }
     }
 
     pub(crate) fn validate(&self) -> Result<(), CameraError> {
@@ -78,6 +136,13 @@ impl Projection {
                 half_height > 0.0 && half_height.is_finite(),
                 near < far && (far - near).is_finite(),
             ),
+            Self::Pinhole { image, near, far, .. } => {
+                Self::Perspective { fov_y: FRAC_PI_2, near, far }.validate()?;
+                let half_size = self.volume(1.0).half_size;
+                let opens = half_size.is_finite() && half_size.min_element() > 0.0;
+                let valid = opens && !image.is_empty() && self.matrix(1.0).is_finite();
+                return valid.then_some(()).ok_or(CameraError::InvalidIntrinsics);
+            }
         };
         let matrix = self.matrix(1.0);
         if !opening || !matrix.y_axis.is_finite() {
@@ -140,19 +205,10 @@ impl Camera {
         fov_y: f32,
         aspect_ratio: f32,
     ) -> Result<Self, CameraError> {
-        const MARGIN: f32 = 1.1;
-        let center = if bounds.is_empty() { Vec3::ZERO } else { bounds.center() };
-        let has_size = !bounds.is_empty() && bounds.min != bounds.max;
-        let half = if has_size { bounds.half_extents() } else { Vec3::ONE };
+        let (center, half) = framed_box(bounds);
         let projection = Projection::perspective(fov_y, half.length() / 100.0);
         let rotation = Self::look_at(Vec3::ZERO, direction, Vec3::Y, projection)?.rotation;
-        let slope = (fov_y / 2.0).tan() / MARGIN;
-        let distance_for = |corner: u32| {
-            let sign = |bit: u32| if corner & bit == 0 { -1.0 } else { 1.0 };
-            let seen = rotation.inverse() * (half * Vec3::new(sign(1), sign(2), sign(4)));
-            seen.z + (seen.x.abs() / aspect_ratio).max(seen.y.abs()) / slope
-        };
-        let distance = (0..8).map(distance_for).fold(half.length() * MARGIN, f32::max);
+        let distance = framing_distance(half, rotation, fov_y, aspect_ratio);
         Self::new(center + rotation * Vec3::Z * distance, rotation, projection)
     }
 
@@ -180,4 +236,23 @@ impl Camera {
     pub(crate) fn eye_relative_view_projection(&self, aspect_ratio: f32) -> Mat4 {
         self.projection.matrix(aspect_ratio) * Mat4::from_quat(self.rotation.inverse())
     }
+}
+
+/// The middle and half extents of `bounds`, with some size even if it has none.
+pub(crate) fn framed_box(bounds: Bounds) -> (Vec3, Vec3) {
+    let center = if bounds.is_empty() { Vec3::ZERO } else { bounds.center() };
+    let has_size = !bounds.is_empty() && bounds.min != bounds.max;
+    (center, if has_size { bounds.half_extents() } else { Vec3::ONE })
+}
+
+/// How far from its middle a box with the extents `half` is all in view, with a small margin.
+pub(crate) fn framing_distance(half: Vec3, rotation: Quat, fov_y: f32, aspect_ratio: f32) -> f32 {
+    const MARGIN: f32 = 1.1;
+    let slope = (fov_y / 2.0).tan() / MARGIN;
+    let distance_for = |corner: u32| {
+        let sign = |bit: u32| if corner & bit == 0 { -1.0 } else { 1.0 };
+        let seen = rotation.inverse() * (half * Vec3::new(sign(1), sign(2), sign(4)));
+        seen.z + (seen.x.abs() / aspect_ratio).max(seen.y.abs()) / slope
+    };
+    (0..8).map(distance_for).fold(half.length() * MARGIN, f32::max)
 }

@@ -5,6 +5,7 @@ mod environment;
 mod error;
 mod material;
 mod mesh;
+mod shapes;
 mod texture;
 
 pub use collection::{MaterialId, MeshId, RenderAssets, TextureId};

@@ -1,11 +1,13 @@
 //! What a renderer is shown: assets, a scene that refers to them, and models placed in both.
 
+mod debug_lines;
 mod instance;
 mod label;
 mod model;
 mod placement;
 mod warning;
 
+pub use debug_lines::DebugLines;
 pub use instance::ModelInstance;
 pub use label::{ItemKind, Label};
 pub use model::Model;

@@ -20,6 +20,7 @@ mod frame;
 mod input;
 mod passes;
 mod picture;
+mod png;
 mod prepared;
 mod recording;
 mod renderer;

@@ -2,7 +2,7 @@
 
 use super::{DrawItem, DrawList};
 use crate::{Bounds, Mesh, MeshData};
-use glam::{Affine3A, Vec3, Vec4};
+use glam::{Affine3A, Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
 impl DrawList<'_> {
@@ -21,7 +21,7 @@ impl DrawList<'_> {
         // One vertex of each rigid mesh gives a box that most others then fit inside unread.
         for (item, mesh) in items() {
             bounds = bounds.union(if self.is_deformed(&item, mesh) {
-                self.deformed_bounds(&item, mesh)
+                Bounds::of_points(self.posed_positions(&item, mesh, Vec3::ZERO))
             } else {
                 Bounds::of_points([item.world_transform.transform_point3(mesh.data().positions[0])])
             });
@@ -42,24 +42,28 @@ impl DrawList<'_> {
         bounds
     }
 
-    fn is_deformed(&self, item: &DrawItem, mesh: &Mesh) -> bool {
+    pub(super) fn is_deformed(&self, item: &DrawItem, mesh: &Mesh) -> bool {
         let (scene, slot) = (self.scene(), item.node.0.index);
         let weights = || scene.morph_weights_at(slot).iter().zip(&mesh.data().morph_targets);
         mesh.joint_count() > 0 && scene.skin_at(slot).is_some()
             || weights().any(|(weight, _)| *weight != 0.0)
     }
 
-    fn deformed_bounds(&self, item: &DrawItem, mesh: &Mesh) -> Bounds {
+    /// Each vertex in world space, less `origin`. One that is near keeps precision far from zero.
+    pub(super) fn posed_positions(&self, item: &DrawItem, mesh: &Mesh, origin: Vec3) -> Vec<Vec3> {
         let (data, slot) = (mesh.data(), item.node.0.index);
         let positions = morphed(data, self.scene().morph_weights_at(slot)).into_iter();
+        let from_origin =
+            |to: Affine3A| Affine3A { translation: to.translation - Vec3A::from(origin), ..to };
+        let world = from_origin(item.world_transform);
         let skin = self.scene().skin_at(slot);
         let Some(skin) =
             skin.filter(|skin| (1..=skin.joints().len()).contains(&mesh.joint_count()))
         else {
-            return Bounds::of_points(positions.map(|p| item.world_transform.transform_point3(p)));
+            return positions.map(|position| world.transform_point3(position)).collect();
         };
-        let matrices: Vec<Affine3A> = self.joint_matrices(slot, skin).collect();
-        Bounds::of_points(positions.enumerate().map(|(vertex, position)| {
+        let matrices: Vec<Affine3A> = self.joint_matrices(slot, skin).map(from_origin).collect();
+        let skinned = positions.enumerate().map(|(vertex, position)| {
             let influences = data
                 .joint_sets
                 .iter()
@@ -69,9 +73,10 @@ impl DrawList<'_> {
             });
             match moved.sum::<Vec4>() {
                 sum if sum.w > 0.0 => sum.truncate() / sum.w,
-                _ => item.world_transform.transform_point3(position),
+                _ => world.transform_point3(position),
             }
-        }))
+        });
+        skinned.collect()
     }
 }
 

@@ -11,6 +11,8 @@ mod geometry;
 mod lights;
 mod live_assets;
 mod paths;
+mod picking;
+mod pinhole;
 mod shading;
 mod startup;
 mod streaming;

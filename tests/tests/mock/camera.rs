@@ -1,7 +1,7 @@
 //! Cameras and bounds.
 
-use fire_core::glam::{Affine3A, Quat, Vec3};
-use fire_core::{Bounds, Camera, CameraError, Projection};
+use fire_core::glam::{Affine3A, Quat, Vec2, Vec3};
+use fire_core::{Bounds, Camera, CameraError, Extent, Projection};
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI, SQRT_2};
 
 const LENS: Projection = Projection::Perspective { fov_y: FRAC_PI_2, near: 1.0, far: Some(10.0) };
@@ -35,6 +35,33 @@ fn an_orthographic_projection_keeps_sizes() {
     let camera = at_origin(Projection::Orthographic { half_height: 2.0, near: -1.0, far: 3.0 });
     assert_projects(camera.unwrap(), 1.5, [3.0, 2.0, 1.0], [1.0, 1.0, 1.0]);
     assert_projects(camera.unwrap(), 1.5, [3.0, 2.0, -3.0], [1.0, 1.0, 0.0]);
+}
+
+fn pinhole(focal_length: [f32; 2], center: [f32; 2], image: Extent, near: f32) -> Projection {
+    let (focal_length, principal_point) = (Vec2::from(focal_length), Vec2::from(center));
+    Projection::Pinhole { focal_length, principal_point, image, near, far: Some(10.0) }
+}
+
+#[test]
+fn a_pinhole_puts_a_point_where_its_intrinsics_say() {
+    let camera = at_origin(pinhole([100.0, 50.0], [40.0, 60.0], Extent::new(200, 100), 1.0));
+    // Pixels (40, 60) and (150, 10) of 200 by 100.
+    assert_projects(camera.unwrap(), 2.0, [0.0, 0.0, -1.0], [-0.6, -0.2, 1.0]);
+    assert_projects(camera.unwrap(), 2.0, [11.0, 10.0, -10.0], [0.5, 0.8, 0.0]);
+    // A target twice as wide adds as much again to the sides.
+    assert_projects(camera.unwrap(), 4.0, [11.0, 10.0, -10.0], [0.25, 0.8, 0.0]);
+}
+
+#[test]
+fn intrinsics_must_describe_a_picture() {
+    let (image, fine) = (Extent::new(4, 4), [2.0; 2]);
+    let lengths = [0.0, -1.0, f32::NAN, f32::INFINITY].map(|bad| ([2.0, bad], fine, image));
+    let others = [(fine, [f32::NAN, 0.0], image), (fine, fine, Extent::new(0, 4))];
+    for (focal_length, center, image) in lengths.into_iter().chain(others) {
+        let refused = at_origin(pinhole(focal_length, center, image, 1.0));
+        assert_eq!(refused, Err(CameraError::InvalidIntrinsics), "{focal_length:?} {center:?}");
+    }
+    assert_eq!(at_origin(pinhole(fine, fine, image, 0.0)), Err(CameraError::InvalidDepthRange));
 }
 
 #[test]

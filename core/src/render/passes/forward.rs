@@ -149,7 +149,7 @@ impl Forward {
             environment_turn: Vec2::from_angle(view.environment_rotation),
             backdrop_level: backdrop.map_or(Vec2::ZERO, |images| images.level_by_roughness()),
             parallel_view: match view.camera.projection() {
-                Projection::Perspective { .. } => Vec4::ZERO,
+                Projection::Perspective { .. } | Projection::Pinhole { .. } => Vec4::ZERO,
                 Projection::Orthographic { .. } => (view.camera.rotation() * Vec3::Z).extend(1.0),
             },
         };

@@ -249,7 +249,7 @@ impl Map {
 
 /// The columns of the matrix that takes a pixel to where its ray meets the ground.
 fn pixels_to_ground(lens: &Lens, extent: Extent, origin: Vec3, radius: f32) -> [Vec4; 3] {
-    let (eye, forward) = ((lens.eye - origin) / radius, lens.axes.z_axis);
+    let (eye, forward) = ((lens.eye - origin) / radius, lens.middle_ray());
     let (right, up) = (lens.axes.x_axis * lens.half_size.x, lens.axes.y_axis * lens.half_size.y);
     let across = [2.0 * right / extent.width as f32, -2.0 * up / extent.height as f32, up - right];
     [0, 1, 2].map(|column| {

@@ -1,6 +1,7 @@
 //! The camera's view volume, in the terms that fitting maps and placing lights need.
 
-use crate::{Bounds, Camera, Extent, Projection};
+use crate::camera::ViewVolume;
+use crate::{Bounds, Camera, Extent};
 use glam::{Mat3, Vec2, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -8,6 +9,8 @@ pub(super) struct Lens {
     pub(super) eye: Vec3,
     /// Its columns point right, up and forwards.
     pub(super) axes: Mat3,
+    /// How far right and up the middle of the picture is at depth 1. Only a pinhole's is off centre.
+    pub(super) middle: Vec2,
     /// Half the width and height of what is seen: at depth 1 if `perspective`, else everywhere.
     pub(super) half_size: Vec2,
     pub(super) perspective: bool,
@@ -17,16 +20,16 @@ pub(super) struct Lens {
 
 impl Lens {
     pub(super) fn of(camera: &Camera, extent: Extent) -> Self {
-        let (half_height, perspective, near, far) = match camera.projection() {
-            Projection::Perspective { fov_y, near, far } => {
-                ((fov_y / 2.0).tan(), true, near, far.unwrap_or(f32::INFINITY))
-            }
-            Projection::Orthographic { half_height, near, far } => (half_height, false, near, far),
-        };
+        let ViewVolume { middle, half_size, perspective, near, far } =
+            camera.projection().volume(extent.aspect_ratio());
         let mut axes = Mat3::from_quat(camera.rotation());
         axes.z_axis = -axes.z_axis;
-        let half_size = half_height * Vec2::new(extent.aspect_ratio(), 1.0);
-        Self { eye: camera.position(), axes, half_size, perspective, near, far }
+        Self { eye: camera.position(), axes, middle, half_size, perspective, near, far }
+    }
+
+    /// The line of sight through the middle of the picture, as far as depth 1.
+    pub(super) fn middle_ray(&self) -> Vec3 {
+        self.axes * self.middle.extend(1.0)
     }
 
     /// How far right, up and ahead of the eye a point is.
@@ -50,8 +53,9 @@ impl Lens {
 
     /// False only if none of a sphere, with its centre as [`Self::locate`] gives it, is in view.
     pub(super) fn may_see(&self, center: Vec3, radius: f32) -> bool {
-        let beyond = center.truncate().abs() - self.half_size_at(center.z);
-        let slope = if self.perspective { self.half_size } else { Vec2::ZERO };
+        let beyond =
+            (center.truncate() - self.middle * center.z).abs() - self.half_size_at(center.z);
+        let slope = if self.perspective { self.half_size + self.middle.abs() } else { Vec2::ZERO };
         let slant = (slope * slope + 1.0).map(f32::sqrt);
         (self.near - radius..=self.far + radius).contains(&center.z)
             && beyond.cmple(slant * radius).all()

@@ -6,6 +6,7 @@ use super::environment::{SOURCE_LAYOUT, panorama_sampler};
 use super::fullscreen::{Fullscreen, Surface};
 use crate::Projection;
 use crate::backend::*;
+use crate::camera::ViewVolume;
 use crate::render::device::Gpu;
 use crate::render::input::Step;
 use glam::{Quat, Vec3};
@@ -34,19 +35,20 @@ impl Sky {
         let bindings = [Binding::Texture(image.view), Binding::Sampler(sampler)];
         let group = self.groups.get(context.gpu, context.slot, SOURCE_LAYOUT, &bindings)?;
 
-        let fov_y = match view.camera.projection() {
-            Projection::Perspective { fov_y, .. } => fov_y,
-            Projection::Orthographic { .. } => ORTHOGRAPHIC_FOV,
+        let projection = match view.camera.projection() {
+            Projection::Orthographic { .. } => Projection::perspective(ORTHOGRAPHIC_FOV, 1.0),
+            converging => converging,
         };
-        let (extent, slope) = (surface.desc.extent, (fov_y / 2.0).tan());
+        let extent = surface.desc.extent;
+        let ViewVolume { middle, half_size, .. } = projection.volume(extent.aspect_ratio());
         let turn = Quat::from_rotation_y(-view.environment_rotation) * view.camera.rotation();
-        let pixel_angle = 2.0 * slope / extent.height as f32;
+        let pixel_angle = 2.0 * half_size.y / extent.height as f32;
         let level = (pixel_angle * image.desc.extent.height as f32 / std::f32::consts::PI).log2();
         // `Constants` in `sky.wesl`.
         let constants = [
-            (turn * Vec3::NEG_Z).extend(environment.scale * view.environment_gain()),
-            (turn * Vec3::X * slope * extent.aspect_ratio()).extend(level.max(0.0)),
-            (turn * Vec3::NEG_Y * slope).extend(0.0),
+            (turn * middle.extend(-1.0)).extend(environment.scale * view.environment_gain()),
+            (turn * Vec3::X * half_size.x).extend(level.max(0.0)),
+            (turn * Vec3::NEG_Y * half_size.y).extend(0.0),
         ];
         let constants = bytemuck::bytes_of(&constants);
         let draw = Fullscreen { name: "sky", fragment, group, constants, blend: Blend::Replace };

@@ -97,8 +97,9 @@ impl Clusters {
             let widest = (radius * radius - gap * gap).max(0.0).sqrt();
             // As tiles count, y points down.
             let middle = center.truncate() * Vec2::new(1.0, -1.0);
+            let axis = 1.0 + lens.middle / lens.half_size * Vec2::new(-1.0, 1.0);
             let tile =
-                |at: Vec2, depth| (at / lens.half_size_at(depth) + 1.0) * TILES.as_vec2() / 2.0;
+                |at: Vec2, depth| (at / lens.half_size_at(depth) + axis) * TILES.as_vec2() / 2.0;
             let low = tile(middle - widest, near).min(tile(middle - widest, far));
             let high = tile(middle + widest, near).max(tile(middle + widest, far));
             if high.cmpge(Vec2::ZERO).all() && low.cmplt(TILES.as_vec2()).all() {
@@ -156,7 +157,14 @@ mod tests {
     #[test]
     fn a_cell_lists_every_light_that_reaches_it_and_few_others() {
         let orthographic = Projection::Orthographic { half_height: 20.0, near: -5.0, far: 90.0 };
-        for projection in [Projection::perspective(1.0, 0.1), orthographic] {
+        let pinhole = Projection::Pinhole {
+            focal_length: Vec2::new(900.0, 700.0),
+            principal_point: Vec2::new(500.0, 600.0),
+            image: Extent::new(1600, 900),
+            near: 0.1,
+            far: None,
+        };
+        for projection in [Projection::perspective(1.0, 0.1), orthographic, pinhole] {
             let camera = Camera::new(Vec3::ZERO, Quat::IDENTITY, projection).unwrap();
             let lens = Lens::of(&camera, Extent::new(1600, 900));
             // Points that fill the view evenly, with where they are in the picture.
@@ -165,7 +173,7 @@ mod tests {
                     (f64::from(index) * glam::DVec3::new(0.819_172, 0.671_043, 0.549_7)).fract();
                 let (pixel, depth) = (unit.truncate().as_vec2(), 0.1 + 60.0 * unit.z as f32);
                 let across = (2.0 * pixel - 1.0) * Vec2::new(1.0, -1.0) * lens.half_size_at(depth);
-                (across.extend(depth), pixel)
+                ((across + lens.middle * depth).extend(depth), pixel)
             });
             let lights: Vec<_> = points.clone().take(500).map(|(at, _)| (at, 2.0)).collect();
             let mut clusters = Clusters::default();

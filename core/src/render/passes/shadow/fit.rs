@@ -150,8 +150,8 @@ pub(super) fn cascades(
 
 /// The depth of the centre, and the radius, of the smallest sphere around a slice of the view.
 fn sphere_around_slice(lens: &Lens, from: f32, to: f32) -> (f64, f64) {
-    let [inner, outer] =
-        [from, to].map(|depth| lens.half_size_at(depth).as_dvec2().length_squared());
+    let furthest_corner = |depth: f32| lens.half_size_at(depth) + lens.middle.abs() * depth;
+    let [inner, outer] = [from, to].map(|depth| furthest_corner(depth).as_dvec2().length_squared());
     let (from, to) = (f64::from(from), f64::from(to));
     let depth = ((from + to) / 2.0 + (outer - inner) / (2.0 * (to - from))).min(to);
     (depth, (outer + (to - depth).powi(2)).sqrt())
