@@ -50,7 +50,7 @@ fn lock(findings: &Mutex<Findings>) -> MutexGuard<'_, Findings> {
 
 fn record(findings: &Mutex<Findings>, severity: Severity, kind: Kind, message: String) {
     // The rest is advice on speed, and the loader's remarks on drivers that we do not use.
-    if !kind.contains(Kind::VALIDATION) {
+    if !kind.contains(Kind::VALIDATION) || is_foreign_lookup(&message) {
         log::debug!("{message}");
         return;
     }
@@ -61,6 +61,14 @@ fn record(findings: &Mutex<Findings>, severity: Severity, kind: Kind, message: S
     if findings.messages.len() < MOST_MESSAGES {
         findings.messages.push(message);
     }
+}
+
+/// With NVIDIA's driver 580, the layer warns that this instance function was asked of a device.
+/// The loader or the driver asks: ash names it only in its table for video encoding, which we never
+/// load.
+fn is_foreign_lookup(message: &str) -> bool {
+    message.contains("WARNING-vkGetDeviceProcAddr-device")
+        && message.contains("vkGetPhysicalDeviceVideoEncodeQualityLevelPropertiesKHR")
 }
 
 unsafe extern "system" fn receive(
@@ -94,6 +102,16 @@ mod tests {
         record(&log.0, Severity::ERROR, Kind::VALIDATION, "an error".into());
         assert_eq!(log.clone().error_count(), 1);
         assert_eq!(log.messages(), ["a warning", "an error"]);
+    }
+
+    #[test]
+    fn only_the_lookup_that_we_never_make_is_left_out() {
+        let log = ValidationLog::default();
+        let warning = |name| format!("WARNING-vkGetDeviceProcAddr-device: trying to grab {name}");
+        for name in ["vkGetPhysicalDeviceVideoEncodeQualityLevelPropertiesKHR", "vkCreateDevice"] {
+            record(&log.0, Severity::WARNING, Kind::VALIDATION, warning(name));
+        }
+        assert_eq!(log.messages(), [warning("vkCreateDevice")]);
     }
 
     #[test]
