@@ -9,7 +9,9 @@ use crate::viewer::ViewerArgs;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap_complete::Shell;
 use std::ffi::OsString;
+use std::fmt::Display;
 
 /// Shows, renders and benchmarks glTF models. With no command, opens FILE in a window.
 #[derive(Debug, Parser)]
@@ -25,7 +27,7 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Draw a model to a PNG file, with no display
+    /// Draw models to pictures or datasets, with no display
     Render(RenderArgs),
     /// Run a short scenario that checks the renderer on this device (also --smoke)
     Smoke(SmokeArgs),
@@ -35,6 +37,8 @@ pub enum Command {
     Inspect(InspectArgs),
     /// List each device, and why it is or is not usable
     Devices,
+    /// Print a script that completes fire's commands and flags in a shell
+    Completions { shell: Shell },
 }
 
 impl Cli {
@@ -56,6 +60,20 @@ impl Cli {
         }
         Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
     }
+}
+
+/// Exits as clap does, for a fault that only the arguments together show.
+pub fn wrong_usage(message: impl Display) -> ! {
+    let message = crate::terminal::escape(message);
+    let text = format!("{message}\n\nFor more information, try '--help'.\n");
+    clap::Error::raw(ErrorKind::ArgumentConflict, text).exit()
+}
+
+/// The completion script for `shell`.
+pub fn completions(shell: Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "fire", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 /// Turns `--benchmark N` and `--smoke NAME`, wherever they stand, into the leading command.

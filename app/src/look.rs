@@ -66,6 +66,10 @@ pub struct Look {
 }
 
 impl LookArgs {
+    pub fn is_transparent(&self) -> bool {
+        self.background == Some(Background::Transparent)
+    }
+
     pub fn load(&self) -> Result<Look> {
         let open = |path: &PathBuf| {
             Environment::open(path)

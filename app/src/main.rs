@@ -13,21 +13,21 @@ mod render;
 mod shapes;
 mod smoke;
 mod stage;
-mod stopwatch;
 mod terminal;
+mod timings;
 mod values;
 mod viewer;
 mod window;
 
 use cli::{Cli, Command};
 use std::process::ExitCode;
-use stopwatch::Stopwatch;
+use timings::Timings;
 
 fn main() -> ExitCode {
-    let clock = Stopwatch::start();
+    let timings = Timings::start();
     let cli = Cli::from_process();
     terminal::start_logging();
-    match run(cli, clock) {
+    match run(cli, &timings) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::error(&error);
@@ -36,14 +36,15 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(cli: Cli, clock: Stopwatch) -> anyhow::Result<()> {
+fn run(cli: Cli, timings: &Timings) -> anyhow::Result<()> {
     let gpu = gpu::Gpu::new(cli.device);
     match &cli.command {
         None => viewer::run(&cli.viewer, &gpu),
-        Some(Command::Render(args)) => render::run(args, &gpu, clock),
+        Some(Command::Render(args)) => render::run(args, &gpu, timings),
         Some(Command::Smoke(args)) => smoke::run(args, &gpu),
         Some(Command::Benchmark(args)) => benchmark::run(args, &gpu),
         Some(Command::Inspect(args)) => inspect::run(args),
         Some(Command::Devices) => devices::run(&gpu),
+        Some(Command::Completions { shell }) => terminal::print(cli::completions(*shell)),
     }
 }

@@ -140,7 +140,7 @@ pub fn choose(model: &Model, kind: ItemKind, flag: &str, wanted: &str) -> Result
 /// Which clip poses the model, and when.
 #[derive(Debug, Default, Args)]
 pub struct PoseArgs {
-    /// The clip to play; a window plays the first by default, anything else none
+    /// The clip to play; a window and --fps play the first by default, anything else none
     #[arg(long, value_name = "INDEX|NAME|none")]
     pub animation: Option<String>,
     /// The time in the clip
@@ -210,6 +210,11 @@ impl Posed {
     /// The clip's length in seconds, or 0 without one.
     pub fn duration(&self) -> f32 {
         self.player.as_ref().map_or(0.0, |player| player.clip().duration())
+    }
+
+    /// The time in the clip, or 0 without one.
+    pub fn time(&self) -> f32 {
+        self.player.as_ref().map_or(0.0, Player::time)
     }
 
     pub fn advance(&mut self, elapsed: Duration) {

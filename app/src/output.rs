@@ -9,8 +9,12 @@ use std::path::{Path, PathBuf};
 
 /// The name of a PNG file, as a flag's value.
 pub fn png_path(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let is_png = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-    is_png.then_some(path).ok_or("the name must end in .png")
+    has_extension(&path, "png").then_some(path).ok_or("the name must end in .png")
+}
+
+/// In any letter case.
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
 
 /// Fails if `path` has no folder to go in, so that no work is done for nothing.
@@ -30,7 +34,13 @@ pub fn write_png(path: &Path, picture: &Picture) -> Result<()> {
     let (mut png, extent) = (Vec::new(), picture.extent());
     let color = ExtendedColorType::Rgba8;
     PngEncoder::new(&mut png).write_image(picture.rgba8(), extent.width, extent.height, color)?;
-    replace(path, &png).with_context(|| format!("cannot write {}", path.display()))
+    write(path, || Ok(png))
+}
+
+/// Writes what `encode` returns to a file, which appears whole or not at all.
+pub fn write(path: &Path, encode: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
+    let written = encode().and_then(|bytes| Ok(replace(path, &bytes)?));
+    written.with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {

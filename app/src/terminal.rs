@@ -36,7 +36,7 @@ pub fn error(error: &anyhow::Error) {
 }
 
 /// Some errors quote their cause and also name it as their source, which must not print twice.
-fn with_causes(error: &anyhow::Error) -> String {
+pub fn with_causes(error: &anyhow::Error) -> String {
     error.chain().skip(1).map(ToString::to_string).fold(error.to_string(), |message, cause| {
         if message.contains(&cause) { message } else { format!("{message}: {cause}") }
     })

@@ -17,7 +17,20 @@ fn wrong_usage_exits_with_2_and_names_what_is_wrong() {
         ("--frames 3 render -o a.png", "--frames"),
         ("a.glb render -o a.png", "FILE"),
         ("render", "--output"),
-        ("render -o a.jpg", ".png"),
+        ("render -o a.bmp", ".png"),
+        ("render a.glb b.glb -o a.png", "folder"),
+        ("render - -o a.png", "folder"),
+        ("render -o a.png --format exr", "--format"),
+        ("render -o a.png --base .", "--base"),
+        ("render -o a.jpg --background transparent", "alpha"),
+        ("render -o a.png --depth a.glb", ".exr"),
+        ("render -o a.png --normals ./a.png", "both"),
+        ("render -o a.png --fps 1 --ids transforms.png", "both"),
+        ("render a.glb -o out --depth deep/a.exr", "ending"),
+        ("render -o a.png --turntable 0", "--turntable"),
+        ("render -o a.png --fps 0", "--fps"),
+        ("render -o a.png --camera 0 --turntable 4", "--camera"),
+        ("completions cmd", "bash"),
         ("render -o a.png --size 0x10", "--size"),
         ("render -o a.png --size 640", "--size"),
         ("render -o a.png --eye 1,2", "--eye"),
@@ -56,6 +69,14 @@ fn help_lists_every_command() {
     let help = Folder::new().run("--help").output();
     for word in ["render", "smoke", "benchmark", "devices", "--device", "--validation"] {
         assert!(help.contains(word), "{word} is not in:\n{help}");
+    }
+}
+
+#[test]
+fn each_shell_gets_completions_for_the_flags_of_commands() {
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = Folder::new().run(&format!("completions {shell}")).output();
+        assert!(script.contains("skip-existing"), "{shell}:\n{script}");
     }
 }
 

@@ -1,0 +1,164 @@
+//! Loading, drawing and writing, side by side on one device.
+//!
+//! Each stage hands its work straight to the next and waits until that is free, so the models and
+//! pictures in memory are as few as the threads, however long the list.
+
+use super::RenderArgs;
+use super::destination::Destination;
+use super::inputs::Input;
+use super::job::{self, Drawing, Job};
+use super::report::{Outcome, Reporter, Subject};
+use crate::gpu::Gpu;
+use crate::look::Look;
+use crate::model;
+use crate::stage::Stage;
+use crate::timings::Timings;
+use anyhow::Result;
+use fire_core::{DeviceError, DrawList, DrawListArena, Error, Picture, RendererConfig, View};
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+
+pub struct Run<'a> {
+    pub args: &'a RenderArgs,
+    pub destination: Destination<'a>,
+    pub look: Look,
+    pub gpu: &'a Gpu,
+    pub timings: &'a Timings,
+    pub reporter: Reporter,
+}
+
+/// A frame on its way to the disk.
+struct Drawn {
+    job: Arc<Job>,
+    frame: usize,
+    picture: Picture,
+}
+
+impl Run<'_> {
+    /// A model's failure goes to the reporter. An error is one that would fail every other too.
+    pub fn all(&self, inputs: Vec<Input>) -> Result<()> {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        // A load is parallel in itself, so few are needed at once.
+        let loaders = (cores / 4).clamp(1, 4).min(inputs.len());
+        let writers = (cores / 2).clamp(1, 8);
+        let inputs = &Mutex::new(inputs.into_iter());
+        thread::scope(|scope| {
+            let (to_device, drawings) = sync_channel(0);
+            for to_device in std::iter::repeat_n(to_device, loaders) {
+                scope.spawn(move || {
+                    let mut loaded = shared(inputs).filter_map(|input| self.load(input));
+                    _ = loaded.try_for_each(|drawing| to_device.send(drawing).ok());
+                });
+            }
+            let (to_disk, frames) = sync_channel(1);
+            for frames in std::iter::repeat_n(Arc::new(Mutex::new(frames.into_iter())), writers) {
+                scope.spawn(move || shared(&frames).for_each(|drawn| self.write(drawn)));
+            }
+            self.draw_all(drawings.into_iter(), &to_disk)
+        })
+    }
+
+    /// Returns nothing for a model that is done with, and has been reported.
+    fn load(&self, input: Input) -> Option<Drawing> {
+        let (mut subject, found) = match input {
+            Input::Model(file) => (Subject::new(file), Ok(())),
+            Input::Unusable(path, error) => (Subject::new(Some(path)), Err(error)),
+        };
+        let outcome = match found.and_then(|()| self.destination.files(subject.file.as_deref())) {
+            Err(error) => Outcome::Failed(error),
+            Ok(files)
+                if self.args.output.skip_existing
+                    && let Some(frames) = job::finished_frames(self.args, &files) =>
+            {
+                Outcome::Skipped(files.all(frames))
+            }
+            Ok(files) => {
+                let drawing = self.timings.time("read model", || {
+                    let model = self.args.loading.load(subject.file.as_deref())?;
+                    subject.warnings = model::warnings(&model);
+                    Drawing::new(self.args, &model, &mut subject, files)
+                });
+                self.reporter.warn(&subject);
+                match drawing {
+                    Ok(drawing) => return Some(drawing),
+                    Err(error) => Outcome::Failed(error),
+                }
+            }
+        };
+        self.reporter.report(&subject, outcome);
+        None
+    }
+
+    fn draw_all(
+        &self,
+        drawings: impl Iterator<Item = Drawing>,
+        to_disk: &SyncSender<Drawn>,
+    ) -> Result<()> {
+        let start = || {
+            let config = RendererConfig::default();
+            self.timings
+                .time("start device", || Stage::offscreen(self.gpu, self.args.extent(), config))
+        };
+        // It starts while the first model loads, and its failure counts only once there is one.
+        let mut device = start();
+        for Drawing { mut posed, bounds, shots, job } in drawings {
+            let (mut stage, mut arena) = (device?, DrawListArena::new());
+            let mut is_lost = false;
+            self.reporter.expect_frames(shots.len());
+            for (frame, shot) in shots.into_iter().take_while(|_| !job.has_failed()) {
+                posed.seek(shot.seconds);
+                let mut view = self.look.view(shot.camera, bounds);
+                job.files.contents().for_each(|content| content.ask(&mut view.outputs));
+                let picture = self.draw(&mut stage, &arena.freeze(&mut posed.content), &view);
+                self.gpu.check_validation()?;
+                is_lost = matches!(picture, Err(Error::Device(DeviceError::DeviceLost)));
+                let sent = |picture| _ = to_disk.send(Drawn { job: job.clone(), frame, picture });
+                job.note(picture.map(sent).map_err(Into::into));
+            }
+            self.release(job);
+            device = if is_lost {
+                drop(stage);
+                start()
+            } else {
+                Ok(stage)
+            };
+        }
+        self.timings.time("stop device", || drop(device));
+        self.gpu.check_validation()
+    }
+
+    fn draw(&self, stage: &mut Stage, draws: &DrawList<'_>, view: &View) -> Result<Picture, Error> {
+        let (renderer, target, timings) = (&mut stage.renderer, stage.target, self.timings);
+        if self.args.timings {
+            // The device's part of these would count as drawing, unless each is waited for.
+            timings
+                .time("upload", || renderer.prepare(draws).and_then(|_| renderer.wait_idle()))?;
+            timings
+                .time("create pipelines", || renderer.begin_frame(target, draws, view).map(drop))?;
+            timings.time("filter environment", || renderer.wait_idle())?;
+        }
+        timings.time("draw and read back", || {
+            renderer.draw_frame(target, draws, view)?;
+            renderer.read_pixels(target)
+        })
+    }
+
+    fn write(&self, Drawn { job, frame, picture }: Drawn) {
+        let quality = self.args.output.quality;
+        job.note(self.timings.time("write picture", || job.write_frame(frame, &picture, quality)));
+        self.reporter.frame_written();
+        self.release(job);
+    }
+
+    fn release(&self, job: Arc<Job>) {
+        if let Some((subject, outcome)) = Arc::into_inner(job).map(Job::finish) {
+            self.reporter.report(&subject, outcome);
+        }
+    }
+}
+
+/// The items that no other thread has taken.
+fn shared<T>(source: &Mutex<impl Iterator<Item = T>>) -> impl Iterator<Item = T> {
+    std::iter::from_fn(|| source.lock().unwrap_or_else(PoisonError::into_inner).next())
+}

@@ -1,0 +1,143 @@
+//! What a run says as it goes: a progress bar, lines of JSON, warnings and failures.
+
+use super::RenderArgs;
+use crate::{model, terminal};
+use anyhow::{Error, Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use std::borrow::Cow;
+use std::io::{IsTerminal, stdout};
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+/// The model that a report is about.
+#[derive(Clone)]
+pub struct Subject {
+    /// `None` for the built-in cube.
+    pub file: Option<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+impl Subject {
+    pub fn new(file: Option<PathBuf>) -> Self {
+        Self { file, warnings: Vec::new() }
+    }
+
+    fn name(&self) -> String {
+        model::name(self.file.as_deref())
+    }
+}
+
+pub enum Outcome {
+    Rendered(Vec<PathBuf>),
+    Skipped(Vec<PathBuf>),
+    Failed(Error),
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    input: Option<Cow<'a, str>>,
+    status: &'static str,
+    outputs: Vec<Cow<'a, str>>,
+    warnings: &'a [String],
+    error: Option<String>,
+}
+
+#[derive(Default)]
+struct Tally {
+    rendered: usize,
+    skipped: usize,
+    failed: usize,
+    /// What the command ends with.
+    error: Option<Error>,
+}
+
+pub struct Reporter {
+    is_batch: bool,
+    prints_json: bool,
+    /// Counts the models of a batch, or else the frames of a sequence.
+    bar: ProgressBar,
+    tally: Mutex<Tally>,
+}
+
+impl Reporter {
+    pub fn new(args: &RenderArgs, is_batch: bool, models: usize) -> Self {
+        let bar = if is_batch || args.sequence.is_wanted() {
+            let template = "{wide_bar} {pos}/{len} {prefix}, {eta} left{msg}";
+            let style = ProgressStyle::with_template(template).expect("the template is valid");
+            let unit = if is_batch { "models" } else { "frames" };
+            // It hides itself unless standard error is a terminal.
+            ProgressBar::new(models as u64).with_style(style).with_prefix(unit)
+        } else {
+            ProgressBar::hidden()
+        };
+        bar.tick();
+        let prints_json = args.json || is_batch && !stdout().is_terminal();
+        Self { is_batch, prints_json, bar, tally: Mutex::default() }
+    }
+
+    pub fn expect_frames(&self, count: usize) {
+        if !self.is_batch {
+            self.bar.set_length(count as u64);
+        }
+    }
+
+    pub fn frame_written(&self) {
+        self.bar.inc(u64::from(!self.is_batch));
+    }
+
+    pub fn warn(&self, subject: &Subject) {
+        for warning in &subject.warnings {
+            self.bar.suspend(|| terminal::warn(format_args!("{}: {warning}", subject.name())));
+        }
+    }
+
+    pub fn report(&self, subject: &Subject, outcome: Outcome) {
+        let tally = &mut *self.tally.lock().unwrap_or_else(PoisonError::into_inner);
+        let (status, count, outputs, error) = match outcome {
+            Outcome::Rendered(outputs) => ("rendered", &mut tally.rendered, outputs, None),
+            Outcome::Skipped(outputs) => ("skipped", &mut tally.skipped, outputs, None),
+            Outcome::Failed(error) => ("failed", &mut tally.failed, Vec::new(), Some(error)),
+        };
+        *count += 1;
+        // The loader's errors name the file already.
+        let error = error.map(|error| match error.is::<fire_core::gltf::LoadError>() {
+            false if subject.file.is_some() => error.context(subject.name()),
+            _ => error,
+        });
+        if self.prints_json {
+            let line = Line {
+                input: subject.file.as_ref().map(|file| file.to_string_lossy()),
+                status,
+                outputs: outputs.iter().map(|path| path.to_string_lossy()).collect(),
+                warnings: &subject.warnings,
+                error: error.as_ref().map(terminal::with_causes),
+            };
+            let line = serde_json::to_string(&line).expect("all of it is text");
+            tally.error = tally.error.take().or(self.bar.suspend(|| terminal::print(line)).err());
+        }
+        match error {
+            Some(error) if self.is_batch => {
+                self.bar.suspend(|| terminal::error(&error));
+                self.bar.set_message(format!(", {} failed", tally.failed));
+            }
+            Some(error) => tally.error = Some(error),
+            None => {}
+        }
+        self.bar.inc(u64::from(self.is_batch));
+    }
+
+    /// Fails if any model did.
+    pub fn finish(self) -> Result<()> {
+        self.bar.finish_and_clear();
+        let Tally { rendered, skipped, failed, error } =
+            self.tally.into_inner().unwrap_or_else(PoisonError::into_inner);
+        error.map_or(Ok(()), Err)?;
+        let summary = format!("{rendered} rendered, {skipped} skipped, {failed} failed");
+        ensure!(failed == 0, summary);
+        if self.is_batch && !self.prints_json {
+            terminal::print(summary)?;
+        }
+        Ok(())
+    }
+}
