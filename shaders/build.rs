@@ -91,7 +91,7 @@ fn compile(program: &Program<'_>, out: &Path) -> Result<(), String> {
     let source = link(program)?;
     let source_path = out.join(format!("{}.wgsl", program.name));
     write(&source_path, &source)?;
-    let words = translate(&source, &source_path.to_string_lossy(), program.entry_point)?;
+    let words = translate(&source, &source_path.to_string_lossy(), program)?;
     let big_endian = env::var("CARGO_CFG_TARGET_ENDIAN").is_ok_and(|order| order == "big");
     let to_bytes = if big_endian { u32::to_be_bytes } else { u32::to_le_bytes };
     let bytes: Vec<u8> = words.into_iter().flat_map(to_bytes).collect();
@@ -110,7 +110,8 @@ fn link(program: &Program<'_>) -> Result<String, String> {
     linked.map(|linked| linked.to_string()).map_err(|error| error.to_string())
 }
 
-fn translate(source: &str, path: &str, entry_point: &str) -> Result<Vec<u32>, String> {
+fn translate(source: &str, path: &str, program: &Program<'_>) -> Result<Vec<u32>, String> {
+    let entry_point = program.entry_point;
     let mut module = naga::front::wgsl::parse_str(source)
         .map_err(|error| error.emit_to_string_with_path(source, path))?;
     module.entry_points.retain(|entry| entry.name == entry_point);
@@ -128,15 +129,16 @@ fn translate(source: &str, path: &str, entry_point: &str) -> Result<Vec<u32>, St
     // Naming the entry point makes the writer leave out every global that it does not use.
     let entry = &module.entry_points[0];
     let only = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
-    spv::write_vec(&module, &info, &writer_options(), Some(&only))
-        .map_err(|error| error.to_string())
+    let mut options = writer_options();
+    options.flags.set(spv::WriterFlags::FORCE_POINT_SIZE, !program.flags.contains(&"TRIANGLES"));
+    spv::write_vec(&module, &info, &options, Some(&only)).map_err(|error| error.to_string())
 }
 
 fn writer_options() -> spv::Options<'static> {
     spv::Options {
         lang_version: (1, 3),
         // The viewport flips y, so the coordinate space is left alone.
-        flags: spv::WriterFlags::FORCE_POINT_SIZE | spv::WriterFlags::CLAMP_FRAG_DEPTH,
+        flags: spv::WriterFlags::CLAMP_FRAG_DEPTH,
         // With an empty map, this keeps the groups and bindings that the source gives.
         fake_missing_bindings: true,
         binding_map: spv::BindingMap::default(),

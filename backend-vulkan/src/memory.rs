@@ -65,8 +65,9 @@ impl Allocations {
     pub(crate) fn create_buffer(&mut self, desc: &BufferDesc) -> DeviceResult<BufferHandle> {
         let location = match desc.memory {
             Memory::Device => MemoryLocation::GpuOnly,
-            // This is cached and coherent. `CpuToGpu` prefers device memory, which is slow to read.
             Memory::Host => MemoryLocation::GpuToCpu,
+            // Where mappable device memory is absent or full, the allocator gives host memory.
+            Memory::Shared => MemoryLocation::CpuToGpu,
             other => return Err(unsupported(other)),
         };
         if desc.size > self.device.adapter.max_allocation {

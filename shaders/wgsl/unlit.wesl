@@ -1,4 +1,5 @@
-// Surfaces that show their base colour, whatever the light.
+// Surfaces that show their base colour, whatever the light. UNCOLORED is for meshes without vertex
+// colours: with small triangles, passing a colour on takes a quarter of the device's time.
 
 import package::frame::{for_target, frame};
 import package::objects::{from_eye, instances, viewpoint, worlds};
@@ -25,8 +26,12 @@ struct Vertex {
 
 struct Varyings {
     @builtin(position) clip: vec4f,
-    @location(0) color: vec4f,
-    @location(1) uv: vec2f,
+    @location(0) uv: vec2f,
+    @if(!UNCOLORED) @location(1) color: vec4f,
+}
+
+fn tint() -> vec4f {
+    return material.base_color * vec4f(vec3f(frame.exposure), 1.0);
 }
 
 @vertex
@@ -43,13 +48,16 @@ fn vertex(in: Vertex) -> Varyings {
         uv += morph(pose, FIRST_UV_SET + material.uv_set, 2u).xy;
     }
     let clip = viewpoint.projection * vec4f(from_eye(world, position), 1.0);
-    color *= material.base_color * vec4f(vec3f(frame.exposure), 1.0);
-    return Varyings(clip, color, vec3f(uv, 1.0) * material.uv_rows);
+    uv = vec3f(uv, 1.0) * material.uv_rows;
+    @if(UNCOLORED) return Varyings(clip, uv);
+    @if(!UNCOLORED) return Varyings(clip, uv, color * tint());
 }
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    let texel = in.color * textureSample(base_color_texture, base_color_sampler, in.uv);
+    @if(UNCOLORED) let factor = tint();
+    @if(!UNCOLORED) let factor = in.color;
+    let texel = factor * textureSample(base_color_texture, base_color_sampler, in.uv);
     @if(MASK) if texel.a < material.alpha_cutoff {
         discard;
     }

@@ -67,6 +67,20 @@ pub fn positions(frame: &Submitted) -> Vec<Vec3> {
     instances(frame).iter().map(|instance| instance.world.translation.into()).collect()
 }
 
+/// Where each instance of the shadow passes is, in the order of drawing.
+pub fn caster_positions(frame: &Submitted) -> Vec<Vec3> {
+    let mut all = Vec::new();
+    for draw in frame.draws().iter().filter(|draw| draw.pass == "shadow") {
+        let DrawRange::Indexed(range) = draw.range else { continue };
+        for instance in (range.first_instance..).take(range.instance_count as usize) {
+            let slot = bound(frame, draw, INSTANCES, instance);
+            let words = [3, 7, 11].map(|at| bound(frame, draw, WORLDS, 12 * slot + at));
+            all.push(Vec3::from(words.map(f32::from_bits)));
+        }
+    }
+    all
+}
+
 /// The word with this index in a bound buffer.
 fn bound(frame: &Submitted, draw: &Draw, (group, binding): (usize, usize), index: u32) -> u32 {
     let Binding::Buffer(buffer, range) = &draw.groups[group].as_ref().unwrap().bindings[binding]

@@ -44,6 +44,8 @@ pub enum Memory {
     Device,
     /// Mapped host memory that the CPU reads and writes at full speed.
     Host,
+    /// Mapped memory that the device reads at full speed, where it has any. The CPU only writes it.
+    Shared,
 }
 
 /// A buffer. Each can be a vertex, index, indirect, uniform and storage buffer, and both ends of a

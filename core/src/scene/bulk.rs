@@ -1,6 +1,5 @@
 //! Changing many transforms at once, on all workers.
 
-use super::resolve::GRAIN;
 use super::storage::{Flags, Local, Pending, locate};
 use super::{CHUNK, NodeId, Scene, SceneError, Transform};
 use crate::Workers;
@@ -46,8 +45,7 @@ impl Scene {
         slots: impl Fn(&T) -> Range<u32> + Sync,
         write: impl Fn(&mut Stretch<'_>, usize, &T) + Sync,
     ) -> Result<(), SceneError> {
-        // The cuts that resolving will make, so that each thread finds its nodes in its cache.
-        let chunks = self.flags.len().div_ceil(workers.jobs_for(nodes, GRAIN)).max(1);
+        let chunks = self.flags.len().div_ceil(self.jobs_for_moves(nodes, workers)).max(1);
         let (tag, size) = (self.identity.tag, chunks * CHUNK);
         // For each stretch, the items that are still to be written, and what came of the others.
         let mut jobs = ArrayVec::<_, { Workers::MAX_THREADS }>::new();

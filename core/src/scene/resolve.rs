@@ -13,13 +13,22 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 /// The fewest transforms that are worth waking a thread for.
 pub(crate) const GRAIN: usize = 1024;
 
-/// The same for one level of a hierarchy, whose threads are awake from the level before.
+/// Reaching a chunk, in several tables, costs about as much as this many of its transforms.
+const CHUNK_COST: usize = 4;
+
+/// [`GRAIN`] for one level of a hierarchy, whose threads are awake from the level before.
 const LEVEL_GRAIN: usize = 256;
 
 /// Following child links costs about this many times as much per slot as testing every slot.
 const LINK_COST: usize = 16;
 
 impl Scene {
+    /// How many jobs to cut the chunks into when `slots` of them have moved. Every stage of a frame
+    /// makes the same cuts, so that each thread finds its nodes in its cache.
+    pub(crate) fn jobs_for_moves(&self, slots: usize, workers: &Workers) -> usize {
+        workers.jobs_for(slots + CHUNK_COST * slots.min(self.flags.len()), GRAIN)
+    }
+
     pub(super) fn resolve(&mut self, workers: &Workers, inherited: &mut Vec<u32>) {
         self.refresh_branches();
         if take(&mut self.any_edited) {
@@ -84,7 +93,7 @@ impl Scene {
     }
 
     fn resolve_slots(&mut self, workers: &Workers, work: usize, test_every_slot: bool) {
-        let size = self.flags.len().div_ceil(workers.jobs_for(work, GRAIN));
+        let size = self.flags.len().div_ceil(self.jobs_for_moves(work, workers));
         let (parents, parents_moved) = (&self.branches.worlds, &self.branches.moved);
         let composer = Composer { locals: &self.locals, parents, matrices: &self.matrices };
         let revision = self.moved_at;

@@ -158,16 +158,20 @@ fn culling_agrees_with_testing_each_box_while_objects_and_camera_move() {
                 Camera::look_at(eye, target, Vec3::Y, Projection::perspective(1.0, 0.1)).unwrap();
         }
         let clip = rig.view.camera.view_projection(1.0);
-        let is_seen = |&center: &Vec3| {
+        let is_within = |margin: f32, center: Vec3| {
             let corners = [(-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)]
                 .map(|(x, y)| clip * (center + Vec3::new(x, y, 0.0)).extend(1.0))
                 .map(|it| [it.w + it.x, it.w - it.x, it.w + it.y, it.w - it.y, it.w - it.z]);
-            (0..5).all(|plane| corners.iter().any(|distances| distances[plane] >= 0.0))
+            (0..5).all(|plane| corners.iter().any(|distances| distances[plane] >= -margin))
+        };
+        let drawn = positions(&rig.show());
+        // Culling keeps what rounding could bring into view: a millionth of the coordinates' size.
+        let is_expected = |&center: &Vec3| {
+            is_within(0.0, center) || is_within(5e-4, center) && drawn.contains(&center)
         };
         let centers =
             nodes.iter().map(|&node| rig.content.scene.transform(node).unwrap().translation);
-        let expected: Vec<_> = centers.filter(is_seen).collect();
-        assert_eq!(positions(&rig.show()), expected, "frame {frame}");
+        assert_eq!(drawn, centers.filter(is_expected).collect::<Vec<_>>(), "frame {frame}");
     }
 }
 

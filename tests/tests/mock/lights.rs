@@ -4,6 +4,7 @@ use fire_backend_mock::{CallKind, DrawRange, Fault, Submitted};
 use fire_core::glam::{Quat, Vec3, Vec4};
 use fire_core::*;
 use fire_tests::content::{place, triangle};
+use fire_tests::decode::caster_positions;
 use fire_tests::rig::{Rig, both_devices, serial_config, view_from};
 
 /// Lit triangles in a row from the origin along -z, under the default look.
@@ -125,6 +126,65 @@ fn each_cascade_draws_only_the_casters_that_it_covers() {
 
     rig.view.shadows.as_mut().unwrap().cascades = 2;
     assert_eq!(count(&rig.show(), "shadow"), 2);
+}
+
+/// 10,000 triangles on a floor that the camera sees a small part of, with 3 meshes and 7 materials.
+fn field_under_a_low_sun() -> (Rig, Vec<Vec3>) {
+    let mut rig = Rig::empty();
+    let assets = &mut rig.content.assets;
+    let meshes = [(); 3].map(|()| assets.add_mesh(triangle()));
+    let materials = [(); 7].map(|()| assets.add_material(Material::default()).unwrap());
+    // Every eleventh floats 10 above the floor.
+    let at = |i: usize| {
+        Vec3::new((i % 100) as f32, f32::from(i.is_multiple_of(11)) * 5.0, (i / 100) as f32)
+    };
+    let places: Vec<_> = (0..10_000).map(|i| 2.0 * at(i) - Vec3::new(100.0, 0.0, 100.0)).collect();
+    for (i, &at) in places.iter().enumerate() {
+        place(&mut rig.content, Drawable::new(meshes[i % 3], materials[i % 7]), at);
+    }
+    let lens = Projection::perspective(0.6, 0.1);
+    rig.view =
+        View::new(Camera::look_at(Vec3::new(0.0, 40.0, 30.0), Vec3::ZERO, Vec3::Y, lens).unwrap());
+    rig.view.sun = Some(Sun::new(Vec3::new(3.0, 1.0, 0.0), 1.0));
+    rig.view.shadows.as_mut().unwrap().cascades = 1;
+    (rig, places)
+}
+
+#[test]
+fn a_sun_draws_the_casters_whose_shadows_are_in_view_and_few_others() {
+    let (mut rig, places) = field_under_a_low_sun();
+    let casters = caster_positions(&rig.show());
+    let clip = rig.view.camera.view_projection(1.0);
+    let in_view = |point: Vec3| clip.project_point3(point).truncate().abs().max_element() < 1.0;
+    let shadow = |at: Vec3| at - Vec3::new(3.0, 1.0, 0.0) * at.y;
+    let needed: Vec<_> = places.iter().filter(|&&at| in_view(shadow(at))).collect();
+    assert!(needed.iter().filter(|at| !in_view(***at)).count() > 10);
+    assert!(needed.iter().all(|at| casters.contains(at)));
+    assert!(casters.len() < 3 * needed.len(), "{} for {}", casters.len(), needed.len());
+}
+
+#[test]
+fn casters_that_share_a_mesh_are_one_draw_whatever_their_materials() {
+    let (mut rig, _) = field_under_a_low_sun();
+    let frame = rig.show();
+    let draws = |pass| frame.draws().iter().filter(|draw| draw.pass == pass).count();
+    assert_eq!((draws("shadow"), draws("forward")), (3, 21));
+}
+
+#[test]
+fn every_path_and_number_of_threads_draws_the_same_casters() {
+    let casters = |threads, draw_mode| {
+        let mut config = serial_config();
+        (config.workers, config.draw_mode) = (Workers::new(threads), draw_mode);
+        let (field, mut rig) = (field_under_a_low_sun().0, Rig::with(Default::default(), config));
+        (rig.content, rig.view) = (field.content, field.view);
+        let mut casters = caster_positions(&rig.show());
+        casters.sort_by_key(|at| at.as_ivec3().to_array());
+        casters
+    };
+    let expected = casters(1, DrawMode::PerDraw);
+    assert!(expected.len() > 100);
+    assert!(casters(1, DrawMode::Batched) == expected && casters(3, DrawMode::Batched) == expected);
 }
 
 #[test]

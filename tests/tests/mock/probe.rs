@@ -46,6 +46,7 @@ fn a_snapshot_is_the_same_on_any_number_of_threads() {
 #[test]
 fn a_command_buffers_calls_can_be_read_by_themselves() {
     let mut rig = Rig::triangle();
+    rig.renderer.set_recording(fire_core::Recording::Participants(1)).unwrap();
     let secondary = rig.show().draws()[0].command_buffer;
     let kinds: Vec<_> =
         rig.probe.events_in(secondary).iter().map(|event| event.call.kind()).collect();

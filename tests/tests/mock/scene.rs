@@ -187,3 +187,33 @@ fn one_arena_serves_several_scenes() {
 fn the_number_of_workers_is_clamped() {
     assert_eq!([0, 1, 3].map(|threads| Workers::new(threads).threads()), [1, 1, 3]);
 }
+
+#[test]
+fn a_bulk_update_changes_each_known_node_once_in_any_order() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for (threads, shuffled) in [(1, false), (4, false), (4, true)] {
+        let (mut content, workers) = (SceneContent::new(), Workers::new(threads));
+        let scene = &mut content.scene;
+        let all: Vec<_> = (0..9000).map(|_| scene.add_node(None, STEP).unwrap()).collect();
+        let mut chosen: Vec<_> = all.iter().copied().filter(|_| rng.u8(..4) != 0).collect();
+        if shuffled {
+            rng.shuffle(&mut chosen);
+        }
+        let mut arena = DrawListArena::with_workers(workers.clone());
+        arena.freeze(&mut content);
+        let (removed, spoiled) = (chosen[10], 5000);
+        content.scene.remove_node(removed).unwrap();
+        let result = content.scene.update_transforms(&chosen, &workers, |position, transform| {
+            transform.translation.y += if position == spoiled { f32::NAN } else { position as f32 };
+        });
+        assert!(matches!(result, Err(SceneError::UnknownNode(_) | SceneError::InvalidTransform)));
+
+        let mut heights: std::collections::HashMap<_, _> = chosen.iter().zip(0..).collect();
+        heights.remove(&chosen[spoiled]);
+        let draws = arena.freeze(&mut content);
+        for node in all.iter().filter(|&&node| node != removed) {
+            let expected = Vec3::new(1.0, heights.get(node).map_or(0.0, |&y| y as f32), 0.0);
+            assert_eq!(Vec3::from(draws.world_transform(*node).unwrap().translation), expected);
+        }
+    }
+}

@@ -46,7 +46,7 @@ fn a_direct_view_is_one_pass_and_unlit_materials_need_no_environment() {
     assert_eq!(passes(&rig.show()), ["forward"]);
     assert_eq!((environment_images(&rig), rig.probe.count(CallKind::CreatePipeline)), (0, 1));
     add(&mut rig, |_| {});
-    assert_eq!(shaders(&rig.show()), [("forward", "unlit.opaque"), ("forward", "plain")]);
+    assert_eq!(shaders(&rig.show()), [("forward", "uncolored.opaque"), ("forward", "plain")]);
     // The studio comes filtered.
     assert_eq!((environment_images(&rig), rig.probe.count(CallKind::CreatePipeline)), (1, 2));
 }
@@ -110,7 +110,7 @@ fn a_material_gets_the_least_shader_that_holds_it_and_moves_as_it_changes() {
     let five = [Specular, Clearcoat, SheenColor, Iridescence, Anisotropy];
     type Edit = fn(&mut Material);
     let cases: [(&str, &[TextureSlot], Edit); 9] = [
-        ("unlit.opaque", &[BaseColor], |it| it.shading = Shading::Unlit),
+        ("uncolored.opaque", &[BaseColor], |it| it.shading = Shading::Unlit),
         ("plain", &[BaseColor], |it| (it.ior, it.specular) = (2.0, 0.5)),
         ("plain.mask", &[], |it| it.alpha_mode = AlphaMode::Mask),
         ("core", &[Normal], |_| {}),

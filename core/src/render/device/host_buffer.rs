@@ -1,14 +1,27 @@
 use super::{Gpu, Owned};
 use crate::backend::*;
 
-/// A mapped buffer that grows as needed.
-#[derive(Debug, Default)]
+/// A mapped buffer that grows as needed. By default it is for shaders to read, and the CPU must
+/// only write it.
+#[derive(Debug)]
 pub(crate) struct HostBuffer {
     buffer: Option<Owned<BufferHandle>>,
     capacity: u64,
+    memory: Memory,
+}
+
+impl Default for HostBuffer {
+    fn default() -> Self {
+        Self { buffer: None, capacity: 0, memory: Memory::Shared }
+    }
 }
 
 impl HostBuffer {
+    /// One that the CPU may also read.
+    pub(crate) fn cached() -> Self {
+        Self { memory: Memory::Host, ..Self::default() }
+    }
+
     /// Makes room for `size` bytes. Returns whether the buffer is a new one, with nothing in it.
     pub(crate) fn reserve(
         &mut self,
@@ -20,7 +33,7 @@ impl HostBuffer {
             return Ok(false);
         }
         let capacity = (size + size / 4 + 1).next_multiple_of(BINDING_ALIGNMENT);
-        let buffer = gpu.build(|new| new.buffer(label, capacity, Memory::Host))?;
+        let buffer = gpu.build(|new| new.buffer(label, capacity, self.memory))?;
         gpu.retire(self.buffer.replace(buffer));
         self.capacity = capacity;
         Ok(true)
@@ -49,6 +62,7 @@ impl HostBuffer {
     }
 
     pub(crate) fn release(&mut self, gpu: &mut Gpu) {
-        gpu.retire(std::mem::take(self).buffer);
+        gpu.retire(self.buffer.take());
+        self.capacity = 0;
     }
 }

@@ -13,11 +13,16 @@ const MIN_STAGING: u64 = 2 << 20;
 const MAX_KEPT_STAGING: u64 = 32 << 20;
 const STAGING_ALIGNMENT: u64 = 16;
 
-#[derive(Default)]
 struct Batch {
     commands: Option<Owned<Commands>>,
     staging: HostBuffer,
     submitted: Serial,
+}
+
+impl Default for Batch {
+    fn default() -> Self {
+        Self { commands: None, staging: HostBuffer::cached(), submitted: Serial::default() }
+    }
 }
 
 #[derive(Default)]

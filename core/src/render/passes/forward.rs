@@ -252,6 +252,7 @@ impl Shared {
     fn technique(&self, class: GroupClass) -> Technique {
         let material = class.material;
         let (vertex, attributes) = match (material.tier, material.maps, class.bare) {
+            _ if class.uncolored => (["uncolored.rigid"; 2], UNLIT_ATTRIBUTES),
             (Tier::Unlit, ..) => (["unlit.rigid", "unlit.deformed"], UNLIT_ATTRIBUTES),
             (_, Maps::All, false) => (["lit.wide.rigid", "lit.wide.deformed"], WIDE_ATTRIBUTES),
             _ => (["lit.rigid", "lit.deformed"], LIT_ATTRIBUTES),
@@ -259,6 +260,7 @@ impl Shared {
         let masked = material.alpha_mode == AlphaMode::Mask;
         let blended = material.alpha_mode == AlphaMode::Blend;
         let fragment = match (material.tier, material.maps) {
+            _ if class.uncolored => "uncolored.opaque",
             (Tier::Unlit, _) if masked => "unlit.mask",
             (Tier::Unlit, _) if blended => "unlit.blend",
             (Tier::Unlit, _) => "unlit.opaque",

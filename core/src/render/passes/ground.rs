@@ -100,7 +100,7 @@ impl Ground {
         {
             let projection =
                 map.projection(nearest, furthest) * Mat4::from_scale(Vec3::ONE / radius);
-            viewpoints.push(Viewpoint { eye: origin, projection, sees_before_near: false });
+            viewpoints.push(Viewpoint::new(origin, projection));
         }
 
         let divisor = output.height.div_ceil(MAX_ROWS);

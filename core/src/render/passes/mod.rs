@@ -80,11 +80,8 @@ impl Passes {
         list: &mut Vec<Viewpoint>,
     ) {
         list.clear();
-        list.push(Viewpoint {
-            eye: view.camera.position(),
-            projection: view.camera.eye_relative_view_projection(extent.aspect_ratio()),
-            sees_before_near: false,
-        });
+        let projection = view.camera.eye_relative_view_projection(extent.aspect_ratio());
+        list.push(Viewpoint::new(view.camera.position(), projection));
         let lens = Lens::of(&view.camera, extent);
         self.contents = Contents::of(scene);
         self.sources.clear();

@@ -23,6 +23,8 @@ pub(super) struct OutputPass {
     images: [SlotImages; IMAGES.len()],
     depth_test: SlotImages,
     ids: [HostBuffer; SLOTS],
+    /// Where the ids are worked out, since that reads those of parents.
+    inherited_ids: Vec<u32>,
     groups: SlotGroups,
     kept: [KeptImages; SLOTS],
 }
@@ -124,7 +126,9 @@ impl OutputPass {
         // It is smaller than the transform table, which was checked against the device's limit.
         let (table, length) = (&mut self.ids[slot], scene.drawables.len());
         table.reserve(gpu, "the id table", (length * size_of::<u32>()) as u64)?;
-        scene.write_output_ids(table.map(gpu, length));
+        self.inherited_ids.resize(length, 0);
+        scene.write_output_ids(&mut self.inherited_ids);
+        table.map(gpu, length).copy_from_slice(&self.inherited_ids);
         let bindings = [table.storage_binding(gpu)];
         self.groups.get(gpu, slot, &[BindingKind::Storage], &bindings)
     }

@@ -2,15 +2,15 @@
 
 use super::Box3;
 use crate::backend::{BindGroupHandle, DrawIndexed};
-use crate::render::resources::{Copies, Deformation, MaterialClass, VertexLayout};
+use crate::render::resources::{Copies, Deformation, MaterialClass, Stage, Tier, VertexLayout};
 use crate::revision::Revision;
 use crate::scene::CHUNK;
-use crate::{DrawList, Drawable, Material, MaterialId, MeshId, Topology, Workers};
+use crate::{AlphaMode, DrawList, Drawable, Material, MaterialId, MeshId, Topology, Workers};
 use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
 
 /// The fewest members that are worth waking a thread to merge.
-const GRAIN: usize = 32_768;
+const GRAIN: usize = 8192;
 
 /// All that decides a group's pipeline in any pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,6 +21,16 @@ pub(crate) struct GroupClass {
     pub(crate) deformed: bool,
     /// Points or lines without normals, which no light can shade.
     pub(crate) bare: bool,
+    /// Solid, unlit triangles without vertex colours, which have the cheapest shader of all.
+    pub(crate) uncolored: bool,
+}
+
+impl GroupClass {
+    /// Whether its depth follows from its mesh and world transform alone.
+    pub(crate) fn is_solid(&self) -> bool {
+        (self.material.stage, self.material.alpha_mode) == (Stage::Opaque, AlphaMode::Opaque)
+            && !self.deformed
+    }
 }
 
 /// Groups are drawn in the order of their keys, the dearest state to change first.
@@ -107,6 +117,9 @@ pub(crate) struct Batches {
     order: Vec<u32>,
     /// In that order too.
     pub(crate) bindings: Vec<GroupBindings>,
+    /// By index, for a solid group, the first one that a pass without colour draws in the same way.
+    pub(crate) depth_groups: Vec<Option<u32>>,
+    by_depth_state: FxHashMap<(Topology, VertexLayout, u32), u32>,
     pub(crate) changed_at: Revision,
 }
 
@@ -201,6 +214,13 @@ impl Batches {
             self.by_key.remove(&table[index as usize].key);
             self.free.push(index);
         }
+        self.by_depth_state.clear();
+        self.depth_groups.resize(table.len(), None);
+        for &index in &self.order {
+            let GroupKey { class, layout, page, .. } = table[index as usize].key;
+            let first = self.by_depth_state.entry((class.topology, layout, page));
+            self.depth_groups[index as usize] = class.is_solid().then(|| *first.or_insert(index));
+        }
     }
 
     /// `None` while an asset is on its way.
@@ -211,9 +231,8 @@ impl Batches {
         slot: u32,
         Drawable { mesh: id, material }: Drawable,
     ) -> Option<Placement> {
-        const PROVED: &str = "the plan has checked the id";
-        let copy = copies.meshes.get(&id).filter(|_| copies.materials.contains_key(&material))?;
-        let mesh = draws.assets().mesh(id).expect(PROVED);
+        let (copy, facts) = (copies.meshes.get(&id)?, &copies.materials.get(&material)?.facts);
+        let mesh = draws.assets().mesh(id).expect("the plan has checked the id");
         let index = id.0.index as usize;
         let batched = BatchedMesh {
             draw: copy.placed.draw,
@@ -229,12 +248,16 @@ impl Batches {
         self.mesh_bounds.resize(self.meshes.len(), bounds);
         self.mesh_bounds[index] = bounds;
         let skinned = mesh.joint_count() > 0 && draws.scene().skin_at(slot).is_some();
-        let class = GroupClass {
-            material: MaterialClass::of(draws.assets().material(material).expect(PROVED)),
+        let mut class = GroupClass {
+            material: facts.class,
             topology: mesh.shape().topology,
             deformed: skinned || mesh.shape().morph_targets > 0,
             bare: mesh.shape().topology != Topology::Triangles && !copy.placed.layout.normals,
+            uncolored: false,
         };
+        class.uncolored = (facts.class.tier, class.topology) == (Tier::Unlit, Topology::Triangles)
+            && class.is_solid()
+            && !copy.placed.layout.colors;
         let key = GroupKey { class, material, layout: copy.placed.layout, page: copy.block.page };
         Some(Placement { group: self.group_for(key), mesh: id.0.index })
     }

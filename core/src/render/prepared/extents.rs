@@ -3,7 +3,7 @@
 use super::{Batches, Poses};
 use crate::revision::Revision;
 use crate::scene::lanes::{Affine4, lane_bits, quads, transpose};
-use crate::scene::{CHUNK, Scene, TRANSFORM_GRAIN};
+use crate::scene::{CHUNK, Scene};
 use crate::{Bounds, DrawList, Workers};
 use arrayvec::ArrayVec;
 use glam::{Affine3A, Vec3A, Vec4};
@@ -104,6 +104,8 @@ pub(crate) struct Extents {
     seen: Revision,
     moves_seen: u64,
     invalid_count: usize,
+    /// How many jobs the last update cut the chunks into.
+    pub(crate) jobs: usize,
     /// Around everything that is drawn.
     pub(crate) bounds: Bounds,
     pub(crate) changed_at: Revision,
@@ -140,7 +142,8 @@ impl Extents {
         self.changed_at = revision;
         // Slots that were added without a drawable are not batched yet, and need no box.
         self.chunks.resize(batches.present.len(), ChunkExtent::EMPTY);
-        let jobs = workers.jobs_for(invalid.max(moves as usize), TRANSFORM_GRAIN);
+        let jobs = scene.jobs_for_moves(invalid.max(moves as usize), workers);
+        self.jobs = jobs;
         let size = self.chunks.len().div_ceil(jobs).max(1);
         let mut results: ArrayVec<_, { Workers::MAX_THREADS }> =
             (0..jobs).map(|_| (Bounds::EMPTY, false)).collect();

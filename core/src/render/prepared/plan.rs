@@ -22,6 +22,9 @@ pub(super) struct Plan {
     changes: Changes,
     meshes: Marks,
     materials: Marks,
+    /// By index, for the materials of changed slots: a bit for each UV set that it reads.
+    uv_sets: Vec<u128>,
+    has_uv_sets: Marks,
 }
 
 /// A set of asset indices that empties in constant time.
@@ -72,6 +75,7 @@ impl Plan {
 
         self.meshes.clear();
         self.materials.clear();
+        self.has_uv_sets.clear();
         let Needs { meshes, drawn_materials, new_materials } = &mut self.changes.needs;
         meshes.clear();
         drawn_materials.clear();
@@ -84,8 +88,16 @@ impl Plan {
         }
         for &slot in &self.changes.slots {
             let Some(drawable) = scene.drawables[slot as usize] else { continue };
-            prove(draws, slot, drawable)?;
             let Drawable { mesh, material } = drawable;
+            let index = material.0.index as usize;
+            if let Ok(value) = assets.material(material)
+                && self.has_uv_sets.insert(material.0.index)
+            {
+                self.uv_sets.resize(self.uv_sets.len().max(index + 1), 0);
+                let sets = value.read_textures().map(|(_, read)| 1 << read.uv_set.min(u64::BITS));
+                self.uv_sets[index] = sets.fold(0, |all, set| all | set);
+            }
+            prove(draws, slot, drawable, self.uv_sets.get(index).copied().unwrap_or(0))?;
             meshes.extend(self.meshes.insert(mesh.0.index).then_some(mesh));
             new_materials.extend(self.materials.insert(material.0.index).then_some(material));
         }
@@ -121,14 +133,22 @@ impl Plan {
 }
 
 /// Checks that no shader will read anything that the mesh or skin lacks.
-fn prove(draws: &DrawList<'_>, slot: u32, drawable: Drawable) -> Result<(), InputError> {
+fn prove(
+    draws: &DrawList<'_>,
+    slot: u32,
+    drawable: Drawable,
+    uv_sets: u128,
+) -> Result<(), InputError> {
     let (scene, assets) = (draws.scene(), draws.assets());
     let node = || scene.id(scene.owner(slot));
     let missing = |cause| InputError::MissingAsset { node: node(), cause };
     let mesh = assets.mesh(drawable.mesh).map_err(missing)?;
     let material = assets.material(drawable.material).map_err(missing)?;
-    let mut uv_sets = material.read_textures().map(|(_, binding)| binding.uv_set);
-    if let Some(uv_set) = uv_sets.find(|&set| mesh.shape().uv_sets.unbounded_shr(set) & 1 == 0) {
+    let present = mesh.shape().uv_sets;
+    if uv_sets & !u128::from(present) != 0
+        && let Some(uv_set) = (material.read_textures().map(|(_, binding)| binding.uv_set))
+            .find(|&set| present.unbounded_shr(set) & 1 == 0)
+    {
         let Drawable { mesh, material } = drawable;
         return Err(InputError::MissingUvSet { node: node(), mesh, material, uv_set });
     }

@@ -16,6 +16,7 @@ use arrayvec::ArrayVec;
 #[derive(Clone, Debug)]
 pub(crate) struct Facts {
     revision: Revision,
+    pub(crate) class: MaterialClass,
     pub(crate) double_sided: bool,
     /// The mesh's UV set for each of the shader's.
     pub(crate) uv_sets: ArrayVec<u32, { Material::MAX_UV_SETS }>,
@@ -59,12 +60,13 @@ impl Compiler<'_, '_> {
         }
         let entry = self.assets.materials.get(id.0).expect("the plan has checked the id");
         let material = &entry.value;
+        let class = MaterialClass::of(material);
         let facts = Facts {
             revision: entry.revision,
+            class,
             double_sided: material.double_sided,
             uv_sets: material.uv_sets().expect("the material was validated when it was added"),
         };
-        let class = MaterialClass::of(material);
         let slots = class.slots(material);
         let factors = Factors::of(material, &slots, &facts.uv_sets);
         let factors = factors.bytes(class);

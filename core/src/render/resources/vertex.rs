@@ -26,7 +26,7 @@ pub(crate) const WIDE_ATTRIBUTES: &[VertexFormat] = &ATTRIBUTES;
 pub(crate) struct VertexLayout {
     pub(crate) normals: bool,
     pub(crate) tangents: bool,
-    colors: bool,
+    pub(crate) colors: bool,
     /// A bit for each UV set that is present.
     uv_sets: u64,
 }

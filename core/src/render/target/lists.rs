@@ -4,6 +4,7 @@
 //! drawable the start of its pose. The buffer holds the batched instances, then the single ones.
 
 mod batched;
+mod casters;
 
 use super::Visibility;
 use crate::backend::DrawIndexed;
@@ -37,7 +38,8 @@ pub(crate) enum Draw {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum List {
     /// What the viewpoint with this index sees, in no order of depth. For the camera, which is
-    /// viewpoint 0, that is only the stage [`Stage::Opaque`].
+    /// viewpoint 0, that is only the stage [`Stage::Opaque`]. Any other draws only depth, and both
+    /// sides, so its packets need not name a solid object's own material or winding.
     Unsorted(usize),
     /// What the camera sees of a later stage, furthest first.
     Sorted(Stage),

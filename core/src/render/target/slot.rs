@@ -213,7 +213,7 @@ fn copy_moved(
     copy: &mut [WorldRows],
     workers: &Workers,
 ) {
-    let size = scene.moves.len().div_ceil(workers.jobs_for(work, TRANSFORM_GRAIN)).max(1);
+    let size = scene.moves.len().div_ceil(scene.jobs_for_moves(work, workers)).max(1);
     let from = scene.worlds.as_chunks::<CHUNK>().0.chunks(size);
     let jobs =
         copy.as_chunks_mut::<CHUNK>().0.chunks_mut(size).zip(from).zip(scene.moves.chunks(size));

@@ -23,15 +23,29 @@ pub(crate) struct Viewpoint {
     pub(crate) projection: Mat4,
     /// Whether things between the eye and the near plane count too, as shadow casters do.
     pub(crate) sees_before_near: bool,
+    /// More planes, with inward normals and distances from the eye, beyond which nothing matters.
+    pub(crate) limits: Option<[Vec4; 8]>,
 }
 
-#[derive(Clone, Copy, Debug)]
+impl Viewpoint {
+    pub(crate) fn new(eye: Vec3, projection: Mat4) -> Self {
+        Self { eye, projection, sees_before_near: false, limits: None }
+    }
+
+    /// The sides of what it sees, in the form of [`Self::limits`]. One at infinity has no normal.
+    pub(crate) fn planes(&self) -> [Vec4; 6] {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.projection.row(row));
+        [w + x, w - x, w + y, w - y, z, if self.sees_before_near { Vec4::W } else { w - z }]
+    }
+}
+
+#[derive(Clone, Debug)]
 struct Frustum {
     eye: Vec3A,
-    /// Their normals point inwards, and their distances count from the eye.
-    planes: [Vec4; 6],
-    /// The same by component, four to a register, filled up with planes that hold everything.
-    packed: [Mat4; 2],
+    /// Filled up to a multiple of four with planes that hold everything.
+    planes: ArrayVec<Vec4, 16>,
+    /// The same by component, four to a register.
+    packed: ArrayVec<Mat4, 4>,
 }
 
 /// Keeps what rounding, here or on the device, could move across a plane.
@@ -39,11 +53,11 @@ const MARGIN: f32 = 1e-6;
 
 impl Frustum {
     fn new(viewpoint: &Viewpoint) -> Self {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| viewpoint.projection.row(row));
-        let near = if viewpoint.sees_before_near { Vec4::W } else { w - z };
-        let planes @ [a, b, c, d, e, f] = [w + x, w - x, w + y, w - y, z, near];
-        let packed = [Mat4::from_cols(a, b, c, d), Mat4::from_cols(e, f, Vec4::W, Vec4::W)];
-        Self { eye: viewpoint.eye.into(), planes, packed: packed.map(|planes| planes.transpose()) }
+        let sides = viewpoint.planes().into_iter().chain([Vec4::W; 2]);
+        let planes: ArrayVec<_, 16> = sides.chain(viewpoint.limits.into_iter().flatten()).collect();
+        let pack = |&[a, b, c, d]: &[Vec4; 4]| Mat4::from_cols(a, b, c, d).transpose();
+        let packed = planes.as_chunks().0.iter().map(pack).collect();
+        Self { eye: viewpoint.eye.into(), planes, packed }
     }
 
     /// A bit for each plane that cuts through the box, or `None` if it is wholly outside one.
@@ -51,16 +65,18 @@ impl Frustum {
     fn cutting_planes(&self, bounds: &Box3) -> Option<u32> {
         let center = bounds.center - self.eye;
         let half = bounds.half + self.margin(bounds);
-        let (mut outside, mut inside) = (false, 0);
-        for (shift, planes) in [0, 4].into_iter().zip(&self.packed) {
+        let mut cutting = 0;
+        for (shift, planes) in (0..).step_by(4).zip(&self.packed) {
             let distance = *planes * center.extend(1.0);
             let reach = planes.x_axis.abs() * half.x
                 + planes.y_axis.abs() * half.y
                 + planes.z_axis.abs() * half.z;
-            outside |= distance.cmplt(-reach).any();
-            inside |= distance.cmpge(reach).bitmask() << shift;
+            if distance.cmplt(-reach).any() {
+                return None;
+            }
+            cutting |= (!distance.cmpge(reach)).bitmask() << shift;
         }
-        (!outside).then_some(!inside & 0b11_1111)
+        Some(cutting)
     }
 
     /// Enough for any box within `bounds`.
@@ -124,6 +140,11 @@ impl Sight<'_> {
         self.masks[MIRRORED] & self.bit != 0
     }
 
+    #[inline]
+    pub(crate) fn is_seen_by_camera(&self) -> bool {
+        self.masks[SHARED_MASKS] & self.bit != 0
+    }
+
     /// The indices of the viewpoints that see it.
     #[inline]
     pub(crate) fn viewpoints(&self) -> impl Iterator<Item = usize> {
@@ -139,6 +160,17 @@ impl Visibility {
 
     pub(crate) fn viewpoints(&self) -> &[Viewpoint] {
         &self.viewpoints
+    }
+
+    /// By chunk, what one viewpoint sees.
+    pub(crate) fn seen_by(&self, viewpoint: usize, chunk: usize) -> u64 {
+        match self.seen_at_all.get(chunk) {
+            None | Some(0) => 0,
+            Some(_) => {
+                self.masks
+                    [chunk * (SHARED_MASKS + self.viewpoints.len()) + SHARED_MASKS + viewpoint]
+            }
+        }
     }
 
     /// `None` if no viewpoint sees the slot.
@@ -182,7 +214,9 @@ impl Visibility {
         }
 
         let (changed, tests) = (AtomicBool::new(reshaped), AtomicUsize::new(0));
-        let size = chunks.len().div_ceil(workers.uneven_jobs_for(self.tests, GRAIN)).max(1);
+        let jobs = workers.uneven_jobs_for(self.tests, GRAIN);
+        let jobs = if seen == self.seen { jobs } else { jobs.max(scene.extents.jobs) };
+        let size = chunks.len().div_ceil(jobs).max(1);
         let jobs = self.masks.chunks_mut(size * stride).zip(self.seen_at_all.chunks_mut(size));
         workers.for_each(jobs.enumerate(), |(job, (masks, seen_at_all))| {
             let mut culler = Culler { frusta, draws, scene, changed: false, tests: 0 };
@@ -190,7 +224,7 @@ impl Visibility {
                 (job * size..).zip(masks.chunks_mut(stride).zip(seen_at_all))
             {
                 if turned || chunks[chunk].changed_at > seen {
-                    *any = culler.cull(chunk, masks);
+                    store(any, culler.cull(chunk, masks));
                 }
             }
             changed.fetch_or(culler.changed, Relaxed);
@@ -201,6 +235,16 @@ impl Visibility {
             self.changed_at = self.disturbed_at;
         }
     }
+}
+
+/// Returns whether the mask changed. An equal one is not written, so other cores keep their copies.
+#[inline]
+fn store(mask: &mut u64, value: u64) -> bool {
+    let changed = *mask != value;
+    if changed {
+        *mask = value;
+    }
+    changed
 }
 
 struct Culler<'a> {
@@ -240,10 +284,9 @@ impl Culler<'_> {
                 }
             };
             any |= seen;
-            self.changed |= std::mem::replace(mask, seen) != seen;
+            self.changed |= store(mask, seen);
         }
-        let mirrored = extent.mirrored & any;
-        self.changed |= std::mem::replace(&mut masks[MIRRORED], mirrored) != mirrored;
+        self.changed |= store(&mut masks[MIRRORED], extent.mirrored & any);
         any
     }
 }

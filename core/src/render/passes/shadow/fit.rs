@@ -4,6 +4,7 @@
 //! a fixed ladder, and the map lies on a grid of its own texels that is fixed in the world. So
 //! edges stay still while the camera and the scene's bounds move.
 
+use super::receivers::Receivers;
 use crate::Bounds;
 use crate::render::Shadows;
 use crate::render::passes::lens::Lens;
@@ -59,13 +60,35 @@ pub(in crate::render::passes) struct Lookup {
 
 impl Lookup {
     /// What draws the map that this reads.
-    pub(super) fn viewpoint(&self, eye: Vec3, layout: Layout) -> Viewpoint {
+    pub(super) fn viewpoint(
+        &self,
+        lens: &Lens,
+        receivers: &Receivers,
+        layout: Layout,
+    ) -> Viewpoint {
         let [x, y, z] = self.rows;
         let half = layout.side as f32 / 2.0;
         let w = if self.spread == 0.0 { Vec4::W } else { z * self.spread };
         let depth = Vec4::W * self.depth[0] + z * self.depth[1];
         let projection = Mat4::from_cols(x / half, -y / half, depth, w).transpose();
-        Viewpoint { eye, projection, sees_before_near: self.spread == 0.0 }
+        let parallel = self.spread == 0.0;
+        let limits = parallel.then(|| self.outline(lens, receivers, layout));
+        Viewpoint { eye: lens.eye, projection, sees_before_near: parallel, limits }
+    }
+
+    /// Planes along a parallel light, outside which nothing casts a shadow that is in view.
+    fn outline(&self, lens: &Lens, receivers: &Receivers, layout: Layout) -> [Vec4; 8] {
+        let [x, y, _] = self.rows.map(|row| row.truncate().as_dvec3());
+        // What a level camera sees of a floor has two edges that run from its left to its right.
+        let right = lens.axes.x_axis.as_dvec3();
+        let start = DVec2::new(x.dot(right), y.dot(right)).to_angle();
+        // In texels, for the filter and the shader's offset along the normal.
+        let margin = f64::from(2 * layout.softness + 4);
+        std::array::from_fn(|side| {
+            let way = DVec2::from_angle(start + side as f64 * std::f64::consts::FRAC_PI_4);
+            let outwards = x * way.x + y * way.y;
+            (-outwards).extend(receivers.reach(outwards) + margin).as_vec4()
+        })
     }
 
     fn if_finite(self) -> Option<Self> {
@@ -100,12 +123,14 @@ fn rows(space: &DMat3, eye: Vec3, origin: DVec3, unit: f64) -> [Vec4; 3] {
 pub(super) fn cascades(
     source: &Source,
     (lens, bounds): (&Lens, Bounds),
+    receivers: &Receivers,
     settings: &Shadows,
     layout: Layout,
 ) -> ArrayVec<Lookup, { Shadows::MAX_CASCADES }> {
     let mut maps = ArrayVec::new();
-    let Some((near, far)) = lens.depths(bounds) else { return maps };
-    let far = far.min(settings.distance.unwrap_or(f32::INFINITY));
+    let ahead = lens.axes.z_axis.as_dvec3();
+    let near = lens.near.max(-receivers.reach(-ahead) as f32);
+    let far = (receivers.reach(ahead) as f32).min(settings.distance.unwrap_or(f32::INFINITY));
     if far < near {
         return maps;
     }

@@ -1,6 +1,7 @@
 //! The shadow pass: the depth of the scene as each light that casts shadows sees it.
 
 mod fit;
+mod receivers;
 
 pub(super) use fit::{Layout, Lookup};
 
@@ -14,6 +15,7 @@ use crate::render::target::Viewpoint;
 use crate::render::{Error, Shadows};
 use crate::{Bounds, LightKind};
 use arrayvec::ArrayVec;
+use receivers::Receivers;
 use std::ops::Range;
 
 /// `lights.wesl` has the same number.
@@ -29,6 +31,7 @@ pub(super) struct Shadow {
     first_viewpoint: usize,
     /// The importance and index of each source that may get a map.
     candidates: Vec<(f32, usize)>,
+    receivers: Receivers,
     maps: DepthMaps,
 }
 
@@ -61,7 +64,10 @@ impl Shadow {
     ) {
         self.lookups.clear();
         self.owners.clear();
-        let Some(settings) = settings.filter(|_| seen.0.depths(seen.1).is_some()) else { return };
+        let Some(settings) = settings.filter(|_| !sources.is_empty()) else { return };
+        if !self.receivers.find(&viewpoints[0], seen.1) {
+            return;
+        }
         self.layout = Layout { side: settings.resolution, softness: settings.softness };
         let mut chosen = ArrayVec::<_, MAX_MAPS>::new();
         chosen.extend(self.brightest(sources, Shadows::MAX_DIRECTIONAL_LIGHTS, |source| {
@@ -78,12 +84,20 @@ impl Shadow {
                 LightKind::Spot { outer_angle, .. } => {
                     self.lookups.extend(fit::spot(source, outer_angle, seen, self.layout));
                 }
-                _ => self.lookups.extend(fit::cascades(source, seen, &settings, self.layout)),
+                _ => self.lookups.extend(fit::cascades(
+                    source,
+                    seen,
+                    &self.receivers,
+                    &settings,
+                    self.layout,
+                )),
             }
             self.owners.extend(std::iter::repeat_n(index, self.lookups.len() - self.owners.len()));
         }
         self.first_viewpoint = viewpoints.len();
-        viewpoints.extend(self.lookups.iter().map(|map| map.viewpoint(seen.0.eye, self.layout)));
+        viewpoints.extend(
+            self.lookups.iter().map(|map| map.viewpoint(seen.0, &self.receivers, self.layout)),
+        );
     }
 
     /// The indices of at most `limit` shadowing sources, of those that `weight` has a value for.

@@ -1,9 +1,10 @@
 //! The visible members of each group as instanced draws, gathered in parallel.
 //!
 //! Each job takes a stretch of all members in the order of drawing, and fills lanes of its own: one
-//! for each viewpoint and winding. Laid end to end, lane by lane, they give the same order of
+//! for each viewpoint and winding. Drawn lane by lane, they give the camera the same order of
 //! drawing whatever the number of jobs.
 
+use super::casters::Casters;
 use super::{Draw, RawPacket, Sortable, instance};
 use crate::Workers;
 use crate::backend::DrawIndexed;
@@ -18,12 +19,12 @@ const GRAIN: usize = 4096;
 const MIN_INDIRECT_DRAWS: usize = 3;
 
 #[derive(Debug, Default)]
-struct Lane {
-    instances: Vec<u32>,
+pub(super) struct Lane {
+    pub(super) instances: Vec<u32>,
     /// Their instances count from the start of the lane.
-    draws: Vec<DrawIndexed>,
+    pub(super) draws: Vec<DrawIndexed>,
     /// Each group that has draws, and where they end.
-    runs: Vec<(u32, usize)>,
+    pub(super) runs: Vec<(u32, usize)>,
     /// The group and mesh of the last draw.
     last: Option<(u32, u32)>,
     /// Where the lane starts in the slot's buffers.
@@ -36,6 +37,7 @@ struct Lane {
 struct Job {
     lanes: Vec<Lane>,
     sortables: Vec<Sortable>,
+    casters: Casters,
 }
 
 #[derive(Debug, Default)]
@@ -64,13 +66,16 @@ impl Batched {
         self.active = workers.jobs_for(members, GRAIN);
         self.lanes = 2 * visibility.viewpoints().len();
         self.jobs.resize_with(self.jobs.len().max(self.active), Job::default);
-        let (size, lanes) = (members.div_ceil(self.active), self.lanes);
+        let (size, lanes, jobs) = (members.div_ceil(self.active), self.lanes, self.active);
         workers.for_each(self.jobs[..self.active].iter_mut().enumerate(), |(index, job)| {
             job.gather(scene, visibility, lanes, index * size..(index + 1) * size);
+            for viewpoint in 1..lanes / 2 {
+                let (lane, seen) = (2 * viewpoint, |chunk| visibility.seen_by(viewpoint, chunk));
+                job.casters.gather(&scene.batches, seen, (index, jobs), &mut job.lanes[lane]);
+            }
         });
-        for lane in 0..lanes {
-            for job in &mut self.jobs[..self.active] {
-                let lane = &mut job.lanes[lane];
+        for job in &mut self.jobs[..self.active] {
+            for lane in &mut job.lanes[..lanes] {
                 (lane.first_instance, lane.first_draw) = (self.instance_count, self.draw_count);
                 self.instance_count += lane.instances.len();
                 self.draw_count += lane.draws.len();
@@ -137,7 +142,7 @@ impl Batched {
         );
     }
 
-    /// Cuts `buffer` at the lanes, and has each stretch of consecutive lanes copied by one thread.
+    /// Cuts `buffer` at the jobs, and has each copied by the thread whose cache holds it.
     fn write<T: Send>(
         &self,
         mut buffer: &mut [T],
@@ -145,20 +150,13 @@ impl Batched {
         length: impl Fn(&Lane) -> usize + Sync,
         copy: impl Fn(&Lane, &mut [T]) + Sync,
     ) {
-        const BYTES_WORTH_A_THREAD: usize = 128 << 10;
         const SIZED: &str = "the buffer was sized for the lanes";
-        let lanes = self.lanes * self.active;
-        let size =
-            lanes.div_ceil(workers.jobs_for(size_of_val(buffer), BYTES_WORTH_A_THREAD)).max(1);
-        let stretch = |first: usize| self.in_order(0..self.lanes).skip(first).take(size);
-        let jobs = (0..lanes).step_by(size).map(|first| {
-            (
-                first,
-                buffer.split_off_mut(..stretch(first).map(&length).sum::<usize>()).expect(SIZED),
-            )
+        let jobs = self.jobs[..self.active].iter().map(|job| {
+            let lanes = &job.lanes[..self.lanes];
+            (lanes, buffer.split_off_mut(..lanes.iter().map(&length).sum::<usize>()).expect(SIZED))
         });
-        workers.for_each(jobs, |(first, mut out)| {
-            for lane in stretch(first) {
+        workers.for_each(jobs, |(lanes, mut out)| {
+            for lane in lanes {
                 copy(lane, out.split_off_mut(..length(lane)).expect(SIZED));
             }
         });
@@ -215,25 +213,24 @@ impl Job {
         members: &[Member],
     ) {
         let (stage, deformed) = (group.key.class.material.stage, group.key.class.deformed);
+        let solid = group.key.class.is_solid();
         for &Member { mesh, slot } in members {
             let Some(sight) = visibility.sight(slot) else { continue };
             let (mirrored, instance) = (sight.is_mirrored(), instance(scene, deformed, slot));
-            for viewpoint in sight.viewpoints() {
-                if Sortable::is_needed(viewpoint, stage) {
-                    self.sortables.push(Sortable { slot, mirrored, stage, distance: 0.0 });
-                    continue;
-                }
+            let mut add = |viewpoint: usize| {
                 let lane = &mut self.lanes[2 * viewpoint + usize::from(mirrored)];
-                match lane.draws.last_mut() {
-                    Some(draw) if lane.last == Some((index, mesh)) => draw.instance_count += 1,
-                    _ => {
-                        let first_instance = lane.instances.len() as u32;
-                        let draw = scene.batches.meshes[mesh as usize].draw;
-                        lane.draws.push(DrawIndexed { first_instance, ..draw });
-                        lane.last = Some((index, mesh));
-                    }
+                lane.add(scene, (index, mesh), instance);
+            };
+            if solid {
+                // Other viewpoints get it from `Casters`.
+                sight.is_seen_by_camera().then(|| add(0));
+                continue;
+            }
+            for viewpoint in sight.viewpoints() {
+                match Sortable::is_needed(viewpoint, stage) {
+                    true => self.sortables.push(Sortable { slot, mirrored, stage, distance: 0.0 }),
+                    false => add(viewpoint),
                 }
-                lane.instances.push(instance);
             }
         }
         for lane in self.lanes.iter_mut().filter(|l| l.last.is_some_and(|(last, _)| last == index))
@@ -244,6 +241,20 @@ impl Job {
 }
 
 impl Lane {
+    #[inline(always)]
+    fn add(&mut self, scene: &PreparedScene, (group, mesh): (u32, u32), instance: u32) {
+        match self.draws.last_mut() {
+            Some(draw) if self.last == Some((group, mesh)) => draw.instance_count += 1,
+            _ => {
+                let first_instance = self.instances.len() as u32;
+                let draw = scene.batches.meshes[mesh as usize].draw;
+                self.draws.push(DrawIndexed { first_instance, ..draw });
+                self.last = Some((group, mesh));
+            }
+        }
+        self.instances.push(instance);
+    }
+
     fn clear(&mut self) {
         self.instances.clear();
         self.draws.clear();
