@@ -14,6 +14,10 @@ fn encode_srgb(color: vec3f) -> vec3f {
     return select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, 12.92 * color, color <= vec3f(0.0031308));
 }
 
+fn decode_srgb(color: vec3f) -> vec3f {
+    return select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color <= vec3f(0.04045));
+}
+
 // Light that half precision can hold. A NaN fails the comparison, and so never spreads.
 fn storable(color: vec3f) -> vec3f {
     return min(select(vec3f(), color, color > vec3f()), vec3f(60000.0));

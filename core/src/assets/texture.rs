@@ -1,4 +1,5 @@
 use super::AssetError;
+use crate::id::RawId;
 use std::sync::Arc;
 
 /// How texels are stored. Whether they are sRGB follows from the material slot that reads them.
@@ -34,6 +35,8 @@ pub struct Texture {
     format: TextureFormat,
     levels: Arc<[Vec<u8>]>,
     pub(crate) transcoder: Option<Arc<Transcoder>>,
+    /// The offscreen target whose frames take the place of `levels` on the device.
+    pub(crate) target: Option<RawId>,
 }
 
 impl Texture {
@@ -59,7 +62,18 @@ impl Texture {
                 return Err(AssetError::TextureLength { level, expected, found: bytes.len() });
             }
         }
-        Ok(Self { width, height, format, levels: levels.into(), transcoder: None })
+        Ok(Self { width, height, format, levels: levels.into(), transcoder: None, target: None })
+    }
+
+    /// One opaque white texel.
+    pub(crate) fn white() -> Self {
+        Self::from_rgba8(1, 1, vec![u8::MAX; 4]).expect("one texel has four bytes")
+    }
+
+    /// Transparent black. Neither side is zero.
+    pub(crate) fn clear(width: u32, height: u32) -> Self {
+        let texels = vec![0; TextureFormat::Rgba8.byte_length(width, height) as usize];
+        Self::from_rgba8(width, height, texels).expect("the texels fit the size")
     }
 
     /// The width of the largest level.

@@ -5,6 +5,7 @@ use crate::animation::Keyframes;
 use crate::{Drawable, Light, MaterialId, Projection, RenderAssets, Transform};
 use glam::Affine3A;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// Scenes, assets and clips that [`SceneContent::add_model`](super::SceneContent::add_model) can
@@ -38,6 +39,7 @@ pub(crate) struct ModelData {
     pub(crate) copyright: Option<String>,
     pub(crate) extensions: Vec<String>,
     pub(crate) warnings: Vec<Warning>,
+    pub(crate) files: Vec<PathBuf>,
 }
 
 #[derive(Default)]
@@ -111,6 +113,12 @@ impl Model {
     /// The extensions that the file says it uses.
     pub fn extensions(&self) -> &[String] {
         &self.0.extensions
+    }
+
+    /// The buffer and image files that the model's own file names, found or not, for a program that
+    /// reloads it when they change. A model that was loaded from memory has none.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.0.files
     }
 
     /// What was skipped or replaced in loading.

@@ -106,7 +106,17 @@ impl Loader {
         self.run(path, |context| {
             let folder = Folder::around(path, self.confine.as_deref())?;
             let bytes = folder.read_file(path, context)?;
-            assemble::model(&bytes, &|relative| folder.read(relative, context), context)
+            let (named, files) = std::sync::mpsc::channel();
+            let read = |relative: &str| {
+                _ = named.send(path.with_file_name(relative));
+                folder.read(relative, context)
+            };
+            let mut model = assemble::model(&bytes, &read, context)?;
+            let data = Arc::get_mut(&mut model.0).expect("nothing shares a new model");
+            data.files.extend(files.try_iter());
+            data.files.sort();
+            data.files.dedup();
+            Ok(model)
         })
     }
 

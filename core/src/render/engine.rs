@@ -4,7 +4,7 @@ use super::device::{Gpu, Uploader};
 use super::passes::{Environments, PassContext};
 use super::prepared::PreparedScene;
 use super::report::Phase;
-use super::resources::Resources;
+use super::resources::{OverlayTextures, Resources};
 use super::target::{Output, Target};
 use super::{Error, FrameOutcome, InputError, Preparation, RecordingInput, RendererConfig};
 use super::{StateError, View};
@@ -20,6 +20,7 @@ pub(super) struct Engine {
     pub(super) uploader: Uploader,
     pub(super) resources: Resources,
     environments: Environments,
+    overlay_textures: OverlayTextures,
     scenes: FxHashMap<Tag, PreparedScene>,
     pub(super) targets: Table<Target>,
     /// Spent preparing since a frame last began.
@@ -46,6 +47,7 @@ impl Engine {
             uploader,
             resources,
             environments: Environments::default(),
+            overlay_textures: OverlayTextures::default(),
             scenes: FxHashMap::default(),
             targets: Table::new(Tag::unique()),
             preparing: Duration::ZERO,
@@ -65,6 +67,7 @@ impl Engine {
         self.scenes.retain(|_, scene| scene.watch.is_alive());
         self.resources.forget_dropped(gpu);
         self.environments.forget_dropped(gpu);
+        self.overlay_textures.forget_dropped(gpu);
     }
 
     pub(super) fn prepare(
@@ -142,6 +145,8 @@ impl Engine {
     ) -> Result<(), Error> {
         let mut clock = Instant::now();
         let (key, workers) = (draws.dependency_key(), &self.config.workers);
+        self.resources.follow_targets((gpu, &mut self.uploader), &self.targets, key.assets)?;
+        self.overlay_textures.update((gpu, &mut self.uploader), &self.targets, &view.overlay)?;
         let scene = self.scenes.get_mut(&key.scene).ok_or(StateError::NotPrepared)?;
         let target = self.targets.get_mut(id).ok_or(InputError::UnknownTarget)?;
         target.show_scene(key.scene);
@@ -173,6 +178,7 @@ impl Engine {
             data: &slot.data,
             scene,
             heap: &self.resources.heap,
+            overlay_textures: &self.overlay_textures,
             lists,
             environments: &mut self.environments,
             uploader: &mut self.uploader,
@@ -193,6 +199,7 @@ impl Engine {
         self.targets.drain().for_each(|target| target.release(gpu));
         self.uploader.release(gpu);
         self.environments.release(gpu);
+        self.overlay_textures.release(gpu);
         self.resources.release(gpu);
         gpu.shut_down();
     }

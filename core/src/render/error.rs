@@ -65,6 +65,9 @@ pub enum InputError {
         /// Why not.
         cause: String,
     },
+    /// The device cannot read a texture of the overlay, for the given reason.
+    #[error("a texture of the overlay cannot be used: {0}")]
+    UnusableOverlayTexture(String),
     /// The device lacks a mesh whose data was released.
     #[error("the data of {0} was released, and this renderer has no copy; replace the mesh")]
     ReleasedMesh(MeshId),
@@ -91,7 +94,7 @@ pub enum InputError {
     #[error("the target was destroyed or belongs to another renderer")]
     UnknownTarget,
     /// The call is for offscreen targets.
-    #[error("only an offscreen target can be read back")]
+    #[error("only an offscreen target can be read back or used as a texture")]
     NotOffscreen,
     /// The call is for window targets.
     #[error("only a window target presents")]
@@ -99,6 +102,14 @@ pub enum InputError {
 }
 
 impl InputError {
+    /// Fails with the first named part of a view that does not hold.
+    pub(crate) fn check_view(
+        checks: impl IntoIterator<Item = (&'static str, bool)>,
+    ) -> Result<(), Self> {
+        let wrong = checks.into_iter().find(|(_, holds)| !holds);
+        wrong.map_or(Ok(()), |(part, _)| Err(Self::InvalidView(part)))
+    }
+
     pub(crate) fn check_limit(what: &'static str, size: u64, limit: u64) -> Result<(), Self> {
         if size <= limit { Ok(()) } else { Err(Self::TooLarge { what, size, limit }) }
     }

@@ -77,6 +77,23 @@ pub(super) struct FullscreenPass {
     pub(super) constants: ArrayVec<u8, PUSH_CONSTANT_BYTES>,
 }
 
+/// The pass that draws [`Script::overlay_draws`].
+#[derive(Debug)]
+pub(super) struct OverlayPass {
+    pub(super) plan: PassPlan,
+    pub(super) pipeline: PipelineHandle,
+    pub(super) buffer: BufferHandle,
+    pub(super) streams: [VertexStream; 3],
+}
+
+#[derive(Debug)]
+pub(super) struct OverlayDraw {
+    pub(super) scissor: Rect,
+    pub(super) group: BindGroupHandle,
+    pub(super) constants: [u32; 2],
+    pub(super) draw: DrawIndexed,
+}
+
 /// One thing that the primary command buffer does.
 #[derive(Debug)]
 #[allow(clippy::large_enum_variant, reason = "a box would allocate in every frame")]
@@ -84,6 +101,9 @@ pub(super) enum Step {
     Transition(Transition),
     Objects(ObjectPass),
     Fullscreen(FullscreenPass),
+    Overlay(OverlayPass),
+    /// Orders a pass after an earlier one that drew into the output.
+    FollowOutput,
     /// Scales the first level into the second.
     Blit(ImageLevel, ImageLevel),
     /// Does [`Image::fill_levels`].
@@ -94,7 +114,8 @@ impl Step {
     /// The name of the pass, if the step is one.
     pub(super) fn pass_name(&self) -> Option<&'static str> {
         match self {
-            Self::Transition(_) | Self::Blit(..) | Self::FillLevels(_) => None,
+            Self::Transition(_) | Self::Blit(..) | Self::FillLevels(_) | Self::FollowOutput => None,
+            Self::Overlay(pass) => Some(pass.plan.name),
             Self::Fullscreen(pass) => Some(pass.plan.name),
             Self::Objects(pass) => Some(pass.plan.name),
         }
@@ -108,6 +129,7 @@ pub(super) struct Script {
     /// `None` for a group that the pass leaves out.
     pub(super) states: Vec<Option<DrawState>>,
     pub(super) shared: Vec<SharedState>,
+    pub(super) overlay_draws: Vec<OverlayDraw>,
 }
 
 impl Script {
@@ -158,6 +180,10 @@ impl<'frame> RecordingInput<'frame> {
 
     pub(super) fn steps(&self) -> &[Step] {
         &self.script.steps
+    }
+
+    pub(super) fn overlay_draws(&self) -> &[OverlayDraw] {
+        &self.script.overlay_draws
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::device::{Commands, Owned};
 use super::input::{AttachmentPlan, Canvas, FullscreenPass, PassInput, PassPlan, Step};
+use super::input::{OverlayDraw, OverlayPass};
 use super::report::Phase;
 use super::target::{OutputImage, Slot};
 use super::{Encoder, Error, FrameReport, ParticipantReport, PassReport};
@@ -123,6 +124,13 @@ impl Recorders<'_> {
                     recorder.transition(TOKEN, std::slice::from_ref(transition));
                 }
                 Step::Fullscreen(pass) => record_fullscreen(recorder, pass, output.image.view),
+                Step::Overlay(pass) => {
+                    record_overlay(recorder, pass, self.input.overlay_draws(), output.image.view);
+                }
+                Step::FollowOutput => {
+                    let drawn = ImageState::Attachment;
+                    recorder.transition(TOKEN, &[whole.transition(drawn, drawn)]);
+                }
                 Step::Blit(source, destination) => recorder.blit(TOKEN, source, destination),
                 Step::FillLevels(image) => image.fill_levels(recorder),
                 Step::Objects(_) => {
@@ -178,6 +186,26 @@ pub(super) fn record_fullscreen(
         recorder.push_constants(TOKEN, &pass.constants);
     }
     recorder.draw(TOKEN, 0..3);
+    recorder.end_pass(TOKEN);
+}
+
+fn record_overlay(
+    recorder: &mut dyn Recorder,
+    pass: &OverlayPass,
+    draws: &[OverlayDraw],
+    output: ViewHandle,
+) {
+    let area = Rect { x: 0, y: 0, extent: pass.plan.extent };
+    begin_pass(recorder, &pass.plan, output, false);
+    recorder.set_faces(TOKEN, Faces::default());
+    recorder.bind_pipeline(TOKEN, pass.pipeline);
+    recorder.bind_geometry(TOKEN, pass.buffer, &pass.streams);
+    for OverlayDraw { scissor, group, constants, draw } in draws {
+        recorder.set_viewport(TOKEN, area, *scissor);
+        recorder.bind_group(TOKEN, 0, *group);
+        recorder.push_constants(TOKEN, bytemuck::bytes_of(constants));
+        recorder.draw_indexed(TOKEN, draw);
+    }
     recorder.end_pass(TOKEN);
 }
 

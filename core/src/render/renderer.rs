@@ -7,7 +7,7 @@ use super::target::{Offscreen, Output, SLOTS, Window};
 use super::*;
 use crate::backend::{Backend, Extent, MemoryUsage, PresentMode, TOKEN};
 use crate::id::RawId;
-use crate::{DrawList, NodeId, RenderAssets};
+use crate::{DrawList, NodeId, RenderAssets, Texture};
 use std::marker::PhantomData;
 
 /// A window or an offscreen image of one [`Renderer`].
@@ -93,6 +93,26 @@ impl<B: Backend> Renderer<B> {
             let window = Window::new(surface?, extent, present_mode);
             Ok(TargetId(engine.add_target(Output::Window(window)), PhantomData))
         })
+    }
+
+    /// A texture that shows an offscreen target, for a material or an [`OverlayTexture`]. Its
+    /// pixels never leave the device.
+    ///
+    /// A frame sees the last that was submitted to the target before it began, so a target may show
+    /// itself. Until there is one, and on any other renderer, the texture is transparent black.
+    /// Once the target is destroyed, it stays as it was last drawn with.
+    ///
+    /// In an overlay it follows the target's size. In a material it keeps the size that the target
+    /// has now, and later frames are scaled to that.
+    pub fn target_texture(&self, target: TargetId<B>) -> Result<Texture, Error> {
+        let output = &self.engine.targets.get(target.0).ok_or(InputError::UnknownTarget)?.output;
+        let Output::Offscreen(offscreen) = output else {
+            return Err(InputError::NotOffscreen.into());
+        };
+        let size = offscreen.image().map_or(Extent::new(1, 1), |output| output.image.desc.extent);
+        let mut texture = Texture::clear(size.width, size.height);
+        texture.target = Some(target.0);
+        Ok(texture)
     }
 
     /// Frees a target. For a window this waits for its last frames, then lets the window go.

@@ -1,4 +1,4 @@
-use super::{AmbientOcclusion, Bloom, Ground, InputError, Shadows, Sun};
+use super::{AmbientOcclusion, Bloom, Ground, InputError, Overlay, Shadows, Sun};
 use crate::backend::Format;
 use crate::{Camera, Environment, Outputs};
 use glam::Vec3;
@@ -58,6 +58,21 @@ pub enum ToneMapping {
     None,
 }
 
+/// What to show of each surface, in place of its shading. No light, effect or tone mapping applies,
+/// and a background that is not a colour is black.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DebugView {
+    /// The world-space normal after normal mapping, with -1 to 1 as the bytes 0 to 255.
+    Normals,
+    /// The base colour: its factor, its texture and the vertex colours.
+    BaseColor,
+    /// The roughness, with 0 to 1 as the bytes 0 to 255.
+    Roughness,
+    /// The edges of the triangles that are seen, on grey. Alpha is ignored.
+    Wireframe,
+}
+
 /// How one frame looks at a scene.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -66,6 +81,10 @@ pub struct View {
     pub camera: Camera,
     /// What an offscreen frame keeps for its [`Picture`](super::Picture), besides the colours.
     pub outputs: Outputs,
+    /// Shows one property of the surfaces instead of shading them.
+    pub debug_view: Option<DebugView>,
+    /// 2D triangles that are drawn last, over everything.
+    pub overlay: Overlay,
     /// What shows where nothing is drawn.
     pub background: Background,
     /// The light from all around, to which the scene's own lights add.
@@ -113,6 +132,8 @@ impl View {
         Self {
             camera,
             outputs: Outputs::default(),
+            debug_view: None,
+            overlay: Overlay::new(),
             background: Background::Color(Vec3::ZERO),
             environment: Environment::studio(),
             environment_intensity: 1.0,
@@ -149,6 +170,7 @@ impl View {
         self.ground.iter().try_for_each(Ground::validate)?;
         self.bloom.iter().try_for_each(Bloom::validate)?;
         self.ambient_occlusion.iter().try_for_each(AmbientOcclusion::validate)?;
+        self.overlay.validate()?;
         let is_factor = |value: f32| value.is_finite() && value >= 0.0;
         let checks = [
             ("background", !matches!(self.background, Background::Color(c) if !c.is_finite())),
@@ -157,9 +179,6 @@ impl View {
             ("exposure", is_factor(self.exposure)),
             ("samples", self.samples.is_power_of_two() && self.samples <= 64),
         ];
-        match checks.into_iter().find(|(_, holds)| !holds) {
-            Some((field, _)) => Err(InputError::InvalidView(field)),
-            None => Ok(()),
-        }
+        InputError::check_view(checks)
     }
 }

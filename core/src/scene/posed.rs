@@ -1,6 +1,6 @@
 //! Where vertices end up once they are morphed, skinned and placed.
 
-use super::{DrawItem, DrawList};
+use super::{DrawItem, DrawList, NodeId, SceneError};
 use crate::{Bounds, Mesh, MeshData};
 use glam::{Affine3A, Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
@@ -10,8 +10,19 @@ impl DrawList<'_> {
     /// skins applied. It reads vertices on the CPU, so it is for framing, not for every frame.
     /// A released mesh counts as its box.
     pub fn exact_bounds(&self) -> Bounds {
+        self.bounds_where(|_| true)
+    }
+
+    /// [`Self::exact_bounds`] of one node with its descendants.
+    pub fn branch_bounds(&self, node: NodeId) -> Result<Bounds, SceneError> {
+        let (scene, top) = (self.scene(), self.scene().slot(node)?);
+        Ok(self.bounds_where(|item| scene.self_and_ancestors(item.node.0.index).any(|it| it == top)))
+    }
+
+    fn bounds_where(&self, counts: impl Fn(&DrawItem) -> bool) -> Bounds {
         let items = || {
             self.items()
+                .filter(&counts)
                 .filter_map(|item| Some((item, self.assets().mesh(item.drawable.mesh).ok()?)))
         };
         let released = items().filter(|(_, mesh)| mesh.is_released());

@@ -4,12 +4,14 @@
 
 mod alpha;
 mod colors;
+mod debug_views;
 mod deformation;
 mod frames;
 mod gate;
 mod geometry;
 mod lights;
 mod live_assets;
+mod overlay;
 mod paths;
 mod picking;
 mod pinhole;

@@ -19,6 +19,7 @@ mod frame;
 mod lights;
 mod orbit;
 mod picking;
+mod overlay;
 mod preparation;
 mod presentation;
 mod probe;

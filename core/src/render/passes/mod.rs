@@ -5,6 +5,7 @@ mod attachment;
 mod backdrop;
 mod bloom;
 mod blur;
+mod debug;
 mod depth;
 mod environment;
 mod forward;
@@ -14,6 +15,7 @@ mod lens;
 mod lights;
 mod occlusion;
 mod outputs;
+mod overlay;
 mod scene_target;
 mod shadow;
 mod sky;
@@ -22,11 +24,11 @@ mod tone_map;
 
 pub(super) use environment::Environments;
 
-use super::device::{Gpu, Uploader};
+use super::device::{Gpu, Image, Uploader};
 use super::input::{DrawState, Geometry, Script, SharedState, Step};
 use super::picture::KeptImages;
 use super::prepared::{GroupClass, PreparedScene};
-use super::resources::{Heap, PAGE_LAYOUT};
+use super::resources::{Heap, OverlayTextures, PAGE_LAYOUT};
 use super::target::{Lists, OBJECTS_LAYOUT, SlotData, Viewpoint};
 use super::{Background, Error, View};
 use crate::DrawList;
@@ -39,6 +41,8 @@ use std::ops::Range;
 #[derive(Default)]
 pub(super) struct Passes {
     contents: Contents,
+    debug: debug::Debug,
+    overlay: overlay::OverlayLayer,
     sources: Vec<sources::Source>,
     shadow: shadow::Shadow,
     occlusion: occlusion::Occlusion,
@@ -65,6 +69,7 @@ pub(super) struct PassContext<'a> {
     pub(super) data: &'a SlotData,
     pub(super) scene: &'a PreparedScene,
     pub(super) heap: &'a Heap,
+    pub(super) overlay_textures: &'a OverlayTextures,
     pub(super) lists: &'a Lists,
     pub(super) environments: &'a mut Environments,
     pub(super) uploader: &'a mut Uploader,
@@ -82,6 +87,9 @@ impl Passes {
         list.clear();
         let projection = view.camera.eye_relative_view_projection(extent.aspect_ratio());
         list.push(Viewpoint::new(view.camera.position(), projection));
+        if view.debug_view.is_some() {
+            return;
+        }
         let lens = Lens::of(&view.camera, extent);
         self.contents = Contents::of(scene);
         self.sources.clear();
@@ -94,6 +102,16 @@ impl Passes {
     }
 
     pub(super) fn compile(&mut self, context: &mut PassContext<'_>) -> Result<(), Error> {
+        let light = match context.view.debug_view {
+            Some(shown) => self.debug.compile(context, shown).map(|()| None)?,
+            None => self.shade(context)?,
+        };
+        self.outputs.compile(context, light)?;
+        self.overlay.compile(context)
+    }
+
+    /// Returns the scene's light, unless it was drawn straight into the output.
+    fn shade(&mut self, context: &mut PassContext<'_>) -> Result<Option<Image>, Error> {
         let (view, contents) = (context.view, self.contents);
         let lights = contents.lit.then(|| {
             let shadows = self.shadow.compile(context)?;
@@ -128,7 +146,7 @@ impl Passes {
             self.bloom.compile(context, light)?;
             self.tone_map.compile(context, light)?;
         }
-        self.outputs.compile(context, target.light)
+        Ok(target.light)
     }
 
     /// What the slot's last frame kept for reading back.
@@ -138,6 +156,8 @@ impl Passes {
 
     pub(super) fn release(&mut self, gpu: &mut Gpu) {
         self.outputs.release(gpu);
+        self.overlay.release(gpu);
+        self.debug.release(gpu);
         self.tone_map.release(gpu);
         self.bloom.release(gpu);
         self.forward.release(gpu);
@@ -167,6 +187,12 @@ struct Technique {
 }
 
 impl PassContext<'_> {
+    /// The view's samples per pixel, or the most below that which the device has.
+    fn samples(&self) -> u32 {
+        let allowed = self.gpu.info().sample_counts & (2 * self.view.samples - 1);
+        1 << allowed.max(1).ilog2()
+    }
+
     fn lens(&self) -> Lens {
         Lens::of(&self.view.camera, self.output.extent)
     }

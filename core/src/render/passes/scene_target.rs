@@ -34,9 +34,8 @@ impl SceneTargets {
         context: &mut PassContext<'_>,
         direct: bool,
     ) -> DeviceResult<SceneTarget> {
-        let PassContext { gpu, script, slot, output, view, .. } = context;
-        let allowed = gpu.info().sample_counts & (2 * view.samples - 1);
-        let samples = 1 << allowed.max(1).ilog2();
+        let samples = context.samples();
+        let PassContext { gpu, script, slot, output, .. } = context;
         let mut attachment = |images: &mut SlotImages, label, format, samples, usage| {
             let desc =
                 ImageDesc { samples, ..ImageDesc::flat(label, output.extent, format, usage) };

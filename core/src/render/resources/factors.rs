@@ -1,6 +1,6 @@
 //! A material's numbers, as `Material` in `material.wesl` reads them.
 
-use super::class::{CORE_MAPS, FEW_LAYER_MAPS, LAYER_SLOTS, Maps, MaterialClass, Tier};
+use super::class::{CORE_MAPS, FEW_LAYER_MAPS, LAYER_SLOTS, Maps, MaterialClass};
 use crate::{AlphaMode, Material, Shading, TextureSlot};
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use std::mem::offset_of;
@@ -131,12 +131,9 @@ impl Factors {
         }
     }
 
-    /// As much as the shaders of `class` declare.
+    /// As much as the shaders of `class` declare. A debug view reads unlit materials as lit ones.
     pub(super) fn bytes(&self, class: MaterialClass) -> &[u8] {
-        let size = match class.tier {
-            Tier::Unlit => offset_of!(Self, emissive),
-            _ => offset_of!(Self, maps) + class.maps.count() * size_of::<[Vec4; 2]>(),
-        };
+        let size = offset_of!(Self, maps) + class.maps.count() * size_of::<[Vec4; 2]>();
         &bytemuck::bytes_of(self)[..size]
     }
 }

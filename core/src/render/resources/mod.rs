@@ -2,9 +2,11 @@
 
 mod class;
 mod factors;
+mod feed;
 mod heap;
 mod material;
 mod mesh;
+mod overlay;
 mod streaming;
 mod texture;
 mod vertex;
@@ -13,15 +15,18 @@ pub(super) use class::{Maps, MaterialClass, Stage, Tier};
 pub(super) use heap::{Heap, PAGE_LAYOUT};
 pub(super) use material::GpuMaterial;
 pub(super) use mesh::{Deformation, GpuMesh};
+pub(super) use overlay::{OVERLAY_LAYOUT, OverlayTextures};
 pub(super) use vertex::{
     LIT_ATTRIBUTES, MAX_STREAMS, UNLIT_ATTRIBUTES, VertexLayout, WIDE_ATTRIBUTES,
 };
 
 use super::device::{Gpu, Image, Owned, Upload, Uploader};
+use super::target::Target;
 use super::{Error, Preparation, Uploads};
-use crate::id::{Tag, Watch};
+use crate::id::{Table, Tag, Watch};
 use crate::revision::Revision;
 use crate::{MaterialId, MeshId, RenderAssets, Texture};
+use feed::Feed;
 use material::Facts;
 use rustc_hash::{FxHashMap, FxHashSet};
 use streaming::{Allowance, Streamer};
@@ -42,6 +47,8 @@ pub(super) struct Copies {
     pub(super) meshes: FxHashMap<MeshId, GpuMesh>,
     pub(super) materials: FxHashMap<MaterialId, GpuMaterial>,
     textures: FxHashMap<TextureKey, GpuTexture>,
+    /// For those of `textures` that show a target.
+    feeds: FxHashMap<TextureKey, Feed>,
 }
 
 struct Collection {
@@ -82,7 +89,7 @@ impl Resources {
         uploader: &mut Uploader,
         background: Option<Box<Gpu>>,
     ) -> Result<Self, Error> {
-        let white = Texture::from_rgba8(1, 1, vec![u8::MAX; 4]).expect("one texel has four bytes");
+        let white = Texture::white();
         let white = gpu.build(|new| {
             let mut upload = uploader.begin();
             let image = Filled::new(new, &mut upload, &white, false, false)?;
@@ -157,10 +164,30 @@ impl Resources {
         copies.meshes.extend(candidate.meshes);
         copies.materials.extend(candidate.materials);
         copies.textures.extend(candidate.textures);
+        copies.feeds.extend(candidate.feeds);
         self.streamer.discard(gpu, |key, revision| {
             key.tag() == assets.identity.tag && !key.is_wanted(revision, assets, copies)
         });
         Ok(done)
+    }
+
+    /// Brings the compiled collection's textures that show a target up to date.
+    pub(super) fn follow_targets(
+        &mut self,
+        (gpu, uploader): (&mut Gpu, &mut Uploader),
+        targets: &Table<Target>,
+        assets: Tag,
+    ) -> Result<(), Error> {
+        let Some(Collection { copies, .. }) = self.collections.get_mut(&assets) else {
+            return Ok(());
+        };
+        let mut upload = uploader.begin();
+        for (key, feed) in &copies.feeds {
+            feed.record((gpu, &mut upload), targets, *copies.textures[key].image)?;
+        }
+        upload.finish(gpu)?;
+        copies.feeds.values_mut().for_each(|feed| feed.note_copied(targets));
+        Ok(())
     }
 
     /// Frees the copies of collections that no longer exist.
@@ -238,6 +265,7 @@ impl Copies {
             current.is_none_or(|assets| key.revision(assets) != Some(copy.revision))
         };
         gpu.retire(self.textures.extract_if(stale_texture).map(|(_, texture)| texture.image));
+        self.feeds.retain(|key, _| self.textures.contains_key(key));
         let stale_mesh = |&id: &_, copy: &mut GpuMesh| {
             !current.is_some_and(|assets| copy.is_current(id, assets))
         };

@@ -1,6 +1,7 @@
 //! A texture on the device, in a format and size that it can read, with its mipmaps.
 
 use super::Compiler;
+use super::feed::Feed;
 use super::streaming::{Arrival, Request, Route};
 use crate::backend::*;
 use crate::render::device::{Builder, Gpu, Image, Owned, Upload};
@@ -70,6 +71,7 @@ impl Compiler<'_, '_> {
         let image = self.gpu.build(|new| new.absorb(filled).complete(new.gpu, self.upload))?;
         let view = image.view;
         self.candidate.textures.insert(key, GpuTexture { revision, image });
+        self.candidate.feeds.extend(texture.target.map(|target| (key, Feed::new(target))));
         Ok(Some(view))
     }
 }
@@ -135,7 +137,7 @@ fn device_format(format: TextureFormat, srgb: bool) -> Format {
     if srgb { encoded } else { linear }
 }
 
-fn fit_to_device(texture: &Texture, device: &DeviceInfo) -> Result<Texture, String> {
+pub(super) fn fit_to_device(texture: &Texture, device: &DeviceInfo) -> Result<Texture, String> {
     let (extent, format) = (Extent::new(texture.width(), texture.height()), texture.format());
     let fits = |extent: Extent| extent.width.max(extent.height) <= device.max_image_side;
     let readable = format == TextureFormat::Rgba8 || device.compressed_formats.contains(&format);

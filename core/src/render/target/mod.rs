@@ -16,10 +16,11 @@ pub(super) use timer::GpuTimer;
 pub(super) use visibility::{Viewpoint, Visibility};
 pub(super) use window::Window;
 
-use super::device::{Gpu, Uploader};
+use super::device::{Gpu, Image, Serial, Uploader};
 use super::input::Script;
 use super::passes::Passes;
 use super::{Error, FrameReport, InputError, Picture};
+use crate::backend::ImageState;
 use crate::id::Tag;
 
 /// How many frames of one target the device may be working on at once.
@@ -54,6 +55,13 @@ impl Target {
             script: Script::default(),
             report: FrameReport::default(),
         }
+    }
+
+    /// An offscreen target's image, if it holds a frame, and a submission no older than that.
+    pub(super) fn last_frame(&self) -> Option<(Image, Serial)> {
+        let Output::Offscreen(offscreen) = &self.output else { return None };
+        let drawn = offscreen.image().ok().filter(|output| output.before == ImageState::Sampled)?;
+        Some((drawn.image, self.slots.iter().map(|slot| slot.submitted).max()?))
     }
 
     /// Forgets what was kept from frames of any other scene.

@@ -28,7 +28,7 @@ impl Offscreen {
         Ok(())
     }
 
-    pub(super) fn image(&self) -> Result<OutputImage, FrameOutcome> {
+    pub(crate) fn image(&self) -> Result<OutputImage, FrameOutcome> {
         let image = **self.image.as_ref().ok_or(FrameOutcome::ZeroSize)?;
         let before = if self.drawn { ImageState::Sampled } else { ImageState::Unused };
         Ok(OutputImage { image, before, after: ImageState::Sampled })

@@ -1,0 +1,49 @@
+// One property of a surface, with no lighting.
+
+import package::common::{decode_srgb, encode_srgb, unit_of_any_size};
+import package::material::{ALPHA_BLEND, ALPHA_MASK, core_texels, material, uv_set};
+import package::surface::{Varyings, facing_normal, mapped_normal, tangent_frame, uvs_of};
+
+// `DebugView` in the core.
+const NORMALS = 0u;
+const BASE_COLOR = 1u;
+const ROUGHNESS = 2u;
+const WIREFRAME = 3u;
+
+struct Constants {
+    // For an orthographic camera, the direction towards it and then 1. Otherwise zero.
+    parallel_view: vec4f,
+    shown: u32,
+    encode_srgb: u32,
+}
+
+var<immediate> constants: Constants;
+
+@fragment
+fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let uvs = uvs_of(in);
+    let texels = core_texels(uvs);
+    let base = in.color * texels.base_color;
+    let view = unit_of_any_size(constants.parallel_view.xyz - in.from_eye * (1.0 - constants.parallel_view.w));
+    let facing = facing_normal(in, front, view);
+    @if(!CORE_MAPS) let normal = facing;
+    @if(CORE_MAPS) let axes = tangent_frame(in, front, facing, uv_set(uvs, material.tangent_uv));
+    @if(CORE_MAPS) let normal = mapped_normal(axes, texels.normal, material.normal_scale);
+    let glossiness = material.roughness * texels.finish.a;
+    let roughness = select(material.roughness * texels.finish.g, 1.0 - glossiness, material.glossy != 0u);
+
+    let solid = constants.shown == WIREFRAME;
+    if !solid && material.alpha_mode == ALPHA_MASK && base.a < material.alpha_cutoff {
+        discard;
+    }
+    var stored = vec3f(0.27, 0.30, 0.35) * (0.6 + 0.4 * abs(dot(facing, view)));
+    if constants.shown == NORMALS {
+        stored = 0.5 * normal + 0.5;
+    } else if constants.shown == BASE_COLOR {
+        stored = encode_srgb(saturate(base.rgb));
+    } else if constants.shown == ROUGHNESS {
+        stored = vec3f(saturate(roughness));
+    }
+    let alpha = select(1.0, saturate(base.a), !solid && material.alpha_mode == ALPHA_BLEND);
+    return vec4f(select(decode_srgb(stored), stored, constants.encode_srgb != 0u) * alpha, alpha);
+}

@@ -1,0 +1,19 @@
+// Lays the overlay's layer of premultiplied sRGB values over the picture.
+
+import package::common::decode_srgb;
+
+@group(0) @binding(0) var layer: texture_2d<f32>;
+
+@fragment
+fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {
+    let texel = textureLoad(layer, vec2i(pixel.xy), 0);
+    if all(texel == vec4f()) {
+        discard;
+    }
+    @if(!SRGB) return texel;
+    // The device blends linear values. This gives what blending sRGB values would over black, and
+    // for greys over white too.
+    @if(SRGB) let over_black = decode_srgb(texel.rgb);
+    @if(SRGB) let over_white = decode_srgb(min(texel.rgb + (1.0 - texel.a), vec3f(1.0)));
+    @if(SRGB) return vec4f(over_black, 1.0 - dot(over_white - over_black, vec3f(1.0 / 3.0)));
+}
