@@ -5,14 +5,14 @@ use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use fire_core::{Background, Bounds, Camera, Environment, Ground, ToneMapping, View};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Look")]
 pub struct LookArgs {
     /// An equirectangular .hdr or .exr that lights the model [default: the built-in studio]
     #[arg(long, value_name = "FILE")]
-    environment: Option<PathBuf>,
+    pub environment: Option<PathBuf>,
     /// What is behind the model; a colour comes out exactly as given [default: 20242c]
     #[arg(long, value_name = "RRGGBB|environment|transparent", value_parser = background)]
     background: Option<Background>,
@@ -71,13 +71,15 @@ impl LookArgs {
     }
 
     pub fn load(&self) -> Result<Look> {
-        let open = |path: &PathBuf| {
-            Environment::open(path)
-                .with_context(|| format!("cannot use {} as the environment", path.display()))
-        };
-        let environment = self.environment.as_ref().map(open).transpose()?.unwrap_or_default();
-        Ok(Look { args: self.clone(), environment })
+        Ok(Look { args: self.clone(), environment: environment(self.environment.as_deref())? })
     }
+}
+
+/// Reads an environment, or else gives the studio.
+pub fn environment(file: Option<&Path>) -> Result<Environment> {
+    let Some(file) = file else { return Ok(Environment::studio()) };
+    Environment::open(file)
+        .with_context(|| format!("cannot use {} as the environment", file.display()))
 }
 
 impl Look {

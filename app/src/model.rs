@@ -138,7 +138,7 @@ pub fn choose(model: &Model, kind: ItemKind, flag: &str, wanted: &str) -> Result
 }
 
 /// Which clip poses the model, and when.
-#[derive(Debug, Default, Args)]
+#[derive(Clone, Debug, Default, Args)]
 pub struct PoseArgs {
     /// The clip to play; a window and --fps play the first by default, anything else none
     #[arg(long, value_name = "INDEX|NAME|none")]
@@ -157,7 +157,7 @@ pub enum DefaultClip {
 
 impl PoseArgs {
     /// The index of the chosen clip.
-    fn clip(&self, model: &Model, default: DefaultClip) -> Result<Option<usize>> {
+    pub fn clip(&self, model: &Model, default: DefaultClip) -> Result<Option<usize>> {
         match self.animation.as_deref() {
             Some("none") => Ok(None),
             Some(wanted) => choose(model, ItemKind::Clip, "animation", wanted).map(Some),
@@ -181,7 +181,7 @@ impl PoseArgs {
 pub struct Posed {
     pub content: SceneContent,
     pub instance: ModelInstance,
-    player: Option<Player>,
+    pub player: Option<Player>,
 }
 
 impl Posed {

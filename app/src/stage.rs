@@ -18,7 +18,7 @@ pub trait Show {
     fn frame(&mut self, stage: &mut Stage) -> Result<Next>;
 
     /// Hears an event of the window. Returns what follows, if that has changed.
-    fn event(&mut self, _event: &WindowEvent) -> Option<Next> {
+    fn event(&mut self, _window: &Arc<Window>, _event: &WindowEvent) -> Option<Next> {
         None
     }
 }
@@ -94,8 +94,8 @@ impl Stage {
         self.extent
     }
 
-    pub fn window(&self) -> Option<&Window> {
-        self.window.as_ref().map(|(window, _)| &**window)
+    pub fn window(&self) -> Option<&Arc<Window>> {
+        self.window.as_ref().map(|(window, _)| window)
     }
 
     /// Follows a window to its new size, or resizes the offscreen image.

@@ -167,7 +167,8 @@ impl ApplicationHandler for Host<'_> {
         if self.ended.is_some() {
             return;
         }
-        let wanted = self.show.event(&event);
+        let window = self.stage.as_ref().and_then(Stage::window);
+        let wanted = window.and_then(|window| self.show.event(window, &event));
         let next = match event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => Ok(Next::Exit),
             WindowEvent::RedrawRequested => self.redraw(),

@@ -2,10 +2,10 @@
 //! `scripts/test` runs them all.
 
 mod benchmark;
-mod desktop;
 mod failures;
 mod inspect;
 mod lights;
 mod render;
 mod smoke;
 mod support;
+mod viewer;

@@ -1,0 +1,222 @@
+//! The model on show, and what has been chosen in it.
+
+use crate::model::{DefaultClip, PoseArgs, Posed};
+use crate::terminal;
+use anyhow::Result;
+use fire_core::{Bounds, Clip, DrawList, DrawListArena, ItemKind, Model, NodeId, Player, Scene};
+use fire_core::Topology;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+/// One press of an arrow key, in seconds.
+const STEP: f32 = 1.0 / 30.0;
+
+pub struct Document {
+    pub file: Option<PathBuf>,
+    pub scene_index: usize,
+    pub triangles: usize,
+    /// The nodes that carry a camera.
+    pub cameras: Vec<NodeId>,
+    /// One of `cameras`, if the model is seen through it.
+    pub camera: Option<NodeId>,
+    pub selected: Option<NodeId>,
+    pub playing: bool,
+    pub speed: f32,
+    posed: Posed,
+    arena: DrawListArena,
+    /// Each node's index in the file.
+    indices: HashMap<NodeId, usize>,
+    clip: Option<usize>,
+    variant: Option<usize>,
+    /// The box around the model throughout a clip, and that clip.
+    bounds: (Bounds, Option<usize>),
+    advanced_at: Option<Instant>,
+    revision: u64,
+}
+
+impl Document {
+    /// Reads every vertex, so it is for the loading thread.
+    pub fn new(
+        file: Option<PathBuf>,
+        model: &Model,
+        scene: Option<usize>,
+        pose: &PoseArgs,
+    ) -> Result<Self> {
+        let exists = |scene: &usize| *scene < model.labels(ItemKind::Scene).len();
+        let scene_index = scene.filter(exists).unwrap_or(model.default_scene());
+        let clip = pose.clip(model, DefaultClip::First)?;
+        let mut posed = Posed::of_scene(model, scene_index, pose, DefaultClip::First)?;
+        let mut arena = DrawListArena::new();
+        let bounds = (posed.bounds_over_clip(&mut arena), clip);
+        let draws = arena.freeze(&mut posed.content);
+        let meshes = draws.items().filter_map(|item| draws.assets().mesh(item.drawable.mesh).ok());
+        let solid = meshes.map(|mesh| mesh.data()).filter(|it| it.topology == Topology::Triangles);
+        Ok(Self {
+            file,
+            scene_index,
+            triangles: solid.map(|data| data.corner_count() / 3).sum(),
+            cameras: posed.instance.cameras().map(|(_, node)| node).collect(),
+            camera: None,
+            selected: None,
+            playing: true,
+            speed: 1.0,
+            indices: posed.instance.nodes().map(|(index, node)| (node, index)).collect(),
+            posed,
+            arena,
+            clip,
+            variant: None,
+            bounds,
+            advanced_at: None,
+            revision: 0,
+        })
+    }
+
+    /// Repeats the choices that were made in an earlier version of the file.
+    pub fn carry_over(&mut self, old: &Self) -> Result<()> {
+        if !old.model().labels(ItemKind::Clip).is_empty() {
+            let same = |clip| self.counterpart(old, ItemKind::Clip, clip).or(self.clip);
+            self.set_clip(old.clip.and_then(same));
+            self.seek(old.time());
+            (self.playing, self.speed) = (old.playing, old.speed);
+        }
+        self.set_variant(old.variant.and_then(|it| self.counterpart(old, ItemKind::Variant, it)))?;
+        self.selected = old.selected.and_then(|node| self.same_node(old, node));
+        self.camera = old.camera.and_then(|node| self.same_node(old, node));
+        self.camera.take_if(|node| !self.cameras.contains(node));
+        Ok(())
+    }
+
+    /// What a node of an earlier version of the file has become.
+    pub fn same_node(&self, old: &Self, node: NodeId) -> Option<NodeId> {
+        self.posed.instance.node(self.counterpart(old, ItemKind::Node, *old.indices.get(&node)?)?)
+    }
+
+    /// Exporters renumber items, so a name counts for more than an index.
+    fn counterpart(&self, old: &Self, kind: ItemKind, index: usize) -> Option<usize> {
+        let name = old.model().labels(kind).get(index)?.name();
+        match self.model().labels(kind).get(index) {
+            Some(label) if label.name() == name => Some(index),
+            _ => self.model().find(kind, name?),
+        }
+    }
+
+    pub fn model(&self) -> &Model {
+        self.posed.instance.model()
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.posed.content.scene
+    }
+
+    /// The node above the file's own roots.
+    pub fn root(&self) -> NodeId {
+        self.posed.instance.root()
+    }
+
+    pub fn freeze(&mut self) -> DrawList<'_> {
+        self.arena.freeze(&mut self.posed.content)
+    }
+
+    /// Rises whenever the model comes to look different.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// An item's name on one line, or else `word` and its index.
+    pub fn item_name(&self, kind: ItemKind, word: &str, index: usize) -> String {
+        const LONGEST: usize = 200;
+        let name = self.model().labels(kind).get(index).and_then(|label| label.name());
+        match name.filter(|name| !name.trim().is_empty()) {
+            Some(name) => terminal::escape(&name[..name.floor_char_boundary(LONGEST)]),
+            None => format!("{word} {index}"),
+        }
+    }
+
+    pub fn node_name(&self, node: NodeId) -> String {
+        let name = |&index: &usize| self.item_name(ItemKind::Node, "Node", index);
+        self.indices.get(&node).map_or("Instance".into(), name)
+    }
+
+    /// The box around the model, which may be that of an earlier clip.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds.0
+    }
+
+    /// Makes [`Self::bounds`] that of the present clip.
+    pub fn refresh_bounds(&mut self) {
+        if self.bounds.1 != self.clip {
+            self.bounds = (self.posed.bounds_over_clip(&mut self.arena), self.clip);
+            self.revision += 1;
+        }
+    }
+
+    pub fn set_visible(&mut self, node: NodeId, visible: bool) {
+        self.revision += u64::from(self.posed.content.scene.set_visible(node, visible).is_ok());
+    }
+
+    /// Goes through the file's cameras, and then back to the free one.
+    pub fn next_camera(&mut self) {
+        let at = self.cameras.iter().position(|&node| Some(node) == self.camera);
+        self.camera = self.cameras.get(at.map_or(0, |at| at + 1)).copied();
+    }
+
+    pub fn variant(&self) -> Option<usize> {
+        self.variant
+    }
+
+    pub fn set_variant(&mut self, variant: Option<usize>) -> Result<()> {
+        if self.variant != variant {
+            self.posed.content.select_variant(&self.posed.instance, variant)?;
+            (self.variant, self.revision) = (variant, self.revision + 1);
+        }
+        Ok(())
+    }
+
+    pub fn clip(&self) -> Option<usize> {
+        self.clip
+    }
+
+    pub fn set_clip(&mut self, index: Option<usize>) {
+        // Changing to an empty clip is what puts the rest pose back.
+        let clip = index.and_then(|index| self.posed.instance.clip(index));
+        let clip = clip.unwrap_or_else(|| Clip::new(None, []));
+        match &mut self.posed.player {
+            Some(player) => player.cross_fade(clip, Duration::ZERO),
+            none => *none = Some(Player::new(clip)),
+        }
+        self.clip = index;
+        self.seek(0.0);
+    }
+
+    pub fn duration(&self) -> f32 {
+        self.posed.duration()
+    }
+
+    pub fn time(&self) -> f32 {
+        self.posed.time()
+    }
+
+    pub fn seek(&mut self, seconds: f32) {
+        self.posed.seek(seconds);
+        self.revision += 1;
+    }
+
+    pub fn step(&mut self, steps: i8) {
+        self.playing = false;
+        self.seek(self.time() + f32::from(steps) * STEP);
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.playing && self.posed.is_moving()
+    }
+
+    /// Plays the clip up to the present.
+    pub fn advance(&mut self) {
+        let now = self.is_moving().then(Instant::now);
+        if let Some((before, now)) = std::mem::replace(&mut self.advanced_at, now).zip(now) {
+            self.posed.advance((now - before).mul_f32(self.speed));
+            self.revision += 1;
+        }
+    }
+}

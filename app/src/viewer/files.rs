@@ -1,0 +1,159 @@
+//! The model and the environment on their way from disk to the screen.
+
+use super::document::Document;
+use super::settings::Settings;
+use super::source::Source;
+use super::{ViewerArgs, short_name};
+use crate::{look, output};
+use crate::model::{self, LoadArgs, PoseArgs};
+use crate::terminal;
+use anyhow::{Context, Result};
+use fire_backend_vulkan::Renderer;
+use fire_core::{Environment, Uploads};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// A file that loads, or fails, within this time does so before a window opens.
+const HEAD_START: Duration = Duration::from_millis(200);
+const STREAMING: Uploads = Uploads::Stream { bytes_per_frame: 32 << 20 };
+
+pub struct Files {
+    loading: LoadArgs,
+    model: Source<Document>,
+    environment: Source<(Environment, Option<PathBuf>)>,
+    /// Read, and shown once the device has all of it.
+    uploading: Option<Document>,
+    /// Until a model has been shown, a failure ends the program.
+    has_shown: bool,
+    /// The scene that was chosen in the panel.
+    scene: Option<usize>,
+    context: egui::Context,
+}
+
+impl Files {
+    pub fn open(args: &ViewerArgs, context: &egui::Context) -> Result<Self> {
+        let mut files = Self {
+            loading: args.model.loading.clone(),
+            model: Source::new(args.model.file.clone(), context),
+            environment: Source::new(args.look.environment.clone(), context),
+            uploading: None,
+            has_shown: false,
+            scene: None,
+            context: context.clone(),
+        };
+        files.read_model(args.pose.clone());
+        files.uploading = files.model.take(HEAD_START).transpose()?;
+        Ok(files)
+    }
+
+    /// Opens a file that was dropped on the window.
+    pub fn drop_in(&mut self, file: &Path) {
+        let is = |wanted| output::has_extension(file, wanted);
+        if is("hdr") || is("exr") {
+            self.environment.set_file(Some(file.into()));
+            self.read_environment();
+        } else {
+            self.model.set_file(Some(file.into()));
+            self.scene = None;
+            self.read_model(PoseArgs::default());
+        }
+    }
+
+    pub fn reload(&mut self) {
+        self.read_model(PoseArgs::default());
+        if self.environment.file().is_some() {
+            self.read_environment();
+        }
+    }
+
+    pub fn use_studio(&mut self) {
+        self.environment.set_file(None);
+        self.read_environment();
+    }
+
+    /// Shows another scene of the same model.
+    pub fn place_scene(&mut self, document: &Document, scene: usize) {
+        let (file, model) = (document.file.clone(), document.model().clone());
+        if self.model.file() != file.as_ref() {
+            self.model.set_file(file.clone());
+        }
+        (self.scene, self.uploading) = (Some(scene), None);
+        self.model.start(move || Document::new(file, &model, Some(scene), &PoseArgs::default()));
+    }
+
+    /// Puts an environment that has arrived into `settings`.
+    pub fn follow_environment(&mut self, settings: &mut Settings) {
+        if self.environment.take_change() {
+            self.read_environment();
+        }
+        match self.environment.take(Duration::ZERO) {
+            Some(Ok((environment, file))) => {
+                settings.set_environment(environment, file);
+                self.environment.error = None;
+            }
+            Some(Err(error)) => self.environment.fail(&error),
+            None => {}
+        }
+    }
+
+    /// A model that is ready to take the place of the one on show.
+    pub fn next_document(&mut self, renderer: &mut Renderer) -> Result<Option<Document>> {
+        if self.model.take_change() {
+            self.read_model(PoseArgs::default());
+        }
+        match self.advance_model(renderer) {
+            Err(error) if self.has_shown => {
+                self.model.fail(&error);
+                Ok(None)
+            }
+            result => result,
+        }
+    }
+
+    /// The name of what is being loaded.
+    pub fn loading(&self) -> Option<String> {
+        let model = (self.model.is_busy() || self.uploading.is_some()).then(|| self.model.file());
+        let file = model.or(self.environment.is_busy().then(|| self.environment.file()))?;
+        Some(file.map_or_else(String::new, |file| short_name(file)))
+    }
+
+    /// Why the model and the environment on show are not the ones that were asked for.
+    pub fn errors(&mut self) -> [&mut Option<String>; 2] {
+        [&mut self.model.error, &mut self.environment.error]
+    }
+
+    fn advance_model(&mut self, renderer: &mut Renderer) -> Result<Option<Document>> {
+        let arrived = self.model.take(Duration::ZERO).transpose()?;
+        let Some(mut document) = arrived.or(self.uploading.take()) else { return Ok(None) };
+        self.model.set_parts(document.model().files());
+        // Only this model streams: the one on show must never lose a part, as to a new variant.
+        renderer.set_uploads(STREAMING);
+        let prepared = renderer.prepare(&document.freeze());
+        renderer.set_uploads(Uploads::Wait);
+        let name = || format!("cannot show {}", model::name(document.file.as_deref()));
+        if prepared.with_context(name)?.waiting > 0 {
+            self.uploading = Some(document);
+            self.context.request_repaint();
+            return Ok(None);
+        }
+        (self.has_shown, self.model.error) = (true, None);
+        Ok(Some(document))
+    }
+
+    fn read_model(&mut self, pose: PoseArgs) {
+        let (file, loading, scene) = (self.model.file().cloned(), self.loading.clone(), self.scene);
+        self.uploading = None;
+        self.model.start(move || {
+            let model = loading.load(file.as_deref())?;
+            for warning in model::warnings(&model) {
+                terminal::warn(format_args!("{}: {warning}", model::name(file.as_deref())));
+            }
+            Document::new(file, &model, scene, &pose)
+        });
+    }
+
+    fn read_environment(&mut self) {
+        let file = self.environment.file().cloned();
+        self.environment.start(move || Ok((look::environment(file.as_deref())?, file)));
+    }
+}

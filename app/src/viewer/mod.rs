@@ -1,0 +1,233 @@
+//! `fire [FILE]`: a model in a window.
+//!
+//! The model is drawn into an offscreen target, which the interface shows as a texture. So the
+//! panel hides none of it, and a frame in which only the interface changes draws no scene.
+
+mod canvas;
+mod document;
+mod files;
+mod interface;
+mod keys;
+mod notices;
+mod panel;
+mod picture;
+mod screenshot;
+mod settings;
+mod source;
+mod theme;
+mod timeline;
+mod times;
+mod tree;
+mod viewport;
+mod watch;
+
+use crate::gpu::Gpu;
+use crate::look::LookArgs;
+use crate::model::{ModelArgs, PoseArgs};
+use crate::stage::{self, Next, Show, Stage, Venue};
+use crate::window::{PresentModeFlag, WindowOptions};
+use crate::{framing, terminal};
+use anyhow::{Context, Result};
+use canvas::Canvas;
+use clap::{Args, value_parser};
+use document::Document;
+use files::Files;
+use fire_core::{DeviceError, Error, RendererConfig};
+use interface::Interface;
+use keys::Action;
+use notices::Notices;
+use picture::Picture;
+use settings::Settings;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::window::{Fullscreen, Window};
+
+#[derive(Debug, Args)]
+pub struct ViewerArgs {
+    #[command(flatten)]
+    model: ModelArgs,
+    #[command(flatten)]
+    pose: PoseArgs,
+    /// Start with only the picture; P brings the panel back
+    #[arg(long)]
+    no_panel: bool,
+    /// Leave after showing N frames of the model
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    frames: Option<u64>,
+    /// When a frame reaches the screen; fifo is used where the window lacks the mode
+    #[arg(long, value_name = "MODE", default_value = "fifo")]
+    present_mode: PresentModeFlag,
+    #[command(flatten)]
+    look: LookArgs,
+}
+
+pub fn run(args: &ViewerArgs, gpu: &Gpu) -> Result<()> {
+    let context = egui::Context::default();
+    theme::apply(&context);
+    let camera = framing::camera(Default::default(), framing::SIZE)?;
+    let mut viewer = Viewer {
+        settings: Settings::new(&args.look, camera)?,
+        files: Files::open(args, &context)?,
+        document: None,
+        interface: Interface::new(!args.no_panel),
+        notices: Notices::default(),
+        canvas: Canvas::new(context, camera),
+        picture: None,
+        frames_left: args.frames,
+    };
+    let panel = if args.no_panel { 0 } else { panel::WIDTH as u32 };
+    let window = WindowOptions {
+        title: title(args.model.file.as_deref()),
+        size: LogicalSize::new(framing::SIZE.width + panel, framing::SIZE.height).into(),
+        present_mode: args.present_mode,
+    };
+    let mut config = RendererConfig::default();
+    config.gpu_timings = true;
+    stage::run(gpu, Venue::Window(window), config, &mut viewer)
+}
+
+fn title(file: Option<&Path>) -> String {
+    file.map_or("fire".into(), |file| format!("{} - fire", short_name(file)))
+}
+
+fn short_name(file: &Path) -> String {
+    terminal::escape(file.file_name().unwrap_or(file.as_os_str()).display())
+}
+
+struct Viewer {
+    files: Files,
+    /// Absent until the first model has arrived.
+    document: Option<Document>,
+    settings: Settings,
+    interface: Interface,
+    notices: Notices,
+    canvas: Canvas,
+    picture: Option<Picture>,
+    frames_left: Option<u64>,
+}
+
+impl Show for Viewer {
+    fn frame(&mut self, stage: &mut Stage) -> Result<Next> {
+        let window = stage.window().context("the viewer needs a window")?.clone();
+        let mut input = self.canvas.input(&window).take_egui_input(&window);
+        let picture = match &mut self.picture {
+            Some(picture) => picture,
+            none => none.insert(Picture::new(&mut stage.renderer, &mut self.canvas.painter)?),
+        };
+
+        input.dropped_files.drain(..).for_each(|file| self.files.drop_in(file.path()));
+        self.files.follow_environment(&mut self.settings);
+        if let Some(mut new) = self.files.next_document(&mut stage.renderer)? {
+            let old = self.document.take().filter(|old| old.file == new.file);
+            old.iter().try_for_each(|old| new.carry_over(old))?;
+            let old = old.filter(|old| old.scene_index == new.scene_index);
+            old.iter().for_each(|_| self.notices.say("Reloaded".into()));
+            self.interface.take_in(&new, old.as_ref());
+            window.set_title(&title(new.file.as_deref()));
+            self.document = Some(new);
+            picture.outdate();
+        }
+        self.document.iter_mut().for_each(Document::advance);
+
+        let mut actions = keys::pressed(&self.canvas.context, &input);
+        let delay = self.canvas.run(&window, input, |ui| {
+            let shown = (self.document.as_mut(), &mut self.settings);
+            self.interface.show(ui, shown, picture.texture, &mut actions);
+            self.notices.show(ui, self.interface.viewport.rect, &mut self.files);
+        });
+
+        let busy = self.draw_picture(stage)?;
+        let shown = self.canvas.draw(stage)? && self.document.is_some();
+
+        let mut next = match delay {
+            _ if busy || !actions.is_empty() || delay.is_zero() => Next::Now,
+            Duration::MAX => Next::Idle,
+            delay => Next::After(delay),
+        };
+        if let (Some(left), true) = (&mut self.frames_left, shown) {
+            *left -= 1;
+            next = if *left == 0 { Next::Exit } else { Next::Now };
+        }
+        for action in actions {
+            next = self.perform(action, stage)?.unwrap_or(next);
+        }
+        Ok(next)
+    }
+
+    fn event(&mut self, window: &Arc<Window>, event: &WindowEvent) -> Option<Next> {
+        self.canvas.input(window).on_window_event(window, event).repaint.then_some(Next::Now)
+    }
+}
+
+impl Viewer {
+    /// Returns whether the next frame will draw it too.
+    fn draw_picture(&mut self, stage: &mut Stage) -> Result<bool> {
+        let (Some(picture), Some(document)) = (&mut self.picture, &mut self.document) else {
+            return Ok(false);
+        };
+        let (renderer, times) = (&mut stage.renderer, &mut self.interface.times);
+        if self.frames_left.is_some() {
+            picture.outdate();
+        }
+        // The device's times of a frame are collected when its slot is next used.
+        let repeats = if times.open { renderer.info().frame_slots } else { 0 };
+        let sight = self.interface.viewport.sight(document);
+        match picture.draw(renderer, (document, &self.settings), sight, repeats) {
+            Ok(None) => Ok(document.is_moving()),
+            Ok(Some(left)) => {
+                self.notices.drawing_error = None;
+                times.note(renderer.report(picture.target)?, left == 0);
+                Ok(times.open || document.is_moving())
+            }
+            // Another size, setting or file may well work.
+            Err(error @ (Error::InvalidInput(_) | Error::Device(DeviceError::OutOfMemory)))
+                if self.frames_left.is_none() =>
+            {
+                let message = Some(format!("cannot draw the model: {error}"));
+                Ok(std::mem::replace(&mut self.notices.drawing_error, message).is_none())
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    fn perform(&mut self, action: Action, stage: &mut Stage) -> Result<Option<Next>> {
+        let interface = &mut self.interface;
+        match (action, &mut self.document) {
+            (Action::Leave, _) if interface.help => interface.help = false,
+            (Action::Leave, _) => return Ok(Some(Next::Exit)),
+            (Action::Help, _) => interface.help ^= true,
+            (Action::Panel, _) => interface.panel ^= true,
+            (Action::Fullscreen, _) => {
+                if let Some(window) = stage.window() {
+                    let whole = window.fullscreen().is_none();
+                    window.set_fullscreen(whole.then_some(Fullscreen::Borderless(None)));
+                }
+            }
+            (Action::Reload, _) => self.files.reload(),
+            (Action::Show(view), _) => self.settings.choices.debug_view = view,
+            (Action::Studio, _) => self.files.use_studio(),
+            (_, None) => {}
+            (Action::Frame, Some(document)) => interface.viewport.frame(document),
+            (Action::Home, Some(document)) => interface.viewport.go_home(document),
+            (Action::NextCamera, Some(document)) => document.next_camera(),
+            (Action::Play, Some(document)) => document.playing ^= true,
+            (Action::Step(frames), Some(document)) => document.step(frames),
+            (Action::Clip(clip), Some(document)) => document.set_clip(clip),
+            (Action::Variant(variant), Some(document)) => document.set_variant(variant)?,
+            (Action::Scene(scene), Some(document)) => self.files.place_scene(document, scene),
+            (Action::Screenshot, Some(document)) => {
+                if let Some(picture) = &self.picture {
+                    let read = stage.renderer.read_pixels(picture.target).map_err(Into::into);
+                    match read.and_then(|it| screenshot::save(&it, document.file.as_deref())) {
+                        Ok(file) => self.notices.say(format!("Saved {}", short_name(&file))),
+                        Err(error) => self.notices.error = Some(terminal::escape(terminal::with_causes(&error))),
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,54 @@
+//! The offscreen target that holds the model's picture, drawn again only when it would differ.
+
+use super::document::Document;
+use super::settings::{Choices, Settings};
+use fire_backend_vulkan::{Renderer, Vulkan};
+use fire_core::{Camera, Error, Extent, Filter, OverlayTexture, Sampler, TargetId, Wrap};
+
+pub struct Picture {
+    pub target: TargetId<Vulkan>,
+    pub texture: egui::TextureId,
+    shows: Option<(Sight, Choices, u64)>,
+    /// The frames that have been drawn since anything changed.
+    repeats: usize,
+}
+
+/// Where the model is seen from, and at what size.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Sight {
+    pub camera: Camera,
+    pub extent: Extent,
+}
+
+impl Picture {
+    pub fn new(renderer: &mut Renderer, painter: &mut fire_egui::Painter) -> Result<Self, Error> {
+        let target = renderer.create_offscreen_target(Extent::new(0, 0))?;
+        let sampler = Sampler::new(Filter::Nearest, None, Wrap::ClampToEdge);
+        let texture = OverlayTexture::new(renderer.target_texture(target)?, sampler);
+        Ok(Self { target, texture: painter.add_texture(texture), shows: None, repeats: 0 })
+    }
+
+    pub fn outdate(&mut self) {
+        self.shows = None;
+    }
+
+    /// Draws the picture if it has changed, and then in `repeats` more calls. Returns how many of
+    /// those are left, if it drew. What failed is not tried again.
+    pub fn draw(
+        &mut self,
+        renderer: &mut Renderer,
+        (document, settings): (&mut Document, &Settings),
+        sight: Sight,
+        repeats: usize,
+    ) -> Result<Option<usize>, Error> {
+        let wanted = Some((sight, settings.choices, document.revision()));
+        let done = if self.shows == wanted { self.repeats.saturating_add(1) } else { 0 };
+        let Some(left) = repeats.checked_sub(done) else { return Ok(None) };
+        (self.shows, self.repeats) = (wanted, usize::MAX);
+        let view = settings.view(sight.camera, document.bounds());
+        renderer.resize(self.target, sight.extent)?;
+        renderer.draw_frame(self.target, &document.freeze(), &view)?;
+        self.repeats = done;
+        Ok(Some(left))
+    }
+}

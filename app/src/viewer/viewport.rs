@@ -1,0 +1,150 @@
+//! The picture in the window: the mouse moves its camera, and picks what is in it.
+
+use super::document::Document;
+use super::picture::Sight;
+use super::theme;
+use egui::emath::GuiRounding;
+use egui::{Color32, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, pos2};
+use fire_core::glam::{BVec3, Vec2, Vec3, Vec4};
+use fire_core::{Bounds, Extent, NodeId, Orbit};
+
+/// The points of scrolling that double the size of things.
+const SCROLL_TO_DOUBLE: f32 = 200.0;
+
+pub struct Viewport {
+    /// Where the picture is, in points.
+    pub rect: Rect,
+    extent: Extent,
+    /// Until the camera is moved there is none, and the model is framed at any size of window.
+    orbit: Option<Orbit>,
+    /// The selection's box, with the node and the revision that it is of.
+    outline: Option<((NodeId, u64), Bounds)>,
+}
+
+impl Default for Viewport {
+    fn default() -> Self {
+        Self { rect: Rect::ZERO, extent: Extent::new(0, 0), orbit: None, outline: None }
+    }
+}
+
+impl Viewport {
+    pub fn take_in(&mut self, is_reload: bool) {
+        self.orbit.take_if(|_| !is_reload);
+    }
+
+    pub fn sight(&self, document: &mut Document) -> Sight {
+        let node = document.camera;
+        let own = node.and_then(|node| document.freeze().scene().camera(node).ok().flatten());
+        Sight { camera: own.unwrap_or_else(|| self.free(document).camera()), extent: self.extent }
+    }
+
+    /// Shows the whole of the selection, or else of the model, from the present direction.
+    pub fn frame(&mut self, document: &mut Document) {
+        let selection = self.selection_bounds(document).filter(|bounds| !bounds.is_empty());
+        let bounds = selection.unwrap_or_else(|| {
+            document.refresh_bounds();
+            document.bounds()
+        });
+        let extent = self.extent;
+        self.take_hold(document).frame(bounds, extent);
+    }
+
+    pub fn go_home(&mut self, document: &mut Document) {
+        document.refresh_bounds();
+        (self.orbit, document.camera) = (None, None);
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, document: &mut Document, picture: egui::TextureId) {
+        let scale = ui.pixels_per_point();
+        self.rect = ui.max_rect().round_to_pixels(scale);
+        let size = (self.rect.size() * scale).round();
+        self.extent = Extent::new(size.x as u32, size.y as u32);
+        let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
+        ui.painter().image(picture, self.rect, whole, Color32::WHITE);
+        let response = ui.interact(self.rect, ui.id().with("picture"), Sense::CLICK | Sense::DRAG);
+        self.steer(ui, &response, document);
+        self.pick(&response, scale, document);
+        self.outline(ui, document);
+    }
+
+    fn free(&self, document: &Document) -> Orbit {
+        self.orbit.unwrap_or_else(|| Orbit::framing(document.bounds(), self.extent))
+    }
+
+    /// The orbit, to be moved. It takes over from a camera of the file's where that stands.
+    fn take_hold(&mut self, document: &mut Document) -> &mut Orbit {
+        let (mut orbit, camera) = (self.free(document), self.sight(document).camera);
+        if document.camera.take().is_some() {
+            let (eye, bounds) = (camera.position(), document.bounds());
+            let distance = eye.distance(bounds.center()).max(bounds.half_extents().length() / 4.0);
+            orbit.look_at(eye, eye + camera.rotation() * Vec3::NEG_Z * distance);
+        }
+        self.orbit.insert(orbit)
+    }
+
+    fn steer(&mut self, ui: &Ui, response: &Response, document: &mut Document) {
+        let (drag, extent) = (response.drag_delta() * ui.pixels_per_point(), self.extent);
+        let drag = Vec2::new(drag.x, drag.y);
+        if drag != Vec2::ZERO {
+            let turns = response.dragged_by(PointerButton::Primary) && !ui.input(|it| it.modifiers.shift);
+            let orbit = self.take_hold(document);
+            if turns { orbit.turn(drag, extent) } else { orbit.pan(drag, extent) }
+        }
+        let zoom = ui.input(|it| it.zoom_delta() * (it.smooth_scroll_delta.y / SCROLL_TO_DOUBLE).exp2());
+        if response.hovered() && zoom != 1.0 {
+            self.take_hold(document).zoom(zoom);
+        }
+    }
+
+    fn pick(&mut self, response: &Response, scale: f32, document: &mut Document) {
+        let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) else {
+            return;
+        };
+        let (pixel, Sight { camera, extent }) = ((pointer - self.rect.min) * scale, self.sight(document));
+        let hit = document.freeze().pick(&camera, extent, Vec2::new(pixel.x, pixel.y));
+        document.selected = hit.map(|hit| hit.node);
+        if let Some(hit) = hit.filter(|_| response.double_clicked()) {
+            self.take_hold(document).look_at(camera.position(), hit.position);
+        }
+        // The panel has been laid out already.
+        response.ctx.request_repaint();
+    }
+
+    fn selection_bounds(&mut self, document: &mut Document) -> Option<Bounds> {
+        let key = (document.selected?, document.revision());
+        if self.outline.is_none_or(|(of, _)| of != key) {
+            self.outline = Some((key, document.freeze().branch_bounds(key.0).ok()?));
+        }
+        self.outline.map(|(_, bounds)| bounds)
+    }
+
+    /// Marks the corners of the selection's box, or its origin if it draws nothing.
+    fn outline(&mut self, ui: &Ui, document: &mut Document) {
+        let Some((node, bounds)) = document.selected.zip(self.selection_bounds(document)) else {
+            return;
+        };
+        let matrix = self.sight(document).camera.view_projection(self.extent.aspect_ratio());
+        let on_screen = |point: Vec3| {
+            let clip: Vec4 = matrix * point.extend(1.0);
+            let at = self.rect.center() + egui::vec2(clip.x, -clip.y) / clip.w * self.rect.size() / 2.0;
+            // Depth is reversed, so this is the near plane.
+            (clip.z <= clip.w && at.is_finite()).then_some(at)
+        };
+        let (painter, stroke) = (ui.painter_at(self.rect), Stroke::new(1.5, theme::ACCENT));
+        if bounds.is_empty() {
+            let origin = document.freeze().world_transform(node).unwrap_or_default().translation;
+            on_screen(origin.into()).map(|at| painter.circle_stroke(at, 5.0, stroke));
+            return;
+        }
+        let corner = |bits: u8| {
+            let high = BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0);
+            Vec3::select(high, bounds.max, bounds.min)
+        };
+        for (bits, axis) in (0..8).flat_map(|bits| [1, 2, 4].map(|axis| (bits, axis))) {
+            let (from, to) = (corner(bits), corner(bits).lerp(corner(bits ^ axis), 0.2));
+            if let (Some(from), Some(to)) = (on_screen(from), on_screen(to)) {
+                painter.line_segment([from, to], stroke);
+            }
+        }
+    }
+}

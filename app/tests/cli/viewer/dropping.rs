@@ -1,0 +1,51 @@
+//! A file manager's side of the XDND protocol.
+
+use super::desktop::{Desktop, Viewer};
+use crate::support::wait_for;
+use std::path::Path;
+use x11rb::connection::Connection;
+use x11rb::protocol::Event;
+use x11rb::protocol::xproto::{self, ConnectionExt, EventMask, PropMode, WindowClass};
+use x11rb::wrapper::ConnectionExt as _;
+
+const VERSION: u32 = 5;
+
+/// Returns once the viewer has taken the file.
+pub fn drop_file(desktop: &Desktop, viewer: &Viewer<'_>, file: &Path) {
+    let (server, screen) = x11rb::connect(Some(&desktop.display)).unwrap();
+    let atom = |name: &str| server.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+    let (source, target) = (server.generate_id().unwrap(), viewer.window.parse().unwrap());
+    let (root, class) = (server.setup().roots[screen].root, WindowClass::INPUT_ONLY);
+    server.create_window(0, source, root, 0, 0, 1, 1, 0, class, 0, &Default::default()).unwrap();
+    server.set_selection_owner(source, atom("XdndSelection"), x11rb::CURRENT_TIME).unwrap();
+    let tell = |message: &str, data: [u32; 5]| {
+        let event = xproto::ClientMessageEvent::new(32, target, atom(message), data);
+        server.send_event(false, target, EventMask::NO_EVENT, event).unwrap().check().unwrap();
+    };
+    let hear = || server.poll_for_event().unwrap();
+
+    let list = atom("text/uri-list");
+    tell("XdndEnter", [source, VERSION << 24, list, 0, 0]);
+    tell("XdndPosition", [source, 0, 0, x11rb::CURRENT_TIME, atom("XdndActionCopy")]);
+    let request = wait_for("a request for the file", || match hear()? {
+        Event::SelectionRequest(request) => Some(request),
+        _ => None,
+    });
+    let uri = format!("file://{}\r\n", file.display()).replace(' ', "%20");
+    server.change_property8(PropMode::REPLACE, target, request.property, list, uri.as_bytes()).unwrap();
+    let answer = xproto::SelectionNotifyEvent {
+        response_type: xproto::SELECTION_NOTIFY_EVENT,
+        sequence: 0,
+        time: request.time,
+        requestor: target,
+        selection: request.selection,
+        target: list,
+        property: request.property,
+    };
+    server.send_event(false, target, EventMask::NO_EVENT, answer).unwrap();
+    tell("XdndDrop", [source, 0, x11rb::CURRENT_TIME, 0, 0]);
+    let finished = atom("XdndFinished");
+    wait_for("the drop to finish", || {
+        matches!(hear()?, Event::ClientMessage(message) if message.type_ == finished).then_some(())
+    });
+}

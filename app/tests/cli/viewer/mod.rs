@@ -1,0 +1,195 @@
+//! The viewer in a real window. Tests that resize it go without validation: a live resize races
+//! with the size that the layer remembers.
+
+#![cfg(target_os = "linux")]
+
+mod desktop;
+mod dropping;
+
+use crate::support::{Folder, wait_for};
+use desktop::{BACKGROUND, Color, Desktop};
+use serde_json::json;
+use std::fs;
+
+const RED: Color = [255, 0, 0];
+const GREEN: Color = [0, 255, 0];
+const BLUE: Color = [0, 0, 255];
+/// The row of the selected node.
+const SELECTED: Color = [0x9c, 0x4f, 0x1c];
+/// The line around an error.
+const ERROR: Color = [0xff, 0x6b, 0x6b];
+/// Flat colours come out as they are, and quickly.
+const PLAIN: &str = "--tonemap none --msaa 1 --shadows off";
+
+/// Writes a row of cubes in flat colours.
+fn write_cubes(folder: &Folder, name: &str, colors: &[Color]) {
+    folder.write_cube(name, |document| {
+        let primitive = document["meshes"][0]["primitives"][0].take();
+        let each = |item: &dyn Fn(usize) -> serde_json::Value| (0..colors.len()).map(item).collect();
+        document["materials"] = each(&|index| {
+            let [red, green, blue] = colors[index].map(|byte| byte / 255);
+            let factors = json!({"baseColorFactor": [red, green, blue, 1]});
+            json!({"pbrMetallicRoughness": factors, "extensions": {"KHR_materials_unlit": {}}})
+        });
+        document["meshes"] = each(&|index| {
+            let mut mesh = json!({"primitives": [primitive]});
+            mesh["primitives"][0]["material"] = index.into();
+            mesh
+        });
+        document["nodes"] = each(&|index| json!({"mesh": index, "translation": [index * 4, 0, 0]}));
+        document["scenes"][0]["nodes"] = each(&|index| index.into());
+        document["extensionsUsed"] = json!(["KHR_materials_unlit"]);
+        document.as_object_mut().unwrap().remove("animations");
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_turning_cube_follows_resizes_sleeps_while_minimised_and_closes() {
+    let desktop = Desktop::start();
+    let viewer = desktop.open_viewer("--no-panel");
+    desktop.wait_for_picture(800, 600);
+    for (width, height) in [(300, 500), (850, 200), (320, 240)] {
+        viewer.tell_window("windowsize", &format!("{width} {height}"));
+        desktop.wait_for_picture(width, height);
+    }
+    desktop.wait_for_motion();
+    viewer.tell_window("windowminimize", "");
+    viewer.wait_until_asleep();
+    viewer.tell_window("windowactivate", "");
+    desktop.wait_for_picture(320, 240);
+    desktop.wait_for_motion();
+    viewer.leaves_on("alt+F4");
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_still_model_uses_no_cpu_and_is_drawn_again_when_resized() {
+    let desktop = Desktop::start();
+    let viewer = desktop.open_viewer("--animation none");
+    viewer.wait_until_asleep();
+    viewer.tell_window("windowsize", "400 450");
+    desktop.wait_for_picture(400, 450);
+    viewer.leaves_on("Escape");
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_mouse_and_the_keys_move_the_camera_and_change_the_picture() {
+    let desktop = Desktop::start();
+    write_cubes(&desktop.folder, "a.glb", &[RED, GREEN]);
+    let viewer = desktop.open_viewer(&format!("a.glb --no-panel {PLAIN} --validation sync"));
+    viewer.wait_until_asleep();
+    let (home, picture) = (desktop.wait_for_color(RED), desktop.wait_for_color(BACKGROUND));
+    let go_home = || {
+        viewer.press("Home");
+        desktop.wait_for_patch(RED, |red| *red == home);
+    };
+    // Half a turn puts the red cube on the right.
+    viewer.drag((picture.left + 50, picture.top + 50), 1, 600);
+    desktop.wait_for_patch(RED, |red| red.middle().0 > picture.middle().0);
+    go_home();
+    viewer.drag(picture.middle(), 3, 100);
+    desktop.wait_for_patch(RED, |red| red.middle().0.abs_diff(home.middle().0 + 100) < 30);
+    go_home();
+    viewer.click(picture.middle(), 5);
+    desktop.wait_for_patch(RED, |red| red.size().1 < home.size().1 - 10);
+    go_home();
+
+    viewer.press("s");
+    let file = desktop.folder.path("a-001.png");
+    let saved = wait_for("a screenshot", || image::open(&file).ok()).into_rgb8();
+    let (x, y) = (home.middle().0 - picture.left, home.middle().1 - picture.top);
+    assert_eq!((saved.dimensions(), saved.get_pixel(x as u32, y as u32).0), ((800, 600), RED));
+    for (on, off) in [("2", "1"), ("question", "Escape")] {
+        viewer.press(on);
+        desktop.wait_for_no(RED);
+        viewer.press(off);
+        desktop.wait_for_color(RED);
+    }
+    viewer.wait_until_asleep();
+    viewer.leaves_on("Escape");
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_click_selects_what_is_under_it_on_a_dense_screen_and_f_frames_that() {
+    let desktop = Desktop::start();
+    write_cubes(&desktop.folder, "a.glb", &[RED, GREEN]);
+    let viewer = desktop.open_scaled_viewer(&format!("a.glb {PLAIN}"), "1.5");
+    viewer.tell_window("windowsize", "935 500");
+    // The panel is 290 points wide.
+    let picture = desktop.wait_for_patch(BACKGROUND, |it| it.size().0.abs_diff(500) < 4);
+    viewer.wait_until_asleep();
+    let (red, green) = (desktop.wait_for_color(RED), desktop.wait_for_color(GREEN));
+    viewer.click(red.middle(), 1);
+    let first_row = desktop.wait_for_color(SELECTED).top;
+    viewer.wait_until_asleep();
+    viewer.click(green.middle(), 1);
+    desktop.wait_for_patch(SELECTED, |it| it.top == first_row + 30);
+    viewer.press("f");
+    let is_framed = |it: &desktop::Patch| it.middle().0.abs_diff(picture.middle().0) < 30;
+    assert!(desktop.wait_for_patch(GREEN, is_framed).size().1 > green.size().1);
+    viewer.leaves_on("Escape");
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_changed_file_is_reloaded_and_a_broken_one_leaves_the_picture() {
+    let desktop = Desktop::start();
+    let folder = &desktop.folder;
+    fs::create_dir(folder.path("out")).unwrap();
+    write_cubes(folder, "out/a.glb", &[RED]);
+    let viewer = desktop.open_viewer(&format!("out/a.glb --no-panel {PLAIN} --validation sync"));
+    viewer.wait_until_asleep();
+    write_cubes(folder, "out/a.glb", &[GREEN]);
+    desktop.wait_for_color(GREEN);
+
+    fs::write(folder.path("out/a.glb"), "glTF").unwrap();
+    desktop.wait_for_color(ERROR);
+    viewer.wait_until_asleep();
+    assert!(desktop.find(GREEN).is_some());
+    write_cubes(folder, "new.glb", &[BLUE]);
+    fs::rename(folder.path("new.glb"), folder.path("out/a.glb")).unwrap();
+    desktop.wait_for_color(BLUE);
+    desktop.wait_for_no(ERROR);
+
+    fs::remove_dir_all(folder.path("out")).unwrap();
+    desktop.wait_for_color(ERROR);
+    fs::create_dir(folder.path("out")).unwrap();
+    write_cubes(folder, "out/a.glb", &[RED]);
+    desktop.wait_for_color(RED);
+    viewer.leaves_on("Escape");
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_dropped_model_or_environment_is_opened_and_anything_else_is_an_error() {
+    let desktop = Desktop::start();
+    let folder = &desktop.folder;
+    let viewer = desktop.open_viewer(&format!("--animation none --no-panel {PLAIN}"));
+    write_cubes(folder, "my model.glb", &[RED]);
+    dropping::drop_file(&desktop, &viewer, &folder.path("my model.glb"));
+    desktop.wait_for_color(RED);
+    assert_eq!(desktop.xdotool(&format!("getwindowname {}", viewer.window)), "my model.glb - fire");
+
+    fs::write(folder.path("notes.txt"), "no model").unwrap();
+    dropping::drop_file(&desktop, &viewer, &folder.path("notes.txt"));
+    desktop.wait_for_color(ERROR);
+    assert!(desktop.find(RED).is_some());
+
+    // A white metal mirrors its environment.
+    folder.write_cube("mirror.glb", |document| {
+        document["materials"][0] = json!({"pbrMetallicRoughness": {"roughnessFactor": 0}});
+        document.as_object_mut().unwrap().remove("animations");
+    });
+    dropping::drop_file(&desktop, &viewer, &folder.path("mirror.glb"));
+    let sky = folder.path("sky.HDR");
+    let paint = |light| image::Rgb32FImage::from_pixel(8, 4, image::Rgb(light)).save(&sky).unwrap();
+    paint([0.0, 0.0, 4.0]);
+    dropping::drop_file(&desktop, &viewer, &sky);
+    desktop.wait_for_color(BLUE);
+    paint([0.0, 4.0, 0.0]);
+    desktop.wait_for_color(GREEN);
+    viewer.leaves_on("Escape");
+}
