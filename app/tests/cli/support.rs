@@ -60,6 +60,10 @@ impl Folder {
         entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
     }
 
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
     pub fn picture(&self, name: &str) -> RgbaImage {
         image::open(self.path(name)).unwrap().into_rgba8()
     }
@@ -77,9 +81,19 @@ impl Folder {
     }
 
     pub fn run_with(&self, arguments: &str, environment: &[(&str, &str)]) -> Ended {
+        Self::finish(self.command(arguments).envs(environment.iter().copied()), arguments)
+    }
+
+    /// Runs with `input` on standard input.
+    pub fn run_fed(&self, arguments: &str, input: &[u8]) -> Ended {
+        let source = Self::new();
+        fs::write(source.path("in"), input).unwrap();
+        let input = fs::File::open(source.path("in")).unwrap();
+        Self::finish(self.command(arguments).stdin(input), arguments)
+    }
+
+    fn finish(command: &mut Command, arguments: &str) -> Ended {
         let logs = Self::new();
-        let mut command = self.command(arguments);
-        command.envs(environment.iter().copied());
         command.stdout(fs::File::create(logs.path("out")).unwrap());
         command.stderr(fs::File::create(logs.path("err")).unwrap());
         let mut process = Process(command.spawn().unwrap());

@@ -12,6 +12,7 @@ mod geometry;
 mod lights;
 mod live_assets;
 mod overlay;
+mod outputs;
 mod paths;
 mod picking;
 mod pinhole;

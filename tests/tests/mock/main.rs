@@ -20,6 +20,7 @@ mod lights;
 mod orbit;
 mod picking;
 mod overlay;
+mod outputs;
 mod preparation;
 mod presentation;
 mod probe;

@@ -140,6 +140,7 @@ impl Passes {
             background = Load::Keep;
         }
         self.forward.compile(context, ForwardInput { contents, target, background, lights })?;
+        self.targets.resolve(context, target)?;
         if let Some(light) = target.light {
             let finished = light.whole().transition(ImageState::Attachment, ImageState::Sampled);
             context.script.steps.push(Step::Transition(finished));

@@ -1,8 +1,8 @@
 //! The attachments that the camera's passes draw into.
 
 use super::PassContext;
-use super::attachment::SlotImages;
-use super::fullscreen::Surface;
+use super::attachment::{SlotGroups, SlotImages};
+use super::fullscreen::{Fullscreen, Surface};
 use crate::backend::*;
 use crate::render::device::{Gpu, Image};
 use crate::render::input::{AttachmentPlan, Canvas, PassPlan, Step};
@@ -15,6 +15,7 @@ pub(super) struct SceneTargets {
     light: SlotImages,
     multisampled: SlotImages,
     depth: SlotImages,
+    resolve_groups: SlotGroups,
 }
 
 /// One frame's attachments, all in the state `Attachment`.
@@ -36,6 +37,8 @@ impl SceneTargets {
     ) -> DeviceResult<SceneTarget> {
         let samples = context.samples();
         let PassContext { gpu, script, slot, output, .. } = context;
+        // Lavapipe compiles its own resolve anew in every process, but caches a shader of ours.
+        let resolves_by_shader = gpu.info().kind == DeviceKind::Software;
         let mut attachment = |images: &mut SlotImages, label, format, samples, usage| {
             let desc =
                 ImageDesc { samples, ..ImageDesc::flat(label, output.extent, format, usage) };
@@ -51,7 +54,8 @@ impl SceneTargets {
             return Ok(SceneTarget { color, samples: None, depth, light: None });
         }
         let light = attachment(&mut self.light, "light", HDR, 1, ImageUsage::ALL)?;
-        let several = || attachment(&mut self.multisampled, "light samples", HDR, samples, drawn);
+        let usage = ImageUsage { sampled: resolves_by_shader, ..drawn };
+        let several = || attachment(&mut self.multisampled, "light samples", HDR, samples, usage);
         let samples = (samples > 1).then(several).transpose()?;
         Ok(SceneTarget {
             color: samples.unwrap_or(light).into(),
@@ -61,7 +65,31 @@ impl SceneTargets {
         })
     }
 
+    /// Averages the samples into the light, unless the last pass has done that.
+    pub(super) fn resolve(
+        &mut self,
+        context: &mut PassContext<'_>,
+        target: SceneTarget,
+    ) -> DeviceResult<()> {
+        let Some((samples, light)) = target.samples_for_shader().zip(target.light) else {
+            return Ok(());
+        };
+        let (layout, bindings) = (&[BindingKind::Texture], [Binding::Texture(samples.view)]);
+        let draw = Fullscreen {
+            name: "resolve",
+            fragment: "resolve",
+            group: self.resolve_groups.get(context.gpu, context.slot, layout, &bindings)?,
+            constants: bytemuck::bytes_of(&samples.desc.samples),
+            blend: Blend::Replace,
+        };
+        let drawn = samples.whole().transition(ImageState::Attachment, ImageState::Sampled);
+        let pass = draw.onto(context.gpu, light.into())?;
+        context.script.steps.extend([Step::Transition(drawn), Step::Fullscreen(pass)]);
+        Ok(())
+    }
+
     pub(super) fn release(&mut self, gpu: &mut Gpu) {
+        self.resolve_groups.release(gpu);
         for images in [&mut self.light, &mut self.multisampled, &mut self.depth] {
             images.release(gpu);
         }
@@ -72,6 +100,10 @@ impl SceneTarget {
     /// The image behind `color`, unless that is the output.
     pub(super) fn drawn(&self) -> Option<Image> {
         self.samples.or(self.light)
+    }
+
+    fn samples_for_shader(&self) -> Option<Image> {
+        self.samples.filter(|samples| samples.desc.usage.sampled)
     }
 
     pub(super) fn formats(&self) -> AttachmentFormats {
@@ -91,10 +123,10 @@ impl SceneTarget {
         }
     }
 
-    /// The pass that ends the scene: it resolves the samples, and keeps nothing else.
+    /// The pass that ends the scene: it keeps only the colours, and resolves them unless a shader will.
     pub(super) fn last_pass(&self, name: &'static str, color: Load, depth: Load) -> PassPlan {
         let mut plan = self.pass(name, color, depth);
-        let resolve = self.samples.and(self.light);
+        let resolve = self.samples.and(self.light).filter(|_| self.samples_for_shader().is_none());
         plan.colors[0].resolve = resolve.map(|light| Canvas::View(light.view));
         plan.colors[0].store = resolve.is_none();
         plan.depth = plan.depth.map(|depth| AttachmentPlan { store: false, ..depth });

@@ -7,6 +7,7 @@ mod heap;
 mod material;
 mod mesh;
 mod overlay;
+mod mipmaps;
 mod streaming;
 mod texture;
 mod vertex;

@@ -1,13 +1,14 @@
 //! A texture on the device, in a format and size that it can read, with its mipmaps.
 
-use super::Compiler;
 use super::feed::Feed;
 use super::streaming::{Arrival, Request, Route};
+use super::{Compiler, mipmaps};
 use crate::backend::*;
 use crate::render::device::{Builder, Gpu, Image, Owned, Upload};
 use crate::render::{Error, InputError};
 use crate::revision::Revision;
 use crate::{RenderAssets, Texture, TextureBinding, TextureFormat, TextureId, TextureSlot};
+use std::borrow::Cow;
 
 /// Colour space belongs to the use, so one texture can have several copies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -109,7 +110,20 @@ impl Filled {
         for (level, bytes) in (0..stored).zip(texture.levels()) {
             upload.write_image(new.gpu, &image.level(level), bytes, ImageState::CopyDestination)?;
         }
-        Ok(Self { image, stored })
+        if !generate || new.gpu.info().kind != DeviceKind::Software {
+            return Ok(Self { image, stored });
+        }
+        let mut bytes = Cow::Borrowed(texture.levels().next().expect("one level is stored"));
+        for level in 1..levels {
+            bytes = mipmaps::next_level(&bytes, extent, level - 1, srgb).into();
+            upload.write_image(
+                new.gpu,
+                &image.level(level),
+                &bytes,
+                ImageState::CopyDestination,
+            )?;
+        }
+        Ok(Self { image, stored: levels })
     }
 
     /// Makes the missing mip levels, and leaves the image `Sampled`. This needs the drawing queue.
