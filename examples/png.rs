@@ -1,12 +1,11 @@
-//! A glTF file to a PNG, with no window: `cargo run --example png -- model.glb`.
+//! A glTF file to `model.png`, with no window: `cargo run --example png [FILE]`.
 
 use fire_backend_vulkan::{Renderer, Vulkan};
-use fire_core::{DrawListArena, Extent, Orbit, SceneContent, View, gltf};
+use fire_core::{DrawListArena, Extent, Orbit, SceneContent, View};
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let file = std::env::args_os().nth(1).ok_or("name a .glb or .gltf file")?;
+fn main() -> fire_examples::Result {
     let (mut content, mut arena) = (SceneContent::new(), DrawListArena::new());
-    content.add_model(&gltf::load(file)?)?;
+    content.add_model(&fire_examples::model()?)?;
     let (draws, size) = (arena.freeze(&mut content), Extent::new(800, 600));
     let view = View::new(Orbit::framing(draws.exact_bounds(), size).camera());
     let mut renderer = Renderer::new(Vulkan::new()?)?;

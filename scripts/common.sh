@@ -79,3 +79,22 @@ on_virtual_display() {
     # Without -noreset the server restarts whenever its last window closes, and refuses the next.
     env -u WAYLAND_DISPLAY xvfb-run --auto-servernum -s '-screen 0 1280x1024x24 -noreset' "$@"
 }
+
+# Makes a new crate in a folder, as a user would: the README's program, on fire's crates in the
+# other two folders, with the versions of everything else that Cargo.lock holds.
+new_readme_crate() {
+    local folder=$1 core=$2 vulkan=$3
+    mkdir -p "$folder/src"
+    # shellcheck disable=SC2016 # the backquotes are Markdown's
+    sed -n '/^```rust/,/^```$/{/^```/!p}' README.md >"$folder/src/main.rs"
+    cp Cargo.lock "$folder"
+    cat >"$folder/Cargo.toml" <<MANIFEST
+[package]
+name = "readme"
+edition = "2024"
+
+[dependencies]
+fire-core = { path = "$core" }
+fire-backend-vulkan = { path = "$vulkan" }
+MANIFEST
+}

@@ -51,6 +51,9 @@ pub use window::Window;
 /// A renderer that draws with Vulkan.
 pub type Renderer = fire_core::Renderer<Vulkan>;
 
+/// A window or an offscreen image of a [`Renderer`].
+pub type TargetId = fire_core::TargetId<Vulkan>;
+
 static_assertions::assert_impl_all!(Renderer: Send);
 static_assertions::assert_impl_all!(Config: Send, Sync);
 static_assertions::assert_impl_all!(InitError: Send, Sync);
