@@ -3,6 +3,9 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
+fire=${CARGO_TARGET_DIR:-target}/debug/fire
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/fire
+
 say() { printf '\n==> %s\n' "$*" >&2; }
 
 fail() {
@@ -97,4 +100,32 @@ edition = "2024"
 fire-core = { path = "$core" }
 fire-backend-vulkan = { path = "$vulkan" }
 MANIFEST
+}
+
+# Debian's lavapipe lacks the optional features, and its layer finds far less than this one.
+use_vulkan_1_4() {
+    local packages=("mesa-lavapipe=26.2" "vulkan-validation-layers=1.4.341")
+    local prefix=$cache/vulkan-1.4
+    local layer=$prefix/lib/libVkLayer_khronos_validation.so
+    if [[ $(cat "$prefix/installed" 2>/dev/null) != "${packages[*]}" ]]; then
+        say "Installing ${packages[*]} in $prefix"
+        rm -rf "$prefix"
+        micromamba create -y -q -p "$prefix" -c conda-forge "${packages[@]}"
+        # The layer's manifest gives a bare file name, which would find the system's library.
+        mkdir "$prefix/layers"
+        sed "s|\"libVkLayer_khronos_validation.so\"|\"$layer\"|" \
+            "$prefix/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json" \
+            >"$prefix/layers/validation.json"
+        echo "${packages[*]}" >"$prefix/installed"
+    fi
+    VK_DRIVER_FILES=$prefix/share/vulkan/icd.d/lvp_icd.$(uname -m).json
+    export VK_DRIVER_FILES VK_LAYER_PATH=$prefix/layers
+
+    local devices loaded
+    devices=$("$fire" devices)
+    echo "$devices"
+    [[ $devices == *"Vulkan 1.4"* ]] || fail "the driver in use is not the one in $prefix"
+    loaded=$(VK_LOADER_DEBUG=layer "$fire" smoke basic --offscreen --validation sync 2>&1) ||
+        fail "nothing can be drawn with the driver and layer in $prefix: $loaded"
+    [[ $loaded == *"Loading layer library $layer"* ]] || fail "the layer in use is not $layer"
 }

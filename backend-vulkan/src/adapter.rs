@@ -17,6 +17,8 @@ pub(crate) struct Adapter {
     pub(crate) features: vk::PhysicalDeviceFeatures,
     /// The most bytes in one buffer or image.
     pub(crate) max_allocation: u64,
+    /// The most storage buffers that one shader stage can bind.
+    pub(crate) max_storage_buffers: u32,
     pub(crate) nanoseconds_per_tick: f32,
     pub(crate) timestamp_bits: u32,
 }
@@ -92,6 +94,7 @@ impl Adapter {
             extensions,
             features,
             max_allocation: max_allocation(instance, raw),
+            max_storage_buffers: properties.limits.max_per_stage_descriptor_storage_buffers,
             nanoseconds_per_tick: properties.limits.timestamp_period,
             timestamp_bits,
         })

@@ -55,6 +55,8 @@ pub(crate) struct Instance {
 impl Instance {
     pub(crate) fn new(config: &Config) -> Result<Self, InitError> {
         let entry = load()?;
+        #[cfg(feature = "fault-injection")]
+        let entry = crate::interception::wrap(entry);
         // SAFETY: the call has no requirement.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) };
         let mut enabled = optional_extensions(&Extensions(offered.map_err(start_failure)?), config);

@@ -30,6 +30,9 @@ mod device;
 mod error;
 mod fault;
 mod instance;
+#[cfg(feature = "fault-injection")]
+#[doc(hidden)]
+pub mod interception;
 mod memory;
 mod pipelines;
 mod presentation;

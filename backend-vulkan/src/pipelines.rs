@@ -120,6 +120,7 @@ impl Pipelines {
         if let Some(&layout) = self.layouts.get(&groups) {
             return Ok(layout);
         }
+        check_storage_buffers(&groups, self.device.adapter.max_storage_buffers)?;
         let count = groups.iter().rposition(|group| !group.is_empty()).map_or(0, |last| last + 1);
         let sets = groups[..count].iter().map(|group| bindings.set_layout(group));
         let sets: Vec<_> = sets.collect::<Result<_, _>>()?;
@@ -172,6 +173,15 @@ impl Drop for Pipelines {
                 self.device.raw.destroy_shader_module(module, None);
             }
         }
+    }
+}
+
+/// Vulkan guarantees only four, and a lit, skinned mesh takes six. Every stage sees every binding.
+fn check_storage_buffers(groups: &[BindLayout], limit: u32) -> DeviceResult<()> {
+    let count = groups.iter().copied().flatten().filter(|&&kind| kind == BindingKind::Storage);
+    match count.count() {
+        count if count <= limit as usize => Ok(()),
+        count => Err(DeviceError::Unsupported(format!("{count} storage buffers in one shader"))),
     }
 }
 
@@ -233,4 +243,17 @@ fn blend_state(blend: Blend) -> DeviceResult<vk::PipelineColorBlendAttachmentSta
         .dst_alpha_blend_factor(destination)
         .alpha_blend_op(vk::BlendOp::ADD)
         .color_write_mask(vk::ColorComponentFlags::RGBA))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use BindingKind::{Storage, Uniform};
+
+    #[test]
+    fn storage_buffers_count_across_groups() {
+        let groups: [BindLayout; 3] = [&[Uniform, Storage, Storage, Storage], &[], &[Storage; 2]];
+        assert_eq!(check_storage_buffers(&groups, 5), Ok(()));
+        assert!(matches!(check_storage_buffers(&groups, 4), Err(DeviceError::Unsupported(_))));
+    }
 }

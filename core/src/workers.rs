@@ -2,6 +2,16 @@
 
 mod pool;
 
+/// What the pool is built on. The loom model in `stress/` builds the same file on its own.
+mod system {
+    pub(super) use std::hint::spin_loop;
+    pub(super) use std::sync::{OnceLock, atomic};
+    pub(super) use std::{thread, time::Instant};
+
+    /// Each thread wakes this many others, so that no one makes all the system calls.
+    pub(super) const FAN_OUT: usize = 4;
+}
+
 use arrayvec::ArrayVec;
 use pool::{Assignment, Pool};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};

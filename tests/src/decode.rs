@@ -10,6 +10,8 @@ use fire_core::{DrawMode, RenderAssets};
 const WORLDS: (usize, usize) = (0, 1);
 const INSTANCES: (usize, usize) = (0, 2);
 const FACTORS: (usize, usize) = (3, 0);
+/// The group that only a deformed draw has.
+const PAGE: usize = 2;
 /// Vertex attributes.
 const POSITION: usize = 0;
 const UV: usize = 2;
@@ -79,6 +81,38 @@ pub fn caster_positions(frame: &Submitted) -> Vec<Vec3> {
         }
     }
     all
+}
+
+/// A line for each pass, and for each instance of each draw, that tells what it shows and names no
+/// handle. They are sorted, so frames that draw the same give the same lines on any renderer.
+pub fn summary(frame: &Submitted) -> Vec<String> {
+    let passes = frame.passes().map(|it| format!("{} {:?} {:?}", it.label, it.extent, it.formats));
+    let mut lines: Vec<_> = passes.collect();
+    for draw in frame.draws() {
+        let Draw { pass, pipeline, push_constants, faces, .. } = draw;
+        let (vertex, fragment) = (pipeline.vertex, pipeline.fragment);
+        let state = format!("{pass} {vertex} {fragment:?} {faces:?} {push_constants:?}");
+        let DrawRange::Indexed(range) = draw.range else {
+            lines.push(state);
+            continue;
+        };
+        let word = |at: u64| u32::from_le_bytes(frame.read(draw.geometry.unwrap(), at).unwrap());
+        let first = word(4 * u64::from(range.first_index)).strict_add_signed(range.vertex_offset);
+        let corner = word(u64::from(first) * u64::from(draw.streams[POSITION].stride));
+        let color = (!pipeline.groups[FACTORS.0].is_empty())
+            .then(|| [0, 1, 2, 3].map(|index| bound(frame, draw, FACTORS, index)));
+        for instance in (range.first_instance..).take(range.instance_count as usize) {
+            // A deformed instance is numbered by its pose instead.
+            let slot = bound(frame, draw, INSTANCES, instance);
+            let rows = (0..12).filter(|_| pipeline.groups[PAGE].is_empty());
+            let world: Vec<_> = rows.map(|at| bound(frame, draw, WORLDS, 12 * slot + at)).collect();
+            // The signs of NaNs and zeros depend on the order of the arithmetic.
+            let world: Vec<_> = world.into_iter().map(|bits| f32::from_bits(bits) + 0.0).collect();
+            lines.push(format!("{state} {} {corner} {color:?} {world:?}", range.index_count));
+        }
+    }
+    lines.sort_unstable();
+    lines
 }
 
 /// The word with this index in a bound buffer.

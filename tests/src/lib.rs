@@ -5,3 +5,10 @@ pub mod decode;
 pub mod device;
 pub mod model;
 pub mod rig;
+pub mod tour;
+pub mod wander;
+
+/// `quick` in an ordinary run, and `thorough` under `scripts/stress`, which sets `FIRE_STRESS`.
+pub fn effort<T>(quick: T, thorough: T) -> T {
+    if std::env::var_os("FIRE_STRESS").is_some() { thorough } else { quick }
+}

@@ -56,4 +56,3 @@ impl Canvas {
         Ok(stage.draw(&draws, &self.view)?.outcome.is_shown())
     }
 }
-

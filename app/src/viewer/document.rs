@@ -3,8 +3,8 @@
 use crate::model::{DefaultClip, PoseArgs, Posed};
 use crate::terminal;
 use anyhow::Result;
-use fire_core::{Bounds, Clip, DrawList, DrawListArena, ItemKind, Model, NodeId, Player, Scene};
 use fire_core::Topology;
+use fire_core::{Bounds, Clip, DrawList, DrawListArena, ItemKind, Model, NodeId, Player, Scene};
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

@@ -52,7 +52,12 @@ impl Interface {
             side.default_size(panel::WIDTH).size_range(panel::WIDTH..=width / 2.0).show(ui, |ui| {
                 let area = ScrollArea::vertical().auto_shrink(false);
                 area.content_margin(theme::panel().inner_margin).show(ui, |ui| {
-                    panel::show(ui, (document, settings), (&mut self.tree, &mut self.times), actions);
+                    panel::show(
+                        ui,
+                        (document, settings),
+                        (&mut self.tree, &mut self.times),
+                        actions,
+                    );
                 });
             });
             if !document.model().labels(ItemKind::Clip).is_empty() {

@@ -97,19 +97,22 @@ fn action_of(key: Key) -> Option<Action> {
 pub fn help(context: &egui::Context) -> bool {
     let modal = egui::Modal::new("help".into()).frame(theme::card().inner_margin(20));
     let shown = modal.show(context, |ui| {
-        egui::ScrollArea::vertical().min_scrolled_height(ui.content_rect().height() - 60.0).show(ui, |ui| {
-            egui::Grid::new("keys").spacing([24.0, 3.0]).min_row_height(18.0).show(ui, |ui| {
-                for (title, rows) in ["Mouse", "Keys"].into_iter().zip(HELP) {
-                    ui.heading(title);
-                    ui.end_row();
-                    for (input, effect) in rows {
-                        ui.label(RichText::new(*input).color(theme::ACCENT));
-                        ui.label(*effect);
+        egui::ScrollArea::vertical().min_scrolled_height(ui.content_rect().height() - 60.0).show(
+            ui,
+            |ui| {
+                egui::Grid::new("keys").spacing([24.0, 3.0]).min_row_height(18.0).show(ui, |ui| {
+                    for (title, rows) in ["Mouse", "Keys"].into_iter().zip(HELP) {
+                        ui.heading(title);
                         ui.end_row();
+                        for (input, effect) in rows {
+                            ui.label(RichText::new(*input).color(theme::ACCENT));
+                            ui.label(*effect);
+                            ui.end_row();
+                        }
                     }
-                }
-            });
-        });
+                });
+            },
+        );
     });
     !shown.backdrop_response.clicked()
 }

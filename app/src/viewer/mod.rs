@@ -223,7 +223,10 @@ impl Viewer {
                     let read = stage.renderer.read_pixels(picture.target).map_err(Into::into);
                     match read.and_then(|it| screenshot::save(&it, document.file.as_deref())) {
                         Ok(file) => self.notices.say(format!("Saved {}", short_name(&file))),
-                        Err(error) => self.notices.error = Some(terminal::escape(terminal::with_causes(&error))),
+                        Err(error) => {
+                            self.notices.error =
+                                Some(terminal::escape(terminal::with_causes(&error)))
+                        }
                     }
                 }
             }

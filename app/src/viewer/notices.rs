@@ -67,7 +67,8 @@ fn banner(ui: &mut Ui, message: &str, width: f32) -> bool {
     let card = theme::card().stroke(Stroke::new(1.0, theme::ERROR)).show(ui, |ui| {
         ui.set_width(width);
         let title = RichText::new("Error").color(theme::ERROR);
-        let (_, close) = egui::Sides::new().show(ui, |ui| ui.label(title), |ui| ui.button("Dismiss"));
+        let (_, close) =
+            egui::Sides::new().show(ui, |ui| ui.label(title), |ui| ui.button("Dismiss"));
         ui.add(Label::new(message).wrap());
         close.clicked()
     });

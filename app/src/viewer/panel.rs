@@ -74,7 +74,8 @@ fn view(ui: &mut Ui, document: &mut Document, settings: &mut Settings, actions: 
     }
     if count(ItemKind::Variant) > 0 {
         let name = |variant: Option<_>| {
-            variant.map_or("Default".into(), |it| document.item_name(ItemKind::Variant, "Variant", it))
+            variant
+                .map_or("Default".into(), |it| document.item_name(ItemKind::Variant, "Variant", it))
         };
         let variants = none_or(0..count(ItemKind::Variant));
         let chosen = row(ui, "Variant", |ui| choice(ui, document.variant(), variants, name));
@@ -100,7 +101,11 @@ fn light(ui: &mut Ui, settings: &mut Settings, actions: &mut Vec<Action>) {
     let chosen = row(ui, "Environment", |ui| choice(ui, file, none_or(file), name));
     actions.extend(chosen.map(|_| Action::Studio));
     let choices = &mut settings.choices;
-    slider(ui, "Rotation", Slider::new(&mut choices.rotation, -180.0..=180.0).suffix("°").max_decimals(0));
+    slider(
+        ui,
+        "Rotation",
+        Slider::new(&mut choices.rotation, -180.0..=180.0).suffix("°").max_decimals(0),
+    );
     let exposure = Slider::new(&mut choices.exposure, 1.0 / 64.0..=64.0).logarithmic(true);
     slider(ui, "Exposure", exposure.suffix("×").max_decimals(2));
     named_choice(ui, "Tone map", &mut choices.tone_mapping, &CURVES);

@@ -12,9 +12,12 @@ const TEXT: Color32 = Color32::from_rgb(0xd5, 0xd9, 0xe0);
 pub fn apply(context: &egui::Context) {
     context.set_theme(Theme::Dark);
     context.style_mut_of(Theme::Dark, |style| {
-        for (text, size) in
-            [(TextStyle::Heading, 17.0), (TextStyle::Body, 13.5), (TextStyle::Button, 13.5), (TextStyle::Small, 12.0)]
-        {
+        for (text, size) in [
+            (TextStyle::Heading, 17.0),
+            (TextStyle::Body, 13.5),
+            (TextStyle::Button, 13.5),
+            (TextStyle::Small, 12.0),
+        ] {
             style.text_styles.insert(text, FontId::proportional(size));
         }
         style.interaction.selectable_labels = false;

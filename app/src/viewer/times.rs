@@ -34,7 +34,11 @@ impl Times {
         ui.label(RichText::new(summary).small().weak());
         // The picture is offscreen, so it has no phases of presenting.
         let of_windows = ["presentation", "acquire_wait", "present"];
-        table(ui, "CPU", &report.phases().filter(|it| !of_windows.contains(&it.0)).collect::<Vec<_>>());
+        table(
+            ui,
+            "CPU",
+            &report.phases().filter(|it| !of_windows.contains(&it.0)).collect::<Vec<_>>(),
+        );
 
         let mut passes: Vec<(&str, Duration)> = Vec::new();
         for (name, time) in report.gpu_times() {

@@ -132,7 +132,9 @@ fn row(
     let arrow = Rect::from_x_y_ranges(left..=left + 18.0, line.y_range());
     let toggled = children(scene, node).next().is_some() && {
         let arrow = ui.interact(arrow, ui.id().with((node, "arrow")), Sense::CLICK);
-        let icon = arrow.clone().with_new_rect(Rect::from_center_size(arrow.rect.center(), vec2(9.0, 9.0)));
+        let icon = arrow
+            .clone()
+            .with_new_rect(Rect::from_center_size(arrow.rect.center(), vec2(9.0, 9.0)));
         egui::collapsing_header::paint_default_icon(ui, f32::from(open), &icon);
         arrow.clicked()
     };

@@ -86,11 +86,13 @@ impl Viewport {
         let (drag, extent) = (response.drag_delta() * ui.pixels_per_point(), self.extent);
         let drag = Vec2::new(drag.x, drag.y);
         if drag != Vec2::ZERO {
-            let turns = response.dragged_by(PointerButton::Primary) && !ui.input(|it| it.modifiers.shift);
+            let turns =
+                response.dragged_by(PointerButton::Primary) && !ui.input(|it| it.modifiers.shift);
             let orbit = self.take_hold(document);
             if turns { orbit.turn(drag, extent) } else { orbit.pan(drag, extent) }
         }
-        let zoom = ui.input(|it| it.zoom_delta() * (it.smooth_scroll_delta.y / SCROLL_TO_DOUBLE).exp2());
+        let zoom =
+            ui.input(|it| it.zoom_delta() * (it.smooth_scroll_delta.y / SCROLL_TO_DOUBLE).exp2());
         if response.hovered() && zoom != 1.0 {
             self.take_hold(document).zoom(zoom);
         }
@@ -100,7 +102,8 @@ impl Viewport {
         let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) else {
             return;
         };
-        let (pixel, Sight { camera, extent }) = ((pointer - self.rect.min) * scale, self.sight(document));
+        let (pixel, Sight { camera, extent }) =
+            ((pointer - self.rect.min) * scale, self.sight(document));
         let hit = document.freeze().pick(&camera, extent, Vec2::new(pixel.x, pixel.y));
         document.selected = hit.map(|hit| hit.node);
         if let Some(hit) = hit.filter(|_| response.double_clicked()) {
@@ -126,7 +129,8 @@ impl Viewport {
         let matrix = self.sight(document).camera.view_projection(self.extent.aspect_ratio());
         let on_screen = |point: Vec3| {
             let clip: Vec4 = matrix * point.extend(1.0);
-            let at = self.rect.center() + egui::vec2(clip.x, -clip.y) / clip.w * self.rect.size() / 2.0;
+            let at =
+                self.rect.center() + egui::vec2(clip.x, -clip.y) / clip.w * self.rect.size() / 2.0;
             // Depth is reversed, so this is the near plane.
             (clip.z <= clip.w && at.is_finite()).then_some(at)
         };

@@ -154,6 +154,9 @@ impl Engine {
         let slot = &mut target.slots[target.next_slot];
 
         scene.follow_transforms(draws, workers);
+        if view.shadows.is_some() {
+            scene.tighten_bounds(draws);
+        }
         report.lap(Phase::Bounds, &mut clock);
 
         passes.viewpoints(view, (draws, scene), output.extent, viewpoints);

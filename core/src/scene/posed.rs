@@ -16,7 +16,8 @@ impl DrawList<'_> {
     /// [`Self::exact_bounds`] of one node with its descendants.
     pub fn branch_bounds(&self, node: NodeId) -> Result<Bounds, SceneError> {
         let (scene, top) = (self.scene(), self.scene().slot(node)?);
-        Ok(self.bounds_where(|item| scene.self_and_ancestors(item.node.0.index).any(|it| it == top)))
+        Ok(self
+            .bounds_where(|item| scene.self_and_ancestors(item.node.0.index).any(|it| it == top)))
     }
 
     fn bounds_where(&self, counts: impl Fn(&DrawItem) -> bool) -> Bounds {

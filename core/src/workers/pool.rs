@@ -7,19 +7,17 @@
 
 #![allow(unsafe_code)]
 
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, Ordering::*};
-use std::sync::{Arc, OnceLock};
-use std::thread::{self, JoinHandle, Thread};
-use std::time::{Duration, Instant};
+use super::system::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize, Ordering::*};
+use super::system::thread::{self, JoinHandle, Thread};
+use super::system::{FAN_OUT, Instant, OnceLock, spin_loop};
+use std::sync::Arc;
+use std::time::Duration;
 
 /// How long a thread looks for the next fork before it sleeps.
 const STAY_AWAKE: Duration = Duration::from_micros(200);
 
 /// How long the caller waits for the last jobs before it starts to nap between looks.
 const PATIENCE: Duration = Duration::from_millis(2);
-
-/// Each thread wakes this many others, so that no one makes all the system calls.
-const FAN_OUT: usize = 4;
 
 /// Runs the job with this number. It must not unwind.
 pub(super) type Task<'a> = &'a (dyn Fn(usize) + Sync);
@@ -94,7 +92,7 @@ impl Pool {
         let start = Instant::now();
         while shared.unfinished.0.load(Acquire) != 0 {
             match start.elapsed() {
-                waited if waited < STAY_AWAKE => std::hint::spin_loop(),
+                waited if waited < STAY_AWAKE => spin_loop(),
                 waited if waited < PATIENCE => thread::yield_now(),
                 _ => thread::sleep(STAY_AWAKE / 4),
             }
@@ -130,7 +128,7 @@ impl Shared {
                 self.work(thread, own);
                 idle_since = Some(Instant::now());
             } else if idle_since.is_some_and(|since| since.elapsed() < STAY_AWAKE) {
-                std::hint::spin_loop();
+                spin_loop();
             } else {
                 thread::park();
                 idle_since = Some(Instant::now());

@@ -6,13 +6,17 @@ mod alpha;
 mod colors;
 mod debug_views;
 mod deformation;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod frames;
 mod gate;
 mod geometry;
+#[cfg(target_os = "linux")]
+mod injection;
 mod lights;
 mod live_assets;
-mod overlay;
 mod outputs;
+mod overlay;
 mod paths;
 mod picking;
 mod pinhole;
@@ -20,5 +24,6 @@ mod shading;
 mod startup;
 mod streaming;
 mod textures;
+mod wandering;
 #[cfg(target_os = "linux")]
 mod window;

@@ -38,7 +38,13 @@ fn triangles_are_scaled_clipped_and_drawn_in_order_over_any_look() {
         let overlay = &mut rig.view.overlay;
         overlay.pixels_per_point = 2.0;
         square(overlay, 8.0, RED, None);
-        clipped_square(overlay, 99.0, ODD, None, Some([Vec2::new(4.0, -9.0), Vec2::new(99.0, 2.0)]));
+        clipped_square(
+            overlay,
+            99.0,
+            ODD,
+            None,
+            Some([Vec2::new(4.0, -9.0), Vec2::new(99.0, 2.0)]),
+        );
         clipped_square(overlay, 99.0, GREEN, None, Some([Vec2::splat(9.0), Vec2::splat(3.0)]));
         let expected = [(0..16, 16..32, RED), (8..32, 28..32, ODD)];
         assert_rectangles(&rig.picture(&mut filled(BLACK)), &expected);

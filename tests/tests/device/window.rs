@@ -1,15 +1,11 @@
 //! Presenting to a real window, with present fences where the driver has them, and without.
 
+use crate::desktop::{extent_of, open_window};
 use fire_backend_vulkan::Config;
 use fire_core::*;
 use fire_tests::device::*;
 use std::sync::Arc;
-use winit::application::ApplicationHandler;
-use winit::dpi::PhysicalSize;
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::platform::x11::EventLoopBuilderExtX11;
-use winit::window::{Window, WindowId};
+use winit::window::Window;
 
 /// More than any swapchain has images, so that every semaphore and fence is used again.
 const FRAMES: usize = 8;
@@ -20,9 +16,8 @@ fn exercise(window: &Arc<Window>, config: &Config) {
     let mut rig = Rig::new(config, RendererConfig::default());
     let offscreen = rig.target;
     let owners = Arc::strong_count(window);
-    let size = |size: PhysicalSize<u32>| Extent::new(size.width, size.height);
     let attach = |rig: &mut Rig| {
-        let extent = size(window.inner_size());
+        let extent = extent_of(window);
         rig.renderer.create_window_target(window.clone(), extent, PresentMode::Fifo).unwrap()
     };
     let draw_several = |rig: &mut Rig, content: &mut SceneContent| {
@@ -32,7 +27,7 @@ fn exercise(window: &Arc<Window>, config: &Config) {
 
     rig.target = attach(&mut rig);
     let first = draw_several(&mut rig, &mut content);
-    assert_eq!(first.extent, size(window.inner_size()));
+    assert_eq!(first.extent, extent_of(window));
 
     for mode in [PresentMode::Immediate, PresentMode::Mailbox, PresentMode::Fifo] {
         rig.renderer.set_present_mode(rig.target, mode).unwrap();
@@ -59,37 +54,16 @@ fn exercise(window: &Arc<Window>, config: &Config) {
     assert_picture(&rig.picture(&mut content), 0, |_, _| RED);
 }
 
-struct Application {
-    finished: bool,
-}
-
-impl ApplicationHandler for Application {
-    fn resumed(&mut self, events: &ActiveEventLoop) {
-        for present_fences in [true, false] {
-            let attributes =
-                Window::default_attributes().with_inner_size(PhysicalSize::new(96, 64));
-            let window = Arc::new(events.create_window(attributes.with_resizable(false)).unwrap());
-            validated(|config| {
-                let mut config = config.clone();
-                (config.window, config.present_fences) =
-                    (Some(window.clone().into()), present_fences);
-                exercise(&window, &config);
-            });
-            assert_eq!(Arc::strong_count(&window), 1);
-        }
-        self.finished = true;
-        events.exit();
-    }
-
-    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, _: WindowEvent) {}
-}
-
-/// One test, because a process can have only one event loop.
 #[test]
 #[ignore = "needs a Vulkan device"]
 fn a_window_outlasts_dropped_frames_and_new_swapchains_with_and_without_present_fences() {
-    let events = EventLoop::builder().with_x11().with_any_thread(true).build().unwrap();
-    let mut application = Application { finished: false };
-    events.run_app(&mut application).unwrap();
-    assert!(application.finished);
+    for present_fences in [true, false] {
+        let window = open_window();
+        validated(|config| {
+            let mut config = config.clone();
+            (config.window, config.present_fences) = (Some(window.clone().into()), present_fences);
+            exercise(&window, &config);
+        });
+        assert_eq!(Arc::strong_count(&window), 1);
+    }
 }

@@ -2,137 +2,144 @@
 
 use fire_backend_mock::*;
 use fire_core::*;
-use fire_tests::decode::assert_draws;
-use fire_tests::model::ModelledScene;
-use fire_tests::rig::{Rig, SIZE, StrictProbe, both_devices, serial_config, view_from};
+use fire_tests::decode::summary;
+use fire_tests::effort;
+use fire_tests::rig::{Rig, SIZE, StrictProbe, both_devices};
+use fire_tests::tour::{self, Host, Look};
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// A session in which one call is due to fail.
-struct Script {
-    probe: Probe,
+/// A tour in which one call is due to fail.
+struct Run {
+    probe: StrictProbe,
+    window: MockWindow,
     fault: Option<Fault>,
     failures: usize,
+    /// The summary of each complete frame.
+    frames: Vec<Vec<String>>,
 }
 
-impl Script {
-    /// Runs `step`, and again if the fault made it fail. `None` once the device is lost.
-    fn attempt<T>(&mut self, mut step: impl FnMut() -> Result<T, Error>) -> Option<T> {
-        let found = match catch_unwind(AssertUnwindSafe(&mut step)) {
-            Ok(Ok(value)) => return Some(value),
-            Ok(Err(Error::Device(DeviceError::OutOfMemory))) => Fault::OutOfMemory,
-            Ok(Err(Error::Device(DeviceError::SurfaceLost))) => Fault::SurfaceLost,
-            Ok(Err(Error::Device(DeviceError::DeviceLost))) => Fault::DeviceLost,
-            Ok(Err(error)) => panic!("no fault explains: {error}"),
-            Err(payload) if payload.is::<InjectedPanic>() => Fault::Panic,
-            Err(payload) => std::panic::resume_unwind(payload),
-        };
-        self.failures += 1;
-        assert_eq!((Some(found), self.failures), (self.fault, 1));
-        (found != Fault::DeviceLost).then(|| self.attempt(step))?
+impl Host for Run {
+    type Backend = Mock;
+
+    fn window(&self) -> (MockWindow, Extent) {
+        (self.window.clone(), self.window.size())
     }
 
-    fn create_renderer(
-        &mut self,
-        device: &MockConfig,
-        plan: impl Fn(&Probe),
-    ) -> Option<Renderer<Mock>> {
-        let mut config = serial_config();
-        (config.recording, config.gpu_timings) = (Recording::Participants(2), true);
-        let mut mock = Some(Mock::with_config(device.clone()));
-        self.probe = mock.as_ref().unwrap().probe();
-        plan(&self.probe);
+    fn disturb_window(&mut self) -> Extent {
+        self.window.lose_surface();
+        self.window.resize(20, 30);
+        self.window.size()
+    }
+
+    fn attempt<T>(&mut self, mut step: impl FnMut() -> Result<Option<T>, Error>) -> Option<T> {
+        // The surface that the tour loses costs one try, and the fault another.
+        for _ in 0..3 {
+            let found = match catch_unwind(AssertUnwindSafe(&mut step)) {
+                Ok(Ok(Some(value))) => return Some(value),
+                Ok(Ok(None)) => continue,
+                Ok(Err(Error::Device(DeviceError::OutOfMemory))) => Fault::OutOfMemory,
+                Ok(Err(Error::Device(DeviceError::SurfaceLost))) => Fault::SurfaceLost,
+                Ok(Err(Error::Device(DeviceError::DeviceLost))) => Fault::DeviceLost,
+                Ok(Err(error)) => panic!("no fault explains: {error}"),
+                Err(payload) if payload.is::<InjectedPanic>() => Fault::Panic,
+                Err(payload) => std::panic::resume_unwind(payload),
+            };
+            self.failures += 1;
+            assert_eq!((Some(found), self.failures), (self.fault, 1));
+            if found == Fault::DeviceLost {
+                return None;
+            }
+        }
+        panic!("a step never succeeds");
+    }
+
+    fn shown(&mut self) {
+        self.frames.push(summary(&self.probe.last_frame().unwrap()));
+    }
+}
+
+impl Run {
+    /// Returns once the device has been dropped.
+    fn new(device: &MockConfig, look: Look, planned: Option<(CallKind, usize, Fault)>) -> Self {
+        let mock = Mock::with_config(device.clone());
+        let (probe, window) = (StrictProbe(mock.probe()), MockWindow::new(SIZE.width, SIZE.height));
+        planned.into_iter().for_each(|(kind, nth, fault)| probe.fail(kind, nth, fault));
+        let fault = planned.map(|(.., fault)| fault);
+        let mut run = Self { probe, window, fault, failures: 0, frames: Vec::new() };
+
         // A renderer that cannot be made takes its device with it.
-        let spare = || Mock::with_config(device.clone());
-        self.attempt(|| Renderer::with_config(mock.take().unwrap_or_else(spare), config.clone()))
-            .filter(|_| self.failures == 0)
-    }
-
-    /// Loads, draws, edits, resizes, loses the surface, reads back and shuts down.
-    fn run(&mut self, mut renderer: Renderer<Mock>, scene: &mut ModelledScene) -> Option<()> {
-        let window = MockWindow::new(SIZE.width, SIZE.height);
-        let screen = self
-            .attempt(|| renderer.create_window_target(window.clone(), SIZE, PresentMode::Fifo))?;
-        let image = self.attempt(|| renderer.create_offscreen_target(SIZE))?;
-        let (mut arena, mut view) =
-            (DrawListArena::with_workers(Workers::new(1)), view_from(100.0));
-        view.background = Background::srgb8([1, 2, 3]);
-        let mut mode = DrawMode::Batched;
-        for frame in 0..9 {
-            match frame {
-                2 => scene.edit_assets(),
-                3 => scene.grow(70),
-                4 => {
-                    window.resize(20, 30);
-                    self.attempt(|| renderer.resize(screen, window.size()))?;
-                    self.attempt(|| renderer.resize(image, window.size()))?;
-                }
-                5 => window.lose_surface(),
-                6 => mode = DrawMode::PerDraw,
-                _ => {}
-            }
-            renderer.set_draw_mode(mode);
-            let target = if frame < 7 { screen } else { image };
-            let expected = scene.expected();
-            let draws = arena.freeze(&mut scene.content);
-            let mut skipped = 0;
-            while !self.attempt(|| renderer.draw_frame(target, &draws, &view))?.is_shown() {
-                skipped += 1;
-                assert!(skipped <= 1 + usize::from(frame == 5), "frame {frame} is never shown");
-            }
-            assert_draws(&self.probe.last_frame().unwrap(), &expected, draws.assets(), mode);
+        let (mut mock, mut content) = (Some(mock), look.content());
+        let mut create =
+            || mock.take().map(|it| Renderer::with_config(it, tour::config())).transpose();
+        let renderer = run.attempt(|| create().map(Some)).flatten();
+        if renderer.and_then(|it| tour::run(&mut run, it, look, &mut content)).is_none() {
+            assert_eq!(run.failures, 1);
+            let mut rig = Rig::empty();
+            (rig.content, rig.view) = (content, look.view());
+            assert!(rig.show().draws().len() >= 4, "a new renderer draws the same assets");
         }
-        let picture = self.attempt(|| renderer.read_pixels(image))?;
-        assert_eq!(picture.pixel(19, 29), Some([1, 2, 3, 255]));
-        self.attempt(|| renderer.destroy_target(image))
+        assert!(!run.window.has_surface());
+        run
     }
 }
 
-fn scene() -> ModelledScene {
-    let mut scene = ModelledScene::new(5);
-    scene.grow(40);
-    scene
-}
-
-/// Runs the script with one fault, or none, and returns the probe of its dropped device.
-fn run_script(device: &MockConfig, planned: Option<(CallKind, usize, Fault)>) -> StrictProbe {
-    let fault = planned.map(|(.., fault)| fault);
-    let mut script = Script { probe: Mock::new().probe(), fault, failures: 0 };
-    let plan =
-        |probe: &Probe| planned.into_iter().for_each(|(kind, n, fault)| probe.fail(kind, n, fault));
-    let mut scene = scene();
-    let finished = script.create_renderer(device, plan).and_then(|it| script.run(it, &mut scene));
-    if finished.is_none() {
-        let mut rig = Rig::empty();
-        let expected = scene.expected();
-        (rig.content, rig.view) = (scene.content, view_from(100.0));
-        assert_draws(&rig.show(), &expected, &rig.content.assets, DrawMode::Batched);
-    }
-    assert_eq!(script.probe.pending_faults(), 0);
-    StrictProbe(script.probe)
-}
-
-/// Fails each call that can fail in this way, and checks that those include `kinds`.
+/// Fails each call that can fail in this way, and checks that those include `kinds`. Of the many
+/// calls of one kind, an ordinary run takes some that are evenly spread.
 fn sweep(fault: Fault, kinds: &[CallKind]) {
-    let (mut reached, mut broken) = (BTreeSet::new(), Vec::new());
-    for device in both_devices() {
-        let clean = run_script(&device, None);
+    let (mut reached, mut broken, mut runs) = (BTreeSet::new(), Vec::new(), 0);
+    let [desktop, minimal] = both_devices();
+    let most = |quick| effort(if fault == Fault::Panic { 3 } else { quick }, usize::MAX);
+    for (device, look, most) in [
+        (&desktop, Look::Full, most(12)),
+        (&minimal, Look::Full, most(3)),
+        (&desktop, Look::Plain, most(usize::MAX)),
+        (&minimal, Look::Plain, most(usize::MAX)),
+    ] {
+        let clean = Run::new(device, look, None);
         for &kind in CallKind::ALL.iter().filter(|kind| kind.faults().contains(&fault)) {
-            // The calls of a long run of draws and bindings are alike.
-            let most = if fault == Fault::Panic { 12 } else { usize::MAX };
-            for nth in 0..clean.count(kind).min(most) {
-                reached.insert(kind);
-                let run = || drop(run_script(&device, Some((kind, nth, fault))));
-                broken.extend(catch_unwind(AssertUnwindSafe(run)).is_err().then_some((kind, nth)));
+            let count = clean.probe.count(kind);
+            // Among thousands of draws and bindings, neighbours unwind through the same code.
+            let most = if fault == Fault::Panic { most.min(40) } else { most };
+            for nth in (0..count).rev().step_by(count.div_ceil(most).max(1)) {
+                let check = || {
+                    let run = Run::new(device, look, Some((kind, nth, fault)));
+                    let is_cut_short = fault == Fault::DeviceLost || run.frames.is_empty();
+                    assert!(is_cut_short || run.frames.len() == clean.frames.len());
+                    assert!(clean.frames.starts_with(&run.frames), "a frame differs");
+                    // How many calls streaming takes depends on when its assets arrive.
+                    let has_failed = run.probe.pending_faults() == 0;
+                    assert!(has_failed || device.background_queue);
+                    has_failed
+                };
+                runs += 1;
+                match catch_unwind(AssertUnwindSafe(check)) {
+                    Ok(has_failed) => reached.extend(has_failed.then_some(kind)),
+                    Err(_) => broken.push((look, device.background_queue, kind, nth)),
+                }
+                assert!(broken.len() < 10, "{broken:?}");
             }
         }
     }
+    println!("{runs} tours with {fault:?}");
     assert_eq!(broken, []);
     assert!(kinds.iter().all(|kind| reached.contains(kind)), "only {reached:?}");
 }
 
 fn kinds_with(fault: Fault) -> Vec<CallKind> {
     CallKind::ALL.iter().copied().filter(|kind| kind.faults().contains(&fault)).collect()
+}
+
+#[test]
+fn the_full_tour_takes_in_every_pass_and_the_upload_thread() {
+    let run = Run::new(&MockConfig::default(), Look::Full, None);
+    let submissions = run.probe.submissions();
+    let passes = submissions.iter().flat_map(|it| it.passes().map(|pass| pass.label));
+    let expected = "backdrop bloom forward ground occlusion outputs prefilter shadow sky tone_map \
+        transmission";
+    assert_eq!(BTreeSet::from_iter(passes), expected.split(' ').collect());
+    let copies = run.probe.events_of(CallKind::CopyToImage);
+    assert!(copies.iter().any(|event| event.thread != std::thread::current().id()));
 }
 
 #[test]
@@ -154,8 +161,7 @@ fn every_presentation_call_meets_each_of_its_faults_once() {
 
 #[test]
 fn every_kind_of_recorder_call_panics() {
-    use CallKind::*;
-    sweep(Fault::Panic, &[BeginCommands, CopyBuffer, CopyFromImage, Blit, Execute, DrawIndirect]);
+    sweep(Fault::Panic, &kinds_with(Fault::Panic));
 }
 
 #[test]

@@ -1,11 +1,12 @@
 //! Streamed uploads, with and without a background queue.
 
-use fire_backend_mock::{CallKind as Kind, Fault, MockConfig};
+use fire_backend_mock::{CallKind as Kind, Fault, InjectedPanic, MockConfig, Outcome};
 use fire_core::glam::Vec3;
 use fire_core::*;
 use fire_tests::content::{add_textured_drawable, checker, place, triangle_data, triangles};
 use fire_tests::decode::instances;
 use fire_tests::rig::{Rig, both_devices};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 /// Makes a mesh large enough for the background.
@@ -76,6 +77,20 @@ fn streaming_goes_on_after_any_allocation_or_submission_fails() {
             rig.probe.cancel_faults();
             assert_eq!(rig.probe.violations(), [], "{kind:?} {nth}");
         }
+    }
+}
+
+#[test]
+fn a_panic_in_the_background_resumes_on_the_caller_and_streaming_goes_on() {
+    // Only uploads make these calls: a mesh's page, its vertices, and a texture.
+    for (kind, nth) in [(Kind::CopyBuffer, 0), (Kind::CopyBuffer, 1), (Kind::CopyToImage, 0)] {
+        let mut rig = streaming_rig(MockConfig::default());
+        rig.probe.fail(kind, nth, Fault::Panic);
+        let payload = catch_unwind(AssertUnwindSafe(|| stream_in(&mut rig))).unwrap_err();
+        assert!(payload.is::<InjectedPanic>());
+        let failed = rig.probe.events().into_iter().find(|it| it.outcome == Outcome::Panicked);
+        assert_ne!(failed.unwrap().thread, std::thread::current().id());
+        stream_in(&mut rig).unwrap();
     }
 }
 

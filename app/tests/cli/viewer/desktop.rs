@@ -75,9 +75,14 @@ impl Desktop {
         let screen = self.screen();
         let found = screen.iter().enumerate().filter(|(_, pixel)| **pixel == color);
         let pixels = found.map(|(at, _)| (at % SCREEN_WIDTH, at / SCREEN_WIDTH));
-        pixels.map(|(x, y)| Patch { left: x, top: y, right: x + 1, bottom: y + 1 }).reduce(|a, b| {
-            Patch { left: a.left.min(b.left), right: a.right.max(b.right), bottom: b.bottom, ..a }
-        })
+        pixels.map(|(x, y)| Patch { left: x, top: y, right: x + 1, bottom: y + 1 }).reduce(
+            |a, b| Patch {
+                left: a.left.min(b.left),
+                right: a.right.max(b.right),
+                bottom: b.bottom,
+                ..a
+            },
+        )
     }
 
     pub fn pixel(&self, (x, y): (usize, usize)) -> Color {
@@ -162,7 +167,9 @@ impl Viewer<'_> {
     /// Each step gets a frame, however busy the machine is.
     pub fn drag(&self, (x, y): (usize, usize), button: u8, right: usize) {
         let moved = format!("mousemove {} {y}", x + right);
-        for step in [format!("mousemove {x} {y} mousedown {button}"), moved, format!("mouseup {button}")] {
+        for step in
+            [format!("mousemove {x} {y} mousedown {button}"), moved, format!("mouseup {button}")]
+        {
             self.desktop.xdotool(&step);
             self.wait_for_quiet(Duration::from_millis(300));
         }
@@ -193,4 +200,3 @@ impl Viewer<'_> {
         assert!(status.success(), "{status}");
     }
 }
-

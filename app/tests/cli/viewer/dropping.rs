@@ -13,7 +13,8 @@ const VERSION: u32 = 5;
 /// Returns once the viewer has taken the file.
 pub fn drop_file(desktop: &Desktop, viewer: &Viewer<'_>, file: &Path) {
     let (server, screen) = x11rb::connect(Some(&desktop.display)).unwrap();
-    let atom = |name: &str| server.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+    let atom =
+        |name: &str| server.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
     let (source, target) = (server.generate_id().unwrap(), viewer.window.parse().unwrap());
     let (root, class) = (server.setup().roots[screen].root, WindowClass::INPUT_ONLY);
     server.create_window(0, source, root, 0, 0, 1, 1, 0, class, 0, &Default::default()).unwrap();
@@ -32,7 +33,9 @@ pub fn drop_file(desktop: &Desktop, viewer: &Viewer<'_>, file: &Path) {
         _ => None,
     });
     let uri = format!("file://{}\r\n", file.display()).replace(' ', "%20");
-    server.change_property8(PropMode::REPLACE, target, request.property, list, uri.as_bytes()).unwrap();
+    server
+        .change_property8(PropMode::REPLACE, target, request.property, list, uri.as_bytes())
+        .unwrap();
     let answer = xproto::SelectionNotifyEvent {
         response_type: xproto::SELECTION_NOTIFY_EVENT,
         sequence: 0,

@@ -25,7 +25,8 @@ const PLAIN: &str = "--tonemap none --msaa 1 --shadows off";
 fn write_cubes(folder: &Folder, name: &str, colors: &[Color]) {
     folder.write_cube(name, |document| {
         let primitive = document["meshes"][0]["primitives"][0].take();
-        let each = |item: &dyn Fn(usize) -> serde_json::Value| (0..colors.len()).map(item).collect();
+        let each =
+            |item: &dyn Fn(usize) -> serde_json::Value| (0..colors.len()).map(item).collect();
         document["materials"] = each(&|index| {
             let [red, green, blue] = colors[index].map(|byte| byte / 255);
             let factors = json!({"baseColorFactor": [red, green, blue, 1]});

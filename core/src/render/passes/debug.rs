@@ -106,7 +106,11 @@ impl Debug {
         };
         let edges = edges.onto(gpu, Surface { canvas: Canvas::Output, desc: output })?;
         let filled = slopes.whole().transition(ImageState::Attachment, ImageState::Sampled);
-        script.steps.extend([Step::Transition(filled), Step::FollowOutput, Step::Fullscreen(edges)]);
+        script.steps.extend([
+            Step::Transition(filled),
+            Step::FollowOutput,
+            Step::Fullscreen(edges),
+        ]);
         Ok(())
     }
 

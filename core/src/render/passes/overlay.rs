@@ -58,7 +58,8 @@ impl OverlayLayer {
         let (canvas, load) = (Canvas::View(layer.view), Load::Clear([0.0; 4]));
         let colors = [AttachmentPlan { canvas, load, store: true, resolve: None }];
         let colors = colors.into_iter().collect();
-        let plan = PassPlan { name: "overlay", extent: output.extent, formats, colors, depth: None };
+        let plan =
+            PassPlan { name: "overlay", extent: output.extent, formats, colors, depth: None };
         let stride = size_of::<Vertex>() as u32;
         let streams = [0, 8, 16].map(|offset| VertexStream { offset, stride });
 

@@ -109,6 +109,7 @@ pub(crate) struct Extents {
     /// Around everything that is drawn.
     pub(crate) bounds: Bounds,
     pub(crate) changed_at: Revision,
+    tightened_at: Revision,
     /// When a chunk's `drawn` or `mirrored` last changed.
     pub(crate) masks_changed_at: Revision,
 }
@@ -166,6 +167,30 @@ impl Extents {
         if results.iter().any(|(_, masks_changed)| *masks_changed) {
             self.masks_changed_at = revision;
         }
+    }
+
+    /// Makes `bounds` exact. Otherwise it may still reach to where drawables used to be, which costs
+    /// culling little, but would make shadows depend on earlier frames.
+    pub(super) fn tighten(&mut self, scene: &Scene, batches: &Batches, poses: &Poses) {
+        if std::mem::replace(&mut self.tightened_at, self.changed_at) == self.changed_at {
+            return;
+        }
+        let (outer, mut exact) = (self.bounds, Bounds::EMPTY);
+        let is_outermost =
+            |it: Bounds| it.min.cmple(outer.min).any() || it.max.cmpge(outer.max).any();
+        // The outermost go first, since what they then cover spares most of the others.
+        for first_pass in [true, false] {
+            for (index, chunk) in self.chunks.iter_mut().enumerate() {
+                let loose = chunk.bounds();
+                if (!first_pass || is_outermost(loose)) && exact.union(loose) != exact {
+                    if chunk.growth > 0 {
+                        chunk.update(index, chunk.drawn, scene, batches, poses);
+                    }
+                    exact = exact.union(chunk.bounds());
+                }
+            }
+        }
+        self.bounds = exact;
     }
 
     /// The world boxes and matrices of four batched slots of a chunk.

@@ -67,4 +67,9 @@ impl PreparedScene {
         self.extents.invalidate(self.poses.moved_slots());
         self.extents.update(draws, &self.batches, &self.poses, workers);
     }
+
+    /// Makes the scene's bounds exact, for a frame that fits shadow maps to them.
+    pub(super) fn tighten_bounds(&mut self, draws: &DrawList<'_>) {
+        self.extents.tighten(draws.scene(), &self.batches, &self.poses);
+    }
 }

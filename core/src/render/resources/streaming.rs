@@ -9,11 +9,12 @@ use super::texture::{Filled, TextureKey};
 use super::{Compiler, Copies};
 use crate::backend::DeviceError;
 use crate::id::Tag;
-use crate::render::device::{Gpu, Owned, Uploader};
+use crate::render::device::{Gpu, Owned, Upload, Uploader};
 use crate::render::{Error, Uploads};
 use crate::revision::Revision;
 use crate::{MaterialId, Mesh, MeshId, RenderAssets, Texture};
 use rustc_hash::FxHashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{self, JoinHandle};
 
@@ -119,8 +120,11 @@ impl Compiler<'_, '_> {
                 if allowance.is_some_and(|allowance| !allowance.spend(0, TINY_SHARES)) {
                     return Ok(Route::Later);
                 }
-                let result = self.streamer.tickets.remove(&ticket).flatten();
-                result.map_or(Ok(Route::Later), |result| result.map(Route::Arrived))
+                match self.streamer.tickets.remove(&ticket).flatten() {
+                    Some(Ok(result)) => result.map(Route::Arrived),
+                    Some(Err(panic)) => resume_unwind(panic),
+                    None => Ok(Route::Later),
+                }
             }
             (_, None) => Ok(Route::Now),
             (Some(false), Some(_)) => Ok(Route::Later),
@@ -158,9 +162,13 @@ impl Compiler<'_, '_> {
 
 type Ticket = (AssetKey, Revision);
 
+/// How an upload ended. A panic resumes in the `prepare` that asks for the asset, as it would have
+/// without the thread.
+type Delivery = thread::Result<Result<Arrival, Error>>;
+
 struct Worker {
     requests: Sender<(Request, Revision)>,
-    results: Receiver<(Ticket, Result<Arrival, Error>)>,
+    results: Receiver<(Ticket, Delivery)>,
     thread: JoinHandle<()>,
 }
 
@@ -169,7 +177,7 @@ pub(super) struct Streamer {
     idle: Option<Box<Gpu>>,
     worker: Option<Worker>,
     /// What was sent, with its result once that is back.
-    tickets: FxHashMap<Ticket, Option<Result<Arrival, Error>>>,
+    tickets: FxHashMap<Ticket, Option<Delivery>>,
 }
 
 impl Streamer {
@@ -201,13 +209,8 @@ impl Streamer {
     /// Takes in what the thread has finished.
     pub(super) fn collect(&mut self) {
         let Some(worker) = &self.worker else { return };
-        let ended = worker.thread.is_finished();
         self.tickets
             .extend(worker.results.try_iter().map(|(ticket, result)| (ticket, Some(result))));
-        if ended {
-            // Only a panic ends it early. Asking for these again reports that.
-            self.tickets.retain(|_, result| result.is_some());
-        }
     }
 
     /// Frees the results that `unwanted` picks.
@@ -219,7 +222,7 @@ impl Streamer {
         let picked = self
             .tickets
             .extract_if(|(key, revision), result| result.is_some() && unwanted(key, *revision));
-        for arrival in picked.filter_map(|(_, result)| result?.ok()) {
+        for arrival in picked.filter_map(|(_, result)| result?.ok()?.ok()) {
             arrival.retire(gpu);
         }
     }
@@ -240,7 +243,7 @@ impl Streamer {
 fn serve(
     mut gpu: Box<Gpu>,
     inbox: &Receiver<(Request, Revision)>,
-    outbox: &Sender<(Ticket, Result<Arrival, Error>)>,
+    outbox: &Sender<(Ticket, Delivery)>,
 ) {
     use std::sync::mpsc::TryRecvError::{Disconnected, Empty};
     let mut uploader = Uploader::for_background();
@@ -255,7 +258,8 @@ fn serve(
                 else {
                     break;
                 };
-                let result = gpu.guarded(|gpu| request.upload(gpu, &mut uploader));
+                let upload = || gpu.guarded(|gpu| request.upload(gpu, &mut uploader));
+                let result = catch_unwind(AssertUnwindSafe(upload));
                 // The renderer listens until this thread has ended.
                 _ = outbox.send(((request.key(), revision), result));
             }
@@ -284,27 +288,28 @@ impl Request {
     /// Returns when the device has the data.
     fn upload(&self, gpu: &mut Gpu, uploader: &mut Uploader) -> Result<Arrival, Error> {
         let mut upload = uploader.begin();
-        let arrival = match self {
+        let deliver =
+            |upload: Upload<'_>, gpu: &mut Gpu| upload.finish(gpu).and_then(|_| gpu.wait_for_all());
+        // Each is built whole, so that an error or a panic retires it.
+        match self {
             Self::Texture(key, texture) => {
-                Arrival::Texture(Filled::for_key(gpu, &mut upload, *key, texture)?)
+                let filled = Filled::for_key(gpu, &mut upload, *key, texture)?;
+                Ok(Arrival::Texture(gpu.build(|new| {
+                    let filled = new.absorb(filled);
+                    deliver(upload, new.gpu).map(|()| filled)
+                })?))
             }
             Self::Mesh(id, mesh) => {
                 let packed = Packed::new(*id, mesh, gpu.info())?;
                 let page = BlankPage::new(gpu, &mut upload, FIRST_BYTE + packed.size)?;
-                match packed.write(gpu, &mut upload, (page.buffer, FIRST_BYTE)) {
-                    Ok(placed) => Arrival::Mesh { page, size: packed.size, placed },
-                    Err(error) => {
-                        gpu.retire([page]);
-                        return Err(error.into());
-                    }
-                }
-            }
-        };
-        match upload.finish(gpu).and_then(|_| gpu.wait_for_all()) {
-            Ok(()) => Ok(arrival),
-            Err(error) => {
-                arrival.retire(gpu);
-                Err(error.into())
+                let mut placed = None;
+                let page = gpu.build(|new| {
+                    let page = new.absorb(page);
+                    placed = Some(packed.write(new.gpu, &mut upload, (page.buffer, FIRST_BYTE))?);
+                    deliver(upload, new.gpu).map(|()| page)
+                })?;
+                let placed = placed.expect("the page was built, so the mesh was written");
+                Ok(Arrival::Mesh { page, size: packed.size, placed })
             }
         }
     }
