@@ -95,7 +95,7 @@ fn action_of(key: Key) -> Option<Action> {
 
 /// Returns whether the help stays open.
 pub fn help(context: &egui::Context) -> bool {
-    let modal = egui::Modal::new("help".into()).frame(theme::card().inner_margin(20));
+    let modal = egui::Modal::new(egui::Id::unique("help")).frame(theme::card().inner_margin(20));
     let shown = modal.show(context, |ui| {
         egui::ScrollArea::vertical().min_scrolled_height(ui.content_rect().height() - 60.0).show(
             ui,

@@ -26,7 +26,9 @@ impl Notices {
 
     pub fn show(&mut self, ui: &Ui, picture: Rect, files: &mut Files) {
         let area = |id: &'static str, side: Align2| {
-            Area::new(id.into()).pivot(side).fixed_pos(side.pos_in_rect(&picture.shrink(MARGIN)))
+            Area::new(egui::Id::unique(id))
+                .pivot(side)
+                .fixed_pos(side.pos_in_rect(&picture.shrink(MARGIN)))
         };
         let [model, environment] = files.errors();
         let errors = [model, environment, &mut self.drawing_error, &mut self.error];

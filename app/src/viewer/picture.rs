@@ -2,11 +2,11 @@
 
 use super::document::Document;
 use super::settings::{Choices, Settings};
-use fire_backend_vulkan::{Renderer, Vulkan};
-use fire_core::{Camera, Error, Extent, Filter, OverlayTexture, Sampler, TargetId, Wrap};
+use fire_backend_vulkan::{Renderer, TargetId};
+use fire_core::{Camera, Error, Extent, Filter, OverlayTexture, Sampler, Wrap};
 
 pub struct Picture {
-    pub target: TargetId<Vulkan>,
+    pub target: TargetId,
     pub texture: egui::TextureId,
     shows: Option<(Sight, Choices, u64)>,
     /// The frames that have been drawn since anything changed.

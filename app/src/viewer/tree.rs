@@ -121,7 +121,7 @@ fn row(
     actions: &mut Vec<Action>,
 ) -> bool {
     let (_, line) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
-    let response = ui.interact(line, ui.id().with(node), Sense::CLICK);
+    let response = ui.interact(line, ui.scope_id().with(node), Sense::CLICK);
     let (scene, selected) = (document.scene(), document.selected == Some(node));
     if selected || response.hovered() {
         let hovered = ui.visuals().widgets.inactive.bg_fill;
@@ -131,7 +131,7 @@ fn row(
     let left = line.left() + INDENT * depth as f32;
     let arrow = Rect::from_x_y_ranges(left..=left + 18.0, line.y_range());
     let toggled = children(scene, node).next().is_some() && {
-        let arrow = ui.interact(arrow, ui.id().with((node, "arrow")), Sense::CLICK);
+        let arrow = ui.interact(arrow, ui.scope_id().with((node, "arrow")), Sense::CLICK);
         let icon = arrow
             .clone()
             .with_new_rect(Rect::from_center_size(arrow.rect.center(), vec2(9.0, 9.0)));

@@ -61,7 +61,8 @@ impl Viewport {
         self.extent = Extent::new(size.x as u32, size.y as u32);
         let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
         ui.painter().image(picture, self.rect, whole, Color32::WHITE);
-        let response = ui.interact(self.rect, ui.id().with("picture"), Sense::CLICK | Sense::DRAG);
+        let response =
+            ui.interact(self.rect, ui.scope_id().with("picture"), Sense::CLICK | Sense::DRAG);
         self.steer(ui, &response, document);
         self.pick(&response, scale, document);
         self.outline(ui, document);

@@ -97,7 +97,7 @@ fn the_extension_chooses_the_format() {
     let png = folder.picture("a.png");
     assert!(png == folder.picture("a.webp"), "WebP is lossless");
     let is_color = |pixel: [u8; 4], slack| {
-        [188, 137, 99].iter().zip(pixel).all(|(a, b)| a.abs_diff(b) <= slack)
+        [188_u8, 137, 99].iter().zip(pixel).all(|(a, b)| a.abs_diff(b) <= slack)
     };
     assert!(png.pixels().any(|pixel| (1..255).contains(&pixel[3])));
     assert!(

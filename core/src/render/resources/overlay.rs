@@ -9,6 +9,7 @@ use crate::render::device::{Gpu, Image, Owned, Uploader};
 use crate::render::target::Target;
 use crate::render::{Error, InputError, Overlay, OverlayTexture};
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 
 pub(crate) const OVERLAY_LAYOUT: BindLayout = &[BindingKind::Texture, BindingKind::Sampler];
 
@@ -36,7 +37,7 @@ impl OverlayTextures {
     ) -> Result<(), Error> {
         for OverlayTexture(data) in overlay.batches.iter().map(|batch| &batch.texture) {
             let (tag, sampler) = (data.identity.tag, data.sampler);
-            if !self.0.contains_key(&tag) {
+            if let Entry::Vacant(entry) = self.0.entry(tag) {
                 let feed = data.texture.target.map(Feed::new);
                 let texture = match feed {
                     Some(_) => Texture::clear(1, 1),
@@ -45,7 +46,7 @@ impl OverlayTextures {
                 };
                 // A target's values are copied as they are only between two sRGB images.
                 let copy = upload(gpu, uploader, &texture, sampler, feed.is_some())?;
-                self.0.insert(tag, Resident { watch: data.identity.watch(), feed, copy });
+                entry.insert(Resident { watch: data.identity.watch(), feed, copy });
             }
             let Some(Resident { feed: Some(feed), copy, .. }) = self.0.get_mut(&tag) else {
                 continue;
