@@ -28,7 +28,7 @@ pub struct Cli {
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Draw models to pictures or datasets, with no display
-    Render(RenderArgs),
+    Render(Box<RenderArgs>),
     /// Run a short scenario that checks the renderer on this device (also --smoke)
     Smoke(SmokeArgs),
     /// Measure the host's time per frame on a scene of N objects (also --benchmark)
