@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use fire_backend_vulkan::{Config, DeviceChoice, Validation, ValidationLog, Vulkan};
+use fire_backend_vulkan::{DeviceChoice, Validation, ValidationLog, Vulkan, VulkanConfig};
 use fire_core::{DrawMode, Recording, Renderer, RendererConfig, Workers};
 use std::sync::Arc;
 use winit::window::Window;
@@ -37,8 +37,8 @@ impl Gpu {
         Self { args, log: ValidationLog::default() }
     }
 
-    pub fn config(&self) -> Config {
-        let mut config = Config::default();
+    pub fn config(&self) -> VulkanConfig {
+        let mut config = VulkanConfig::default();
         config.device = self.args.device.clone();
         config.validation = match self.args.validation {
             ValidationLevel::Off => Validation::Off,

@@ -78,7 +78,7 @@ impl LookArgs {
 /// Reads an environment, or else gives the studio.
 pub fn environment(file: Option<&Path>) -> Result<Environment> {
     let Some(file) = file else { return Ok(Environment::studio()) };
-    Environment::open(file)
+    Environment::load(file)
         .with_context(|| format!("cannot use {} as the environment", file.display()))
 }
 

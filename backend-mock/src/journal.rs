@@ -1,6 +1,6 @@
 //! What the mock remembers of its calls.
 
-use crate::{Call, CallKind, Event, Outcome, Submitted};
+use crate::{Call, CallKind, Event, Outcome, SubmissionRecord};
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -9,7 +9,7 @@ pub(crate) struct Journal {
     pub(crate) counts: [usize; CallKind::ALL.len()],
     pub(crate) events: Vec<Event>,
     /// One for each `Submit` in `events` that succeeded.
-    pub(crate) submissions: Vec<Arc<Submitted>>,
+    pub(crate) submissions: Vec<Arc<SubmissionRecord>>,
 }
 
 impl Journal {

@@ -53,7 +53,7 @@ mod mock;
 mod probe;
 mod recorder;
 mod snapshot;
-mod submitted;
+mod submission_record;
 #[cfg(test)]
 mod tests;
 mod violation;
@@ -65,7 +65,7 @@ pub use config::{ImageOrder, Latency, MockConfig};
 pub use fault::{Fault, InjectedPanic};
 pub use mock::Mock;
 pub use probe::{LiveObject, Probe};
-pub use submitted::{Draw, DrawRange, Submitted};
+pub use submission_record::{Draw, DrawRange, SubmissionRecord};
 pub use violation::{DrawState, Limit, Violation};
 pub use window::MockWindow;
 

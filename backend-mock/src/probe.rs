@@ -3,7 +3,7 @@
 use crate::device::Shared;
 use crate::fault::FaultPlan;
 use crate::journal::Journal;
-use crate::{CallKind, Event, Fault, Latency, Submitted, Violation};
+use crate::{CallKind, Event, Fault, Latency, SubmissionRecord, Violation};
 use fire_core::backend::{CommandsHandle, Resource};
 use std::sync::Arc;
 
@@ -45,12 +45,12 @@ impl Probe {
     }
 
     /// Every submission that the queue accepted, uploads included.
-    pub fn submissions(&self) -> Vec<Arc<Submitted>> {
+    pub fn submissions(&self) -> Vec<Arc<SubmissionRecord>> {
         self.0.lock().journal.submissions.clone()
     }
 
     /// The latest submission that has a pass.
-    pub fn last_frame(&self) -> Option<Arc<Submitted>> {
+    pub fn last_frame(&self) -> Option<Arc<SubmissionRecord>> {
         let device = self.0.lock();
         device.journal.submissions.iter().rfind(|it| it.passes().next().is_some()).cloned()
     }

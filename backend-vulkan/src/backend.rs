@@ -9,7 +9,7 @@ use crate::pipelines::Pipelines;
 use crate::presentation::Presenter;
 use crate::queue::Queue;
 use crate::recorder::CommandRecorder;
-use crate::{Config, DeviceReport, InitError, Window, selection, timestamps, views};
+use crate::{DeviceReport, InitError, VulkanConfig, Window, selection, timestamps, views};
 use fire_core::backend::*;
 use std::fmt;
 use std::ops::Range;
@@ -33,11 +33,11 @@ pub struct Vulkan {
 impl Vulkan {
     /// Opens the usable device of the fastest kind, with no validation.
     pub fn new() -> Result<Self, InitError> {
-        Self::with_config(&Config::default())
+        Self::with_config(&VulkanConfig::default())
     }
 
     /// Opens the best device that `config` allows.
-    pub fn with_config(config: &Config) -> Result<Self, InitError> {
+    pub fn with_config(config: &VulkanConfig) -> Result<Self, InitError> {
         let instance = Instance::new(config)?;
         let adapter = selection::choose(&instance, config)?;
         let DeviceInfo { name, driver, api, .. } = &adapter.info;
@@ -68,8 +68,8 @@ impl Vulkan {
         self.handed_over.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Lists every device, whatever [`Config::device`] says, and why any cannot be used.
-    pub fn devices(config: &Config) -> Result<Vec<DeviceReport>, InitError> {
+    /// Lists every device, whatever [`VulkanConfig::device`] says, and why any cannot be used.
+    pub fn devices(config: &VulkanConfig) -> Result<Vec<DeviceReport>, InitError> {
         Ok(selection::survey(&Instance::new(config)?, config)?.0)
     }
 }

@@ -8,7 +8,7 @@ use std::str::FromStr;
 /// How to set up a [`Vulkan`](crate::Vulkan) backend.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Config {
+pub struct VulkanConfig {
     /// The device to use. By default it is the usable device of the fastest kind.
     pub device: Option<DeviceChoice>,
     /// What the Khronos validation layer checks. Off by default.
@@ -23,7 +23,7 @@ pub struct Config {
     pub present_fences: bool,
 }
 
-impl Default for Config {
+impl Default for VulkanConfig {
     fn default() -> Self {
         Self {
             device: None,

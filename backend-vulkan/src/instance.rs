@@ -1,7 +1,7 @@
 //! The loader, the instance and its validation layer.
 
 use crate::error::failure;
-use crate::{Config, InitError, Validation, ValidationLog, Window};
+use crate::{InitError, Validation, ValidationLog, VulkanConfig, Window};
 use ash::{ext, khr, vk};
 use fire_core::backend::{DeviceError, DeviceResult};
 use raw_window_handle::{HandleError, RawDisplayHandle};
@@ -53,7 +53,7 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
-    pub(crate) fn new(config: &Config) -> Result<Self, InitError> {
+    pub(crate) fn new(config: &VulkanConfig) -> Result<Self, InitError> {
         let entry = load()?;
         #[cfg(feature = "fault-injection")]
         let entry = crate::interception::wrap(entry);
@@ -182,7 +182,7 @@ fn load() -> Result<ash::Entry, InitError> {
     }
 }
 
-fn optional_extensions(offered: &Extensions, config: &Config) -> Vec<&'static CStr> {
+fn optional_extensions(offered: &Extensions, config: &VulkanConfig) -> Vec<&'static CStr> {
     let mut wanted = vec![khr::portability_enumeration::NAME];
     if offered.has(khr::surface::NAME) {
         wanted.push(khr::surface::NAME);
@@ -199,7 +199,7 @@ fn optional_extensions(offered: &Extensions, config: &Config) -> Vec<&'static CS
 
 /// Given the Wayland extension, Mesa looks for a compositor, and prints errors on a server where
 /// nothing says where one could be.
-fn may_use_wayland(config: &Config) -> bool {
+fn may_use_wayland(config: &VulkanConfig) -> bool {
     let handles = config.window.as_ref().map(Window::raw_handles);
     let variables = ["XDG_RUNTIME_DIR", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"];
     matches!(handles, Some(Ok((RawDisplayHandle::Wayland(_), _))))

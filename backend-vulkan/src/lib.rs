@@ -9,9 +9,9 @@
 //! list of promises on [`fire_core::backend::Backend`].
 //!
 //! ```no_run
-//! use fire_backend_vulkan::{Config, Renderer, Validation, Vulkan};
+//! use fire_backend_vulkan::{VulkanConfig, Renderer, Validation, Vulkan};
 //!
-//! let mut config = Config::default();
+//! let mut config = VulkanConfig::default();
 //! config.validation = Validation::Sync;
 //! let renderer = Renderer::new(Vulkan::with_config(&config)?)?;
 //! // Draw here. Leaks are reported when the renderer is dropped.
@@ -45,7 +45,7 @@ mod views;
 mod window;
 
 pub use backend::Vulkan;
-pub use config::{Config, DeviceChoice, Validation};
+pub use config::{DeviceChoice, Validation, VulkanConfig};
 pub use error::InitError;
 pub use selection::DeviceReport;
 pub use validation::ValidationLog;
@@ -58,5 +58,5 @@ pub type Renderer = fire_core::Renderer<Vulkan>;
 pub type TargetId = fire_core::TargetId<Vulkan>;
 
 static_assertions::assert_impl_all!(Renderer: Send);
-static_assertions::assert_impl_all!(Config: Send, Sync);
+static_assertions::assert_impl_all!(VulkanConfig: Send, Sync);
 static_assertions::assert_impl_all!(InitError: Send, Sync);

@@ -2,7 +2,7 @@
 
 use crate::adapter::{self, Adapter};
 use crate::instance::Instance;
-use crate::{Config, DeviceChoice, InitError};
+use crate::{DeviceChoice, InitError, VulkanConfig};
 use fire_core::backend::{DeviceInfo, DeviceKind};
 
 /// A device that the Vulkan loader lists, usable or not.
@@ -26,7 +26,7 @@ pub struct DeviceReport {
 /// A report on each device, and in the same order the adapters of those that are usable.
 pub(crate) fn survey(
     instance: &Instance,
-    config: &Config,
+    config: &VulkanConfig,
 ) -> Result<(Vec<DeviceReport>, Vec<Option<Adapter>>), InitError> {
     let devices = instance.physical_devices()?;
     let surface =
@@ -44,7 +44,7 @@ pub(crate) fn survey(
     Ok(survey)
 }
 
-pub(crate) fn choose(instance: &Instance, config: &Config) -> Result<Adapter, InitError> {
+pub(crate) fn choose(instance: &Instance, config: &VulkanConfig) -> Result<Adapter, InitError> {
     let (reports, mut adapters) = survey(instance, config)?;
     let index = best(reports, config.device.as_ref())?;
     Ok(adapters.swap_remove(index).expect("a device with no problem has an adapter"))

@@ -1,7 +1,7 @@
 //! Reads a submitted frame as its shaders would. Only this file knows how they are bound.
 
 use crate::model::{Expected, is_close};
-use fire_backend_mock::{Draw, DrawRange, Submitted};
+use fire_backend_mock::{Draw, DrawRange, SubmissionRecord};
 use fire_core::backend::{Binding, Faces, VertexStream};
 use fire_core::glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use fire_core::{DrawMode, RenderAssets};
@@ -32,7 +32,7 @@ pub struct Instance {
 }
 
 /// Every instance of the forward pass, in the order of drawing.
-pub fn instances(frame: &Submitted) -> Vec<Instance> {
+pub fn instances(frame: &SubmissionRecord) -> Vec<Instance> {
     let mut all = Vec::new();
     for draw in frame.draws().iter().filter(|draw| draw.pass == "forward") {
         let DrawRange::Indexed(range) = draw.range else { continue };
@@ -65,12 +65,12 @@ pub fn instances(frame: &Submitted) -> Vec<Instance> {
 }
 
 /// Where each instance is, in the order of drawing.
-pub fn positions(frame: &Submitted) -> Vec<Vec3> {
+pub fn positions(frame: &SubmissionRecord) -> Vec<Vec3> {
     instances(frame).iter().map(|instance| instance.world.translation.into()).collect()
 }
 
 /// Where each instance of the shadow passes is, in the order of drawing.
-pub fn caster_positions(frame: &Submitted) -> Vec<Vec3> {
+pub fn caster_positions(frame: &SubmissionRecord) -> Vec<Vec3> {
     let mut all = Vec::new();
     for draw in frame.draws().iter().filter(|draw| draw.pass == "shadow") {
         let DrawRange::Indexed(range) = draw.range else { continue };
@@ -85,7 +85,7 @@ pub fn caster_positions(frame: &Submitted) -> Vec<Vec3> {
 
 /// A line for each pass, and for each instance of each draw, that tells what it shows and names no
 /// handle. They are sorted, so frames that draw the same give the same lines on any renderer.
-pub fn summary(frame: &Submitted) -> Vec<String> {
+pub fn summary(frame: &SubmissionRecord) -> Vec<String> {
     let passes = frame.passes().map(|it| format!("{} {:?} {:?}", it.label, it.extent, it.formats));
     let mut lines: Vec<_> = passes.collect();
     for draw in frame.draws() {
@@ -116,7 +116,12 @@ pub fn summary(frame: &Submitted) -> Vec<String> {
 }
 
 /// The word with this index in a bound buffer.
-fn bound(frame: &Submitted, draw: &Draw, (group, binding): (usize, usize), index: u32) -> u32 {
+fn bound(
+    frame: &SubmissionRecord,
+    draw: &Draw,
+    (group, binding): (usize, usize),
+    index: u32,
+) -> u32 {
     let Binding::Buffer(buffer, range) = &draw.groups[group].as_ref().unwrap().bindings[binding]
     else {
         panic!("binding {binding} of group {group} is no buffer");
@@ -129,7 +134,7 @@ fn bound(frame: &Submitted, draw: &Draw, (group, binding): (usize, usize), index
 /// Checks that the frame draws just what is expected: in that order too, if it is drawn per draw.
 #[track_caller]
 pub fn assert_draws(
-    frame: &Submitted,
+    frame: &SubmissionRecord,
     expected: &[Expected],
     assets: &RenderAssets,
     mode: DrawMode,

@@ -3,7 +3,7 @@
 //! They draw flat shapes through a camera that makes one world unit one pixel, with the origin at
 //! the bottom left, so that the right picture can be worked out by hand.
 
-use fire_backend_vulkan::{Config, Renderer, Validation, Vulkan};
+use fire_backend_vulkan::{Renderer, Validation, Vulkan, VulkanConfig};
 use fire_core::glam::{Quat, Vec2, Vec3, Vec4};
 use fire_core::*;
 use std::ops::Range;
@@ -31,11 +31,11 @@ pub const BLUE: Pixel = [0, 0, 255, 255];
 
 /// Runs `test` with a configuration that asks for sync validation, and fails if the layer has
 /// reported anything by the time that all of the test's renderers are gone.
-pub fn validated<T>(test: impl FnOnce(&Config) -> T) -> T {
+pub fn validated<T>(test: impl FnOnce(&VulkanConfig) -> T) -> T {
     // Older layers keep tables of all devices without a lock.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
-    let mut config = Config::default();
+    let mut config = VulkanConfig::default();
     config.validation = Validation::Sync;
     let result = test(&config);
     let messages = config.validation_log.messages();
@@ -67,7 +67,7 @@ pub struct Rig {
 
 impl Rig {
     /// Panics if there is no device or no layer, so that no test passes without them.
-    pub fn new(device: &Config, config: RendererConfig) -> Self {
+    pub fn new(device: &VulkanConfig, config: RendererConfig) -> Self {
         let backend = Vulkan::with_config(device).unwrap_or_else(|error| panic!("{error}"));
         let arena = DrawListArena::with_workers(config.workers.clone());
         let mut renderer = Renderer::with_config(backend, config).unwrap();

@@ -1,7 +1,7 @@
 //! A renderer on the mock, with all that a frame needs.
 
 use crate::content::{add_textured_drawable, place};
-use fire_backend_mock::{Mock, MockConfig, MockWindow, Probe, Submitted};
+use fire_backend_mock::{Mock, MockConfig, MockWindow, Probe, SubmissionRecord};
 use fire_core::glam::Vec3;
 use fire_core::*;
 use std::sync::Arc;
@@ -113,7 +113,7 @@ impl Rig {
 
     /// Draws a frame that must be presented, and returns what it submitted.
     #[track_caller]
-    pub fn show(&mut self) -> Arc<Submitted> {
+    pub fn show(&mut self) -> Arc<SubmissionRecord> {
         assert_eq!(self.draw().unwrap(), FrameOutcome::Presented);
         self.probe.assert_clean();
         self.probe.last_frame().unwrap()

@@ -2,7 +2,7 @@
 
 use fire_core::{
     Bounds, DrawList, ItemKind, Label, Material, Mesh, ModelInstance, Projection, TextureId,
-    Topology, WarningKind,
+    Topology,
 };
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -102,7 +102,7 @@ pub struct Camera {
 
 #[derive(Serialize)]
 pub struct Warning<'a> {
-    pub kind: WarningKind,
+    pub kind: &'static str,
     pub place: &'a str,
     pub message: &'a str,
 }
@@ -173,7 +173,7 @@ impl<'a> Report<'a> {
             levels: texture.levels().len(),
         });
         let warnings = model.warnings().iter().map(|warning| Warning {
-            kind: warning.kind(),
+            kind: warning.kind().name(),
             place: warning.place(),
             message: warning.message(),
         });

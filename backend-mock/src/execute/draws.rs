@@ -115,9 +115,19 @@ impl Run<'_> {
         rules.require(offset.is_multiple_of(4), call, "records start at a multiple of 4");
         if self.access(buffer, (offset, u64::from(count) * stride), Use::Draw, call) {
             for index in 0..u64::from(count) {
-                let mut draw = DrawIndexed::default();
-                let bytes = bytemuck::bytes_of_mut(&mut draw);
+                let mut words = [0_u32; 5];
+                let bytes = bytemuck::bytes_of_mut(&mut words);
                 self.device.heap.buffers[&buffer].read_into(offset + index * stride, bytes);
+                let [index_count, instance_count, first_index, vertex_offset, first_instance] =
+                    words;
+                let vertex_offset = vertex_offset.cast_signed();
+                let draw = DrawIndexed {
+                    index_count,
+                    instance_count,
+                    first_index,
+                    vertex_offset,
+                    first_instance,
+                };
                 self.draw_indexed(&draw, call, origin);
             }
         }

@@ -6,7 +6,7 @@ mod texels;
 mod transfers;
 
 use crate::device::{Device, Stage};
-use crate::{CallKind, Command, Submitted, Violation};
+use crate::{CallKind, Command, SubmissionRecord, Violation};
 use fire_core::backend::*;
 use std::sync::Arc;
 use std::thread::ThreadId;
@@ -16,7 +16,7 @@ struct Run<'a> {
     pass: Option<passes::OpenPass>,
     bound: draws::Bound,
     /// Only while the journal is recording.
-    record: Option<Submitted>,
+    record: Option<SubmissionRecord>,
 }
 
 /// Where a command was recorded.
@@ -27,7 +27,7 @@ struct Origin {
 }
 
 pub(crate) fn run(device: &mut Device, submission: &Submission) {
-    let record = device.journal.recording.then(|| Submitted::new(*submission));
+    let record = device.journal.recording.then(|| SubmissionRecord::new(*submission));
     let mut run = Run { device, pass: None, bound: draws::Bound::default(), record };
     if let Some(primary) = submission.commands {
         run.command_buffer(primary, Stage::Executable);

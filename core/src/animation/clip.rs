@@ -1,12 +1,12 @@
 //! Channels, and the clips that gather them.
 
-use super::{AnimationError, Curve, Interpolation, MaterialProperty, NodeProperty, Target};
+use super::{AnimationError, ChannelTarget, Curve, Interpolation, MaterialProperty, NodeProperty};
 use crate::{MaterialId, NodeId};
 use glam::{Quat, Vec3};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// A [`Target`] without its node or material.
+/// A [`ChannelTarget`] without its node or material.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Property {
     Node(NodeProperty),
@@ -25,21 +25,21 @@ impl Property {
 /// Keyframes for one target. Before the first key and after the last, the value holds.
 #[derive(Clone, Debug)]
 pub struct Channel {
-    target: Target,
+    target: ChannelTarget,
     curve: Curve,
 }
 
 impl Channel {
     /// `times` are in seconds. `values` holds the floats of each key's value in turn.
     pub fn new(
-        target: Target,
+        target: ChannelTarget,
         interpolation: Interpolation,
         times: &[f32],
         values: &[f32],
     ) -> Result<Self, AnimationError> {
         let property = match target {
-            Target::Node(_, property) => Property::Node(property),
-            Target::Material(_, property) => Property::Material(property),
+            ChannelTarget::Node(_, property) => Property::Node(property),
+            ChannelTarget::Material(_, property) => Property::Material(property),
         };
         Ok(Self { target, curve: Curve::new(property, interpolation, times.into(), values)? })
     }
@@ -51,7 +51,7 @@ impl Channel {
         times: &[f32],
         values: &[Vec3],
     ) -> Result<Self, AnimationError> {
-        let target = Target::Node(node, NodeProperty::Translation);
+        let target = ChannelTarget::Node(node, NodeProperty::Translation);
         Self::new(target, interpolation, times, bytemuck::cast_slice(values))
     }
 
@@ -62,7 +62,7 @@ impl Channel {
         times: &[f32],
         values: &[Quat],
     ) -> Result<Self, AnimationError> {
-        let target = Target::Node(node, NodeProperty::Rotation);
+        let target = ChannelTarget::Node(node, NodeProperty::Rotation);
         Self::new(target, interpolation, times, bytemuck::cast_slice(values))
     }
 
@@ -73,7 +73,7 @@ impl Channel {
         times: &[f32],
         values: &[Vec3],
     ) -> Result<Self, AnimationError> {
-        let target = Target::Node(node, NodeProperty::Scale);
+        let target = ChannelTarget::Node(node, NodeProperty::Scale);
         Self::new(target, interpolation, times, bytemuck::cast_slice(values))
     }
 }
@@ -140,11 +140,11 @@ impl Clip {
         let mut node_indices = FxHashMap::default();
         let curves = channels.into_iter().map(|Channel { target, curve }| {
             let subject = match target {
-                Target::Node(node, _) => *node_indices.entry(node).or_insert_with(|| {
+                ChannelTarget::Node(node, _) => *node_indices.entry(node).or_insert_with(|| {
                     nodes.push(Some(node));
                     nodes.len() - 1
                 }),
-                Target::Material(material, _) => {
+                ChannelTarget::Material(material, _) => {
                     materials.push(material);
                     materials.len() - 1
                 }
@@ -166,11 +166,13 @@ impl Clip {
     }
 
     /// `None` for a node of a model that is not in the scene that was placed.
-    pub(super) fn target(&self, channel: &SharedChannel) -> Option<Target> {
+    pub(super) fn target(&self, channel: &SharedChannel) -> Option<ChannelTarget> {
         let subject = channel.subject as usize;
         Some(match channel.curve.property {
-            Property::Node(property) => Target::Node(self.nodes[subject]?, property),
-            Property::Material(property) => Target::Material(self.materials[subject], property),
+            Property::Node(property) => ChannelTarget::Node(self.nodes[subject]?, property),
+            Property::Material(property) => {
+                ChannelTarget::Material(self.materials[subject], property)
+            }
         })
     }
 }

@@ -10,4 +10,4 @@ pub(crate) use clip::{Keyframes, Property};
 pub(crate) use curve::Curve;
 pub use curve::{AnimationError, Interpolation};
 pub use player::{Playback, Player};
-pub use target::{MaterialProperty, NodeProperty, Target};
+pub use target::{ChannelTarget, MaterialProperty, NodeProperty};

@@ -1,7 +1,7 @@
 //! Time, looping and cross-fades.
 
 use super::curve::{Span, slerp};
-use super::{Clip, NodeProperty, Target};
+use super::{ChannelTarget, Clip, NodeProperty};
 use crate::scene::Stretch;
 use crate::{NodeId, RenderAssets, Scene};
 use glam::{Quat, Vec4};
@@ -44,7 +44,7 @@ pub struct Player {
 
 #[derive(Clone, Copy, Debug)]
 struct Track {
-    target: Target,
+    target: ChannelTarget,
     /// Where its lanes start in a pose.
     offset: u32,
     width: u32,
@@ -56,7 +56,7 @@ impl Track {
     fn moved_node(&self) -> Option<NodeId> {
         use NodeProperty::{Rotation, Scale, Translation};
         match self.target {
-            Target::Node(node, Translation | Rotation | Scale) => Some(node),
+            ChannelTarget::Node(node, Translation | Rotation | Scale) => Some(node),
             _ => None,
         }
     }
@@ -200,7 +200,7 @@ impl Player {
             layer.sample(&mut self.incoming);
             let weight = layer.faded.div_duration_f32(layer.fade);
             for track in &self.tracks {
-                let turns = matches!(track.target, Target::Node(_, NodeProperty::Rotation));
+                let turns = matches!(track.target, ChannelTarget::Node(_, NodeProperty::Rotation));
                 for lane in track.lanes() {
                     let (from, to) = (self.pose[lane], self.incoming[lane]);
                     self.pose[lane] =
@@ -224,10 +224,10 @@ impl Player {
             let Some(node) = track.moved_node() else { continue };
             let value = self.pose[track.offset as usize];
             stretch.update(node, |transform| match track.target {
-                Target::Node(_, NodeProperty::Rotation) => {
+                ChannelTarget::Node(_, NodeProperty::Rotation) => {
                     transform.rotation = Quat::from_vec4(value)
                 }
-                Target::Node(_, NodeProperty::Scale) => transform.scale = value.truncate(),
+                ChannelTarget::Node(_, NodeProperty::Scale) => transform.scale = value.truncate(),
                 _ => transform.translation = value.truncate(),
             });
         }

@@ -11,7 +11,7 @@ use std::f32::consts::FRAC_PI_2;
 /// One animated value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Target {
+pub enum ChannelTarget {
     /// A property of a node.
     Node(NodeId, NodeProperty),
     /// A property of a material.
@@ -157,7 +157,7 @@ fn limit(value: f32) -> Option<f32> {
     (value < UNLIMITED).then_some(value)
 }
 
-impl Target {
+impl ChannelTarget {
     /// Copies the present value to `out`, which is left as it is if the target is gone.
     pub(super) fn read(self, scene: &Scene, assets: &RenderAssets, out: &mut [Vec4]) {
         let value = match self {

@@ -69,12 +69,12 @@ impl Environment {
     }
 
     /// Reads an equirectangular Radiance (.hdr) or OpenEXR (.exr) file.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, EnvironmentError> {
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, EnvironmentError> {
         Self::read(io::BufReader::new(std::fs::File::open(path)?))
     }
 
     /// Decodes the bytes of such a file.
-    pub fn decode(bytes: &[u8]) -> Result<Self, EnvironmentError> {
+    pub fn load_bytes(bytes: &[u8]) -> Result<Self, EnvironmentError> {
         Self::read(Cursor::new(bytes))
     }
 
@@ -184,7 +184,7 @@ mod tests {
     #[test]
     fn both_formats_give_their_texels() {
         for format in [ImageFormat::Hdr, ImageFormat::OpenExr] {
-            let texels = radiance(&Environment::decode(&file(format)).unwrap());
+            let texels = radiance(&Environment::load_bytes(&file(format)).unwrap());
             assert_eq!((texels.len(), texels[2 * 16 + 5]), (128, Vec3::new(5.0, 2.0, 0.5)));
         }
     }
@@ -194,7 +194,10 @@ mod tests {
         for format in [ImageFormat::Hdr, ImageFormat::OpenExr] {
             let bytes = file(format);
             for length in 0..bytes.len() {
-                assert!(Environment::decode(&bytes[..length]).is_err(), "{format:?} at {length}");
+                assert!(
+                    Environment::load_bytes(&bytes[..length]).is_err(),
+                    "{format:?} at {length}"
+                );
             }
         }
     }
@@ -203,10 +206,10 @@ mod tests {
     fn each_fault_has_its_own_error() {
         use EnvironmentError::*;
         let huge = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 20000 +X 40000\n";
-        assert!(matches!(Environment::decode(huge), Err(TooLarge)));
-        assert!(matches!(Environment::decode(b"\x89PNG\r\n\x1a\n"), Err(UnknownFormat)));
-        assert!(matches!(Environment::decode(b"#?RADIANCE\n\nno size\n"), Err(Undecodable(_))));
-        assert!(matches!(Environment::open("no such file.hdr"), Err(Io(_))));
+        assert!(matches!(Environment::load_bytes(huge), Err(TooLarge)));
+        assert!(matches!(Environment::load_bytes(b"\x89PNG\r\n\x1a\n"), Err(UnknownFormat)));
+        assert!(matches!(Environment::load_bytes(b"#?RADIANCE\n\nno size\n"), Err(Undecodable(_))));
+        assert!(matches!(Environment::load("no such file.hdr"), Err(Io(_))));
         assert!(matches!(Environment::from_texels(2, 1, &[Vec3::ONE]), Err(Shape)));
         assert!(matches!(Environment::from_texels(0, 0, &[]), Err(Shape)));
     }

@@ -129,7 +129,7 @@ pub struct VertexStream {
 }
 
 /// An indexed draw. In an indirect buffer these lie end to end, just as here.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct DrawIndexed {
     /// How many indices.

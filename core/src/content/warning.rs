@@ -3,8 +3,7 @@
 use std::fmt;
 
 /// The sort of thing that a [`Warning`] reports.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum WarningKind {
     /// An optional extension is ignored.
@@ -19,6 +18,20 @@ pub enum WarningKind {
     Skipped,
     /// A wrong value is replaced by a usable one.
     Repaired,
+}
+
+impl WarningKind {
+    /// The name for logs and JSON, such as `missing_image`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::UnsupportedExtension => "unsupported_extension",
+            Self::MissingImage => "missing_image",
+            Self::UndecodableImage => "undecodable_image",
+            Self::MissingUvSet => "missing_uv_set",
+            Self::Skipped => "skipped",
+            Self::Repaired => "repaired",
+        }
+    }
 }
 
 /// Something in a file that was skipped or replaced. Control characters in its text are escaped.

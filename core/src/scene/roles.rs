@@ -245,7 +245,7 @@ impl Scene {
     }
 
     /// The first node in scene order with this name.
-    pub fn find(&self, name: &str) -> Option<NodeId> {
+    pub fn find_node(&self, name: &str) -> Option<NodeId> {
         self.nodes().find(|&node| self.name(node) == Ok(Some(name)))
     }
 

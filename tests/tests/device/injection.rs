@@ -2,7 +2,7 @@
 
 use crate::desktop::{extent_of, open_window};
 use fire_backend_vulkan::interception::{Call, Failure, intercept};
-use fire_backend_vulkan::{Config, InitError, Renderer, Vulkan};
+use fire_backend_vulkan::{InitError, Renderer, Vulkan, VulkanConfig};
 use fire_core::*;
 use fire_tests::device::validated;
 use fire_tests::effort;
@@ -54,7 +54,7 @@ impl Sabotaged {
     fn run(
         failure: Failure,
         present_fences: bool,
-        body: impl FnOnce(&mut Self, &Config),
+        body: impl FnOnce(&mut Self, &VulkanConfig),
     ) -> Vec<&'static str> {
         let (caller, is_armed) = (thread::current().id(), false);
         let (histories, hasher, seen, failed) = Default::default();
@@ -116,7 +116,7 @@ fn intercepted<T>(
     window: &Arc<Window>,
     present_fences: bool,
     hook: impl FnMut(Call) -> Option<Failure> + Send + 'static,
-    body: impl FnOnce(&Config) -> T,
+    body: impl FnOnce(&VulkanConfig) -> T,
 ) -> T {
     validated(|config| {
         let mut config = config.clone();
@@ -125,7 +125,7 @@ fn intercepted<T>(
     })
 }
 
-fn renderer(config: &Config) -> Result<Renderer, Error> {
+fn renderer(config: &VulkanConfig) -> Result<Renderer, Error> {
     Renderer::with_config(Vulkan::with_config(config).unwrap(), tour::config())
 }
 

@@ -1,7 +1,7 @@
 //! Every way to record a frame gives the same pixels, however the scene is edited.
 
 use fastrand::Rng;
-use fire_backend_vulkan::Config;
+use fire_backend_vulkan::VulkanConfig;
 use fire_core::glam::{Quat, Vec3};
 use fire_core::*;
 use fire_tests::device::*;
@@ -17,7 +17,7 @@ const PATHS: [(DrawMode, Recording); 8] = [
     (DrawMode::PerDraw, Recording::DirectPrimary),
 ];
 
-fn rigs(device: &Config) -> [Rig; PATHS.len()] {
+fn rigs(device: &VulkanConfig) -> [Rig; PATHS.len()] {
     let workers = Workers::new(4);
     PATHS.map(|(draw_mode, recording)| {
         let mut config = RendererConfig::default();

@@ -1,7 +1,7 @@
 //! Presenting to a real window, with present fences where the driver has them, and without.
 
 use crate::desktop::{extent_of, open_window};
-use fire_backend_vulkan::Config;
+use fire_backend_vulkan::VulkanConfig;
 use fire_core::*;
 use fire_tests::device::*;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use winit::window::Window;
 /// More than any swapchain has images, so that every semaphore and fence is used again.
 const FRAMES: usize = 8;
 
-fn exercise(window: &Arc<Window>, config: &Config) {
+fn exercise(window: &Arc<Window>, config: &VulkanConfig) {
     let mut content = SceneContent::new();
     place(&mut content, backdrop(), flat(RED), 0.0);
     let mut rig = Rig::new(config, RendererConfig::default());

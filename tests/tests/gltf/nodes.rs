@@ -160,5 +160,5 @@ fn names_and_extras_can_be_searched() {
 
     let mut content = SceneContent::new();
     let copy = content.add_model(&model).unwrap();
-    assert_eq!(content.scene.find("rig").unwrap(), copy.node(1).unwrap());
+    assert_eq!(content.scene.find_node("rig").unwrap(), copy.node(1).unwrap());
 }

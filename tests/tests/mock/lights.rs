@@ -1,6 +1,6 @@
 //! What lights, shadows and the optional effects make a frame do.
 
-use fire_backend_mock::{CallKind, DrawRange, Fault, Submitted};
+use fire_backend_mock::{CallKind, DrawRange, Fault, SubmissionRecord};
 use fire_core::glam::{Quat, Vec3, Vec4};
 use fire_core::*;
 use fire_tests::content::{place, triangle};
@@ -38,7 +38,7 @@ fn with_every_effect(mut rig: Rig) -> Rig {
     rig
 }
 
-fn count(frame: &Submitted, label: &str) -> usize {
+fn count(frame: &SubmissionRecord, label: &str) -> usize {
     frame.passes().filter(|pass| pass.label == label).count()
 }
 

@@ -1,6 +1,6 @@
 //! What depth, normals, ids and linear colour cost, and that asking for them breaks no rule.
 
-use fire_backend_mock::{Fault, Submitted};
+use fire_backend_mock::{Fault, SubmissionRecord};
 use fire_core::*;
 use fire_tests::rig::{Rig, both_devices};
 
@@ -11,7 +11,7 @@ fn outputs(bits: u8) -> Outputs {
     outputs
 }
 
-fn output_draws(frame: &Submitted) -> usize {
+fn output_draws(frame: &SubmissionRecord) -> usize {
     frame.draws().iter().filter(|draw| draw.pass == "outputs").count()
 }
 

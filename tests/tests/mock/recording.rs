@@ -1,6 +1,8 @@
 //! Participants, their spans and their failures, and the binding cache.
 
-use fire_backend_mock::{CallKind as Kind, Command, Fault, InjectedPanic, MockConfig, Submitted};
+use fire_backend_mock::{
+    CallKind as Kind, Command, Fault, InjectedPanic, MockConfig, SubmissionRecord,
+};
 use fire_core::glam::{Vec3, Vec4};
 use fire_core::*;
 use fire_tests::content::{add_drawable, place};
@@ -21,11 +23,11 @@ fn per_draw(objects: usize, threads: usize, recording: Recording) -> Rig {
 }
 
 /// The number of draws in each command buffer, in the order of execution.
-fn shares(frame: &Submitted) -> Vec<usize> {
+fn shares(frame: &SubmissionRecord) -> Vec<usize> {
     frame.draws().chunk_by(|a, b| a.command_buffer == b.command_buffer).map(<[_]>::len).collect()
 }
 
-fn bindings(frame: &Submitted) -> [usize; 4] {
+fn bindings(frame: &SubmissionRecord) -> [usize; 4] {
     [Kind::BindPipeline, Kind::BindGroup, Kind::BindGeometry, Kind::SetFaces]
         .map(|it| frame.count(it))
 }

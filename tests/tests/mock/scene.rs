@@ -120,10 +120,10 @@ fn a_new_node_inherits_no_role_from_a_removed_one() {
     scene.set_light(old, Some(Light::new(LightKind::Point, 1.0))).unwrap();
     scene.set_morph_weights(old, &[1.0]).unwrap();
     scene.set_visible(old, false).unwrap();
-    assert_eq!(scene.find("lamp"), Some(old));
+    assert_eq!(scene.find_node("lamp"), Some(old));
     scene.remove_node(old).unwrap();
     let new = scene.add_node(None, STEP).unwrap();
-    assert_eq!((scene.find("lamp"), scene.light(new)), (None, Ok(None)));
+    assert_eq!((scene.find_node("lamp"), scene.light(new)), (None, Ok(None)));
     assert_eq!((scene.morph_weights(new), scene.is_visible(new)), (Ok(&[][..]), Ok(true)));
 }
 

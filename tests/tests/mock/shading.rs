@@ -1,6 +1,6 @@
 //! Which passes and shaders a look costs, and how long an environment stays on the device.
 
-use fire_backend_mock::{Call, CallKind, Fault, MockConfig, Submitted};
+use fire_backend_mock::{Call, CallKind, Fault, MockConfig, SubmissionRecord};
 use fire_core::glam::{Vec3, Vec4};
 use fire_core::*;
 use fire_tests::content::{checker, place, triangle};
@@ -26,11 +26,11 @@ fn everything(device: MockConfig, samples: u32) -> Rig {
     rig
 }
 
-fn passes(frame: &Submitted) -> Vec<&'static str> {
+fn passes(frame: &SubmissionRecord) -> Vec<&'static str> {
     frame.passes().map(|pass| pass.label).collect()
 }
 
-fn shaders(frame: &Submitted) -> Vec<(&'static str, &'static str)> {
+fn shaders(frame: &SubmissionRecord) -> Vec<(&'static str, &'static str)> {
     frame.draws().iter().map(|draw| (draw.pass, draw.pipeline.fragment.unwrap())).collect()
 }
 
@@ -145,7 +145,7 @@ fn an_environment_is_filtered_once_for_all_targets_and_freed_when_dropped() {
     rig.show();
     rig.target = rig.renderer.create_offscreen_target(SIZE).unwrap();
     rig.show_frames(3);
-    let filtered = |frame: &&std::sync::Arc<Submitted>| passes(frame).contains(&"prefilter");
+    let filtered = |frame: &&std::sync::Arc<SubmissionRecord>| passes(frame).contains(&"prefilter");
     assert_eq!(rig.probe.submissions().iter().filter(filtered).count(), 1);
     assert_ne!(environment_images(&rig), 0);
     rig.view.environment = Environment::uniform(Vec3::ONE);

@@ -15,7 +15,7 @@ shared! {
     DependencyKey, DrawItem, DrawList<'static>, DrawListArena, Drawable, Environment,
     EnvironmentError, Filter, Interpolation, JointSet, Light, LightKind, Material, MaterialId,
     MaterialProperty, Mesh, MeshData, MeshId, MorphTarget, NodeId, NodeProperty, Playback, Player,
-    Projection, RenderAssets, Sampler, Scene, SceneContent, SceneError, Shading, Skin, Target,
+    Projection, RenderAssets, Sampler, Scene, SceneContent, SceneError, Shading, Skin, ChannelTarget,
     Texture, TextureBinding, TextureFormat, TextureId, TextureSlot, Topology, Transform,
     UvTransform, Workers, Wrap,
 }
@@ -38,10 +38,10 @@ shared! {
 
 // The backends' own types.
 shared! {
-    vulkan::Config, vulkan::DeviceChoice, vulkan::DeviceReport, vulkan::InitError,
+    vulkan::VulkanConfig, vulkan::DeviceChoice, vulkan::DeviceReport, vulkan::InitError,
     vulkan::Validation, vulkan::ValidationLog, vulkan::Window, fire_backend_mock::Event,
     fire_backend_mock::MockConfig, fire_backend_mock::MockWindow, fire_backend_mock::Probe,
-    fire_backend_mock::Submitted, fire_backend_mock::Violation,
+    fire_backend_mock::SubmissionRecord, fire_backend_mock::Violation,
 }
 
 // A renderer and its frame move between threads, and have one owner at a time.

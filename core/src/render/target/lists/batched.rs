@@ -131,13 +131,23 @@ impl Batched {
         );
     }
 
-    pub(crate) fn write_draws(&self, buffer: &mut [DrawIndexed], workers: &Workers) {
+    pub(crate) fn write_draws(&self, buffer: &mut [[u32; 5]], workers: &Workers) {
         self.write(
             buffer,
             workers,
             |lane| lane.draws.len(),
             |lane, out| {
-                out.iter_mut().zip(&lane.draws).for_each(|(out, draw)| *out = lane.placed(draw));
+                for (out, draw) in out.iter_mut().zip(&lane.draws) {
+                    let it = lane.placed(draw);
+                    let offset = it.vertex_offset.cast_unsigned();
+                    *out = [
+                        it.index_count,
+                        it.instance_count,
+                        it.first_index,
+                        offset,
+                        it.first_instance,
+                    ];
+                }
             },
         );
     }

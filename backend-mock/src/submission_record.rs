@@ -52,7 +52,7 @@ pub struct Draw {
 
 /// One submission that the queue accepted.
 #[derive(Clone, Debug)]
-pub struct Submitted {
+pub struct SubmissionRecord {
     pub(crate) submission: Submission,
     pub(crate) commands: Vec<(CommandsHandle, Command)>,
     pub(crate) draws: Vec<Draw>,
@@ -60,7 +60,7 @@ pub struct Submitted {
     pub(crate) uploaded_bytes: u64,
 }
 
-impl Submitted {
+impl SubmissionRecord {
     pub(crate) fn new(submission: Submission) -> Self {
         let (commands, draws, buffers) = Default::default();
         Self { submission, commands, draws, buffers, uploaded_bytes: 0 }
