@@ -21,6 +21,8 @@ pub(crate) struct Adapter {
     pub(crate) max_storage_buffers: u32,
     pub(crate) nanoseconds_per_tick: f32,
     pub(crate) timestamp_bits: u32,
+    /// A CPU driver from before Vulkan 1.4, which needs workarounds.
+    pub(crate) is_old_lavapipe: bool,
 }
 
 /// The name, kind and versions of any device, however old.
@@ -80,8 +82,10 @@ impl Adapter {
         let (queue_family, timestamp_bits) = choose_queue_family(instance, raw, surface)?;
         let features = choose_features(instance, raw);
         describe_limits(&mut info, &properties.limits, &features);
-        // Lavapipe's anisotropic filter never ends on some models in Mesa 22, which has Vulkan 1.3.
-        if info.kind == DeviceKind::Software && vk::api_version_minor(properties.api_version) < 4 {
+        let is_old_lavapipe =
+            info.kind == DeviceKind::Software && vk::api_version_minor(properties.api_version) < 4;
+        // Its anisotropic filter never ends on some models in Mesa 22.
+        if is_old_lavapipe {
             info.max_anisotropy = 1;
         }
         info.timestamps = timestamp_bits > 0;
@@ -97,6 +101,7 @@ impl Adapter {
             max_storage_buffers: properties.limits.max_per_stage_descriptor_storage_buffers,
             nanoseconds_per_tick: properties.limits.timestamp_period,
             timestamp_bits,
+            is_old_lavapipe,
         })
     }
 

@@ -34,6 +34,7 @@ mod instance;
 #[doc(hidden)]
 pub mod interception;
 mod memory;
+mod pinned_branches;
 mod pipelines;
 mod presentation;
 mod queue;

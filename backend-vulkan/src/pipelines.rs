@@ -4,6 +4,7 @@ use crate::bindings::Bindings;
 use crate::convert::{PassFormats, SHADER_STAGES};
 use crate::device::Device;
 use crate::error::{failure, unsupported};
+use crate::pinned_branches::pin_branches;
 use ash::vk;
 use fire_core::Topology;
 use fire_core::backend::*;
@@ -152,8 +153,10 @@ impl Pipelines {
         }
         let code = fire_shaders::spirv(name)
             .ok_or_else(|| DeviceError::Unsupported(format!("the shader {name:?}")))?;
-        let info = vk::ShaderModuleCreateInfo::default().code(code);
-        // SAFETY: the code was validated when it was built, and needs no optional feature.
+        let pinned = self.device.adapter.is_old_lavapipe.then(|| pin_branches(code)).flatten();
+        let info = vk::ShaderModuleCreateInfo::default().code(pinned.as_deref().unwrap_or(code));
+        // SAFETY: the code was validated when it was built, stays valid when pinned, and needs no
+        // optional feature.
         let module =
             unsafe { self.device.raw.create_shader_module(&info, None) }.map_err(failure)?;
         self.device.name(module, name);

@@ -2,7 +2,7 @@
 
 use crate::content::{checker, place, triangle_data, triangles};
 use fire_core::backend::Backend;
-use fire_core::glam::{Affine3A, Quat, Vec3, Vec4};
+use fire_core::glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use fire_core::*;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
@@ -188,6 +188,9 @@ impl<H: Host> Tour<'_, H> {
         self.edit();
         self.show(screen)?;
         self.stream(look, screen)?;
+        if look == Look::Full {
+            self.show_overlay(screen, image)?;
+        }
 
         let size = self.host.disturb_window();
         self.call(|it| it.resize(screen, size))?;
@@ -233,6 +236,15 @@ impl<H: Host> Tour<'_, H> {
             let position = Vec3::new(step as f32 / 10.0 - 3.5, -1.2, 1.2 + step as f32 / 100.0);
             place(&mut self.content, drawable, position);
         }
+        // Three meshes with one material become a multi-draw.
+        for count in [2, 3] {
+            let mesh = self.content.assets.add_mesh(triangles(count));
+            place(
+                &mut self.content,
+                Drawable::new(mesh, drawable.material),
+                Vec3::new(count as f32, -0.5, 1.0),
+            );
+        }
     }
 
     fn stream(&mut self, look: Look, target: TargetId<H::Backend>) -> Option<()> {
@@ -251,6 +263,21 @@ impl<H: Host> Tour<'_, H> {
         self.host.attempt(arrive)?;
         self.renderer.set_uploads(Uploads::Wait);
         self.show(target)
+    }
+
+    /// Draws a texture and the picture of `inset` over one frame.
+    fn show_overlay(
+        &mut self,
+        target: TargetId<H::Backend>,
+        inset: TargetId<H::Backend>,
+    ) -> Option<()> {
+        for texture in [checker(4), self.call(|it| it.target_texture(inset))?] {
+            let corners =
+                [Vec2::ZERO, Vec2::X, Vec2::Y].map(|uv| OverlayVertex::new(uv * 9.0, uv, [255; 4]));
+            let texture = OverlayTexture::new(texture, Sampler::default());
+            self.view.overlay.add_triangles(corners, &[0, 1, 2], Some(&texture), None);
+        }
+        self.show(target).map(|()| self.view.overlay.clear())
     }
 
     /// Runs `steps` on other content, under the plain view.

@@ -110,6 +110,11 @@ impl Files {
         }
     }
 
+    /// How long until a changed file is to be read again.
+    pub fn due_in(&self) -> Duration {
+        self.model.settles_in().min(self.environment.settles_in())
+    }
+
     /// The name of what is being loaded.
     pub fn loading(&self) -> Option<String> {
         let model = (self.model.is_busy() || self.uploading.is_some()).then(|| self.model.file());

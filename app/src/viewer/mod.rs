@@ -139,6 +139,8 @@ impl Show for Viewer {
             self.notices.show(ui, self.interface.viewport.rect, &mut self.files);
         });
 
+        let delay = delay.min(self.files.due_in());
+
         let busy = self.draw_picture(stage)?;
         let shown = self.canvas.draw(stage)? && self.document.is_some();
 

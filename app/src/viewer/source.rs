@@ -54,6 +54,10 @@ impl<T: Send + 'static> Source<T> {
         self.watch.take_change()
     }
 
+    pub fn settles_in(&self) -> Duration {
+        self.watch.settles_in()
+    }
+
     /// The result of any earlier work is thrown away.
     pub fn start(&mut self, work: impl FnOnce() -> Result<T> + Send + 'static) {
         self.queued = Some(Box::new(work));

@@ -44,7 +44,7 @@ impl State {
 }
 
 impl Watch {
-    /// `context` is asked for a frame when there is something to take.
+    /// `context` is asked for a frame whenever a file changes.
     pub fn new(context: &egui::Context) -> Self {
         Self { state: Arc::default(), watcher: None, context: context.clone() }
     }
@@ -70,14 +70,13 @@ impl Watch {
 
     /// Whether the files have changed and settled since this last said so.
     pub fn take_change(&self) -> bool {
-        let Some(changed_at) = lock(&self.state).changed_at else { return false };
-        match SETTLING.checked_sub(changed_at.elapsed()) {
-            Some(left) => {
-                self.context.request_repaint_after(left);
-                false
-            }
-            None => lock(&self.state).changed_at.take_if(|at| *at == changed_at).is_some(),
-        }
+        lock(&self.state).changed_at.take_if(|at| at.elapsed() >= SETTLING).is_some()
+    }
+
+    /// How long until [`Self::take_change`] says yes, if nothing else changes.
+    pub fn settles_in(&self) -> Duration {
+        let changed_at = lock(&self.state).changed_at;
+        changed_at.map_or(Duration::MAX, |at| SETTLING.saturating_sub(at.elapsed()))
     }
 
     fn listen(&self, folders: &BTreeSet<PathBuf>) -> Option<RecommendedWatcher> {

@@ -68,7 +68,8 @@ fn a_forced_split_with_fewer_draws_than_participants_leaves_none_empty() {
     let folder = Folder::new();
     let ended = folder.run("--smoke basic --recording-threads 4 --validation sync --png four.png");
     let summary = ended.output();
-    assert!(summary.contains("draw calls 1, participants 1,"), "{summary}");
+    // One call for the shadow and one for the picture.
+    assert!(summary.contains("objects 1, draw calls 2, participants 1,"), "{summary}");
     folder.run("smoke basic --png batched.png").output();
     assert!(folder.picture("four.png") == folder.picture("batched.png"));
 }

@@ -62,6 +62,7 @@ fn a_wrong_overlay_is_refused_before_an_image_is_acquired() {
 #[test]
 fn a_texture_is_uploaded_once_and_freed_when_it_is_replaced() {
     let mut rig = Rig::triangle();
+    rig.show();
     let mut replace = || {
         show(&mut rig, &OverlayTexture::new(checker(16), Sampler::default()));
         rig.probe.clear();
