@@ -92,9 +92,12 @@ pub fn summary(frame: &SubmissionRecord) -> Vec<String> {
         let Draw { pass, pipeline, push_constants, faces, .. } = draw;
         let (vertex, fragment) = (pipeline.vertex, pipeline.fragment);
         let state = format!("{pass} {vertex} {fragment:?} {faces:?} {push_constants:?}");
-        let DrawRange::Indexed(range) = draw.range else {
-            lines.push(state);
-            continue;
+        let range = match draw.range {
+            DrawRange::Indexed(range) if *pass != "overlay" => range,
+            _ => {
+                lines.push(state);
+                continue;
+            }
         };
         let word = |at: u64| u32::from_le_bytes(frame.read(draw.geometry.unwrap(), at).unwrap());
         let first = word(4 * u64::from(range.first_index)).strict_add_signed(range.vertex_offset);

@@ -117,7 +117,9 @@ impl Lists {
         });
         let rebuild = std::mem::replace(&mut self.sources, sources) != sources;
         if rebuild {
-            self.unsorted.resize_with(visibility.viewpoints().len(), Vec::new);
+            // Lights go in and out of view, so the lists of those that left keep their memory.
+            let lists = self.unsorted.len().max(visibility.viewpoints().len());
+            self.unsorted.resize_with(lists, Vec::new);
             self.unsorted.iter_mut().for_each(Vec::clear);
             self.singles.clear();
             self.sortables.clear();
