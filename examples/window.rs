@@ -26,6 +26,7 @@ impl App {
         let size = Extent::new(window.inner_size().width, window.inner_size().height);
         renderer.resize(*target, size)?;
         let view = View::new(Orbit::framing(self.bounds, size).camera());
+        window.pre_present_notify();
         renderer.draw_frame(*target, &self.arena.freeze(&mut self.content), &view)?;
         window.request_redraw();
         Ok(())

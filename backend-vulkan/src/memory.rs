@@ -30,6 +30,10 @@ pub(crate) struct Allocations {
 
 impl Allocations {
     pub(crate) fn new(device: &Arc<Device>) -> DeviceResult<Self> {
+        Self::with_largest_block(device, 256 * MIB)
+    }
+
+    fn with_largest_block(device: &Arc<Device>, largest: u64) -> DeviceResult<Self> {
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: device.instance.raw.clone(),
             device: device.raw.clone(),
@@ -38,7 +42,7 @@ impl Allocations {
             buffer_device_address: false,
             // Blocks double, so a small scene takes little and a large one takes few blocks.
             allocation_sizes: AllocationSizes::new(16 * MIB, 8 * MIB)
-                .with_max_device_memblock_size(256 * MIB)
+                .with_max_device_memblock_size(largest)
                 .with_max_host_memblock_size(64 * MIB),
         });
         let allocator = allocator.map_err(allocation_failure)?;
@@ -55,7 +59,8 @@ impl Allocations {
     pub(crate) fn for_handing_over(device: &Arc<Device>) -> DeviceResult<Self> {
         let families =
             device.adapter.transfer_family.map(|family| [family, device.adapter.queue_family]);
-        Ok(Self { families, ..Self::new(device)? })
+        // NVIDIA's driver holds up other threads while it allocates: 256 MiB stalls a frame by 5 ms.
+        Ok(Self { families, ..Self::with_largest_block(device, 32 * MIB)? })
     }
 
     pub(crate) fn owns(&self, resource: Resource) -> bool {

@@ -3,6 +3,16 @@
 import package::common::decode_srgb;
 
 @group(0) @binding(0) var layer: texture_2d<f32>;
+@group(0) @binding(1) var picture: texture_2d<f32>;
+
+// For an offscreen target with straight alpha, as `picture` has.
+@fragment
+fn straight(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {
+    let above = textureLoad(layer, vec2i(pixel.xy), 0);
+    let below = textureLoad(picture, vec2i(pixel.xy), 0);
+    let sum = above + (1.0 - above.a) * below.a * vec4f(below.rgb, 1.0);
+    return vec4f(decode_srgb(saturate(sum.rgb / max(sum.a, 1e-6))), sum.a);
+}
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {

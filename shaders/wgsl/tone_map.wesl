@@ -1,6 +1,6 @@
 // From exposed light to display colours. Each curve gives linear values from 0 to 1.
 
-import package::common::{encode_srgb, greatest, least, storable};
+import package::common::{decode_srgb, encode_srgb, greatest, least, storable};
 
 struct Constants {
     // What must come out where nothing covers the background.
@@ -14,10 +14,6 @@ struct Constants {
 
 var<immediate> constants: Constants;
 @group(0) @binding(0) var scene: texture_2d<f32>;
-
-fn decode_srgb(color: vec3f) -> vec3f {
-    return select(pow((color + 0.055) / 1.055, vec3f(2.4)), color / 12.92, color <= vec3f(0.04045));
-}
 
 // Khronos PBR Neutral: colours up to 0.8 keep their value, less what a dielectric reflects.
 fn neutral(light: vec3f) -> vec3f {

@@ -80,6 +80,7 @@ impl Engine {
         let scene = self.scenes.entry(draws.dependency_key().scene);
         let scene = scene.or_insert_with(|| PreparedScene::new(draws));
         if scene.is_current(draws) && scene.batches.waiting_count == 0 {
+            self.resources.discard_unwanted(gpu, draws.assets());
             return Ok(Preparation::default());
         }
         let compiler = (&mut self.resources, &mut self.uploader);
@@ -112,6 +113,8 @@ impl Engine {
         view: &View,
     ) -> Result<Option<FrameOutcome>, Error> {
         let mut clock = Instant::now();
+        // A still scene is prepared once, though its views' textures may come and go.
+        self.forget_dropped(gpu);
         let target = self.targets.get_mut(id).ok_or(InputError::UnknownTarget)?;
         let scene = self.scenes.get(&draws.dependency_key().scene);
         if !scene.is_some_and(|scene| scene.is_current(draws)) {

@@ -103,7 +103,8 @@ impl<B: Backend> Renderer<B> {
     /// Once the target is destroyed, it stays as it was last drawn with.
     ///
     /// In an overlay it follows the target's size. In a material it keeps the size that the target
-    /// has now, and later frames are scaled to that.
+    /// has now, and later frames are scaled to that. It holds colours, so a slot for data, such as
+    /// roughness, reads their linear values too.
     pub fn target_texture(&self, target: TargetId<B>) -> Result<Texture, Error> {
         let output = &self.engine.targets.get(target.0).ok_or(InputError::UnknownTarget)?.output;
         let Output::Offscreen(offscreen) = output else {

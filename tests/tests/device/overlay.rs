@@ -55,6 +55,23 @@ fn triangles_are_scaled_clipped_and_drawn_in_order_over_any_look() {
 
 #[test]
 #[ignore = "needs a Vulkan device"]
+fn a_transparent_picture_keeps_straight_alpha_under_an_overlay() {
+    on_device(|rig| {
+        rig.view.background = Background::Transparent;
+        for (mut content, text, expected) in [
+            (SceneContent::new(), [128; 4], [255, 255, 255, 128]),
+            (SceneContent::new(), [0, 0, 0, 128], [0, 0, 0, 128]),
+            (filled(RED), [0, 0, 128, 128], [127, 0, 128, 255]),
+        ] {
+            rig.view.overlay.clear();
+            square(&mut rig.view.overlay, 32.0, text, None);
+            assert_picture(&rig.picture(&mut content), 1, |_, _| expected);
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
 fn colors_blend_as_srgb_values() {
     on_device(|rig| {
         // Text on a panel, then text and a shadow on the picture itself.

@@ -132,3 +132,19 @@ fn running_out_of_memory_in_any_call_leaves_the_next_frame_possible() {
         }
     }
 }
+
+#[test]
+fn dropped_textures_are_freed_though_a_still_scene_is_never_prepared_again() {
+    let mut rig = Rig::triangle();
+    rig.show();
+    let mut frame = || {
+        show(&mut rig, &OverlayTexture::new(checker(16), Sampler::default()));
+        let draws = rig.arena.freeze(&mut rig.content);
+        let frame = rig.renderer.begin_frame(rig.target, &draws, &rig.view).unwrap();
+        let Acquisition::Ready(frame) = frame.acquire().unwrap() else { panic!("no image") };
+        frame.record().unwrap().submit().unwrap().present().unwrap();
+        rig.probe.live_bytes()
+    };
+    let held: Vec<_> = (0..40).map(|_| frame()).collect();
+    assert!(held[20..].iter().max() <= held[..20].iter().max(), "{held:?}");
+}

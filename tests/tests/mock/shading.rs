@@ -136,7 +136,11 @@ fn a_material_with_more_textures_than_the_device_can_read_is_refused() {
     let texture = Some(TextureBinding::new(rig.content.assets.add_texture(checker(2))));
     let slots = [Specular, Clearcoat, SheenColor, Iridescence, Anisotropy];
     add(&mut rig, |it| slots.into_iter().for_each(|slot| it.set_texture(slot, texture)));
-    assert_fails!(rig.draw(), Error::InvalidInput(InputError::TooLarge { limit: 16, .. }));
+    for debug_view in [None, Some(DebugView::Normals)] {
+        rig.view.debug_view = debug_view;
+        assert_fails!(rig.draw(), Error::InvalidInput(InputError::TooLarge { limit: 16, .. }));
+    }
+    assert_eq!(rig.probe.count(CallKind::CreatePipeline), 0);
 }
 
 #[test]
@@ -222,4 +226,18 @@ fn smooth_samplers_are_anisotropic_and_less_so_on_a_cpu() {
         let Call::CreateSampler(desc) = &created[0].call else { unreachable!() };
         assert_eq!((desc.anisotropy, desc.sampler.minify), expected);
     }
+}
+
+#[test]
+fn a_debug_view_gives_its_images_back_when_it_is_turned_off() {
+    let mut rig = Rig::triangle().offscreen();
+    let mut held_with = |debug_view| {
+        rig.view.debug_view = debug_view;
+        rig.show_frames(4);
+        rig.renderer.wait_idle().unwrap();
+        rig.probe.live_bytes()
+    };
+    let [before, during, after] = [None, Some(DebugView::Wireframe), None].map(&mut held_with);
+    assert!(during > before);
+    assert_eq!(after, before);
 }

@@ -1,6 +1,6 @@
 //! Streamed uploads, with and without a background queue.
 
-use fire_backend_mock::{CallKind as Kind, Fault, InjectedPanic, MockConfig, Outcome};
+use fire_backend_mock::{Call, CallKind as Kind, Event, Fault, InjectedPanic, MockConfig, Outcome};
 use fire_core::glam::Vec3;
 use fire_core::*;
 use fire_tests::content::{add_textured_drawable, checker, place, triangle_data, triangles};
@@ -108,5 +108,29 @@ fn content_dropped_while_it_streams_leaves_nothing_behind() {
         rig.show_frames(frames);
         rig.content = SceneContent::new();
         assert_eq!(rig.show().draws().len(), 0);
+    }
+}
+
+#[test]
+fn an_asset_that_is_removed_on_its_way_is_freed_while_the_scene_stays_still() {
+    let mut rig = Rig::triangle();
+    rig.show_frames(3);
+    rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 });
+    let (drawable, texture) = add_textured_drawable(&mut rig.content);
+    rig.content.assets.replace_texture(texture, checker(2000)).unwrap();
+    let node = place(&mut rig.content, drawable, Vec3::Y);
+    rig.probe.clear();
+    while rig.probe.count(Kind::CreateImage) == 0 {
+        rig.prepare().unwrap();
+    }
+    rig.content.scene.remove_node(node).unwrap();
+    rig.content.assets.remove_material(drawable.material).unwrap();
+    rig.content.assets.remove_texture(texture).unwrap();
+    let deadline = Instant::now() + Duration::from_secs(60);
+    let frees_image = |it: &Event| matches!(it.call, Call::Destroy(backend::Resource::Image(_)));
+    while !rig.probe.events_of(Kind::Destroy).iter().any(frees_image) {
+        assert!(Instant::now() < deadline, "the texture is never freed");
+        rig.draw().unwrap();
+        std::thread::sleep(Duration::from_millis(1));
     }
 }

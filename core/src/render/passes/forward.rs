@@ -13,7 +13,7 @@ use crate::render::prepared::{GroupClass, PreparedScene};
 use crate::render::resources::{LIT_ATTRIBUTES, UNLIT_ATTRIBUTES, WIDE_ATTRIBUTES};
 use crate::render::resources::{Maps, Stage, Tier};
 use crate::render::target::List;
-use crate::render::{Background, Error, InputError};
+use crate::render::{Background, Error};
 use crate::{AlphaMode, Projection};
 use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3, Vec4};
@@ -52,7 +52,7 @@ pub(super) struct Contents {
     pub(super) glass: bool,
     blended: bool,
     /// The most textures that one material binds.
-    maps: usize,
+    pub(super) maps: usize,
 }
 
 impl Contents {
@@ -157,11 +157,7 @@ impl Forward {
         let Some(lights) = input.lights else { return Ok(shared) };
         let layout = if backdrop.is_some() { GLASS_LAYOUT } else { LIT_LAYOUT };
         let textures = layout.iter().filter(|&&kind| kind == BindingKind::Texture).count();
-        InputError::check_limit(
-            "the number of textures that a material's shader reads",
-            (textures + input.contents.maps) as u64,
-            context.gpu.info().max_shader_textures.into(),
-        )?;
+        context.check_textures(textures + input.contents.maps)?;
 
         let environment = context.environment()?;
         shared.constants.environment_gain *= environment.scale;

@@ -30,7 +30,7 @@ use super::picture::KeptImages;
 use super::prepared::{GroupClass, PreparedScene};
 use super::resources::{Heap, OverlayTextures, PAGE_LAYOUT};
 use super::target::{Lists, OBJECTS_LAYOUT, SlotData, Viewpoint};
-use super::{Background, Error, View};
+use super::{Background, Error, InputError, View};
 use crate::DrawList;
 use crate::backend::*;
 use forward::{Contents, ForwardInput};
@@ -87,11 +87,11 @@ impl Passes {
         list.clear();
         let projection = view.camera.eye_relative_view_projection(extent.aspect_ratio());
         list.push(Viewpoint::new(view.camera.position(), projection));
+        self.contents = Contents::of(scene);
         if view.debug_view.is_some() {
             return;
         }
         let lens = Lens::of(&view.camera, extent);
-        self.contents = Contents::of(scene);
         self.sources.clear();
         if self.contents.lit {
             sources::gather(view, draws, &lens, &mut self.sources);
@@ -102,16 +102,24 @@ impl Passes {
     }
 
     pub(super) fn compile(&mut self, context: &mut PassContext<'_>) -> Result<(), Error> {
+        context.check_textures(self.contents.maps)?;
+        let under_overlay = self.overlay.plan(context)?;
         let light = match context.view.debug_view {
             Some(shown) => self.debug.compile(context, shown).map(|()| None)?,
-            None => self.shade(context)?,
+            None => self.shade(context, under_overlay)?,
         };
         self.outputs.compile(context, light)?;
-        self.overlay.compile(context)
+        self.overlay.compile(context, under_overlay)
     }
 
-    /// Returns the scene's light, unless it was drawn straight into the output.
-    fn shade(&mut self, context: &mut PassContext<'_>) -> Result<Option<Image>, Error> {
+    /// Draws into `picture`, or else the output. Returns the scene's light, unless that was drawn
+    /// straight into the output.
+    fn shade(
+        &mut self,
+        context: &mut PassContext<'_>,
+        picture: Option<Image>,
+    ) -> Result<Option<Image>, Error> {
+        self.debug.release(context.gpu);
         let (view, contents) = (context.view, self.contents);
         let lights = contents.lit.then(|| {
             let shadows = self.shadow.compile(context)?;
@@ -145,7 +153,7 @@ impl Passes {
             let finished = light.whole().transition(ImageState::Attachment, ImageState::Sampled);
             context.script.steps.push(Step::Transition(finished));
             self.bloom.compile(context, light)?;
-            self.tone_map.compile(context, light)?;
+            self.tone_map.compile(context, light, picture)?;
         }
         Ok(target.light)
     }
@@ -192,6 +200,21 @@ impl PassContext<'_> {
     fn samples(&self) -> u32 {
         let allowed = self.gpu.info().sample_counts & (2 * self.view.samples - 1);
         1 << allowed.max(1).ilog2()
+    }
+
+    /// Whether the output gets straight alpha. A window shows none, so there the scene lies on black.
+    fn is_transparent(&self) -> bool {
+        self.view.background == Background::Transparent
+            && self.view.debug_view.is_none()
+            && self.output.usage.copied
+    }
+
+    fn check_textures(&self, count: usize) -> Result<(), InputError> {
+        let (what, most) = (
+            "the number of textures that a material's shader reads",
+            self.gpu.info().max_shader_textures,
+        );
+        InputError::check_limit(what, count as u64, most.into())
     }
 
     fn lens(&self) -> Lens {

@@ -8,7 +8,7 @@ use super::attachment::{SlotGroups, SlotImages};
 use super::fullscreen::{Fullscreen, Surface};
 use crate::Topology;
 use crate::backend::*;
-use crate::render::device::{Gpu, HostBuffer};
+use crate::render::device::{Gpu, HostBuffer, Image};
 use crate::render::input::{AttachmentPlan, Canvas, OverlayDraw, OverlayPass, PassPlan, Step};
 use crate::render::resources::OVERLAY_LAYOUT;
 use crate::render::target::SLOTS;
@@ -27,14 +27,33 @@ pub(super) struct OverlayLayer {
     /// The vertices, then the indices.
     geometry: [HostBuffer; SLOTS],
     layers: SlotImages,
+    pictures: SlotImages,
     groups: SlotGroups,
 }
 
 impl OverlayLayer {
-    /// Comes after the last pass that draws into the output.
-    pub(super) fn compile(&mut self, context: &mut PassContext<'_>) -> Result<(), Error> {
-        let output = context.output;
+    /// Returns where the picture must go instead of the output, if it has straight alpha: no device
+    /// can blend onto that.
+    pub(super) fn plan(&mut self, context: &mut PassContext<'_>) -> DeviceResult<Option<Image>> {
         list_draws(context);
+        if context.script.overlay_draws.is_empty() || !context.is_transparent() {
+            return Ok(None);
+        }
+        let desc =
+            ImageDesc::flat("picture", context.output.extent, LAYER, ImageUsage::DRAWN_AND_SAMPLED);
+        let picture = self.pictures.get(context.gpu, context.slot, desc)?;
+        let start = picture.whole().transition(ImageState::Unused, ImageState::Attachment);
+        context.script.steps.push(Step::Transition(start));
+        Ok(Some(picture))
+    }
+
+    /// Comes after the last pass that draws into the output, or into the planned `picture`.
+    pub(super) fn compile(
+        &mut self,
+        context: &mut PassContext<'_>,
+        picture: Option<Image>,
+    ) -> Result<(), Error> {
+        let output = context.output;
         if context.script.overlay_draws.is_empty() {
             return Ok(());
         }
@@ -63,19 +82,24 @@ impl OverlayLayer {
         let stride = size_of::<Vertex>() as u32;
         let streams = [0, 8, 16].map(|offset| VertexStream { offset, stride });
 
-        let bindings = [Binding::Texture(layer.view)];
-        let composite = Fullscreen {
-            name: "overlay_blend",
-            fragment: if output.format.is_srgb() { "overlay.onto_srgb" } else { "overlay.onto" },
-            group: self.groups.get(gpu, *slot, &[BindingKind::Texture], &bindings)?,
-            constants: &[],
-            blend: Blend::Premultiplied,
+        let read = [layer, picture.unwrap_or(layer)].map(|image| Binding::Texture(image.view));
+        let (fragment, blend) = match picture {
+            Some(_) => ("overlay.straight", Blend::Replace),
+            None if output.format.is_srgb() => ("overlay.onto_srgb", Blend::Premultiplied),
+            None => ("overlay.onto", Blend::Premultiplied),
         };
+        let group = self.groups.get(gpu, *slot, &[BindingKind::Texture; 2], &read)?;
+        let composite =
+            Fullscreen { name: "overlay_blend", fragment, group, constants: &[], blend };
+        let drawn = |image: Image| {
+            Step::Transition(image.whole().transition(ImageState::Attachment, ImageState::Sampled))
+        };
+        script.steps.extend(picture.map(drawn));
         let composite = composite.onto(gpu, Surface { canvas: Canvas::Output, desc: output })?;
         script.steps.extend([
             Step::Transition(layer.whole().transition(ImageState::Unused, ImageState::Attachment)),
             Step::Overlay(OverlayPass { plan, pipeline, buffer, streams }),
-            Step::Transition(layer.whole().transition(ImageState::Attachment, ImageState::Sampled)),
+            drawn(layer),
             Step::FollowOutput,
             Step::Fullscreen(composite),
         ]);
@@ -103,6 +127,7 @@ impl OverlayLayer {
     pub(super) fn release(&mut self, gpu: &mut Gpu) {
         self.groups.release(gpu);
         self.layers.release(gpu);
+        self.pictures.release(gpu);
         self.geometry.iter_mut().for_each(|buffer| buffer.release(gpu));
     }
 }

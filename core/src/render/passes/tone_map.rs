@@ -6,7 +6,7 @@ use super::fullscreen::{Fullscreen, Surface};
 use crate::backend::*;
 use crate::render::device::{Gpu, Image};
 use crate::render::input::{Canvas, Step};
-use crate::render::{Background, ToneMapping, View};
+use crate::render::{ToneMapping, View};
 use glam::Vec3;
 use half::f16;
 
@@ -27,23 +27,24 @@ pub(super) struct ToneMap {
 
 impl ToneMap {
     /// `scene` is in the state `Sampled`, and its alpha is how much of the background is covered.
+    /// The colours go to `picture`, which is in the state `Attachment`, or else to the output.
     pub(super) fn compile(
         &mut self,
         context: &mut PassContext<'_>,
         scene: Image,
+        picture: Option<Image>,
     ) -> DeviceResult<()> {
-        let (view, output) = (context.view, context.output);
+        let (view, output) =
+            (context.view, Surface { canvas: Canvas::Output, desc: context.output });
+        let surface = picture.map_or(output, Surface::from);
         let bindings = [Binding::Texture(scene.view)];
         let group =
             self.groups.get(context.gpu, context.slot, &[BindingKind::Texture], &bindings)?;
         let constants = Constants {
             background: view.background.color(),
-            encode_srgb: u32::from(!output.format.is_srgb()),
+            encode_srgb: u32::from(!surface.desc.format.is_srgb()),
             background_light: background_light(view),
-            // A window shows no alpha, so there the scene lies on black.
-            transparency: u32::from(
-                view.background == Background::Transparent && output.usage.copied,
-            ),
+            transparency: context.is_transparent().into(),
         };
         let draw = Fullscreen {
             name: "tone_map",
@@ -57,7 +58,7 @@ impl ToneMap {
             constants: bytemuck::bytes_of(&constants),
             blend: Blend::Replace,
         };
-        let pass = draw.onto(context.gpu, Surface { canvas: Canvas::Output, desc: output })?;
+        let pass = draw.onto(context.gpu, surface)?;
         context.script.steps.push(Step::Fullscreen(pass));
         Ok(())
     }

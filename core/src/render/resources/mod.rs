@@ -166,10 +166,18 @@ impl Resources {
         copies.materials.extend(candidate.materials);
         copies.textures.extend(candidate.textures);
         copies.feeds.extend(candidate.feeds);
+        self.discard_unwanted(gpu, assets);
+        Ok(done)
+    }
+
+    /// Frees what has arrived for assets that were removed or replaced on their way.
+    pub(super) fn discard_unwanted(&mut self, gpu: &mut Gpu, assets: &RenderAssets) {
+        let Some(Collection { copies, .. }) = self.collections.get(&assets.identity.tag) else {
+            return;
+        };
         self.streamer.discard(gpu, |key, revision| {
             key.tag() == assets.identity.tag && !key.is_wanted(revision, assets, copies)
         });
-        Ok(done)
     }
 
     /// Brings the compiled collection's textures that show a target up to date.
