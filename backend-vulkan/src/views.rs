@@ -29,8 +29,9 @@ pub(crate) fn create_view(device: &Device, desc: &ViewDesc) -> DeviceResult<View
 
 pub(crate) fn create_sampler(device: &Device, desc: &SamplerDesc) -> DeviceResult<SamplerHandle> {
     let filter = |filter| match filter {
-        Filter::Nearest => vk::Filter::NEAREST,
-        Filter::Linear => vk::Filter::LINEAR,
+        Filter::Nearest => Ok(vk::Filter::NEAREST),
+        Filter::Linear => Ok(vk::Filter::LINEAR),
+        other => Err(unsupported(other)),
     };
     let wrap = |wrap| match wrap {
         Wrap::Repeat => Ok(vk::SamplerAddressMode::REPEAT),
@@ -42,10 +43,11 @@ pub(crate) fn create_sampler(device: &Device, desc: &SamplerDesc) -> DeviceResul
         None => (vk::SamplerMipmapMode::NEAREST, FIRST_LEVEL_ONLY),
         Some(Filter::Nearest) => (vk::SamplerMipmapMode::NEAREST, vk::LOD_CLAMP_NONE),
         Some(Filter::Linear) => (vk::SamplerMipmapMode::LINEAR, vk::LOD_CLAMP_NONE),
+        Some(other) => return Err(unsupported(other)),
     };
     let info = vk::SamplerCreateInfo::default()
-        .mag_filter(filter(desc.sampler.magnify))
-        .min_filter(filter(desc.sampler.minify))
+        .mag_filter(filter(desc.sampler.magnify)?)
+        .min_filter(filter(desc.sampler.minify)?)
         .mipmap_mode(mipmap_mode)
         .max_lod(max_lod)
         .address_mode_u(wrap(desc.sampler.wrap_u)?)

@@ -38,7 +38,7 @@ pub fn instances(frame: &SubmissionRecord) -> Vec<Instance> {
         let DrawRange::Indexed(range) = draw.range else { continue };
         let word = |at: u64| u32::from_le_bytes(frame.read(draw.geometry.unwrap(), at).unwrap());
         let attribute = |location: usize, index: u32, axis: u64| {
-            let VertexStream { offset, stride } = draw.streams[location];
+            let VertexStream { offset, stride, .. } = draw.streams[location];
             let vertex = word(4 * u64::from(index)).strict_add_signed(range.vertex_offset);
             f32::from_bits(word(
                 u64::from(offset) + u64::from(vertex) * u64::from(stride) + 4 * axis,
@@ -149,7 +149,8 @@ pub fn assert_draws(
         let (data, material) = (mesh.unwrap().data(), material.unwrap());
         let corners = data.indices.iter().map(|&index| data.positions[index as usize]).collect();
         let mirrored = world.matrix3.determinant() < 0.0;
-        let faces = Faces { cull_back: !material.double_sided, mirrored };
+        let mut faces = Faces::default();
+        (faces.cull_back, faces.mirrored) = (!material.double_sided, mirrored);
         let first_uv = material.textures().next().map_or(Vec2::ZERO, |_| data.uv_sets[0][0]);
         Instance { world, corners, first_uv, color: material.base_color, faces }
     });

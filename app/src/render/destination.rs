@@ -209,6 +209,16 @@ impl Files {
         images.chain(self.id_table()).chain(self.transforms.clone()).collect()
     }
 
+    /// Fails if one of these files is among the `sources` of their model.
+    pub fn check_spares(&self, sources: &[PathBuf], frames: usize) -> Result<()> {
+        let sources: Vec<_> = sources.iter().filter_map(|it| it.canonicalize().ok()).collect();
+        let is_source = |path: &PathBuf| path.canonicalize().is_ok_and(|it| sources.contains(&it));
+        match self.all(frames).into_iter().find(is_source) {
+            Some(path) => bail!("{} is part of the model; write to another name", path.display()),
+            None => Ok(()),
+        }
+    }
+
     pub fn create_folder(&self) -> Result<()> {
         self.folder.as_deref().map_or(Ok(()), create_folder)
     }

@@ -40,19 +40,26 @@ fn read_list() -> Result<Vec<PathBuf>> {
     if is_malformed {
         terminal::warn("the list is not UTF-8, so some of its names are misread; save it as that");
     }
-    let paths: Vec<_> = listed(&text).map(PathBuf::from).collect();
+    let paths: Vec<_> = listed(&text).into_iter().map(PathBuf::from).collect();
     if paths.is_empty() {
         terminal::warn("the list on standard input is empty");
     }
     Ok(paths)
 }
 
-/// Lists that were joined have byte order marks inside, and Windows copies paths in quotes.
-fn listed(text: &str) -> impl Iterator<Item = &str> {
-    text.split(['\n', '\r', '\0'])
-        .map(|line| line.trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}'))
-        .map(|line| line.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(line))
-        .filter(|line| !line.is_empty())
+/// NUL-separated names are exact. Lists of lines that were joined have byte order marks inside,
+/// and Windows copies paths in quotes.
+fn listed(text: &str) -> Vec<&str> {
+    let mut names: Vec<_> = if text.contains('\0') {
+        text.split('\0').collect()
+    } else {
+        text.split(['\n', '\r'])
+            .map(|line| line.trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}'))
+            .map(|line| line.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(line))
+            .collect()
+    };
+    names.retain(|name| !matches!(*name, "" | "\n"));
+    names
 }
 
 fn add(path: PathBuf, inputs: &mut Vec<Input>) {
@@ -92,8 +99,9 @@ mod tests {
 
     #[test]
     fn a_list_is_read_as_editors_and_shells_write_it() {
-        let text = "a.glb\r\n\r\n  b c.glb\t\n\u{feff}d.glb\r\"e, f.glb\"\n \n#g.glb\0h.glb";
+        let text = "a.glb\r\n\r\n  b c.glb\t\n\u{feff}d.glb\r\"e, f.glb\"\n \n#g.glb\nh.glb";
         let names = ["a.glb", "b c.glb", "d.glb", "e, f.glb", "#g.glb", "h.glb"];
-        assert_eq!(listed(text).collect::<Vec<_>>(), names);
+        assert_eq!(listed(text), names);
+        assert_eq!(listed("new\nline.glb\0 a.glb\0\n"), ["new\nline.glb", " a.glb"]);
     }
 }

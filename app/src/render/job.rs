@@ -55,6 +55,7 @@ impl Drawing {
         }
         let id_table = files.id_table().map(|_| ids::assign(&mut posed)).transpose()?;
         let (path, frames) = (files.transforms.as_deref(), shots.len());
+        files.check_spares(model.files(), frames)?;
         let transforms = path
             .map(|path| transforms::json(path, &files, &shots, args.extent(), posed.duration()));
         let transforms = transforms.transpose()?;

@@ -65,7 +65,9 @@ impl Run<'_> {
             Input::Model(file) => (Subject::new(file), Ok(())),
             Input::Unusable(path, error) => (Subject::new(Some(path)), Err(error)),
         };
-        let outcome = match found.and_then(|()| self.destination.files(subject.file.as_deref())) {
+        let files = found.and_then(|()| self.destination.files(subject.file.as_deref()));
+        let outcome = match files.and_then(|it| super::transforms::check_is_ours(&it).map(|()| it))
+        {
             Err(error) => Outcome::Failed(error),
             Ok(files)
                 if self.args.output.skip_existing

@@ -3,14 +3,13 @@
 use super::destination::{Files, absolute};
 use super::encode::Content;
 use super::shots::Shot;
-use anyhow::Result;
+use anyhow::{Result, bail};
 use fire_core::Camera;
 use fire_core::backend::Extent;
 use fire_core::glam::{Mat4, Vec2, Vec4};
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::path::{MAIN_SEPARATOR, Path};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 #[derive(Serialize)]
 struct Transforms {
@@ -88,7 +87,7 @@ pub fn json(
     let first = lens(&shots[0]);
     // Readers take a lens at the top for that of every frame.
     let zooms = shots.iter().any(|shot| lens(shot) != first);
-    let entry = |(content, path): (Content, std::path::PathBuf)| {
+    let entry = |(content, path): (Content, PathBuf)| {
         let key = match content {
             Content::Picture(_) => "file_path",
             Content::Depth => "depth_file_path",
@@ -118,11 +117,33 @@ pub fn json(
     })?)
 }
 
-/// How many frames an earlier run listed at `path`.
-pub fn frame_count(path: &Path) -> Option<usize> {
+/// The picture of each frame that the file at `path` lists.
+pub fn pictures(path: &Path) -> Option<Vec<PathBuf>> {
     #[derive(Deserialize)]
     struct Listed {
-        frames: Vec<IgnoredAny>,
+        frames: Vec<Named>,
     }
-    Some(serde_json::from_slice::<Listed>(&std::fs::read(path).ok()?).ok()?.frames.len())
+    #[derive(Deserialize)]
+    struct Named {
+        file_path: PathBuf,
+    }
+    let listed: Listed = serde_json::from_slice(&std::fs::read(path).ok()?).ok()?;
+    Some(listed.frames.into_iter().map(|frame| frame.file_path).collect())
+}
+
+/// How many frames an earlier run listed at `path`.
+pub fn frame_count(path: &Path) -> Option<usize> {
+    pictures(path).map(|all| all.len())
+}
+
+/// Fails if writing these files would replace the cameras of other pictures.
+pub fn check_is_ours(files: &Files) -> Result<()> {
+    let Some(path) = &files.transforms else { return Ok(()) };
+    match pictures(path).unwrap_or_default().first() {
+        Some(theirs) if theirs.file_stem() != files.all(1)[0].file_stem() => bail!(
+            "{} holds the cameras of {theirs:?}; give each sequence a folder of its own",
+            path.display()
+        ),
+        _ => Ok(()),
+    }
 }

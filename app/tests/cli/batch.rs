@@ -160,3 +160,17 @@ fn memory_stays_flat_over_a_thousand_files() {
     // Each model's texture alone is several hundred KiB.
     assert!(late - early < 16 * 1024, "from {early} KiB to {late} KiB");
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn neither_a_models_own_file_nor_another_sequences_cameras_are_replaced() {
+    let folder = Folder::new();
+    folder.run("render -o a.png --size 8x8 --turntable 2").exits(0);
+    let before = ["a_0000.png", "transforms.json"].map(|name| folder.bytes(name));
+    folder.write_cube("m.glb", |cube| cube["images"][0] = json!({"uri": "a_0000.png"}));
+    folder.run("render m.glb -o ./a_0000.png").fails_naming(&["a_0000.png", "part of the model"]);
+    folder
+        .run("render m.glb -o m.png --turntable 2")
+        .fails_naming(&["transforms.json", "a_0000.png"]);
+    assert!(["a_0000.png", "transforms.json"].map(|name| folder.bytes(name)) == before);
+}

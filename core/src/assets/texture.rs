@@ -121,6 +121,7 @@ impl std::fmt::Debug for Texture {
 
 /// How neighbouring texels or mip levels are combined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Filter {
     /// The closest one is taken.
     Nearest,

@@ -112,6 +112,7 @@ pub struct Rect {
 
 /// Which triangles are drawn, judged with clip space's y up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Faces {
     /// Whether back faces are dropped.
     pub cull_back: bool,
@@ -121,6 +122,7 @@ pub struct Faces {
 
 /// Where one vertex attribute lies in a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct VertexStream {
     /// The bytes before vertex 0's value.
     pub offset: u32,

@@ -102,7 +102,7 @@ impl Session {
 
 #[test]
 fn random_sessions_with_faults_draw_what_the_model_says() {
-    for seed in 0..120 {
+    for seed in 0..fire_tests::effort(120, 2000) {
         let device = both_devices()[seed as usize % 2].clone();
         let mut session = Session::new(seed, device, 1 + seed as usize % 3);
         if seed % 5 < 2 {
