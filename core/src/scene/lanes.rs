@@ -3,7 +3,8 @@
 //! Held this way, a matrix product is nothing but multiplies and adds. One matrix to a few
 //! registers spends most of its instructions on moving numbers between lanes.
 
-use super::WorldRows;
+use super::{CHUNK, WorldRows, set_bits};
+use arrayvec::ArrayVec;
 use glam::{Mat4, Vec4};
 
 /// The positions of the ones in `mask`, four at a time. The last is repeated to fill its group.
@@ -24,6 +25,35 @@ pub(crate) fn quads(mut mask: u64) -> impl Iterator<Item = [usize; 4]> {
         mask &= !(1 << quad[3]);
         Some(quad)
     })
+}
+
+/// Slots from chunks that have too few to fill a quad, collected so that they fill some together.
+#[derive(Default)]
+pub(crate) struct Scattered(ArrayVec<usize, CHUNK>);
+
+impl Scattered {
+    /// Whether `mask` has fewer than four ones.
+    #[inline]
+    pub(crate) fn suits(mask: u64) -> bool {
+        (0..3).fold(mask, |rest, _| rest & rest.wrapping_sub(1)) == 0
+    }
+
+    /// Adds the ones of a mask that suits, counted from `first`. Returns whether to flush now.
+    #[inline]
+    pub(crate) fn add(&mut self, first: usize, mask: u64) -> bool {
+        set_bits(mask).for_each(|bit| self.0.push(first + bit));
+        self.0.remaining_capacity() < 3
+    }
+
+    /// Hands over all that was added, four at a time. The last is repeated to fill its group.
+    #[inline(always)]
+    pub(crate) fn flush(&mut self, take: impl FnOnce(&[[usize; 4]])) {
+        while let Some(&last) = self.0.last().filter(|_| !self.0.len().is_multiple_of(4)) {
+            self.0.push(last);
+        }
+        take(self.0.as_chunks().0);
+        self.0.clear();
+    }
 }
 
 /// Spreads the four low bits of `lanes` to the positions in `quad`.
@@ -103,6 +133,22 @@ mod tests {
         for mask in masks.chain([0, 1, 1 << 63, 0xf << 60, 0x7 << 61, 0x1f]) {
             assert_eq!(quads(mask).fold(0, |all, quad| all | lane_bits(quad, 0xf)), mask);
             assert_eq!(quads(mask).count() as u32, mask.count_ones().div_ceil(4));
+            assert_eq!(Scattered::suits(mask), mask.count_ones() < 4);
         }
+    }
+
+    #[test]
+    fn scattered_slots_come_back_once_and_in_order() {
+        let (mut scattered, mut added, mut taken) =
+            (Scattered::default(), vec![], Vec::<usize>::new());
+        for (chunk, mask) in [0b1011, 0, 1 << 63, 0b110].into_iter().cycle().take(99).enumerate() {
+            added.extend(set_bits(mask).map(|bit| chunk * CHUNK + bit));
+            if scattered.add(chunk * CHUNK, mask) {
+                scattered.flush(|quads| taken.extend(quads.as_flattened()));
+            }
+        }
+        scattered.flush(|quads| taken.extend(quads.as_flattened()));
+        taken.dedup();
+        assert_eq!(added, taken);
     }
 }

@@ -1,6 +1,6 @@
 //! Turns pending changes into world transforms and change logs.
 
-use super::lanes::{Affine4, quads};
+use super::lanes::{Affine4, Scattered, quads};
 use super::storage::Local;
 use super::{CHUNK, Scene, WorldRows, set_bits};
 use crate::Workers;
@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 pub(crate) const GRAIN: usize = 1024;
 
 /// Reaching a chunk, in several tables, costs about as much as this many of its transforms.
-const CHUNK_COST: usize = 4;
+const CHUNK_COST: usize = 1;
 
 /// [`GRAIN`] for one level of a hierarchy, whose threads are awake from the level before.
 const LEVEL_GRAIN: usize = 256;
@@ -83,7 +83,9 @@ impl Scene {
                         dirty |= u64::from(*moved) << bit;
                         matrix |= u64::from(self.flag(branch.slot, |flags| flags.matrix)) << bit;
                     }
-                    composer.compose(dirty, matrix, |bit| branches[bit].slot as usize, worlds);
+                    let slot = |bit: usize| branches[bit].slot as usize;
+                    composer.compose(quads(dirty & !matrix), slot, worlds);
+                    composer.compose_matrices(dirty & matrix, slot, worlds);
                 }
                 children.fetch_add(count, Relaxed);
             });
@@ -97,28 +99,37 @@ impl Scene {
         let (parents, parents_moved) = (&self.branches.worlds, &self.branches.moved);
         let composer = Composer { locals: &self.locals, parents, matrices: &self.matrices };
         let revision = self.moved_at;
-        let worlds = self.worlds.as_chunks_mut::<CHUNK>().0.chunks_mut(size);
+        let worlds = self.worlds.chunks_mut(size * CHUNK);
         let jobs = self.flags.chunks_mut(size).zip(self.moves.chunks_mut(size)).zip(worlds);
         workers.for_each(jobs.enumerate(), |(job, ((flags, logs), worlds))| {
-            let chunks = flags.iter_mut().zip(logs).zip(worlds);
-            for (first, ((flags, log), worlds)) in (job * size * CHUNK..).step_by(CHUNK).zip(chunks)
-            {
+            let (start, mut scattered) = (job * size * CHUNK, Scattered::default());
+            let flush = |scattered: &mut Scattered, worlds: &mut [WorldRows]| {
+                scattered
+                    .flush(|all| composer.compose(all.iter().copied(), |at| start + at, worlds));
+            };
+            for (chunk, (flags, log)) in flags.iter_mut().zip(logs).enumerate() {
+                let slot = |bit: usize| start + chunk * CHUNK + bit;
                 if test_every_slot {
                     for bit in set_bits(flags.alive & !flags.dirty) {
-                        let parent = composer.locals[first + bit].parent_branch as usize;
+                        let parent = composer.locals[slot(bit)].parent_branch as usize;
                         flags.dirty |= u64::from(parents_moved[parent]) << bit;
                     }
                 }
-                if flags.dirty != 0 {
-                    log.record(revision, flags.dirty);
-                    composer.compose(
-                        take(&mut flags.dirty),
-                        flags.matrix,
-                        |bit| first + bit,
-                        worlds,
-                    );
+                if flags.dirty == 0 {
+                    continue;
+                }
+                let dirty = take(&mut flags.dirty);
+                log.record(revision, dirty);
+                let (own, by_parts) =
+                    (&mut worlds.as_chunks_mut::<CHUNK>().0[chunk], dirty & !flags.matrix);
+                composer.compose_matrices(dirty & flags.matrix, slot, own);
+                if !Scattered::suits(by_parts) {
+                    composer.compose(quads(by_parts), slot, own);
+                } else if scattered.add(chunk * CHUNK, by_parts) {
+                    flush(&mut scattered, worlds);
                 }
             }
+            flush(&mut scattered, worlds);
         });
     }
 }
@@ -130,18 +141,17 @@ struct Composer<'a> {
 }
 
 impl Composer<'_> {
-    /// Sets the `worlds` in the mask `dirty` from their slots' parents and local transforms.
+    /// Sets the `worlds` that `quads` names from their slots' parents and local transforms.
     #[inline(always)]
     fn compose(
         &self,
-        dirty: u64,
-        matrix: u64,
+        quads: impl Iterator<Item = [usize; 4]>,
         slot: impl Fn(usize) -> usize,
         worlds: &mut [WorldRows],
     ) {
         // Siblings usually lie together, so their parent is spread over the lanes once.
         let mut parents = ([u32::MAX; 4], Affine4([[glam::Vec4::ZERO; 4]; 3]));
-        for quad in quads(dirty & !matrix) {
+        for quad in quads {
             let local = |lane: usize| &self.locals[slot(quad[lane])];
             let [a, b, c, d] = [local(0), local(1), local(2), local(3)];
             let indices = [a.parent_branch, b.parent_branch, c.parent_branch, d.parent_branch];
@@ -152,7 +162,12 @@ impl Composer<'_> {
             let locals = Affine4::from_parts([a.vectors(), b.vectors(), c.vectors(), d.vectors()]);
             parents.1.place(&locals, quad, worlds);
         }
-        for bit in set_bits(dirty & matrix) {
+    }
+
+    /// The same for the slots in `mask`, whose local transforms were given as matrices.
+    #[inline(always)]
+    fn compose_matrices(&self, mask: u64, slot: impl Fn(usize) -> usize, worlds: &mut [WorldRows]) {
+        for bit in set_bits(mask) {
             let parent = self.parents[self.locals[slot(bit)].parent_branch as usize].to_affine();
             worlds[bit] = WorldRows::new(&(parent * self.matrices[&(slot(bit) as u32)]));
         }

@@ -108,7 +108,7 @@ pub(crate) struct Batches {
     pub(crate) waiting_count: usize,
     pub(crate) meshes: Vec<BatchedMesh>,
     /// Apart from `meshes`, because every moving drawable reads one in every frame.
-    pub(crate) mesh_bounds: Vec<Box3>,
+    mesh_bounds: Vec<Box3>,
     /// Empty ones are free to be used again.
     table: Vec<Group>,
     free: Vec<u32>,
@@ -143,6 +143,12 @@ impl Batches {
     #[inline]
     pub(crate) fn placement(&self, slot: u32) -> Placement {
         self.placements[slot as usize]
+    }
+
+    /// The local box of the mesh in a slot that is `present`.
+    #[inline]
+    pub(super) fn bounds_of_mesh_in(&self, slot: u32) -> &Box3 {
+        &self.mesh_bounds[self.placement(slot).mesh as usize]
     }
 
     pub(super) fn used_meshes(&self) -> impl Iterator<Item = MeshId> {

@@ -2,7 +2,7 @@
 
 use super::{Batches, Poses};
 use crate::revision::Revision;
-use crate::scene::lanes::{Affine4, lane_bits, quads, transpose};
+use crate::scene::lanes::{Affine4, Scattered, lane_bits, quads, transpose};
 use crate::scene::{CHUNK, Scene};
 use crate::{Bounds, DrawList, Workers};
 use arrayvec::ArrayVec;
@@ -65,6 +65,17 @@ impl Box4 {
             |row: &[Vec4; 4]| row[0].abs() * h[0] + row[1].abs() * h[1] + row[2].abs() * h[2];
         Self { center: [center(x), center(y), center(z)], half: [half(x), half(y), half(z)] }
     }
+
+    /// The low and high corners by axis, which hold nothing where a box is not finite, and a bit for
+    /// each such lane.
+    #[inline(always)]
+    fn corners(&self) -> ([Vec4; 3], [Vec4; 3], u32) {
+        let Self { center: c, half: h } = self;
+        let finite = (c[0] + c[1] + c[2] + h[0] + h[1] + h[2]).is_finite_mask();
+        let low = |axis: usize| Vec4::select(finite, c[axis] - h[axis], Vec4::INFINITY);
+        let high = |axis: usize| Vec4::select(finite, c[axis] + h[axis], Vec4::NEG_INFINITY);
+        ([low(0), low(1), low(2)], [high(0), high(1), high(2)], (!finite).bitmask())
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,7 +86,10 @@ pub(crate) struct ChunkExtent {
     pub(crate) drawn: u64,
     /// Those of them whose world transform mirrors.
     pub(crate) mirrored: u64,
+    /// When a drawable in it last moved or was edited.
     pub(crate) changed_at: Revision,
+    /// When its box or masks last changed. That is rare while few drawables move.
+    pub(crate) reshaped_at: Revision,
     /// Slots whose box may differ although they did not move.
     invalid: u64,
     growth: u32,
@@ -88,6 +102,7 @@ impl ChunkExtent {
         drawn: 0,
         mirrored: 0,
         changed_at: Revision::NEVER,
+        reshaped_at: Revision::NEVER,
         invalid: 0,
         growth: 0,
     };
@@ -150,18 +165,14 @@ impl Extents {
             (0..jobs).map(|_| (Bounds::EMPTY, false)).collect();
         let jobs = self.chunks.chunks_mut(size).zip(&mut results).enumerate();
         workers.for_each(jobs, |(job, (chunks, result))| {
-            let (mut all, mut masks_changed) = (ChunkExtent::EMPTY, false);
-            for (index, chunk) in (job * size..).zip(chunks) {
-                let changed = chunk.invalid | scene.moves[index].since(seen);
-                if changed != 0 {
-                    let masks = (chunk.drawn, chunk.mirrored);
-                    (chunk.invalid, chunk.changed_at) = (0, revision);
-                    chunk.update(index, changed, scene, batches, poses);
-                    masks_changed |= masks != (chunk.drawn, chunk.mirrored);
-                }
-                (all.min, all.max) = (all.min.min(chunk.min), all.max.max(chunk.max));
-            }
-            *result = (all.bounds(), masks_changed);
+            let (first, masks_changed) = (job * size, false);
+            let mut stretch =
+                Stretch { scene, batches, poses, revision, first, chunks, masks_changed };
+            stretch.update(seen);
+            let corners = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+            let (min, max) = (stretch.chunks.iter())
+                .fold(corners, |(min, max), chunk| (min.min(chunk.min), max.max(chunk.max)));
+            *result = (Bounds { min: min.into(), max: max.into() }, stretch.masks_changed);
         });
         self.bounds = results.iter().fold(Bounds::EMPTY, |all, (bounds, _)| all.union(*bounds));
         if results.iter().any(|(_, masks_changed)| *masks_changed) {
@@ -210,7 +221,7 @@ impl Extents {
                 .map(|lane| Self::of_slot(slot(lane), &world(lane).to_affine(), batches, poses));
             return (Box4::gather(boxes.each_ref()), matrices);
         }
-        let local = |lane| &batches.mesh_bounds[batches.placement(slot(lane)).mesh as usize];
+        let local = |lane| batches.bounds_of_mesh_in(slot(lane));
         (Box4::gather([local(0), local(1), local(2), local(3)]).transformed(&matrices), matrices)
     }
 
@@ -220,7 +231,77 @@ impl Extents {
         if batches.deformed[slot as usize / CHUNK] >> (slot as usize % CHUNK) & 1 != 0 {
             return poses.of(slot).bounds;
         }
-        batches.mesh_bounds[batches.placement(slot).mesh as usize].transformed(world)
+        batches.bounds_of_mesh_in(slot).transformed(world)
+    }
+}
+
+/// The chunks that one job brings up to date.
+struct Stretch<'a> {
+    scene: &'a Scene,
+    batches: &'a Batches,
+    poses: &'a Poses,
+    revision: Revision,
+    /// The index of the first of `chunks`.
+    first: usize,
+    chunks: &'a mut [ChunkExtent],
+    masks_changed: bool,
+}
+
+impl Stretch<'_> {
+    fn update(&mut self, seen: Revision) {
+        let Self { scene, batches, poses, revision, first, .. } = *self;
+        let mut scattered = Scattered::default();
+        for index in first..first + self.chunks.len() {
+            let chunk = &mut self.chunks[index - first];
+            let changed = chunk.invalid | scene.moves[index].since(seen);
+            if changed == 0 {
+                continue;
+            }
+            (chunk.invalid, chunk.changed_at) = (0, revision);
+            let rigid =
+                batches.present[index] & !(batches.deformed[index] | scene.flags[index].hidden);
+            let only_grows = chunk.drawn & !changed != 0 && chunk.growth < MAX_GROWTH;
+            if Scattered::suits(changed) && changed & !rigid == 0 && only_grows {
+                chunk.growth += 1;
+                if scattered.add(index * CHUNK, changed) {
+                    scattered.flush(|quads| self.grow(quads));
+                }
+                continue;
+            }
+            let masks = (chunk.drawn, chunk.mirrored);
+            chunk.update(index, changed, scene, batches, poses);
+            chunk.reshaped_at = revision;
+            self.masks_changed |= masks != (chunk.drawn, chunk.mirrored);
+        }
+        scattered.flush(|quads| self.grow(quads));
+    }
+
+    /// Takes the boxes of rigid, shown slots into those of their chunks.
+    fn grow(&mut self, quads: &[[usize; 4]]) {
+        for slots in quads {
+            let world = |lane: usize| &self.scene.worlds[slots[lane]];
+            let local = |lane: usize| self.batches.bounds_of_mesh_in(slots[lane] as u32);
+            let matrices = Affine4::gather([world(0), world(1), world(2), world(3)]);
+            let boxes = Box4::gather([local(0), local(1), local(2), local(3)]);
+            let (low, high, boundless) = boxes.transformed(&matrices).corners();
+            let mirroring = matrices.determinants().cmplt(Vec4::ZERO).bitmask() & !boundless;
+            let [low, high] = [low, high].map(|[x, y, z]| transpose(x, y, z, z));
+            for (lane, slot) in slots.iter().enumerate() {
+                let (chunk, bit) = (&mut self.chunks[slot / CHUNK - self.first], slot % CHUNK);
+                let with = |mask: u64, lanes: u32| {
+                    mask & !(1 << bit) | u64::from(lanes >> lane & 1) << bit
+                };
+                let masks = (with(chunk.drawn, !boundless), with(chunk.mirrored, mirroring));
+                let (low, high) = (Vec3A::from_vec4(low[lane]), Vec3A::from_vec4(high[lane]));
+                let masks_changed = masks != (chunk.drawn, chunk.mirrored);
+                if masks_changed || (low.cmplt(chunk.min) | high.cmpgt(chunk.max)).any() {
+                    (chunk.drawn, chunk.mirrored) = masks;
+                    (chunk.min, chunk.max) = (chunk.min.min(low), chunk.max.max(high));
+                    chunk.reshaped_at = self.revision;
+                    self.masks_changed |= masks_changed;
+                }
+            }
+        }
     }
 }
 
@@ -242,16 +323,12 @@ impl ChunkExtent {
         let shown = changed & batches.present[index] & !scene.flags[index].hidden;
         let (mut boundless, mut mirrored) = (0, 0);
         for quad in quads(shown) {
-            let (Box4 { center, half }, matrices) =
-                Extents::of_quad((index, quad), scene, batches, poses);
-            let sum = center[0] + center[1] + center[2] + half[0] + half[1] + half[2];
-            let finite = sum.is_finite_mask();
+            let (boxes, matrices) = Extents::of_quad((index, quad), scene, batches, poses);
+            let (low, high, lanes) = boxes.corners();
             for axis in 0..3 {
-                let low = Vec4::select(finite, center[axis] - half[axis], Vec4::INFINITY);
-                let high = Vec4::select(finite, center[axis] + half[axis], Vec4::NEG_INFINITY);
-                (min[axis], max[axis]) = (min[axis].min(low), max[axis].max(high));
+                (min[axis], max[axis]) = (min[axis].min(low[axis]), max[axis].max(high[axis]));
             }
-            boundless |= lane_bits(quad, (!finite).bitmask());
+            boundless |= lane_bits(quad, lanes);
             mirrored |= lane_bits(quad, matrices.determinants().cmplt(Vec4::ZERO).bitmask());
         }
         let [a, b, c, d] = transpose(min[0], min[1], min[2], min[2]);

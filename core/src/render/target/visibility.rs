@@ -106,7 +106,9 @@ impl Frustum {
 
 /// Masks of one chunk, before one for each viewpoint.
 const MIRRORED: usize = 0;
-const SHARED_MASKS: usize = 1;
+/// Not 0 if a frustum cuts through the chunk, so that a move within its box can matter.
+const CUT: usize = 1;
+const SHARED_MASKS: usize = 2;
 
 #[derive(Debug, Default)]
 pub(crate) struct Visibility {
@@ -223,7 +225,9 @@ impl Visibility {
             for (chunk, (masks, any)) in
                 (job * size..).zip(masks.chunks_mut(stride).zip(seen_at_all))
             {
-                if turned || chunks[chunk].changed_at > seen {
+                let extent = &chunks[chunk];
+                let at = if masks[CUT] == 0 { extent.reshaped_at } else { extent.changed_at };
+                if turned || at > seen {
                     store(any, culler.cull(chunk, masks));
                 }
             }
@@ -263,7 +267,7 @@ impl Culler<'_> {
         let bounds = Box3::from(extent.bounds());
         // Worked out once, for the first frustum that cuts through the chunk.
         let mut boxes = ArrayVec::<_, { CHUNK / 4 }>::new();
-        let mut any = 0;
+        let (mut any, mut cut) = (0, false);
         for (frustum, mask) in self.frusta.iter().zip(&mut masks[SHARED_MASKS..]) {
             self.tests += 1;
             let seen = match frustum.cutting_planes(&bounds) {
@@ -280,12 +284,14 @@ impl Culler<'_> {
                         }
                     }
                     self.tests += 2 * boxes.len();
+                    cut = true;
                     extent.drawn & !frustum.outside(planes, &bounds, &boxes)
                 }
             };
             any |= seen;
             self.changed |= store(mask, seen);
         }
+        store(&mut masks[CUT], cut.into());
         self.changed |= store(&mut masks[MIRRORED], extent.mirrored & any);
         any
     }
