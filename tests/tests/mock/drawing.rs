@@ -176,6 +176,29 @@ fn culling_agrees_with_testing_each_box_while_objects_and_camera_move() {
 }
 
 #[test]
+fn one_object_among_still_ones_is_followed_out_of_view_and_back() {
+    let mut rig = rig_in(DrawMode::PerDraw);
+    let node = rig.add_triangles(200)[100];
+    rig.show();
+    // After its first trip, it stays within where it has been.
+    for (x, scale, drawn, mirrored) in [
+        (0.5, -1.0, 200, 1),
+        (100.0, -1.0, 199, 0),
+        (5.0, -1.0, 200, 1),
+        (50.0, 1.0, 199, 0),
+        (5.0, 1.0, 200, 0),
+        (f32::MAX, f32::MAX, 199, 0),
+        (0.5, 1.0, 200, 0),
+    ] {
+        rig.content.scene.set_translation(node, Vec3::X * x).unwrap();
+        rig.content.scene.set_scale(node, Vec3::new(scale, 1.0, 1.0)).unwrap();
+        let frame = rig.show();
+        let turned = frame.draws().iter().filter(|draw| draw.faces.mirrored).count();
+        assert_eq!((frame.draws().len(), turned), (drawn, mirrored), "at {x}");
+    }
+}
+
+#[test]
 fn a_deformed_mesh_is_culled_where_its_pose_puts_it() {
     let mut rig = Rig::empty();
     let mesh = rig.content.assets.add_mesh(Mesh::new(deformable()).unwrap());
