@@ -110,13 +110,20 @@ const MIRRORED: usize = 0;
 const CUT: usize = 1;
 const SHARED_MASKS: usize = 2;
 
+/// What is asked of every slot. It is apart from the masks, so that a million slots stay in cache.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Summary {
+    seen_at_all: u64,
+    seen_by_camera: u64,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Visibility {
     viewpoints: Vec<Viewpoint>,
     frusta: Vec<Frustum>,
     masks: Vec<u64>,
-    /// By chunk, what any viewpoint sees. It is apart so that looking at a million slots stays in cache.
-    seen_at_all: Vec<u64>,
+    /// By chunk.
+    summaries: Vec<Summary>,
     /// Whether every viewpoint saw the whole scene at the last update.
     saw_everything: bool,
     /// The extents that `masks` were worked out from.
@@ -142,11 +149,6 @@ impl Sight<'_> {
         self.masks[MIRRORED] & self.bit != 0
     }
 
-    #[inline]
-    pub(crate) fn is_seen_by_camera(&self) -> bool {
-        self.masks[SHARED_MASKS] & self.bit != 0
-    }
-
     /// The indices of the viewpoints that see it.
     #[inline]
     pub(crate) fn viewpoints(&self) -> impl Iterator<Item = usize> {
@@ -166,8 +168,8 @@ impl Visibility {
 
     /// By chunk, what one viewpoint sees.
     pub(crate) fn seen_by(&self, viewpoint: usize, chunk: usize) -> u64 {
-        match self.seen_at_all.get(chunk) {
-            None | Some(0) => 0,
+        match self.summaries.get(chunk) {
+            None | Some(Summary { seen_at_all: 0, .. }) => 0,
             Some(_) => {
                 self.masks
                     [chunk * (SHARED_MASKS + self.viewpoints.len()) + SHARED_MASKS + viewpoint]
@@ -175,12 +177,18 @@ impl Visibility {
         }
     }
 
+    #[inline]
+    pub(crate) fn camera_sees(&self, slot: u32) -> bool {
+        let summary = self.summaries.get(slot as usize / CHUNK);
+        summary.is_some_and(|it| it.seen_by_camera >> (slot as usize % CHUNK) & 1 != 0)
+    }
+
     /// `None` if no viewpoint sees the slot.
     #[inline]
     pub(crate) fn sight(&self, slot: u32) -> Option<Sight<'_>> {
         let (chunk, bit) = (slot as usize / CHUNK, 1 << (slot as usize % CHUNK));
         let stride = SHARED_MASKS + self.viewpoints.len();
-        let seen = self.seen_at_all.get(chunk)? & bit != 0;
+        let seen = self.summaries.get(chunk)?.seen_at_all & bit != 0;
         seen.then(|| Sight { masks: &self.masks[chunk * stride..][..stride], bit })
     }
 
@@ -194,14 +202,14 @@ impl Visibility {
         let (chunks, stride) = (&scene.extents.chunks, SHARED_MASKS + viewpoints.len());
         let seen = std::mem::replace(&mut self.seen, scene.extents.changed_at);
         let reshaped =
-            self.viewpoints.len() != viewpoints.len() || self.seen_at_all.len() != chunks.len();
+            self.viewpoints.len() != viewpoints.len() || self.summaries.len() != chunks.len();
         let turned = reshaped || self.viewpoints != viewpoints;
         if turned {
             viewpoints.clone_into(&mut self.viewpoints);
             self.frusta.clear();
             self.frusta.extend(viewpoints.iter().map(Frustum::new));
             self.masks.resize(chunks.len() * stride, 0);
-            self.seen_at_all.resize(chunks.len(), 0);
+            self.summaries.resize(chunks.len(), Summary::default());
         } else if seen == self.seen {
             return;
         }
@@ -219,16 +227,16 @@ impl Visibility {
         let jobs = workers.uneven_jobs_for(self.tests, GRAIN);
         let jobs = if seen == self.seen { jobs } else { jobs.max(scene.extents.jobs) };
         let size = chunks.len().div_ceil(jobs).max(1);
-        let jobs = self.masks.chunks_mut(size * stride).zip(self.seen_at_all.chunks_mut(size));
-        workers.for_each(jobs.enumerate(), |(job, (masks, seen_at_all))| {
+        let jobs = self.masks.chunks_mut(size * stride).zip(self.summaries.chunks_mut(size));
+        workers.for_each(jobs.enumerate(), |(job, (masks, summaries))| {
             let mut culler = Culler { frusta, draws, scene, changed: false, tests: 0 };
-            for (chunk, (masks, any)) in
-                (job * size..).zip(masks.chunks_mut(stride).zip(seen_at_all))
+            for (chunk, (masks, summary)) in
+                (job * size..).zip(masks.chunks_mut(stride).zip(summaries))
             {
                 let extent = &chunks[chunk];
                 let at = if masks[CUT] == 0 { extent.reshaped_at } else { extent.changed_at };
                 if turned || at > seen {
-                    store(any, culler.cull(chunk, masks));
+                    store(summary, culler.cull(chunk, masks));
                 }
             }
             changed.fetch_or(culler.changed, Relaxed);
@@ -243,7 +251,7 @@ impl Visibility {
 
 /// Returns whether the mask changed. An equal one is not written, so other cores keep their copies.
 #[inline]
-fn store(mask: &mut u64, value: u64) -> bool {
+fn store<T: PartialEq>(mask: &mut T, value: T) -> bool {
     let changed = *mask != value;
     if changed {
         *mask = value;
@@ -260,8 +268,7 @@ struct Culler<'a> {
 }
 
 impl Culler<'_> {
-    /// Returns what any viewpoint sees.
-    fn cull(&mut self, chunk: usize, masks: &mut [u64]) -> u64 {
+    fn cull(&mut self, chunk: usize, masks: &mut [u64]) -> Summary {
         let PreparedScene { extents, batches, poses, .. } = self.scene;
         let extent = &extents.chunks[chunk];
         let bounds = Box3::from(extent.bounds());
@@ -293,6 +300,6 @@ impl Culler<'_> {
         }
         store(&mut masks[CUT], cut.into());
         self.changed |= store(&mut masks[MIRRORED], extent.mirrored & any);
-        any
+        Summary { seen_at_all: any, seen_by_camera: masks[SHARED_MASKS] }
     }
 }

@@ -10,6 +10,7 @@ use crate::Workers;
 use crate::backend::DrawIndexed;
 use crate::render::prepared::{Group, Member, PreparedScene};
 use crate::render::target::Visibility;
+use crate::scene::set_bits;
 use std::ops::Range;
 
 /// The fewest members that are worth waking a thread for.
@@ -209,13 +210,41 @@ impl Job {
             let clip = |at: usize| at.saturating_sub(passed).min(group.members.len());
             let members = &group.members[clip(stretch.start)..clip(stretch.end)];
             passed += group.members.len();
-            if !members.is_empty() {
-                self.gather_group(scene, visibility, (index, group), members);
+            if members.is_empty() {
+                continue;
+            }
+            match group.key.class.is_solid() {
+                true => self.gather_solids(scene, visibility, index, members),
+                false => self.gather_others(scene, visibility, (index, group), members),
+            }
+            for lane in &mut self.lanes {
+                if lane.last.is_some_and(|(last, _)| last == index) {
+                    lane.runs.push((index, lane.draws.len()));
+                }
             }
         }
     }
 
-    fn gather_group(
+    /// For the camera alone. Other viewpoints get them from [`Casters`].
+    fn gather_solids(
+        &mut self,
+        scene: &PreparedScene,
+        visibility: &Visibility,
+        group: u32,
+        members: &[Member],
+    ) {
+        for members in members.chunks(u64::BITS as usize) {
+            // A branch on each member would often be mispredicted.
+            let sees = members.iter().rev().map(|member| visibility.camera_sees(member.slot));
+            let seen = sees.fold(0, |seen, sees| seen << 1 | u64::from(sees));
+            for Member { mesh, slot } in set_bits(seen).map(|bit| members[bit]) {
+                let mirrored = visibility.sight(slot).is_some_and(|sight| sight.is_mirrored());
+                self.lanes[usize::from(mirrored)].add(scene, (group, mesh), slot);
+            }
+        }
+    }
+
+    fn gather_others(
         &mut self,
         scene: &PreparedScene,
         visibility: &Visibility,
@@ -223,29 +252,17 @@ impl Job {
         members: &[Member],
     ) {
         let (stage, deformed) = (group.key.class.material.stage, group.key.class.deformed);
-        let solid = group.key.class.is_solid();
         for &Member { mesh, slot } in members {
             let Some(sight) = visibility.sight(slot) else { continue };
             let (mirrored, instance) = (sight.is_mirrored(), instance(scene, deformed, slot));
-            let mut add = |viewpoint: usize| {
-                let lane = &mut self.lanes[2 * viewpoint + usize::from(mirrored)];
-                lane.add(scene, (index, mesh), instance);
-            };
-            if solid {
-                // Other viewpoints get it from `Casters`.
-                sight.is_seen_by_camera().then(|| add(0));
-                continue;
-            }
             for viewpoint in sight.viewpoints() {
-                match Sortable::is_needed(viewpoint, stage) {
-                    true => self.sortables.push(Sortable { slot, mirrored, stage, distance: 0.0 }),
-                    false => add(viewpoint),
+                if Sortable::is_needed(viewpoint, stage) {
+                    self.sortables.push(Sortable { slot, mirrored, stage, distance: 0.0 });
+                } else {
+                    let lane = &mut self.lanes[2 * viewpoint + usize::from(mirrored)];
+                    lane.add(scene, (index, mesh), instance);
                 }
             }
-        }
-        for lane in self.lanes.iter_mut().filter(|l| l.last.is_some_and(|(last, _)| last == index))
-        {
-            lane.runs.push((index, lane.draws.len()));
         }
     }
 }
