@@ -4,7 +4,7 @@ use super::document::Document;
 use super::picture::Sight;
 use super::theme;
 use egui::emath::GuiRounding;
-use egui::{Color32, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, pos2};
+use egui::{Color32, Event, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, pos2};
 use fire_core::glam::{BVec3, Vec2, Vec3, Vec4};
 use fire_core::{Bounds, Extent, NodeId, Orbit};
 
@@ -17,13 +17,21 @@ pub struct Viewport {
     extent: Extent,
     /// Until the camera is moved there is none, and the model is framed at any size of window.
     orbit: Option<Orbit>,
+    /// egui spreads a turn of the wheel over several frames. Framing the model drops the rest of it.
+    follows_wheel: bool,
     /// The selection's box, with the node and the revision that it is of.
     outline: Option<((NodeId, u64), Bounds)>,
 }
 
 impl Default for Viewport {
     fn default() -> Self {
-        Self { rect: Rect::ZERO, extent: Extent::new(0, 0), orbit: None, outline: None }
+        Self {
+            rect: Rect::ZERO,
+            extent: Extent::new(0, 0),
+            orbit: None,
+            follows_wheel: false,
+            outline: None,
+        }
     }
 }
 
@@ -47,11 +55,12 @@ impl Viewport {
         });
         let extent = self.extent;
         self.take_hold(document).frame(bounds, extent);
+        self.follows_wheel = false;
     }
 
     pub fn go_home(&mut self, document: &mut Document) {
         document.refresh_bounds();
-        (self.orbit, document.camera) = (None, None);
+        (self.orbit, self.follows_wheel, document.camera) = (None, false, None);
     }
 
     pub fn show(&mut self, ui: &mut Ui, document: &mut Document, picture: egui::TextureId) {
@@ -92,9 +101,13 @@ impl Viewport {
             let orbit = self.take_hold(document);
             if turns { orbit.turn(drag, extent) } else { orbit.pan(drag, extent) }
         }
+        let zooms = |event: &Event| {
+            matches!(event, Event::MouseWheel { .. } | Event::Zoom(_) | Event::Touch { .. })
+        };
+        self.follows_wheel |= ui.input(|it| it.raw.events.iter().any(zooms));
         let zoom =
             ui.input(|it| it.zoom_delta() * (it.smooth_scroll_delta.y / SCROLL_TO_DOUBLE).exp2());
-        if response.hovered() && zoom != 1.0 {
+        if self.follows_wheel && response.hovered() && zoom != 1.0 {
             self.take_hold(document).zoom(zoom);
         }
     }

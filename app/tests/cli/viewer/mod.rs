@@ -95,7 +95,10 @@ fn the_mouse_and_the_keys_move_the_camera_and_change_the_picture() {
     go_home();
     viewer.click(picture.middle(), 5);
     desktop.wait_for_patch(RED, |red| red.size().1 < home.size().1 - 10);
-    go_home();
+    // The zoom is still under way when the key comes.
+    desktop.xdotool("click --repeat 3 --delay 1 5 key Home");
+    viewer.wait_until_asleep();
+    desktop.wait_for_patch(RED, |red| *red == home);
 
     viewer.press("s");
     let file = desktop.folder.path("a-001.png");
