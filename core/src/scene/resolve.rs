@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 pub(crate) const GRAIN: usize = 1024;
 
 /// Reaching a chunk, in several tables, costs about as much as this many of its transforms.
-const CHUNK_COST: usize = 1;
+const CHUNK_COST: usize = 4;
 
 /// [`GRAIN`] for one level of a hierarchy, whose threads are awake from the level before.
 const LEVEL_GRAIN: usize = 256;
