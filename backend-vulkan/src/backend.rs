@@ -44,24 +44,25 @@ impl Vulkan {
         log::info!("using {name} ({driver}, {api})");
         let device = Arc::new(Device::new(instance, adapter)?);
         let handed_over = Arc::new(Mutex::new(Allocations::for_handing_over(&device)?));
-        Ok(Self::assemble(Queue::new(&device), handed_over, device)?)
+        Ok(Self::assemble(Queue::new(&device), Allocations::new(&device)?, handed_over, device))
     }
 
     fn assemble(
         queue: Queue,
+        memory: Allocations,
         handed_over: Arc<Mutex<Allocations>>,
         device: Arc<Device>,
-    ) -> DeviceResult<Self> {
-        Ok(Self {
+    ) -> Self {
+        Self {
             queue,
             handed_over,
             is_background: false,
             presenter: Presenter::new(&device),
             pipelines: Pipelines::new(&device),
             bindings: Bindings::new(&device),
-            memory: Allocations::new(&device)?,
+            memory,
             device,
-        })
+        }
     }
 
     fn handed_over(&self) -> MutexGuard<'_, Allocations> {
@@ -96,12 +97,15 @@ unsafe impl Backend for Vulkan {
     }
 
     fn background(&mut self, _: Token<'_>) -> Option<Self> {
+        let memory = Allocations::for_background(&self.device);
+        let memory =
+            memory.inspect_err(|error| log::warn!("no background uploads: {error}")).ok()?;
         let other = Self::assemble(
             self.queue.for_background(),
+            memory,
             self.handed_over.clone(),
             self.device.clone(),
         );
-        let other = other.inspect_err(|error| log::warn!("no background uploads: {error}")).ok()?;
         Some(Self { is_background: true, ..other })
     }
 

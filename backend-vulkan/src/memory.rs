@@ -30,20 +30,28 @@ pub(crate) struct Allocations {
 
 impl Allocations {
     pub(crate) fn new(device: &Arc<Device>) -> DeviceResult<Self> {
-        Self::with_largest_block(device, 256 * MIB)
+        // Blocks double, so a small scene takes little and a large one takes few blocks.
+        let sizes = AllocationSizes::new(16 * MIB, 8 * MIB)
+            .with_max_device_memblock_size(256 * MIB)
+            .with_max_host_memblock_size(64 * MIB);
+        Self::with_blocks(device, sizes)
     }
 
-    fn with_largest_block(device: &Arc<Device>, largest: u64) -> DeviceResult<Self> {
+    /// In small blocks, since NVIDIA's driver holds up other threads while it allocates one: by
+    /// 5 ms for 256 MiB of device memory, or for 12 MiB of host memory.
+    pub(crate) fn for_background(device: &Arc<Device>) -> DeviceResult<Self> {
+        let sizes = AllocationSizes::new(16 * MIB, 4 * MIB).with_max_device_memblock_size(32 * MIB);
+        Self::with_blocks(device, sizes)
+    }
+
+    fn with_blocks(device: &Arc<Device>, allocation_sizes: AllocationSizes) -> DeviceResult<Self> {
         let allocator = Allocator::new(&AllocatorCreateDesc {
             instance: device.instance.raw.clone(),
             device: device.raw.clone(),
             physical_device: device.adapter.raw,
             debug_settings: Default::default(),
             buffer_device_address: false,
-            // Blocks double, so a small scene takes little and a large one takes few blocks.
-            allocation_sizes: AllocationSizes::new(16 * MIB, 8 * MIB)
-                .with_max_device_memblock_size(largest)
-                .with_max_host_memblock_size(64 * MIB),
+            allocation_sizes,
         });
         let allocator = allocator.map_err(allocation_failure)?;
         Ok(Self {
@@ -59,8 +67,7 @@ impl Allocations {
     pub(crate) fn for_handing_over(device: &Arc<Device>) -> DeviceResult<Self> {
         let families =
             device.adapter.transfer_family.map(|family| [family, device.adapter.queue_family]);
-        // NVIDIA's driver holds up other threads while it allocates: 256 MiB stalls a frame by 5 ms.
-        Ok(Self { families, ..Self::with_largest_block(device, 32 * MIB)? })
+        Ok(Self { families, ..Self::for_background(device)? })
     }
 
     pub(crate) fn owns(&self, resource: Resource) -> bool {

@@ -248,7 +248,8 @@ impl<H: Host> Tour<'_, H> {
     }
 
     fn stream(&mut self, look: Look, target: TargetId<H::Backend>) -> Option<()> {
-        self.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 });
+        let stream = Uploads::Stream { bytes_per_frame: 1 };
+        self.host.attempt(|| self.renderer.set_uploads(stream).map(Some))?;
         let heavy = (heavy_triangle(), heavy_texture());
         look.add(&mut self.content, heavy, Vec3::new(-2.5, 0.0, 1.1), |_| {});
         (0..2).try_for_each(|_| self.draw(target))?;
@@ -261,7 +262,7 @@ impl<H: Host> Tour<'_, H> {
             Ok(Some(()))
         };
         self.host.attempt(arrive)?;
-        self.renderer.set_uploads(Uploads::Wait);
+        self.renderer.set_uploads(Uploads::Wait).unwrap();
         self.show(target)
     }
 

@@ -114,7 +114,6 @@ impl<'a> Session<'a> {
 
         let start = Instant::now();
         if self.steady_frames_are_done() && self.samples.streamed.is_none() {
-            stage.renderer.set_uploads(Streamed::UPLOADS);
             self.workload.add_streamed(&mut self.content)?;
             let (bytes, active) = (self.workload.streamed_bytes(), Series::default());
             self.samples.streamed = Some(Streamed {
@@ -189,6 +188,10 @@ impl Show for Session<'_> {
         if self.last_end.is_none() {
             stage.renderer.set_draw_mode(path.draw_mode);
             stage.renderer.set_recording(path.recording)?;
+        }
+        // As a program would: once, when its first, complete frame is drawn.
+        if self.frame == 1 && self.workload.streamed_bytes() > 0 {
+            stage.renderer.set_uploads(Streamed::UPLOADS)?;
         }
         self.timed_frame(stage)?;
         let streamed = self.samples.streamed.as_ref().is_some_and(|s| s.ended.is_some());

@@ -132,9 +132,9 @@ impl Files {
         let Some(mut document) = arrived.or(self.uploading.take()) else { return Ok(None) };
         self.model.set_parts(document.model().files());
         // Only this model streams: the one on show must never lose a part, as to a new variant.
-        renderer.set_uploads(STREAMING);
+        renderer.set_uploads(STREAMING)?;
         let prepared = renderer.prepare(&document.freeze());
-        renderer.set_uploads(Uploads::Wait);
+        renderer.set_uploads(Uploads::Wait)?;
         let name = || format!("cannot show {}", model::name(document.file.as_deref()));
         if prepared.with_context(name)?.waiting > 0 {
             self.uploading = Some(document);

@@ -41,7 +41,10 @@ impl<B: Backend> Renderer<B> {
         let background =
             backend.background(TOKEN).map(|other| Box::new(Gpu::new(other)) as Box<Gpu>);
         let mut gpu = Gpu::new(backend);
-        Ok(Self { engine: Engine::new(&mut gpu, background, config)?, info, gpu })
+        let uploads = config.uploads;
+        let mut renderer = Self { engine: Engine::new(&mut gpu, background, config)?, info, gpu };
+        renderer.set_uploads(uploads)?;
+        Ok(renderer)
     }
 
     /// The device, and the renderer's fixed numbers.
@@ -66,8 +69,15 @@ impl<B: Backend> Renderer<B> {
     }
 
     /// Chooses when later preparations upload new assets.
-    pub fn set_uploads(&mut self, uploads: Uploads) {
+    ///
+    /// The first choice of [`Uploads::Stream`] sets up the background's queue and staging memory,
+    /// which takes some milliseconds and can fail. Make it before the frames that must not stall.
+    pub fn set_uploads(&mut self, uploads: Uploads) -> Result<(), Error> {
+        if uploads != Uploads::Wait {
+            self.call(|engine, _| engine.resources.get_ready_to_stream())?;
+        }
         self.engine.config.uploads = uploads;
+        Ok(())
     }
 
     /// Adds an image to draw into and read back. It needs no display.

@@ -82,7 +82,7 @@ impl<B: Backend> Wanderer<B> {
 
     /// Draws content that has nothing to do with the calls so far, and reads it back.
     pub fn finish(mut self) -> Picture {
-        self.renderer.set_uploads(Uploads::Wait);
+        self.renderer.set_uploads(Uploads::Wait).unwrap();
         draw_afresh(&mut self.renderer, self.targets[0].0)
     }
 
@@ -102,10 +102,10 @@ impl<B: Backend> Wanderer<B> {
                 let recording = dice.pick(&[Recording::Automatic, Recording::DirectPrimary]);
                 renderer.set_recording(recording).unwrap();
             }
-            5 => renderer.set_uploads(Uploads::Wait),
+            5 => renderer.set_uploads(Uploads::Wait).unwrap(),
             6 => {
                 let bytes_per_frame = dice.pick(&[0, 1, u64::MAX]);
-                renderer.set_uploads(Uploads::Stream { bytes_per_frame });
+                renderer.set_uploads(Uploads::Stream { bytes_per_frame }).unwrap();
             }
             7 => _ = renderer.release_cpu_copies(&mut self.contents.both[content].assets),
             _ => renderer.wait_idle().unwrap(),

@@ -34,7 +34,7 @@ fn waiting(rig: &mut Rig, content: &mut SceneContent) -> Vec<NodeId> {
 #[ignore = "needs a Vulkan device"]
 fn each_streamed_frame_shows_exactly_the_nodes_that_are_not_waiting() {
     on_device(|rig| {
-        rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 });
+        rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 }).unwrap();
         let mut content = SceneContent::new();
         let nodes = heavy_columns(&mut content);
         for frame in 0.. {
@@ -52,9 +52,33 @@ fn each_streamed_frame_shows_exactly_the_nodes_that_are_not_waiting() {
 
 #[test]
 #[ignore = "needs a Vulkan device"]
+fn assets_that_are_streamed_in_several_pieces_arrive_in_order() {
+    on_device(|rig| {
+        rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 }).unwrap();
+        let mut content = SceneContent::new();
+        // 3.5 MiB, in four bands from the top down.
+        let texels = COLORS.map(|color| vec![color; 1024 * 224]).concat();
+        let binding = unfiltered(&mut content, texture(1024, &texels));
+        let mut mesh = backdrop();
+        mesh.positions.resize(150_000, Vec3::ZERO);
+        mesh.uv_sets[0].resize(150_000, Default::default());
+        place(&mut content, mesh, textured(binding), 0.0);
+        let mut frames = 0..100_000;
+        while {
+            rig.draw(&mut content);
+            !waiting(rig, &mut content).is_empty()
+        } {
+            frames.next().expect("the assets never arrived");
+        }
+        assert_picture(&rig.picture(&mut content), 0, |_, y| COLORS[3 - y as usize / 8]);
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
 fn frames_overlap_the_background_and_its_memory_comes_back() {
     on_device(|rig| {
-        rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 << 20 });
+        rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 << 20 }).unwrap();
         let mut used = Vec::new();
         for _ in 0..4 {
             let mut content = SceneContent::new();
@@ -84,17 +108,17 @@ fn assets_on_their_way_can_be_waited_for_replaced_or_dropped() {
         let stream = Uploads::Stream { bytes_per_frame: u64::MAX };
         let mut content = SceneContent::new();
         heavy_columns(&mut content);
-        rig.renderer.set_uploads(stream);
+        rig.renderer.set_uploads(stream).unwrap();
         assert_columns(&rig.picture(&mut content), |_| false);
 
         let first = content.assets.textures().next().unwrap().0;
         content.assets.replace_texture(first, texture(1, &[BLACK])).unwrap();
-        rig.renderer.set_uploads(Uploads::Wait);
+        rig.renderer.set_uploads(Uploads::Wait).unwrap();
         assert_columns(&rig.picture(&mut content), |column| column != 0);
 
         // The renderer goes while these are under way, and the layer checks that nothing leaks.
         heavy_columns(&mut content);
-        rig.renderer.set_uploads(stream);
+        rig.renderer.set_uploads(stream).unwrap();
         rig.draw(&mut content);
         assert_eq!(waiting(rig, &mut content).len(), 4);
     });

@@ -14,13 +14,17 @@ const TRIANGLES: usize = 12_000;
 
 /// A drawn triangle, and two heavy objects that have not been prepared.
 fn streaming_rig(device: MockConfig) -> Rig {
+    rig_with_textures_of(200, device)
+}
+
+fn rig_with_textures_of(side: u32, device: MockConfig) -> Rig {
     let mut rig = Rig::triangle_on(device);
     rig.show();
-    rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 });
+    rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 }).unwrap();
     for _ in 0..2 {
         let (drawable, texture) = add_textured_drawable(&mut rig.content);
         rig.content.assets.replace_mesh(drawable.mesh, triangles(TRIANGLES)).unwrap();
-        rig.content.assets.replace_texture(texture, checker(200)).unwrap();
+        rig.content.assets.replace_texture(texture, checker(side)).unwrap();
         place(&mut rig.content, drawable, Vec3::Y);
     }
     rig.probe.clear();
@@ -81,6 +85,36 @@ fn streaming_goes_on_after_any_allocation_or_submission_fails() {
 }
 
 #[test]
+fn once_streaming_is_on_the_background_sets_nothing_up_and_allocates_no_host_memory() {
+    let mut rig = rig_with_textures_of(1500, MockConfig::default());
+    stream_in(&mut rig).unwrap();
+    let mut events = rig.probe.events();
+    events.retain(|event| event.thread != std::thread::current().id());
+    assert!(events.iter().any(|event| event.call.kind() == Kind::CopyToImage));
+    events.retain(|event| match event.call {
+        Call::CreateBuffer(desc) => desc.memory != backend::Memory::Device,
+        _ => matches!(event.call.kind(), Kind::CreateCommands | Kind::CreateFence),
+    });
+    assert!(events.is_empty(), "{events:?}");
+}
+
+#[test]
+fn a_texture_in_several_pieces_survives_a_failure_at_any_of_them() {
+    for kind in [Kind::CreateBuffer, Kind::EndCommands, Kind::Submit, Kind::WaitFence] {
+        for nth in 0..16 {
+            let mut rig = rig_with_textures_of(600, MockConfig::default());
+            rig.probe.fail(kind, nth, Fault::OutOfMemory);
+            if let Err(error) = stream_in(&mut rig) {
+                assert!(matches!(error, Error::Device(DeviceError::OutOfMemory)), "{error}");
+                stream_in(&mut rig).unwrap();
+            }
+            rig.probe.cancel_faults();
+            assert_eq!(rig.probe.violations(), [], "{kind:?} {nth}");
+        }
+    }
+}
+
+#[test]
 fn a_panic_in_the_background_resumes_on_the_caller_and_streaming_goes_on() {
     // Only uploads make these calls: a mesh's page, its vertices, and a texture.
     for (kind, nth) in [(Kind::CopyBuffer, 0), (Kind::CopyBuffer, 1), (Kind::CopyToImage, 0)] {
@@ -115,7 +149,7 @@ fn content_dropped_while_it_streams_leaves_nothing_behind() {
 fn an_asset_that_is_removed_on_its_way_is_freed_while_the_scene_stays_still() {
     let mut rig = Rig::triangle();
     rig.show_frames(3);
-    rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 });
+    rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 }).unwrap();
     let (drawable, texture) = add_textured_drawable(&mut rig.content);
     rig.content.assets.replace_texture(texture, checker(2000)).unwrap();
     let node = place(&mut rig.content, drawable, Vec3::Y);

@@ -12,6 +12,9 @@ const MIN_STAGING: u64 = 2 << 20;
 /// Larger staging buffers are let go after use.
 const MAX_KEPT_STAGING: u64 = 32 << 20;
 const STAGING_ALIGNMENT: u64 = 16;
+/// The most that the background stages at once, so that its staging never grows. NVIDIA's driver
+/// holds up a recording thread while another allocates host memory, by 0.4 ms for each MiB.
+const BACKGROUND_PIECE: u64 = 1 << 20;
 
 struct Batch {
     commands: Option<Owned<Commands>>,
@@ -50,6 +53,22 @@ impl Uploader {
         Upload { uploader: self, staged: None, bytes: 0 }
     }
 
+    /// Uses each batch once, so that the driver has set up all that later uploads need.
+    pub(crate) fn warm_up(&mut self, gpu: &mut Gpu) -> DeviceResult<()> {
+        const SIZE: u64 = 16;
+        let scratch = gpu.build(|new| {
+            let scratch = new.buffer("first uploads", BATCHES as u64 * SIZE, Memory::Device)?;
+            for offset in (0..BATCHES as u64).map(|batch| batch * SIZE) {
+                let mut upload = self.begin();
+                upload.write_buffer(new.gpu, (scratch, offset), SIZE, |bytes| bytes.fill(0))?;
+                upload.finish(new.gpu)?;
+            }
+            new.gpu.wait_for_all()
+        })?;
+        gpu.retire([scratch]);
+        Ok(())
+    }
+
     pub(crate) fn release(&mut self, gpu: &mut Gpu) {
         for batch in &mut self.batches {
             gpu.retire(batch.commands.take());
@@ -61,6 +80,38 @@ impl Uploader {
 impl Upload<'_> {
     /// Copies the `size` bytes that `fill` writes to `offset` in `buffer`.
     pub(crate) fn write_buffer(
+        &mut self,
+        gpu: &mut Gpu,
+        (buffer, offset): (BufferHandle, u64),
+        size: u64,
+        fill: impl FnOnce(&mut [u8]),
+    ) -> DeviceResult<()> {
+        if self.needs_pieces(size) {
+            let mut bytes = vec![0; size as usize];
+            fill(&mut bytes);
+            return self.write_pieces(gpu, (buffer, offset), &bytes);
+        }
+        self.write_piece(gpu, (buffer, offset), size, fill)
+    }
+
+    fn needs_pieces(&self, size: u64) -> bool {
+        self.uploader.background && size > BACKGROUND_PIECE
+    }
+
+    fn write_pieces(
+        &mut self,
+        gpu: &mut Gpu,
+        (buffer, offset): (BufferHandle, u64),
+        bytes: &[u8],
+    ) -> DeviceResult<()> {
+        let step = BACKGROUND_PIECE as usize;
+        (offset..).step_by(step).zip(bytes.chunks(step)).try_for_each(|(offset, piece)| {
+            let fill = |staging: &mut [u8]| staging.copy_from_slice(piece);
+            self.write_piece(gpu, (buffer, offset), piece.len() as u64, fill)
+        })
+    }
+
+    fn write_piece(
         &mut self,
         gpu: &mut Gpu,
         (buffer, offset): (BufferHandle, u64),
@@ -87,9 +138,32 @@ impl Upload<'_> {
         bytes: &[u8],
         to: ImageState,
     ) -> DeviceResult<()> {
+        let size = bytes.len() as u64;
+        if !self.needs_pieces(size) {
+            let source = self.stage(gpu, size, |staging| staging.copy_from_slice(bytes))?;
+            return self.copy_to_image(gpu, source, level, to);
+        }
+        // A transfer queue may copy whole levels only, so the pieces are joined on the device.
+        let joined = gpu.build(|new| {
+            let joined = new.buffer("joined staging", size, Memory::Device)?;
+            self.write_pieces(new.gpu, (joined, 0), bytes)?;
+            self.flush(new.gpu)?;
+            new.gpu.wait_for_all()?;
+            self.copy_to_image(new.gpu, (joined, 0), level, to)?;
+            self.flush(new.gpu)
+        })?;
+        gpu.retire([joined]);
+        Ok(())
+    }
+
+    fn copy_to_image(
+        &mut self,
+        gpu: &mut Gpu,
+        (source, offset): (BufferHandle, u64),
+        level: &ImageLevel,
+        to: ImageState,
+    ) -> DeviceResult<()> {
         use ImageState::{CopyDestination, Unused};
-        let fill = |staging: &mut [u8]| staging.copy_from_slice(bytes);
-        let (source, offset) = self.stage(gpu, bytes.len() as u64, fill)?;
         let recorder = self.recorder(gpu)?;
         recorder.transition(TOKEN, &[level.range.transition(Unused, CopyDestination)]);
         recorder.copy_to_image(TOKEN, source, offset, level);
@@ -135,10 +209,11 @@ impl Upload<'_> {
             self.flush(gpu)?;
         }
         self.recorder(gpu)?;
+        let least = if self.uploader.background { BACKGROUND_PIECE } else { MIN_STAGING };
         let staging = &mut self.uploader.batches[self.uploader.current].staging;
         let offset = self.staged.unwrap_or(0);
         if offset == 0 {
-            staging.reserve(gpu, "staging", size.max(MIN_STAGING))?;
+            staging.reserve(gpu, "staging", size.max(least))?;
         }
         fill(gpu.backend.mapped(TOKEN, staging.handle(), offset..offset + size));
         self.staged = Some((offset + size).next_multiple_of(STAGING_ALIGNMENT));

@@ -199,6 +199,10 @@ impl Resources {
         Ok(())
     }
 
+    pub(super) fn get_ready_to_stream(&mut self) -> Result<(), Error> {
+        self.streamer.warm_up()
+    }
+
     /// Frees the copies of collections that no longer exist.
     pub(super) fn forget_dropped(&mut self, gpu: &mut Gpu) {
         for (_, mut collection) in self.collections.extract_if(|_, c| !c.watch.is_alive()) {

@@ -172,9 +172,37 @@ struct Worker {
     thread: JoinHandle<()>,
 }
 
+/// The background's own handle to the device, and what it uploads with.
+struct Background {
+    gpu: Box<Gpu>,
+    /// `None` until the device is first used.
+    uploader: Option<Uploader>,
+}
+
+impl Background {
+    fn guarded<T>(
+        &mut self,
+        call: impl FnOnce(&mut Gpu, &mut Uploader) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let uploader = self.uploader.get_or_insert_with(Uploader::for_background);
+        self.gpu.guarded(|gpu| call(gpu, uploader))
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        if let Some(uploader) = &mut self.uploader {
+            self.gpu.settle();
+            uploader.release(&mut self.gpu);
+            self.gpu.shut_down();
+        }
+    }
+}
+
 pub(super) struct Streamer {
-    /// The background's handle to the device, until its thread is first needed.
-    idle: Option<Box<Gpu>>,
+    /// Until its thread is first needed.
+    idle: Option<Background>,
+    is_warm: bool,
     worker: Option<Worker>,
     /// What was sent, with its result once that is back.
     tickets: FxHashMap<Ticket, Option<Delivery>>,
@@ -182,15 +210,25 @@ pub(super) struct Streamer {
 
 impl Streamer {
     pub(super) fn new(background: Option<Box<Gpu>>) -> Self {
-        Self { idle: background, worker: None, tickets: FxHashMap::default() }
+        let idle = background.map(|gpu| Background { gpu, uploader: None });
+        Self { idle, is_warm: false, worker: None, tickets: FxHashMap::default() }
+    }
+
+    /// Pays now for the first use of the background's queue, which holds up other threads too.
+    pub(super) fn warm_up(&mut self) -> Result<(), Error> {
+        if let Some(background) = self.idle.as_mut().filter(|_| !self.is_warm) {
+            background.guarded(|gpu, uploader| Ok(uploader.warm_up(gpu)?))?;
+            self.is_warm = true;
+        }
+        Ok(())
     }
 
     /// Starts the thread if it has not been. Without one, assets are uploaded between frames.
     fn is_available(&mut self) -> bool {
-        if let Some(gpu) = self.idle.take() {
+        if let Some(background) = self.idle.take() {
             let ((requests, inbox), (outbox, results)) = (channel(), channel());
             let thread = thread::Builder::new().name("fire uploads".into());
-            match thread.spawn(move || serve(gpu, &inbox, &outbox)) {
+            match thread.spawn(move || serve(background, &inbox, &outbox)) {
                 Ok(thread) => self.worker = Some(Worker { requests, results, thread }),
                 Err(error) => log::warn!("cannot start the upload thread: {error}"),
             }
@@ -229,6 +267,7 @@ impl Streamer {
 
     /// Waits for the upload under way, and drops those that have not started.
     pub(super) fn shut_down(&mut self, gpu: &mut Gpu) {
+        self.idle = None;
         if let Some(Worker { requests, results, thread }) = self.worker.take() {
             drop(requests);
             self.tickets.extend(results.iter().map(|(ticket, result)| (ticket, Some(result))));
@@ -241,12 +280,11 @@ impl Streamer {
 }
 
 fn serve(
-    mut gpu: Box<Gpu>,
+    mut background: Background,
     inbox: &Receiver<(Request, Revision)>,
     outbox: &Sender<(Ticket, Delivery)>,
 ) {
     use std::sync::mpsc::TryRecvError::{Disconnected, Empty};
-    let mut uploader = Uploader::for_background();
     // Requests are moved here first, which shows at once when the renderer has hung up.
     let mut queue = std::collections::VecDeque::new();
     loop {
@@ -258,16 +296,13 @@ fn serve(
                 else {
                     break;
                 };
-                let upload = || gpu.guarded(|gpu| request.upload(gpu, &mut uploader));
+                let upload = || background.guarded(|gpu, uploader| request.upload(gpu, uploader));
                 let result = catch_unwind(AssertUnwindSafe(upload));
                 // The renderer listens until this thread has ended.
                 _ = outbox.send(((request.key(), revision), result));
             }
         }
     }
-    gpu.settle();
-    uploader.release(&mut gpu);
-    gpu.shut_down();
 }
 
 impl Request {
