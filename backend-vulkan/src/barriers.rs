@@ -91,6 +91,7 @@ pub(crate) fn buffers(barrier: BufferBarrier) -> DeviceResult<vk::MemoryBarrier2
     let copy_accesses = Access::TRANSFER_READ | Access::TRANSFER_WRITE;
     let (earlier, later, accesses) = match barrier {
         BufferBarrier::BeforeCopies => (draws | Stage::TRANSFER, Stage::TRANSFER, copy_accesses),
+        BufferBarrier::BetweenCopies => (Stage::TRANSFER, Stage::TRANSFER, copy_accesses),
         BufferBarrier::AfterCopies => (
             Stage::TRANSFER,
             draws | Stage::TRANSFER | Stage::HOST,

@@ -36,6 +36,7 @@ pub(crate) struct Barriers {
     count: u64,
     last_before_copies: u64,
     last_after_copies: u64,
+    last_between_copies: u64,
 }
 
 impl Barriers {
@@ -43,6 +44,7 @@ impl Barriers {
         self.count += 1;
         match barrier {
             BufferBarrier::BeforeCopies => self.last_before_copies = self.count,
+            BufferBarrier::BetweenCopies => self.last_between_copies = self.count,
             _ => self.last_after_copies = self.count,
         }
     }
@@ -54,7 +56,9 @@ impl Barriers {
     /// The barrier that is missing between an earlier access and a later use of the same bytes.
     fn missing(&self, earlier: &Access, later: Use) -> Option<BufferBarrier> {
         if later != Use::CopyDestination {
-            return self.hides(earlier).then_some(BufferBarrier::AfterCopies);
+            let is_ordered =
+                later == Use::CopySource && earlier.barriers < self.last_between_copies;
+            return (self.hides(earlier) && !is_ordered).then_some(BufferBarrier::AfterCopies);
         }
         let last = if earlier.kind == Use::Draw { self.last_before_copies } else { self.count };
         (earlier.barriers >= last).then_some(BufferBarrier::BeforeCopies)

@@ -121,6 +121,7 @@ impl Device {
             Map(..) | Destroy(_) => true,
             CreateCommands(level) => *level == CommandLevel::Primary,
             ResetCommands(_) | BeginCommands(..) | EndCommands(_) => true,
+            Record(_, crate::Command::BufferBarrier(it)) => *it == BufferBarrier::BetweenCopies,
             Record(_, Transition(all)) => all.iter().all(|it| it.to == ImageState::CopyDestination),
             Record(_, command) => matches!(command, CopyBuffer(_) | CopyToImage(..)),
             _ => false,

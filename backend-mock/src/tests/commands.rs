@@ -49,6 +49,9 @@ reports! {
     a_draw_from_an_unfinished_copy:
         |t| omit_barriers(t, BufferBarrier::AfterCopies)
         => MissingBufferBarrier(_, BufferBarrier::AfterCopies),
+    a_draw_after_a_barrier_that_is_only_for_copies:
+        |t| edit_commands!(t, Command::BufferBarrier(it) => *it = BufferBarrier::BetweenCopies)
+        => MissingBufferBarrier(_, BufferBarrier::AfterCopies),
     a_readback_that_is_not_made_visible:
         |t| {
             let barrier = t.calls.iter().rposition(|call| call.kind() == Kind::BufferBarrier);

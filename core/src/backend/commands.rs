@@ -53,6 +53,8 @@ pub enum BufferBarrier {
     BeforeCopies,
     /// Later draws and copies, and the host after the fence, see what earlier copies wrote.
     AfterCopies,
+    /// Later copies see what earlier copies wrote. A queue that can only transfer has this one too.
+    BetweenCopies,
 }
 
 /// What an attachment holds when a pass begins.

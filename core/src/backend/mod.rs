@@ -66,9 +66,10 @@ pub unsafe trait Backend: Send + 'static {
     /// The core asks once. Without one, streamed assets are uploaded between frames.
     ///
     /// It is asked only for buffers, images, views, fences and primary command buffers, and records
-    /// only copies and transitions to [`ImageState::CopyDestination`], so it may submit to a
-    /// transfer queue. Once its fence has signalled, this handle may use and destroy the images,
-    /// views and [`Memory::Device`] buffers that it made.
+    /// only copies, [`BufferBarrier::BetweenCopies`] and transitions to
+    /// [`ImageState::CopyDestination`], so it may submit to a transfer queue. Once its fence has
+    /// signalled, this handle may use and destroy the images, views and [`Memory::Device`] buffers
+    /// that it made.
     fn background(&mut self, _: Token<'_>) -> Option<Self>
     where
         Self: Sized,

@@ -147,8 +147,7 @@ impl Upload<'_> {
         let joined = gpu.build(|new| {
             let joined = new.buffer("joined staging", size, Memory::Device)?;
             self.write_pieces(new.gpu, (joined, 0), bytes)?;
-            self.flush(new.gpu)?;
-            new.gpu.wait_for_all()?;
+            self.recorder(new.gpu)?.buffer_barrier(TOKEN, BufferBarrier::BetweenCopies);
             self.copy_to_image(new.gpu, (joined, 0), level, to)?;
             self.flush(new.gpu)
         })?;
