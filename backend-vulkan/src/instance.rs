@@ -6,6 +6,8 @@ use ash::{ext, khr, vk};
 use fire_core::backend::{DeviceError, DeviceResult};
 use raw_window_handle::{HandleError, RawDisplayHandle};
 use std::ffi::CStr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
@@ -55,6 +57,7 @@ pub(crate) struct Instance {
 impl Instance {
     pub(crate) fn new(config: &VulkanConfig) -> Result<Self, InitError> {
         let entry = load()?;
+        keep_drivers_loaded(&entry);
         #[cfg(feature = "fault-injection")]
         let entry = crate::interception::wrap(entry);
         // SAFETY: the call has no requirement.
@@ -179,6 +182,20 @@ fn load() -> Result<ash::Entry, InitError> {
     match unsafe { entry.try_enumerate_instance_version() }.map_err(failure)? {
         Some(version) if version >= vk::API_VERSION_1_1 => Ok(entry),
         _ => Err(InitError::NoLoader("it is older than Vulkan 1.1".to_owned())),
+    }
+}
+
+/// The loader unloads a driver with its last instance, and NVIDIA's fails to load after about 32
+/// times. So a process that starts Vulkan a second time gets an idle instance that it never destroys.
+fn keep_drivers_loaded(entry: &ash::Entry) {
+    static HAS_STARTED: AtomicBool = AtomicBool::new(false);
+    static KEPT: Mutex<Option<(ash::Entry, vk::Instance)>> = Mutex::new(None);
+    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+    if HAS_STARTED.swap(true, Relaxed) && kept.is_none() {
+        // SAFETY: the default description is valid, and `KEPT` holds the library.
+        let idle = unsafe { entry.create_instance(&Default::default(), None) };
+        // Whatever is wrong, the real instance reports it.
+        *kept = idle.ok().map(|idle| (entry.clone(), idle.handle()));
     }
 }
 

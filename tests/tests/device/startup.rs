@@ -33,6 +33,12 @@ fn choosing_a_device_that_is_not_there_lists_those_that_are() {
 
 #[test]
 #[ignore = "needs a Vulkan device"]
+fn a_process_can_start_vulkan_more_often_than_a_driver_can_be_loaded() {
+    validated(|config| (0..40).for_each(|_| assert!(!Vulkan::devices(config).unwrap().is_empty())));
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
 fn present_fences_can_be_turned_off() {
     validated(|config| {
         let mut config = config.clone();
