@@ -139,20 +139,8 @@ impl Lobe {
     }
 }
 
-/// The direction of each texel of a cube, in the order of its memory.
 fn directions(side: u32) -> impl Iterator<Item = Direction> {
-    (0..6 * side * side).map(move |index| {
-        let (u, v) = (centered(index % side, side), centered(index / side % side, side));
-        let faces = [
-            [1.0, -v, -u],
-            [-1.0, -v, u],
-            [u, 1.0, v],
-            [u, -1.0, -v],
-            [u, -v, 1.0],
-            [-u, -v, -1.0],
-        ];
-        normalized(faces[(index / side / side) as usize])
-    })
+    crate::cube_directions(side).map(normalized)
 }
 
 /// The middle of one of `count` cells that span -1 to 1.

@@ -90,17 +90,22 @@ fn each_roughness_blurs_by_the_width_of_its_lobe() {
 #[test]
 #[ignore = "needs a Vulkan device"]
 fn a_sun_beyond_half_precision_lights_by_its_power_and_the_cosine() {
-    let mut texels = vec![Vec3::ZERO; 1024 * 512];
-    // One texel on the horizon, at +z.
-    texels[256 * 1024 + 768] = Vec3::splat(200_000.0);
-    let lux = 200_000.0 * (TAU / 1024.0) * (PI / 512.0);
     on_device(|rig| {
-        rig.view.environment = Environment::from_texels(1024, 512, &texels).unwrap();
         rig.view.exposure = 0.25;
-        for degrees in [0.0f32, 25.0, 45.0, 60.0] {
-            let found = middle(rig, &mut scene_of(facing(tilted(degrees)), matt(Vec3::ONE))).x;
-            let expected = 0.25 * lux * degrees.to_radians().cos() / PI;
-            assert!((found / expected - 1.0).abs() < 0.1, "{degrees}: {found}, not {expected}");
+        // On the horizon at +z, and then off the axes.
+        for (column, row) in [(768, 256), (707, 199), (801, 301)] {
+            let mut texels = vec![Vec3::ZERO; 1024 * 512];
+            texels[row * 1024 + column] = Vec3::splat(200_000.0);
+            rig.view.environment = Environment::from_texels(1024, 512, &texels).unwrap();
+            let (radius, y) = (PI * (row as f32 + 0.5) / 512.0).sin_cos();
+            let (z, x) = (TAU * ((column as f32 + 0.5) / 1024.0 - 0.5)).sin_cos();
+            let sun = Vec3::new(radius * x, y, radius * z);
+            let lux = 200_000.0 * radius * (TAU / 1024.0) * (PI / 512.0);
+            for degrees in [0.0, 25.0, 45.0, 60.0] {
+                let found = middle(rig, &mut scene_of(facing(tilted(degrees)), matt(Vec3::ONE)));
+                let expected = 0.25 * lux * tilted(degrees).dot(sun) / PI;
+                assert_light(found, Vec3::splat(expected), (column, row, degrees));
+            }
         }
     });
 }

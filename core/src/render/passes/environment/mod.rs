@@ -1,5 +1,6 @@
 //! Environments on the device, filtered for each roughness and shared by all targets.
 
+mod irradiance;
 mod prefilter;
 
 pub(super) use prefilter::{SOURCE_LAYOUT, panorama_sampler};

@@ -3,6 +3,7 @@
 //! Few samples are enough, as each reads the mip level that covers its share of the lobe: Colbert
 //! and Křivánek, "GPU-Based Importance Sampling" (GPU Gems 3).
 
+use super::irradiance::irradiance;
 use super::{FORMAT, GpuEnvironment, ROUGHNESS_LEVELS, cube_desc};
 use crate::assets::Panorama;
 use crate::backend::ImageState::{Attachment, CopyDestination, CopySource, Sampled, Unused};
@@ -20,8 +21,9 @@ const SIDE: u32 = 256;
 /// The least that has all the levels, for a panorama of one colour.
 const UNIFORM_SIDE: u32 = 1 << (ROUGHNESS_LEVELS - 1);
 
-/// For each level after the first. Wider lobes need more, and have fewer texels to pay for them.
-const SAMPLES: [u32; ROUGHNESS_LEVELS as usize - 1] = [32, 64, 128, 256];
+/// For each level between the first and the last. Wider lobes need more, and have fewer texels to
+/// pay for them.
+const SAMPLES: [u32; ROUGHNESS_LEVELS as usize - 2] = [32, 64, 128];
 
 /// `Constants` in `prefilter.wesl`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -54,6 +56,9 @@ pub(super) fn prefilter(
     let texels = bytemuck::cast_slice(&source.texels);
     upload.write_image(new.gpu, &panorama.level(0), texels, CopySource)?;
     shrink(upload.recorder(new.gpu)?, panorama);
+    let last = filtered.level(ROUGHNESS_LEVELS - 1);
+    let diffuse = irradiance(source, last.extent.width);
+    upload.write_image(new.gpu, &last, bytemuck::cast_slice(&diffuse), Sampled)?;
 
     let scratch = new.gpu.build(|new| {
         let levels = Texture::full_level_count(side, side);
