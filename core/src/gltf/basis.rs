@@ -22,9 +22,19 @@ pub(super) fn decode(ktx2: Vec<u8>, context: &Context<'_>) -> Result<Texture> {
 
 /// The transcoder allocates whatever the header claims, so the claims are checked first.
 fn check_sizes(ktx2: &[u8], context: &Context<'_>) -> Result<(u32, u32)> {
+    const GLOBAL_DATA: usize = 64;
     const LEVEL_INDEX: usize = 80;
-    let field =
-        |offset| word(ktx2, offset).ok_or_else(|| undecodable("the KTX2 data is cut short"));
+    let cut_short = || undecodable("the KTX2 data is cut short");
+    let field = |offset| word(ktx2, offset).ok_or_else(cut_short);
+    let wide_field = |offset| -> Result<u64> {
+        Ok(u64::from(field(offset)?) | u64::from(field(offset + 4)?) << 32)
+    };
+    // An offset and a length, which the transcoder adds unchecked.
+    let check_range = |at| -> Result<()> {
+        let end = wide_field(at)?.saturating_add(wide_field(at + 8)?);
+        (end <= ktx2.len() as u64).then_some(()).ok_or_else(cut_short)
+    };
+    check_range(GLOBAL_DATA)?;
     let (width, height, levels) = (field(20)?, field(24)?, field(40)?.max(1));
     context.admit_image(width, height)?;
     if field(28)? > 0 || field(32)? > 1 || field(36)? != 1 {
@@ -37,9 +47,9 @@ fn check_sizes(ktx2: &[u8], context: &Context<'_>) -> Result<(u32, u32)> {
         let (width, height) = ((width >> level).max(1), (height >> level).max(1));
         let bytes = TextureFormat::Bc7.byte_length(width, height);
         let entry = LEVEL_INDEX + 24 * level as usize;
-        let inflated = u64::from(field(entry + 16)?) | u64::from(field(entry + 20)?) << 32;
+        check_range(entry)?;
         // No Basis codec takes more than 16 bytes a block; the rest is room for its headers.
-        if inflated > 2 * bytes + 1024 {
+        if wide_field(entry + 16)? > 2 * bytes + 1024 {
             return Err(undecodable("a KTX2 level is larger than its size allows"));
         }
         context.spend(1, usize::try_from(bytes).unwrap_or(usize::MAX))?;

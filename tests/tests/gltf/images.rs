@@ -108,6 +108,19 @@ fn an_undecodable_image_leaves_its_slot_empty() {
 }
 
 #[test]
+fn a_range_that_leaves_a_ktx2_image_is_refused_before_the_transcoder_adds_it_up() {
+    // The offset and the length of the global data, and of the first and last levels.
+    for field in [64, 72, 80, 88, 128, 136] {
+        let mut ktx2 = uastc_ktx2([0; 4]);
+        ktx2[field..field + 8].fill(0xff);
+        let model = Fixture::with_image(&ktx2)
+            .load_warning(&[(WarningKind::UndecodableImage, "/images/0")]);
+        let warning = model.warnings()[0].to_string();
+        assert!(warning.contains("cut short"), "{field}: {warning}");
+    }
+}
+
+#[test]
 fn an_image_is_decoded_once_however_often_it_is_listed_and_never_if_unused() {
     let image = json!({"uri": data_uri(&plain_image([1, 2, 3], ImageFormat::Png))});
     let mut file = Fixture::textured(image.clone());
