@@ -28,6 +28,9 @@ const ASSETS_PER_FRAME: u32 = 16;
 const TINY_SHARES: u32 = 16;
 const TINY_BYTES: u64 = 8 << 10;
 
+/// Taking a texture over costs about three assets, since its mip levels are then made.
+const TEXTURE_SHARES: u32 = 3 * TINY_SHARES;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum AssetKey {
     Mesh(MeshId),
@@ -117,7 +120,9 @@ impl Compiler<'_, '_> {
         let has_arrived = self.streamer.tickets.get(&ticket).map(Option::is_some);
         match (has_arrived, allowance) {
             (Some(true), allowance) => {
-                if allowance.is_some_and(|allowance| !allowance.spend(0, TINY_SHARES)) {
+                let is_texture = matches!(request, Request::Texture(..));
+                let shares = if is_texture { TEXTURE_SHARES } else { TINY_SHARES };
+                if allowance.is_some_and(|allowance| !allowance.spend(0, shares)) {
                     return Ok(Route::Later);
                 }
                 match self.streamer.tickets.remove(&ticket).flatten() {
