@@ -6,6 +6,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use clap::ValueEnum;
 use fire_core::backend::{Extent, PresentMode};
 use fire_core::{FrameOutcome, RendererConfig};
+use std::ops::Range;
 use std::panic;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -17,6 +18,11 @@ use winit::window::{Window, WindowId};
 
 /// No event says for sure that a window is no longer minimised, so a hidden one is looked at again.
 const HIDDEN_RECHECK: Duration = Duration::from_millis(250);
+
+/// A driver that presents on a thread of its own, as Mesa does, shares the connection to the X
+/// server. It can take an event off the socket just as the loop goes to sleep, and nothing wakes the
+/// loop for that one. So after a frame the queue is looked at again, at pauses that double.
+const PAUSES_AFTER_A_FRAME: Range<Duration> = Duration::from_millis(8)..Duration::from_secs(4);
 
 pub struct WindowOptions {
     pub title: String,
@@ -57,7 +63,17 @@ pub fn run(
     show: &mut dyn Show,
 ) -> Result<()> {
     let event_loop = connect()?;
-    let mut host = Host { gpu, options, config, show, stage: None, occluded: false, ended: None };
+    let mut host = Host {
+        gpu,
+        options,
+        config,
+        show,
+        stage: None,
+        occluded: false,
+        drawn_at: None,
+        redraw_at: None,
+        ended: None,
+    };
     let looped = event_loop.run_app(&mut host);
     host.ended.unwrap_or(Ok(()))?;
     looped.context("the connection to the display was lost")
@@ -92,6 +108,8 @@ struct Host<'a> {
     show: &'a mut dyn Show,
     stage: Option<Stage>,
     occluded: bool,
+    drawn_at: Option<Instant>,
+    redraw_at: Option<Instant>,
     /// Events still arrive after the loop is told to exit.
     ended: Option<Result<()>>,
 }
@@ -121,6 +139,7 @@ impl Host<'_> {
             return Ok(Next::Idle);
         }
         let next = self.show.frame(stage)?;
+        self.drawn_at = Some(Instant::now());
         Ok(match (next, stage.take_outcome()) {
             (Next::Exit, _) | (_, None | Some(FrameOutcome::Presented)) => next,
             (_, Some(FrameOutcome::ZeroSize)) => Next::After(HIDDEN_RECHECK),
@@ -130,7 +149,7 @@ impl Host<'_> {
     }
 
     fn schedule(&mut self, event_loop: &ActiveEventLoop, next: Result<Next>) {
-        event_loop.set_control_flow(ControlFlow::Wait);
+        self.redraw_at = None;
         match next {
             Ok(Next::Idle) => {}
             Ok(Next::Now) => {
@@ -138,9 +157,7 @@ impl Host<'_> {
                     window.request_redraw();
                 }
             }
-            Ok(Next::After(delay)) => {
-                event_loop.set_control_flow(ControlFlow::WaitUntil(Instant::now() + delay));
-            }
+            Ok(Next::After(delay)) => self.redraw_at = Some(Instant::now() + delay),
             Ok(Next::Exit) | Err(_) => {
                 self.ended = Some(next.map(drop));
                 event_loop.exit();
@@ -157,8 +174,8 @@ impl ApplicationHandler for Host<'_> {
         }
     }
 
-    fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
-        if let StartCause::ResumeTimeReached { .. } = cause {
+    fn new_events(&mut self, event_loop: &ActiveEventLoop, _: StartCause) {
+        if self.redraw_at.is_some_and(|at| at <= Instant::now()) {
             self.schedule(event_loop, Ok(Next::Now));
         }
     }
@@ -183,6 +200,14 @@ impl ApplicationHandler for Host<'_> {
             },
         };
         self.schedule(event_loop, next);
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let pause = self.drawn_at.map(|at| at.elapsed().max(PAUSES_AFTER_A_FRAME.start));
+        let pause = pause.filter(|pause| PAUSES_AFTER_A_FRAME.contains(pause));
+        let wake_at = pause.map(|pause| Instant::now() + pause).into_iter().chain(self.redraw_at);
+        event_loop
+            .set_control_flow(wake_at.min().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

@@ -3,6 +3,8 @@
 use super::desktop::{Desktop, Viewer};
 use crate::support::wait_for;
 use std::path::Path;
+use std::thread;
+use std::time::Duration;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{self, ConnectionExt, EventMask, PropMode, WindowClass};
@@ -10,14 +12,35 @@ use x11rb::wrapper::ConnectionExt as _;
 
 const VERSION: u32 = 5;
 
-/// Returns once the viewer has taken the file.
-pub fn drop_file(desktop: &Desktop, viewer: &Viewer<'_>, file: &Path) {
+/// A connection of its own, and a window to hear the viewer's answers with.
+fn connect(desktop: &Desktop) -> (impl Connection, xproto::Window) {
     let (server, screen) = x11rb::connect(Some(&desktop.display)).unwrap();
-    let atom =
-        |name: &str| server.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
-    let (source, target) = (server.generate_id().unwrap(), viewer.window.parse().unwrap());
+    let source = server.generate_id().unwrap();
     let (root, class) = (server.setup().roots[screen].root, WindowClass::INPUT_ONLY);
     server.create_window(0, source, root, 0, 0, 1, 1, 0, class, 0, &Default::default()).unwrap();
+    (server, source)
+}
+
+/// Drops nothing, over and over, each time once the viewer has answered. That draws no frame.
+pub fn drop_nothing(desktop: &Desktop, viewer: &Viewer<'_>, times: usize) {
+    let ((server, source), target) = (connect(desktop), viewer.window.parse().unwrap());
+    let drop = server.intern_atom(false, b"XdndDrop").unwrap().reply().unwrap().atom;
+    for _ in 0..times {
+        let event = xproto::ClientMessageEvent::new(32, target, drop, [source, 0, 0, 0, 0]);
+        server.send_event(false, target, EventMask::NO_EVENT, event).unwrap().check().unwrap();
+        let hear = || {
+            thread::sleep(Duration::from_micros(100));
+            server.poll_for_event().unwrap()
+        };
+        wait_for("an answer", || (0..20).find_map(|_| hear()));
+    }
+}
+
+/// Returns once the viewer has taken the file.
+pub fn drop_file(desktop: &Desktop, viewer: &Viewer<'_>, file: &Path) {
+    let ((server, source), target) = (connect(desktop), viewer.window.parse().unwrap());
+    let atom =
+        |name: &str| server.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
     server.set_selection_owner(source, atom("XdndSelection"), x11rb::CURRENT_TIME).unwrap();
     let tell = |message: &str, data: [u32; 5]| {
         let event = xproto::ClientMessageEvent::new(32, target, atom(message), data);

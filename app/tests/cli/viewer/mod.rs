@@ -76,6 +76,18 @@ fn a_still_model_uses_no_cpu_and_is_drawn_again_when_resized() {
 
 #[test]
 #[ignore = "needs a Vulkan device"]
+fn an_event_that_comes_while_the_driver_presents_the_last_frame_is_answered() {
+    let desktop = Desktop::start();
+    let viewer = desktop.open_viewer(&format!("--animation none --no-panel {PLAIN}"));
+    for x in 500..540 {
+        desktop.xdotool(&format!("mousemove {x} 400"));
+        dropping::drop_nothing(&desktop, &viewer, 300);
+    }
+    viewer.leaves_on("Escape");
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
 fn the_mouse_and_the_keys_move_the_camera_and_change_the_picture() {
     let desktop = Desktop::start();
     write_cubes(&desktop.folder, "a.glb", &[RED, GREEN]);
