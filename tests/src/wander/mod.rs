@@ -25,6 +25,8 @@ pub struct Wanderer<B: Backend> {
     contents: Contents,
     /// With the size of each that is this renderer's and offscreen. The first is never destroyed.
     targets: Vec<(TargetId<B>, Standing)>,
+    /// Those whose last size was past the limit both ways.
+    huge_windows: Vec<TargetId<B>>,
     dice: Dice,
 }
 
@@ -58,7 +60,16 @@ impl<B: Backend> Wanderer<B> {
         targets.extend(windows.iter().map(|&window| (window, Standing::Window)));
         let (arena, view) = (DrawListArena::new(), Look::Full.view());
         let (contents, dice) = (Contents::new(), Dice::new(seed));
-        Self { renderer, arena, view, mode: DrawMode::Batched, contents, targets, dice }
+        Self {
+            renderer,
+            arena,
+            view,
+            mode: DrawMode::Batched,
+            contents,
+            targets,
+            huge_windows: Vec::new(),
+            dice,
+        }
     }
 
     /// One of the two contents.
@@ -113,7 +124,7 @@ impl<B: Backend> Wanderer<B> {
     }
 
     fn use_target(&mut self, index: usize) {
-        let Self { renderer, dice, targets, .. } = self;
+        let Self { renderer, dice, targets, huge_windows, .. } = self;
         let (id, standing) = targets[index];
         let limit = renderer.info().device.max_image_side;
         let extent = dice.extent(limit);
@@ -134,6 +145,10 @@ impl<B: Backend> Wanderer<B> {
                 assert_eq!(renderer.resize(id, extent).is_ok(), allowed);
                 if allowed && standing != Standing::Window {
                     targets[index].1 = Standing::Offscreen(extent);
+                }
+                huge_windows.retain(|window| *window != id);
+                if standing == Standing::Window && extent.width.min(extent.height) > limit {
+                    huge_windows.push(id);
                 }
             }
             4 => {
@@ -178,6 +193,11 @@ impl<B: Backend> Wanderer<B> {
                     self.view = Look::Full.view();
                 }
                 Err(Error::InvalidInput(error)) => self.contents.correct(content, &error),
+                // A surface that takes its size from the caller was given the largest square.
+                Err(Error::Device(DeviceError::OutOfMemory)) if self.huge_windows.contains(&id) => {
+                    self.huge_windows.retain(|window| *window != id);
+                    self.renderer.resize(id, Extent::new(19, 19)).unwrap();
+                }
                 Err(error) => panic!("drawing to {standing:?}: {error}"),
             }
         }

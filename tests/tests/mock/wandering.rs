@@ -3,7 +3,7 @@
 use fire_backend_mock::{ImageOrder, Latency, MockConfig};
 use fire_core::glam::Vec3;
 use fire_core::*;
-use fire_tests::decode::summary;
+use fire_tests::decode::{positions, summary};
 use fire_tests::effort;
 use fire_tests::rig::{Rig, both_devices, serial_config};
 use fire_tests::tour::Look;
@@ -66,6 +66,16 @@ fn shadows_keep_no_trace_of_an_object_that_has_left() {
         twin.content = rig.content;
         assert!(found == summary(&twin.show()));
     }
+}
+
+#[test]
+fn a_far_neighbour_keeps_no_object_from_being_culled() {
+    let mut rig = Rig::empty();
+    let places = [Vec3::ZERO, Vec3::X * 500.0, Vec3::X * 1e30];
+    for (node, place) in rig.add_triangles(3).into_iter().zip(places) {
+        rig.content.scene.set_translation(node, place).unwrap();
+    }
+    assert_eq!(positions(&rig.show()), [Vec3::ZERO]);
 }
 
 #[test]

@@ -51,6 +51,13 @@ struct Frustum {
 /// Keeps what rounding, here or on the device, could move across a plane.
 const MARGIN: f32 = 1e-6;
 
+/// Each box gets its own, or one far neighbour in its chunk would keep it from being culled.
+#[inline]
+fn with_margin(Box4 { center, half }: Box4) -> Box4 {
+    let widened = |axis: usize| half[axis] + (center[axis].abs() + half[axis]) * MARGIN;
+    Box4 { center, half: [widened(0), widened(1), widened(2)] }
+}
+
 impl Frustum {
     fn new(viewpoint: &Viewpoint) -> Self {
         let sides = viewpoint.planes().into_iter().chain([Vec4::W; 2]);
@@ -64,7 +71,7 @@ impl Frustum {
     #[inline]
     fn cutting_planes(&self, bounds: &Box3) -> Option<u32> {
         let center = bounds.center - self.eye;
-        let half = bounds.half + self.margin(bounds);
+        let half = bounds.half + (bounds.center.abs() + bounds.half + self.eye.abs()) * MARGIN;
         let mut cutting = 0;
         for (shift, planes) in (0..).step_by(4).zip(&self.packed) {
             let distance = *planes * center.extend(1.0);
@@ -79,19 +86,13 @@ impl Frustum {
         Some(cutting)
     }
 
-    /// Enough for any box within `bounds`.
+    /// Of `boxes`, which are [`with_margin`], the slots that are wholly outside one of `planes`.
     #[inline]
-    fn margin(&self, bounds: &Box3) -> Vec3A {
-        (bounds.center.abs() + bounds.half + self.eye.abs()) * MARGIN
-    }
-
-    /// Of `boxes`, which lie within `bounds`, the slots that are wholly outside one of `planes`.
-    #[inline]
-    fn outside(&self, planes: u32, bounds: &Box3, boxes: &[([usize; 4], Box4)]) -> u64 {
+    fn outside(&self, planes: u32, boxes: &[([usize; 4], Box4)]) -> u64 {
         let mut outside = 0;
         for plane in set_bits(planes.into()).map(|index| self.planes[index]) {
             let normal = Vec3A::from_vec4(plane);
-            let offset = plane.w - normal.dot(self.eye) + normal.abs().dot(self.margin(bounds));
+            let offset = plane.w - normal.dot(self.eye) + normal.abs().dot(self.eye.abs()) * MARGIN;
             let size = normal.abs();
             for (quad, Box4 { center, half }) in boxes {
                 let distance = center[0] * normal.x + center[1] * normal.y + center[2] * normal.z;
@@ -284,15 +285,13 @@ impl Culler<'_> {
                     if boxes.is_empty() {
                         for quad in quads(extent.drawn) {
                             let scene = self.draws.scene();
-                            boxes.push((
-                                quad,
-                                Extents::of_quad((chunk, quad), scene, batches, poses).0,
-                            ));
+                            let (exact, _) = Extents::of_quad((chunk, quad), scene, batches, poses);
+                            boxes.push((quad, with_margin(exact)));
                         }
                     }
                     self.tests += 2 * boxes.len();
                     cut = true;
-                    extent.drawn & !frustum.outside(planes, &bounds, &boxes)
+                    extent.drawn & !frustum.outside(planes, &boxes)
                 }
             };
             any |= seen;
