@@ -45,7 +45,7 @@ rule hand-over-an-unfinished-upload core/src/render/resources/streaming.rs mock 
     'gpu.wait_for_all()' \
     'if BROKEN { Ok(()) } else { gpu.wait_for_all() }'
 
-rule leak-memory-when-binding-fails backend-vulkan/src/memory.rs device injection::every_call_of_a_plain \
+rule leak-memory-when-binding-fails backend-vulkan/src/memory.rs device injection::a_picture_that_ran_out \
     '.inspect_err(|_| self.free(owner))' \
     '.inspect_err(|_| if !BROKEN { self.free(owner) })'
 

@@ -208,6 +208,27 @@ fn every_call_of_a_plain_tour_runs_out_of_memory() {
     sweep(&[Failure::OutOfHostMemory, Failure::OutOfDeviceMemory], Look::Plain, ALLOCATING);
 }
 
+/// The layer sees only whole blocks of memory, not what is lost inside one.
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_picture_that_ran_out_of_memory_leaves_none_in_use() {
+    let failed = Sabotaged::run(Failure::OutOfDeviceMemory, true, |host, config| {
+        let mut renderer = renderer(config).unwrap();
+        let (mut arena, mut nothing) = (DrawListArena::new(), SceneContent::new());
+        let (draws, view) = (arena.freeze(&mut nothing), Look::Plain.view());
+        renderer.wait_idle().unwrap();
+        let before = renderer.memory_usage().used;
+        let create = || renderer.create_offscreen_target(Extent::new(8, 8)).map(Some);
+        let target = host.attempt(create).unwrap();
+        host.attempt(|| renderer.draw_frame(target, &draws, &view).map(Some)).unwrap();
+        host.attempt(|| renderer.read_pixels(target).map(Some)).unwrap();
+        renderer.destroy_target(target).unwrap();
+        renderer.wait_idle().unwrap();
+        assert_eq!(renderer.memory_usage().used, before);
+    });
+    assert_reached(&failed.into_iter().collect(), "BindBufferMemory BindImageMemory");
+}
+
 #[test]
 #[ignore = "needs a Vulkan device"]
 fn every_call_of_a_full_tour_runs_out_of_memory() {
