@@ -2,6 +2,7 @@
 //!
 //! It has no colour, so that a model's own come out true, and one number a texel is enough.
 
+use crate::{centered, cube_directions};
 use std::f64::consts::TAU;
 
 type Direction = [f64; 3];
@@ -140,12 +141,7 @@ impl Lobe {
 }
 
 fn directions(side: u32) -> impl Iterator<Item = Direction> {
-    crate::cube_directions(side).map(normalized)
-}
-
-/// The middle of one of `count` cells that span -1 to 1.
-fn centered(index: u32, count: u32) -> f64 {
-    (2.0 * f64::from(index) + 1.0) / f64::from(count) - 1.0
+    cube_directions(side).map(normalized)
 }
 
 fn smooth_step(low: f64, high: f64, value: f64) -> f64 {

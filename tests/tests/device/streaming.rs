@@ -30,6 +30,16 @@ fn waiting(rig: &mut Rig, content: &mut SceneContent) -> Vec<NodeId> {
     rig.renderer.waiting_nodes(&rig.arena.freeze(content)).unwrap()
 }
 
+fn draw_until_resident(rig: &mut Rig, content: &mut SceneContent) {
+    let mut frames = 0..100_000;
+    while {
+        rig.draw(content);
+        !waiting(rig, content).is_empty()
+    } {
+        frames.next().expect("the assets never arrived");
+    }
+}
+
 #[test]
 #[ignore = "needs a Vulkan device"]
 fn each_streamed_frame_shows_exactly_the_nodes_that_are_not_waiting() {
@@ -63,13 +73,7 @@ fn assets_that_are_streamed_in_several_pieces_arrive_in_order() {
         mesh.positions.resize(150_000, Vec3::ZERO);
         mesh.uv_sets[0].resize(150_000, Default::default());
         place(&mut content, mesh, textured(binding), 0.0);
-        let mut frames = 0..100_000;
-        while {
-            rig.draw(&mut content);
-            !waiting(rig, &mut content).is_empty()
-        } {
-            frames.next().expect("the assets never arrived");
-        }
+        draw_until_resident(rig, &mut content);
         assert_picture(&rig.picture(&mut content), 0, |_, y| COLORS[3 - y as usize / 8]);
     });
 }
@@ -83,13 +87,7 @@ fn frames_overlap_the_background_and_its_memory_comes_back() {
         for _ in 0..4 {
             let mut content = SceneContent::new();
             heavy_columns(&mut content);
-            let mut frames = 0..100_000;
-            while {
-                rig.draw(&mut content);
-                !waiting(rig, &mut content).is_empty()
-            } {
-                frames.next().expect("the assets never arrived");
-            }
+            draw_until_resident(rig, &mut content);
             assert_columns(&rig.picture(&mut content), |_| true);
             let resident = rig.renderer.memory_usage().used;
             drop(content);

@@ -53,6 +53,16 @@ fn stream_in(rig: &mut Rig) -> Result<(), Error> {
     panic!("the assets never arrived");
 }
 
+fn assert_streams_in_despite_failing(mut rig: Rig, kind: Kind, nth: usize) {
+    rig.probe.fail(kind, nth, Fault::OutOfMemory);
+    if let Err(error) = stream_in(&mut rig) {
+        assert!(matches!(error, Error::Device(DeviceError::OutOfMemory)), "{error}");
+        stream_in(&mut rig).unwrap();
+    }
+    rig.probe.cancel_faults();
+    assert_eq!(rig.probe.violations(), [], "{kind:?} {nth}");
+}
+
 #[test]
 fn heavy_assets_arrive_whole_and_on_another_thread_where_there_is_a_queue() {
     for device in both_devices() {
@@ -72,14 +82,7 @@ fn streaming_goes_on_after_any_allocation_or_submission_fails() {
         [CreateBuffer, CreateImage, CreateView, CreateBindGroup, CreateCommands, CreateFence];
     for kind in kinds.into_iter().chain([EndCommands, Submit, WaitFence, ResetFence]) {
         for (nth, device) in (0..8).flat_map(|nth| both_devices().map(|device| (nth, device))) {
-            let mut rig = streaming_rig(device);
-            rig.probe.fail(kind, nth, Fault::OutOfMemory);
-            if let Err(error) = stream_in(&mut rig) {
-                assert!(matches!(error, Error::Device(DeviceError::OutOfMemory)), "{error}");
-                stream_in(&mut rig).unwrap();
-            }
-            rig.probe.cancel_faults();
-            assert_eq!(rig.probe.violations(), [], "{kind:?} {nth}");
+            assert_streams_in_despite_failing(streaming_rig(device), kind, nth);
         }
     }
 }
@@ -102,14 +105,11 @@ fn once_streaming_is_on_the_background_sets_nothing_up_and_allocates_no_host_mem
 fn a_texture_in_several_pieces_survives_a_failure_at_any_of_them() {
     for kind in [Kind::CreateBuffer, Kind::EndCommands, Kind::Submit, Kind::WaitFence] {
         for nth in 0..16 {
-            let mut rig = rig_with_textures_of(600, MockConfig::default());
-            rig.probe.fail(kind, nth, Fault::OutOfMemory);
-            if let Err(error) = stream_in(&mut rig) {
-                assert!(matches!(error, Error::Device(DeviceError::OutOfMemory)), "{error}");
-                stream_in(&mut rig).unwrap();
-            }
-            rig.probe.cancel_faults();
-            assert_eq!(rig.probe.violations(), [], "{kind:?} {nth}");
+            assert_streams_in_despite_failing(
+                rig_with_textures_of(600, MockConfig::default()),
+                kind,
+                nth,
+            );
         }
     }
 }

@@ -9,9 +9,8 @@ const REFLECTANCE_SIDE: u32 = 64;
 
 /// Towards each texel of a cube, in the order of its memory. They are not of unit length.
 fn cube_directions(side: u32) -> impl Iterator<Item = [f64; 3]> {
-    let centered = move |index: u32| (2.0 * f64::from(index % side) + 1.0) / f64::from(side) - 1.0;
     (0..6 * side * side).map(move |index| {
-        let (u, v) = (centered(index), centered(index / side));
+        let (u, v) = (centered(index % side, side), centered(index / side % side, side));
         let faces = [
             [1.0, -v, -u],
             [-1.0, -v, u],
@@ -22,4 +21,9 @@ fn cube_directions(side: u32) -> impl Iterator<Item = [f64; 3]> {
         ];
         faces[(index / side / side) as usize]
     })
+}
+
+/// The middle of one of `count` cells that span -1 to 1.
+fn centered(index: u32, count: u32) -> f64 {
+    (2.0 * f64::from(index) + 1.0) / f64::from(count) - 1.0
 }
