@@ -1,16 +1,18 @@
 //! The shaders of the fire renderer, compiled to SPIR-V.
 //!
-//! The sources are in `wgsl/`, and `wgsl/programs.txt` lists the modules that the build script
-//! makes from them. Each module has one entry point, named `main`.
+//! The sources are in `wgsl/`, and `wgsl/programs.txt` lists the modules in `spirv/` that
+//! `fire-shader-compiler` makes from them. Each module has one entry point, named `main`.
 
 #![forbid(unsafe_code)]
+
+const _: () = assert!(cfg!(target_endian = "little"), "the modules are stored little-endian");
 
 /// Bytes that can be read as SPIR-V words.
 #[repr(C, align(4))]
 struct Aligned<Bytes: ?Sized>(Bytes);
 
 /// Sorted by name.
-static PROGRAMS: &[(&str, &Aligned<[u8]>)] = include!(concat!(env!("OUT_DIR"), "/programs.rs"));
+static PROGRAMS: &[(&str, &Aligned<[u8]>)] = include!("../spirv/index.in");
 
 /// The SPIR-V module with this name.
 pub fn spirv(name: &str) -> Option<&'static [u32]> {

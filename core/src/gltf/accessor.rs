@@ -1,12 +1,12 @@
 //! The one decoder of typed arrays: any component type, stride, sparse or without a view.
 
 use super::buffer::{View, range};
+use super::codes::{ComponentType, Shape};
 use super::context::{Context, within};
 use super::document::Document;
 use super::error::fault;
 use super::json::Json;
 use super::{LoadErrorKind, Result};
-use ::gltf::json::accessor::{ComponentType, GenericComponentType, Type};
 use std::borrow::Cow;
 
 /// How one element is stored.
@@ -78,15 +78,12 @@ fn read<'a>(
     views: &'a [View<'_>],
     context: &Context<'_>,
 ) -> Result<Accessor<'a>> {
-    let GenericComponentType(component) = json.needed("componentType")?.choice()?;
-    let shape: Type = json.needed("type")?.choice()?;
-    let normalized = json.or("normalized", false)?;
-    let format = Format { component, width: shape.multiplicity(), normalized };
-    let size = match shape {
-        Type::Mat2 => 2 * (2 * component.size()).next_multiple_of(4),
-        Type::Mat3 => 3 * (3 * component.size()).next_multiple_of(4),
-        _ => format.width * component.size(),
+    let component: ComponentType = json.needed("componentType")?.choice()?;
+    let (width, size) = match json.needed("type")?.choice()? {
+        Shape::Vector(width) => (width, width * component.size()),
+        Shape::Matrix(side) => (side * side, side * (side * component.size()).next_multiple_of(4)),
     };
+    let format = Format { component, width, normalized: json.or("normalized", false)? };
     let count: usize = json.required("count")?;
     within(count as u64, context.limits.elements.into(), "elements")?;
 
@@ -112,7 +109,7 @@ fn read<'a>(
         let changed: usize = sparse.required("count")?;
         let indices = sparse.needed("indices")?.into_object()?;
         let index_type = indices.needed("componentType")?;
-        let GenericComponentType(component) = index_type.choice()?;
+        let component: ComponentType = index_type.choice()?;
         let format = Format { component, width: 1, normalized: false };
         if !format.is_unsigned() {
             return Err(index_type.expected("an unsigned integer type"));

@@ -11,7 +11,6 @@ use super::node::Nodes;
 use super::{LoadErrorKind, Result};
 use crate::animation::{Curve, Keyframes, Property};
 use crate::{AnimationError, Interpolation, Label, NodeProperty, WarningKind};
-use ::gltf::json::animation::Interpolation as FileInterpolation;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, OnceLock};
@@ -93,11 +92,7 @@ impl Reader<'_> {
     fn sampler(&self, json: &Json<'_>) -> Result<Sampler> {
         let accessor = |key| Ok(json.needed(key)?.index_into(&self.document.accessors)? as usize);
         let interpolation =
-            match json.member("interpolation").map(|name| name.choice()).transpose()? {
-                Some(FileInterpolation::Linear) | None => Interpolation::Linear,
-                Some(FileInterpolation::Step) => Interpolation::Step,
-                Some(FileInterpolation::CubicSpline) => Interpolation::CubicSpline,
-            };
+            json.member("interpolation").map_or(Ok(Interpolation::Linear), |name| name.choice())?;
         Ok(Sampler { input: accessor("input")?, output: accessor("output")?, interpolation })
     }
 

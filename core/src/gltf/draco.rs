@@ -1,10 +1,10 @@
 //! `KHR_draco_mesh_compression`.
 
 use super::accessor::{Elements, Format};
+use super::codes::ComponentType;
 use super::context::{Context, guarded};
 use super::error::fault;
 use super::{LoadErrorKind, Result};
-use ::gltf::json::accessor::ComponentType;
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, ErrorKind, Mesh, MeshDecoder, PointIndex};
 
 /// One primitive's decoded triangles and attributes.

@@ -2,12 +2,12 @@
 
 use super::accessor::{Accessor, Elements, Rows};
 use super::buffer::View;
+use super::codes::Mode;
 use super::context::Context;
 use super::error::fault;
 use super::mesh::{Attributes, Geometry, MAX_SETS, Semantic};
 use super::{LoadErrorKind, Result, repair, tangents};
 use crate::{Bounds, JointSet, Mesh, MeshData, MorphTarget, Topology, WarningKind};
-use ::gltf::json::mesh as modes;
 use glam::{Vec2, Vec3, Vec4};
 use std::fmt::Display;
 
@@ -84,7 +84,7 @@ impl<'a> Decoder<'a> {
 
     /// The attributes, indices and mode, from accessors or from Draco.
     #[cfg_attr(not(feature = "draco"), expect(unused_variables))]
-    fn source(&self, views: &[View<'_>]) -> Result<(Columns<'a>, Option<Vec<u32>>, u32)> {
+    fn source(&self, views: &[View<'_>]) -> Result<(Columns<'a>, Option<Vec<u32>>, Mode)> {
         let (plan, context) = (&self.geometry.plan, self.context);
         #[cfg(feature = "draco")]
         if let Some((view, ids)) = &plan.draco {
@@ -98,7 +98,7 @@ impl<'a> Decoder<'a> {
                 Ok((semantic, elements))
             });
             let columns = columns.collect::<Result<_>>()?;
-            return Ok((columns, Some(decoded.indices(context)?), modes::TRIANGLES));
+            return Ok((columns, Some(decoded.indices(context)?), Mode::Triangles));
         }
         let read = |index: u32| self.accessors[index as usize].elements(context)?.integers(context);
         Ok((self.columns(&plan.attributes)?, plan.indices.map(read).transpose()?, plan.mode))
@@ -147,13 +147,13 @@ impl<'a> Decoder<'a> {
     /// none are needed) and how many vertices to keep, or `None` if nothing is left.
     fn list(
         &self,
-        mode: u32,
+        mode: Mode,
         indices: Option<Vec<u32>>,
         vertices: usize,
     ) -> Result<Option<(Topology, Vec<u32>, usize)>> {
         let topology = match mode {
-            modes::POINTS => Topology::Points,
-            modes::LINES | modes::LINE_LOOP | modes::LINE_STRIP => Topology::Lines,
+            Mode::Points => Topology::Points,
+            Mode::Lines | Mode::LineLoop | Mode::LineStrip => Topology::Lines,
             _ => Topology::Triangles,
         };
         let (count, corners) = (indices.as_ref().map_or(vertices, Vec::len), topology.corners());
@@ -161,10 +161,10 @@ impl<'a> Decoder<'a> {
             return Ok(None);
         }
         let (primitives, corner): (usize, fn(usize, usize) -> usize) = match mode {
-            modes::LINE_STRIP => (count - 1, |line, end| line + end),
-            modes::LINE_LOOP => (count, |line, end| line + end),
-            modes::TRIANGLE_STRIP => (count - 2, |i, k| [i, i + 1 + i % 2, i + 2 - i % 2][k]),
-            modes::TRIANGLE_FAN => (count - 2, |i, k| [i + 1, i + 2, 0][k]),
+            Mode::LineStrip => (count - 1, |line, end| line + end),
+            Mode::LineLoop => (count, |line, end| line + end),
+            Mode::TriangleStrip => (count - 2, |i, k| [i, i + 1 + i % 2, i + 2 - i % 2][k]),
+            Mode::TriangleFan => (count - 2, |i, k| [i + 1, i + 2, 0][k]),
             _ => {
                 let whole = count - count % corners;
                 if whole < count {

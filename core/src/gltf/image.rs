@@ -1,15 +1,14 @@
 //! Samplers, textures, and the decoding of their images.
 
 use super::buffer::View;
+use super::codes::Coded;
 use super::context::{Context, guarded};
 use super::document::Document;
 use super::error::fault;
-use super::json::{FromJson, Json};
+use super::json::Json;
 use super::uri::{Resolver, fetch};
 use super::{LoadError, LoadErrorKind, Result};
 use crate::{Filter, Label, Sampler, Texture, WarningKind, Wrap};
-use ::gltf::json::texture::{MagFilter, MinFilter, WrappingMode};
-use ::gltf::json::validation::Checked;
 use ::image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
@@ -193,38 +192,23 @@ fn spread_rgb(texels: &mut [u8]) {
 }
 
 /// An enumeration under `key`. An unknown value counts as absent.
-pub(super) fn known<'a, T>(json: &Json<'a>, key: &str, context: &Context<'_>) -> Result<Option<T>>
-where
-    Checked<T>: FromJson<'a>,
-{
+pub(super) fn known<T: Coded>(
+    json: &Json<'_>,
+    key: &str,
+    context: &Context<'_>,
+) -> Result<Option<T>> {
     let Some(member) = json.member(key) else { return Ok(None) };
-    if let Checked::Valid(value) = member.parse()? {
-        return Ok(Some(value));
+    let value: Option<T> = member.parse()?;
+    if value.is_none() {
+        context.warn(WarningKind::Repaired, member, "an unknown value was replaced by the default");
     }
-    context.warn(WarningKind::Repaired, member, "an unknown value was replaced by the default");
-    Ok(None)
+    Ok(value)
 }
 
 fn read_sampler(json: &Json<'_>, context: &Context<'_>) -> Result<Sampler> {
-    use Filter::{Linear, Nearest};
-    let magnify = match known(json, "magFilter", context)? {
-        Some(MagFilter::Nearest) => Nearest,
-        Some(MagFilter::Linear) | None => Linear,
-    };
-    let (minify, mipmaps) = match known(json, "minFilter", context)? {
-        Some(MinFilter::Nearest) => (Nearest, None),
-        Some(MinFilter::Linear) => (Linear, None),
-        Some(MinFilter::NearestMipmapNearest) => (Nearest, Some(Nearest)),
-        Some(MinFilter::LinearMipmapNearest) => (Linear, Some(Nearest)),
-        Some(MinFilter::NearestMipmapLinear) => (Nearest, Some(Linear)),
-        Some(MinFilter::LinearMipmapLinear) | None => (Linear, Some(Linear)),
-    };
-    let wrap = |key| {
-        known(json, key, context).map(|mode| match mode {
-            Some(WrappingMode::ClampToEdge) => Wrap::ClampToEdge,
-            Some(WrappingMode::MirroredRepeat) => Wrap::MirroredRepeat,
-            Some(WrappingMode::Repeat) | None => Wrap::Repeat,
-        })
-    };
+    use Filter::Linear;
+    let magnify = known(json, "magFilter", context)?.unwrap_or(Linear);
+    let (minify, mipmaps) = known(json, "minFilter", context)?.unwrap_or((Linear, Some(Linear)));
+    let wrap = |key| known(json, key, context).map(|mode| mode.unwrap_or(Wrap::Repeat));
     Ok(Sampler { magnify, minify, mipmaps, wrap_u: wrap("wrapS")?, wrap_v: wrap("wrapT")? })
 }

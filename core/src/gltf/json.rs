@@ -1,11 +1,10 @@
 //! A cursor into JSON that knows its place, so that every complaint can name it.
 
+use super::codes::{Code, Coded};
 use super::document::Section;
 use super::{LoadError, LoadErrorKind, Result};
 use crate::Label;
-use ::gltf::json::validation::Checked;
 use arrayvec::ArrayVec;
-use serde::Deserialize;
 use serde_json::Value;
 use std::fmt::{self, Display};
 
@@ -201,28 +200,23 @@ impl<const N: usize> FromJson<'_> for [f32; N] {
     }
 }
 
-/// One of the schema's enumerations.
-impl<T> FromJson<'_> for Checked<T>
-where
-    Self: for<'de> Deserialize<'de>,
-{
+/// One of the schema's enumerations, or `None` for a value that it does not define.
+impl<T: Coded> FromJson<'_> for Option<T> {
     fn from_json(json: &Json<'_>) -> Result<Self> {
-        let number = whole(json.value).map(|number| Value::from(number.min(u32::MAX.into())));
-        Self::deserialize(number.as_ref().unwrap_or(json.value)).map_err(|_| json.expected(DEFINED))
+        let code = match T::CODES[0].0 {
+            Code::Number(_) => whole(json.value).map(Code::Number),
+            Code::Name(_) => json.value.as_str().map(Code::Name),
+        };
+        let code = code.ok_or_else(|| json.expected(DEFINED))?;
+        Ok(T::CODES.iter().find(|(known, _)| *known == code).map(|&(_, value)| value))
     }
 }
 
 const DEFINED: &str = "one of the values that glTF defines";
 
-impl<'a> Json<'a> {
+impl Json<'_> {
     /// This value as an enumeration whose unknown values cannot be repaired.
-    pub(super) fn choice<T>(&self) -> Result<T>
-    where
-        Checked<T>: FromJson<'a>,
-    {
-        match self.parse()? {
-            Checked::Valid(choice) => Ok(choice),
-            Checked::Invalid => Err(self.expected(DEFINED)),
-        }
+    pub(super) fn choice<T: Coded>(&self) -> Result<T> {
+        self.parse::<Option<T>>()?.ok_or_else(|| self.expected(DEFINED))
     }
 }

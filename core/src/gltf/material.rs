@@ -9,7 +9,6 @@ use super::mesh::MAX_SETS;
 use crate::{
     AlphaMode, Material, MaterialProperty, Shading, TextureSlot, UvTransform, WarningKind,
 };
-use ::gltf::json::material::AlphaMode as FileAlphaMode;
 
 /// The object that holds a value: the material, its `pbrMetallicRoughness`, or an extension by the
 /// end of its name.
@@ -144,11 +143,7 @@ pub(super) fn read(
         material.shading = Shading::SpecularGlossiness;
     }
     material.double_sided = json.or("doubleSided", false)?;
-    material.alpha_mode = match known(json, "alphaMode", context)? {
-        Some(FileAlphaMode::Opaque) | None => AlphaMode::Opaque,
-        Some(FileAlphaMode::Mask) => AlphaMode::Mask,
-        Some(FileAlphaMode::Blend) => AlphaMode::Blend,
-    };
+    material.alpha_mode = known(json, "alphaMode", context)?.unwrap_or(AlphaMode::Opaque);
     let find = |name, path| holder(json, name)?.map_or(Ok(None), |holder| holder.find(path));
     for &(holder, path, property) in FACTORS {
         let Some(factor) = find(holder, path)? else { continue };

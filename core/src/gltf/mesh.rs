@@ -1,12 +1,12 @@
 //! What the JSON says about meshes, and the different geometries that they need decoded.
 
 use super::Result;
+use super::codes::Mode;
 use super::context::Context;
 use super::document::Document;
 use super::json::Json;
 use super::material::{MaterialPlan, Needs};
 use crate::{Label, WarningKind};
-use ::gltf::json::mesh::Mode;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -77,8 +77,7 @@ impl Attributes {
 /// All that decides a [`Mesh`](crate::Mesh). Primitives that agree on it share one.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct GeometryPlan {
-    /// A [`Mode`] as its number, which can be hashed.
-    pub(super) mode: u32,
+    pub(super) mode: Mode,
     pub(super) attributes: Attributes,
     pub(super) indices: Option<u32>,
     pub(super) targets: Vec<Attributes>,
@@ -174,7 +173,7 @@ fn read_primitive(
         Ok((view, Attributes::read(draco.needed("attributes")?, |id| id.parse())?))
     });
     let plan = GeometryPlan {
-        mode: json.member("mode").map_or(Ok(Mode::Triangles), |mode| mode.choice())?.as_gl_enum(),
+        mode: json.member("mode").map_or(Ok(Mode::Triangles), |mode| mode.choice())?,
         attributes: Attributes::read(json.needed("attributes")?, accessor)?,
         indices: json.index("indices", &document.accessors)?,
         targets: json.each("targets", |target| Attributes::read(target, accessor))?,

@@ -23,6 +23,7 @@ mod assemble;
 #[cfg(feature = "basisu")]
 mod basis;
 mod buffer;
+mod codes;
 mod container;
 mod context;
 mod document;
