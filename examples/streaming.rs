@@ -34,7 +34,7 @@ fn main() -> Result {
     std::thread::spawn(move || (0..BALLS).try_for_each(|i| sender.send((i, make_ball(i))).ok()));
 
     let mut renderer = Renderer::new(Vulkan::new()?)?;
-    renderer.set_uploads(Uploads::Stream { bytes_per_frame: 2 << 20 })?;
+    renderer.set_uploads(Uploads::stream(2 << 20))?;
     let target = renderer.create_offscreen_target(Extent::new(480, 320))?;
     let lens = Projection::perspective(0.45, 0.1);
     let view = View::direct(Camera::new(Vec3::Z * 10.0, Quat::IDENTITY, lens)?);

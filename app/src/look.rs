@@ -87,7 +87,7 @@ impl Look {
     pub fn view(&self, camera: Camera, bounds: Bounds) -> View {
         let mut view = View::new(camera);
         view.environment = self.environment.clone();
-        view.background = self.args.background.unwrap_or(view.background);
+        view.background = self.args.background.clone().unwrap_or(view.background);
         view.tone_mapping = match self.args.tonemap {
             ToneMappingFlag::Neutral => ToneMapping::Neutral,
             ToneMappingFlag::Agx => ToneMapping::Agx,

@@ -17,6 +17,7 @@ mod terminal;
 mod timings;
 mod values;
 mod viewer;
+mod warning;
 mod window;
 
 use cli::{Cli, Command};

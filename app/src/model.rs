@@ -1,6 +1,6 @@
 //! The flags that choose, load and pose a model.
 
-use crate::{terminal, values};
+use crate::{terminal, values, warning};
 use anyhow::{Result, anyhow};
 use clap::Args;
 use fire_core::gltf::{Limits, Loader};
@@ -91,16 +91,6 @@ pub fn name(file: Option<&Path>) -> String {
     file.map_or("the built-in cube".into(), |file| file.display().to_string())
 }
 
-/// The model's first warnings, and how many more there are.
-pub fn warnings(model: &Model) -> Vec<String> {
-    const MOST: usize = 20;
-    let mut lines: Vec<_> = model.warnings().iter().take(MOST).map(ToString::to_string).collect();
-    if let rest @ 1.. = model.warnings().len().saturating_sub(MOST) {
-        lines.push(format!("and {rest} more, which `fire inspect --json` lists"));
-    }
-    lines
-}
-
 impl ModelArgs {
     /// What messages call the model.
     pub fn name(&self) -> String {
@@ -110,7 +100,7 @@ impl ModelArgs {
     /// Loads the model, and prints its warnings.
     pub fn load(&self) -> Result<Model> {
         let model = self.loading.load(self.file.as_deref())?;
-        for warning in warnings(&model) {
+        for warning in warning::summary(model.warnings()) {
             terminal::warn(format_args!("{}: {warning}", self.name()));
         }
         Ok(model)

@@ -70,8 +70,8 @@ impl Probe {
 
     /// Whether calls and submissions are kept, as they are at first. Without them the mock still
     /// checks every rule, and allocates nothing in a frame that is like those before it.
-    pub fn set_recording(&self, recording: bool) {
-        self.0.lock().journal.recording = recording;
+    pub fn keep_events(&self, keep: bool) {
+        self.0.lock().journal.recording = keep;
     }
 
     /// The rules broken so far, up to a thousand. Leaks join them when the mock is dropped.

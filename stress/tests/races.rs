@@ -121,7 +121,7 @@ fn split_recording_by_two_renderers_that_share_their_workers() {
 #[test]
 fn streaming_beside_frames_with_assets_dropped_on_their_way() {
     let mut stage = Stage::new(&Workers::new(2));
-    stage.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 << 20 }).unwrap();
+    stage.renderer.set_uploads(Uploads::stream(1 << 20)).unwrap();
     for round in 0..7 {
         stage.content = SceneContent::new();
         for _ in 0..3 {

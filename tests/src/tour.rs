@@ -248,7 +248,7 @@ impl<H: Host> Tour<'_, H> {
     }
 
     fn stream(&mut self, look: Look, target: TargetId<H::Backend>) -> Option<()> {
-        let stream = Uploads::Stream { bytes_per_frame: 1 };
+        let stream = Uploads::stream(1);
         self.host.attempt(|| self.renderer.set_uploads(stream).map(Some))?;
         let heavy = (heavy_triangle(), heavy_texture());
         look.add(&mut self.content, heavy, Vec3::new(-2.5, 0.0, 1.1), |_| {});

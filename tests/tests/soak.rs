@@ -120,7 +120,7 @@ impl Soak {
 fn soak() {
     let (rounds, frames) = effort((10, 12), (250, 100));
     let mut config = RendererConfig::default();
-    (config.uploads, config.gpu_timings) = (Uploads::Stream { bytes_per_frame: 1 << 16 }, true);
+    (config.uploads, config.gpu_timings) = (Uploads::stream(1 << 16), true);
     config.recording = Recording::Participants(2);
     let mut renderer = Renderer::with_config(Vulkan::new().unwrap(), config).unwrap();
     println!("{}", renderer.info().device.name);

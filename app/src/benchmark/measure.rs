@@ -43,7 +43,7 @@ pub struct Streamed {
 
 impl Streamed {
     /// The rate that a caller at 60 frames a second would ask for to get 1 GiB a second.
-    const UPLOADS: Uploads = Uploads::Stream { bytes_per_frame: 16 << 20 };
+    const UPLOADS: Uploads = Uploads::stream(16 << 20);
 
     pub fn mib_per_second(&self) -> f64 {
         let seconds = self.ended.map_or(f64::INFINITY, |end| (end - self.started).as_secs_f64());

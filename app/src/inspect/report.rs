@@ -1,5 +1,6 @@
 //! What is in a model, as data. Its fields are the keys of the JSON.
 
+use crate::warning::Warning;
 use fire_core::{
     Bounds, DrawList, ItemKind, Label, Material, Mesh, ModelInstance, Projection, TextureId,
     Topology,
@@ -33,7 +34,7 @@ pub struct Report<'a> {
     pub lights: Vec<Item<'a, ()>>,
     pub variants: Vec<Item<'a, ()>>,
     pub extensions: &'a [String],
-    pub warnings: Vec<Warning<'a>>,
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Serialize)]
@@ -98,13 +99,6 @@ pub struct Clip {
 pub struct Camera {
     pub projection: Option<&'static str>,
     pub nodes: Vec<usize>,
-}
-
-#[derive(Serialize)]
-pub struct Warning<'a> {
-    pub kind: &'static str,
-    pub place: &'a str,
-    pub message: &'a str,
 }
 
 fn as_json<S: Serializer>(text: &Option<&str>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -172,11 +166,6 @@ impl<'a> Report<'a> {
             format: snake_case(texture.format()),
             levels: texture.levels().len(),
         });
-        let warnings = model.warnings().iter().map(|warning| Warning {
-            kind: warning.kind().name(),
-            place: warning.place(),
-            message: warning.message(),
-        });
         Self {
             file,
             generator: model.generator(),
@@ -211,7 +200,7 @@ impl<'a> Report<'a> {
             lights: items(labels(ItemKind::Light), |_| ()),
             variants: items(labels(ItemKind::Variant), |_| ()),
             extensions: model.extensions(),
-            warnings: warnings.collect(),
+            warnings: Warning::all_of(model),
         }
     }
 }

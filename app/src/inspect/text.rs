@@ -89,8 +89,6 @@ impl Display for Report<'_> {
         named(f, "Lights", &self.lights, no_facts)?;
         named(f, "Variants", &self.variants, no_facts)?;
         list(f, "Extensions", self.extensions, |_, name| name.clone())?;
-        list(f, "Warnings", &self.warnings, |_, warning| {
-            format!("{}  {}", warning.place, warning.message)
-        })
+        list(f, "Warnings", &self.warnings, |_, warning| warning.to_string())
     }
 }

@@ -6,6 +6,7 @@ use super::shots::{self, Shot};
 use super::{RenderArgs, ids, transforms};
 use crate::model::{self, DefaultClip, Posed};
 use crate::output;
+use crate::warning::Warning;
 use anyhow::{Error, Result};
 use fire_core::{Bounds, ItemKind, Model, Picture};
 use std::sync::{Arc, OnceLock};
@@ -46,12 +47,15 @@ impl Drawing {
     ) -> Result<Self> {
         let mut posed = place(args, model)?;
         if args.sequence.fps.is_some() && !posed.is_moving() {
-            subject.warnings.push("--fps does nothing, since no clip moves the model".into());
+            let message = "--fps does nothing, since no clip moves the model";
+            subject.warnings.insert(0, Warning::new("no_motion", message));
         }
         let (shots, bounds) =
             shots::plan(&mut posed, (&args.camera, &args.sequence), args.extent())?;
         if bounds.is_empty() {
-            subject.warnings.push("the scene has nothing to draw".into());
+            subject
+                .warnings
+                .insert(0, Warning::new("empty_scene", "the scene has nothing to draw"));
         }
         let id_table = files.id_table().map(|_| ids::assign(&mut posed)).transpose()?;
         let (path, frames) = (files.transforms.as_deref(), shots.len());

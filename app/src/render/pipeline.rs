@@ -10,9 +10,9 @@ use super::job::{self, Drawing, Job};
 use super::report::{Outcome, Reporter, Subject};
 use crate::gpu::Gpu;
 use crate::look::Look;
-use crate::model;
 use crate::stage::Stage;
 use crate::timings::Timings;
+use crate::warning::Warning;
 use anyhow::Result;
 use fire_core::{DeviceError, DrawList, DrawListArena, Error, Picture, RendererConfig, View};
 use std::sync::mpsc::{SyncSender, sync_channel};
@@ -78,7 +78,7 @@ impl Run<'_> {
             Ok(files) => {
                 let drawing = self.timings.time("read model", || {
                     let model = self.args.loading.load(subject.file.as_deref())?;
-                    subject.warnings = model::warnings(&model);
+                    subject.warnings = Warning::all_of(&model);
                     Drawing::new(self.args, &model, &mut subject, files)
                 });
                 self.reporter.warn(&subject);

@@ -1,6 +1,7 @@
 //! What a run says as it goes: a progress bar, lines of JSON, warnings and failures.
 
 use super::RenderArgs;
+use crate::warning::{self, Warning};
 use crate::{model, terminal};
 use anyhow::{Error, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -15,7 +16,7 @@ use std::sync::{Mutex, PoisonError};
 pub struct Subject {
     /// `None` for the built-in cube.
     pub file: Option<PathBuf>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Subject {
@@ -39,7 +40,7 @@ struct Line<'a> {
     input: Option<Cow<'a, str>>,
     status: &'static str,
     outputs: Vec<Cow<'a, str>>,
-    warnings: &'a [String],
+    warnings: &'a [Warning],
     error: Option<String>,
 }
 
@@ -87,7 +88,7 @@ impl Reporter {
     }
 
     pub fn warn(&self, subject: &Subject) {
-        for warning in &subject.warnings {
+        for warning in warning::summary(&subject.warnings) {
             self.bar.suspend(|| terminal::warn(format_args!("{}: {warning}", subject.name())));
         }
     }

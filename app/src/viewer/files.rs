@@ -15,7 +15,7 @@ use std::time::Duration;
 
 /// A file that loads, or fails, within this time does so before a window opens.
 const HEAD_START: Duration = Duration::from_millis(200);
-const STREAMING: Uploads = Uploads::Stream { bytes_per_frame: 32 << 20 };
+const STREAMING: Uploads = Uploads::stream(32 << 20);
 
 pub struct Files {
     loading: LoadArgs,
@@ -150,7 +150,7 @@ impl Files {
         self.uploading = None;
         self.model.start(move || {
             let model = loading.load(file.as_deref())?;
-            for warning in model::warnings(&model) {
+            for warning in crate::warning::summary(model.warnings()) {
                 terminal::warn(format_args!("{}: {warning}", model::name(file.as_deref())));
             }
             Document::new(file, &model, scene, &pose)

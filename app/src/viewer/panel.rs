@@ -6,7 +6,6 @@ use super::settings::{Settings, VIEWS};
 use super::times::Times;
 use super::tree::Tree;
 use super::{short_name, theme};
-use crate::model;
 use egui::{CollapsingHeader, ComboBox, Label, RichText, Slider, SliderClamping, Ui, vec2};
 use fire_core::{Background, ItemKind, ToneMapping};
 
@@ -33,7 +32,9 @@ pub fn show(
     if warnings > 0 {
         let title = RichText::new(counted(warnings, "warning")).color(theme::ACCENT);
         section(ui, "warnings", title, false, |ui| {
-            model::warnings(document.model()).iter().for_each(|line| _ = ui.small(line));
+            crate::warning::summary(document.model().warnings())
+                .iter()
+                .for_each(|line| _ = ui.small(line));
         });
     }
     let mut plain = |title: &str, open, body: &mut dyn FnMut(&mut Ui)| {
@@ -88,7 +89,7 @@ fn view(ui: &mut Ui, document: &mut Document, settings: &mut Settings, actions: 
         document.camera = chosen.unwrap_or(document.camera);
     }
     let backgrounds = [
-        (settings.color, "Colour"),
+        (settings.color.clone(), "Colour"),
         (Background::Environment, "Environment"),
         (Background::Transparent, "Transparent"),
     ];
@@ -140,10 +141,12 @@ fn slider(ui: &mut Ui, label: &str, slider: Slider<'_>) {
     });
 }
 
-fn named_choice<T: Copy + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, all: &[(T, &str)]) {
-    let name = |value| all.iter().find(|it| it.0 == value).map_or("", |it| it.1).to_owned();
-    let chosen = row(ui, label, |ui| choice(ui, *value, all.iter().map(|it| it.0), name));
-    *value = chosen.unwrap_or(*value);
+fn named_choice<T: Clone + PartialEq>(ui: &mut Ui, label: &str, value: &mut T, all: &[(T, &str)]) {
+    let name = |value: &T| all.iter().find(|it| it.0 == *value).map_or("", |it| it.1).to_owned();
+    let chosen = row(ui, label, |ui| choice(ui, &*value, all.iter().map(|it| &it.0), name));
+    if let Some(chosen) = chosen.cloned() {
+        *value = chosen;
+    }
 }
 
 /// A drop-down list as wide as there is room for. Returns what was chosen in place of `current`.

@@ -41,7 +41,7 @@ impl Picture {
         sight: Sight,
         repeats: usize,
     ) -> Result<Option<usize>, Error> {
-        let wanted = Some((sight, settings.choices, document.revision()));
+        let wanted = Some((sight, settings.choices.clone(), document.revision()));
         let done = if self.shows == wanted { self.repeats.saturating_add(1) } else { 0 };
         let Some(left) = repeats.checked_sub(done) else { return Ok(None) };
         (self.shows, self.repeats) = (wanted, usize::MAX);

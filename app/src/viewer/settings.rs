@@ -25,7 +25,7 @@ pub struct Settings {
 }
 
 /// Two pictures of a model from one camera are the same if these are.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Choices {
     pub debug_view: Option<DebugView>,
     pub background: Background,
@@ -47,7 +47,7 @@ impl Settings {
         Ok(Self {
             choices: Choices {
                 debug_view: None,
-                background: view.background,
+                background: view.background.clone(),
                 rotation: 0.0,
                 exposure: view.exposure,
                 tone_mapping: view.tone_mapping,
@@ -71,9 +71,9 @@ impl Settings {
 
     /// How `camera` sees a model that stays within `bounds`.
     pub fn view(&self, camera: Camera, bounds: Bounds) -> View {
-        let (choices, mut view) = (self.choices, View::new(camera));
+        let (choices, mut view) = (&self.choices, View::new(camera));
         view.debug_view = choices.debug_view;
-        view.background = choices.background;
+        view.background = choices.background.clone();
         view.environment = self.environment.clone();
         view.environment_rotation = choices.rotation.to_radians();
         // The sun stands in the studio's key light, so it goes wherever that does.

@@ -174,3 +174,16 @@ fn neither_a_models_own_file_nor_another_sequences_cameras_are_replaced() {
         .fails_naming(&["transforms.json", "a_0000.png"]);
     assert!(["a_0000.png", "transforms.json"].map(|name| folder.bytes(name)) == before);
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_json_has_every_warning_as_inspect_gives_it_and_the_terminal_the_first() {
+    let folder = Folder::new();
+    let unknown: Vec<_> = (0..30).map(|index| format!("EXT_unknown_{index}")).collect();
+    folder.write_cube("a.glb", |cube| cube["extensionsUsed"] = json!(unknown));
+    let ended = folder.run("render a.glb -o a.png --size 8x8 --json").exits(0);
+    let warnings = &lines(&ended)["a.glb"]["warnings"];
+    assert_eq!(warnings.as_array().unwrap().len(), 30);
+    assert_eq!(*warnings, folder.run("inspect a.glb --json").json()["warnings"]);
+    assert_eq!(ended.stderr.lines().count(), 21, "{ended:?}");
+}

@@ -4,8 +4,10 @@
 //! what the core cannot foresee, such as running out of memory. Applications never call these
 //! methods, and cannot: each needs a [`Token`] that only the core can make.
 //!
-//! The trait grows by provided methods, and its descriptions by new fields and variants. A backend
-//! answers a variant that it does not know with [`DeviceError::Unsupported`].
+//! The traits grow by provided methods, and their descriptions by new fields and variants. The core
+//! uses an addition only once the backend has asked for it, through a provided method that says no,
+//! so an older backend goes on drawing what it could. A backend answers a variant that it does not
+//! know with [`DeviceError::Unsupported`]; a [`Recorder`] does so from [`Recorder::end`].
 
 // The one `unsafe` here is the keyword on the trait, which holds implementers to the contract.
 #![allow(unsafe_code)]

@@ -4,7 +4,7 @@ use super::{BindLayout, Format};
 use crate::Topology;
 use arrayvec::ArrayVec;
 
-/// The most bind groups that a pipeline has.
+/// The most bind groups that a pipeline has: what every Vulkan device offers, so it never grows.
 pub const MAX_BIND_GROUPS: usize = 4;
 
 /// Every pipeline has this many bytes of push constants, seen by both stages.

@@ -8,7 +8,7 @@ use crate::{
 use rustc_hash::FxHashSet;
 
 /// Why a model could not be placed, changed or removed. Nothing has changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ModelError {
     /// The model has no scene or variant with that index.

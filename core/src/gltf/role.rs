@@ -69,12 +69,10 @@ pub(super) fn light(json: &Json<'_>, context: &Context<'_>) -> Result<Option<Lig
         }
     };
     let light = Light {
-        kind,
         color: Vec3::from(json.or("color", [1.0; 3])?),
-        intensity: json.or("intensity", 1.0)?,
         // Exporters write 0 for "no limit".
         range: json.optional("range")?.filter(|&range: &f32| range > 0.0 && range < f32::MAX),
-        casts_shadow: true,
+        ..Light::new(kind, json.or("intensity", 1.0)?)
     };
     if !light.is_valid() {
         context.warn(WarningKind::Skipped, json, "a light of negative strength is left out");

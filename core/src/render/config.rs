@@ -52,10 +52,18 @@ pub enum Uploads {
     Wait,
     /// A few at a time, large ones on a thread and a queue of their own. An object is left out until
     /// its assets have arrived; [`Renderer::waiting_nodes`](super::Renderer::waiting_nodes) lists them.
+    #[non_exhaustive]
     Stream {
         /// Each call of `prepare` starts uploads until they reach this size, and always at least one.
         bytes_per_frame: u64,
     },
+}
+
+impl Uploads {
+    /// [`Uploads::Stream`] with this budget.
+    pub const fn stream(bytes_per_frame: u64) -> Self {
+        Self::Stream { bytes_per_frame }
+    }
 }
 
 /// How a [`Renderer`](super::Renderer) works.

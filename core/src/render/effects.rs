@@ -101,7 +101,7 @@ impl Ground {
 }
 
 /// A glow around whatever is brighter than white.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Bloom {
     /// The share of the light above `threshold` that is added as glow, from 0 to 1. The default is 0.2.

@@ -4,7 +4,7 @@ use crate::{Camera, Environment, Outputs};
 use glam::Vec3;
 
 /// What shows where nothing is drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Background {
     /// This linear colour comes out, whatever the exposure and tone mapping.
@@ -26,7 +26,7 @@ impl Background {
     }
 
     /// Black, unless it is a colour.
-    pub(super) fn color(self) -> Vec3 {
+    pub(super) fn color(&self) -> Vec3 {
         match self {
             Self::Color(color) => color.clamp(Vec3::ZERO, Vec3::ONE),
             Self::Environment | Self::Transparent => Vec3::ZERO,
@@ -34,7 +34,7 @@ impl Background {
     }
 
     /// What an output of this format is cleared to.
-    pub(super) fn stored_as(self, format: Format) -> Vec3 {
+    pub(super) fn stored_as(&self, format: Format) -> Vec3 {
         self.color().map(|linear| match linear {
             _ if format.is_srgb() => linear,
             ..=0.003_130_8 => 12.92 * linear,

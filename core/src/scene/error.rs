@@ -1,7 +1,7 @@
 use super::NodeId;
 
 /// Why a scene refused a change or a question. Nothing has changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SceneError {
     /// The id was removed or belongs to another scene.

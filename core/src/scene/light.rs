@@ -30,14 +30,15 @@ pub struct Light {
     pub intensity: f32,
     /// The distance at which a point or spot light has faded out, or `None` for no limit.
     pub range: Option<f32>,
-    /// Whether it casts shadows in a view that has them. A point light never does.
+    /// Whether it casts shadows in a view that has them. Point lights have none so far.
     pub casts_shadow: bool,
 }
 
 impl Light {
-    /// A white light that casts shadows, with no limit to its range.
+    /// A white light with no limit to its range, which casts shadows unless it is a point light.
     pub fn new(kind: LightKind, intensity: f32) -> Self {
-        Self { kind, color: Vec3::ONE, intensity, range: None, casts_shadow: true }
+        let casts_shadow = kind != LightKind::Point;
+        Self { kind, color: Vec3::ONE, intensity, range: None, casts_shadow }
     }
 
     pub(crate) fn is_valid(&self) -> bool {

@@ -116,7 +116,7 @@ impl<B: Backend> Wanderer<B> {
             5 => renderer.set_uploads(Uploads::Wait).unwrap(),
             6 => {
                 let bytes_per_frame = dice.pick(&[0, 1, u64::MAX]);
-                renderer.set_uploads(Uploads::Stream { bytes_per_frame }).unwrap();
+                renderer.set_uploads(Uploads::stream(bytes_per_frame)).unwrap();
             }
             7 => _ = renderer.release_cpu_copies(&mut self.contents.both[content].assets),
             _ => renderer.wait_idle().unwrap(),

@@ -44,7 +44,7 @@ fn draw_until_resident(rig: &mut Rig, content: &mut SceneContent) {
 #[ignore = "needs a Vulkan device"]
 fn each_streamed_frame_shows_exactly_the_nodes_that_are_not_waiting() {
     on_device(|rig| {
-        rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 }).unwrap();
+        rig.renderer.set_uploads(Uploads::stream(1)).unwrap();
         let mut content = SceneContent::new();
         let nodes = heavy_columns(&mut content);
         for frame in 0.. {
@@ -64,7 +64,7 @@ fn each_streamed_frame_shows_exactly_the_nodes_that_are_not_waiting() {
 #[ignore = "needs a Vulkan device"]
 fn assets_that_are_streamed_in_several_pieces_arrive_in_order() {
     on_device(|rig| {
-        rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 }).unwrap();
+        rig.renderer.set_uploads(Uploads::stream(1)).unwrap();
         let mut content = SceneContent::new();
         // 3.5 MiB, in four bands from the top down.
         let texels = COLORS.map(|color| vec![color; 1024 * 224]).concat();
@@ -82,7 +82,7 @@ fn assets_that_are_streamed_in_several_pieces_arrive_in_order() {
 #[ignore = "needs a Vulkan device"]
 fn frames_overlap_the_background_and_its_memory_comes_back() {
     on_device(|rig| {
-        rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 << 20 }).unwrap();
+        rig.renderer.set_uploads(Uploads::stream(1 << 20)).unwrap();
         let mut used = Vec::new();
         for _ in 0..4 {
             let mut content = SceneContent::new();
@@ -103,7 +103,7 @@ fn frames_overlap_the_background_and_its_memory_comes_back() {
 #[ignore = "needs a Vulkan device"]
 fn assets_on_their_way_can_be_waited_for_replaced_or_dropped() {
     on_device(|rig| {
-        let stream = Uploads::Stream { bytes_per_frame: u64::MAX };
+        let stream = Uploads::stream(u64::MAX);
         let mut content = SceneContent::new();
         heavy_columns(&mut content);
         rig.renderer.set_uploads(stream).unwrap();

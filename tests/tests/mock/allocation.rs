@@ -9,7 +9,7 @@ fn a_steady_frame_allocates_nothing_in_the_core_or_the_mock() {
     let [fenced, unfenced] = both_devices().map(Rig::triangle_on);
     for mut rig in [fenced, unfenced, Rig::triangle().offscreen()] {
         let nodes = rig.add_triangles(200);
-        rig.probe.set_recording(false);
+        rig.probe.keep_events(false);
         rig.renderer.set_recording(Recording::Participants(2)).unwrap();
         for mode in [DrawMode::Batched, DrawMode::PerDraw] {
             rig.renderer.set_draw_mode(mode);
@@ -23,7 +23,7 @@ fn a_steady_frame_allocates_nothing_in_the_core_or_the_mock() {
             frames();
             assert_eq!(allocation_counter::measure(frames).count_total, 0, "{mode:?}");
         }
-        rig.probe.set_recording(true);
+        rig.probe.keep_events(true);
         assert_ne!(allocation_counter::measure(|| rig.show_frames(1)).count_total, 0);
     }
 }
@@ -34,7 +34,7 @@ fn sharing_a_frame_among_threads_allocates_nothing_on_the_calling_one() {
     (config.workers, config.draw_mode) = (fire_core::Workers::new(3), DrawMode::PerDraw);
     let mut rig = Rig::with(Default::default(), config);
     let nodes = rig.add_triangles(13_000);
-    rig.probe.set_recording(false);
+    rig.probe.keep_events(false);
     let mut frames = || {
         for frame in 0..6 {
             for &node in &nodes {

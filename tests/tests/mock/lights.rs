@@ -237,7 +237,7 @@ fn a_steady_frame_with_every_effect_allocates_and_creates_nothing() {
         frames(&mut rig);
         let created = [CallKind::CreateBuffer, CallKind::CreateImage, CallKind::CreateBindGroup];
         assert_eq!(created.map(|kind| rig.probe.count(kind)), [0; 3]);
-        rig.probe.set_recording(false);
+        rig.probe.keep_events(false);
         frames(&mut rig);
         assert_eq!(allocation_counter::measure(|| frames(&mut rig)).count_total, 0);
     }
@@ -249,7 +249,7 @@ fn effects_survive_running_out_of_memory_at_any_call_and_then_a_resize() {
         let mut rig = with_every_effect(sunlit(Rig::empty().offscreen(), 2, 1.0));
         rig.view.camera = camera_at(0);
         rig.prepare().unwrap();
-        rig.probe.set_recording(false);
+        rig.probe.keep_events(false);
         rig.probe.fail_any(nth, Fault::OutOfMemory);
         let result = rig.draw();
         if rig.probe.pending_faults() > 0 {

@@ -78,7 +78,7 @@ fn a_texture_is_uploaded_once_and_freed_when_it_is_replaced() {
 #[test]
 fn a_steady_frame_with_an_overlay_and_an_inset_allocates_nothing() {
     let (mut rig, inset, texture) = with_inset();
-    rig.probe.set_recording(false);
+    rig.probe.keep_events(false);
     let mut frames = || {
         for _ in 0..12 {
             show(&mut rig, &texture);

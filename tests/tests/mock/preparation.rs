@@ -245,7 +245,7 @@ fn removed_and_dropped_assets_are_freed() {
 #[test]
 fn assets_replaced_every_frame_keep_memory_flat() {
     let (mut rig, _, drawable, texture) = usual();
-    rig.probe.set_recording(false);
+    rig.probe.keep_events(false);
     let levels = [(); 2].map(|()| {
         for _ in 0..60 {
             rig.content.assets.replace_mesh(drawable.mesh, triangles(5000)).unwrap();

@@ -58,7 +58,7 @@ fn a_command_buffers_calls_can_be_read_by_themselves() {
 fn without_recording_calls_are_only_counted() {
     let mut rig = Rig::triangle();
     rig.probe.clear();
-    rig.probe.set_recording(false);
+    rig.probe.keep_events(false);
     rig.show_frames(3);
     assert_eq!((rig.probe.events().len(), rig.probe.submissions().len()), (0, 0));
     assert_eq!(rig.probe.count(CallKind::Present), 3);

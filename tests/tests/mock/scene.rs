@@ -67,12 +67,12 @@ fn stale_and_foreign_nodes_are_errors() {
     scene.remove_node(stale).unwrap();
     let live = scene.add_node(None, STEP).unwrap();
     for node in [stale, Scene::new().add_node(None, STEP).unwrap()] {
-        let unknown = SceneError::UnknownNode(node);
-        assert_eq!(scene.add_node(node, STEP), Err(unknown));
-        assert_eq!(scene.set_parent(live, node), Err(unknown));
-        assert_eq!(scene.set_translation(node, Vec3::Y), Err(unknown));
-        assert_eq!(scene.set_drawables(node, &[]), Err(unknown));
-        assert_eq!(scene.remove_node(node), Err(unknown));
+        let unknown = || SceneError::UnknownNode(node);
+        assert_eq!(scene.add_node(node, STEP), Err(unknown()));
+        assert_eq!(scene.set_parent(live, node), Err(unknown()));
+        assert_eq!(scene.set_translation(node, Vec3::Y), Err(unknown()));
+        assert_eq!(scene.set_drawables(node, &[]), Err(unknown()));
+        assert_eq!(scene.remove_node(node), Err(unknown()));
     }
     assert_eq!((scene.node_count(), scene.transform(live)), (1, Ok(STEP)));
 }
@@ -216,4 +216,11 @@ fn a_bulk_update_changes_each_known_node_once_in_any_order() {
             assert_eq!(Vec3::from(draws.world_transform(*node).unwrap().translation), expected);
         }
     }
+}
+
+/// Shadows for point lights must be something to ask for, or adding them would change pictures.
+#[test]
+fn a_new_light_casts_shadows_unless_it_is_a_point_light() {
+    let casts = |kind| Light::new(kind, 1.0).casts_shadow;
+    assert_eq!([LightKind::Directional, LightKind::Point].map(casts), [true, false]);
 }

@@ -106,7 +106,7 @@ fn random_sessions_with_faults_draw_what_the_model_says() {
         let device = both_devices()[seed as usize % 2].clone();
         let mut session = Session::new(seed, device, 1 + seed as usize % 3);
         if seed % 5 < 2 {
-            session.rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 }).unwrap();
+            session.rig.renderer.set_uploads(Uploads::stream(1)).unwrap();
         }
         for step in 0..200 {
             match session.step() {

@@ -162,7 +162,7 @@ fn an_environment_is_filtered_once_for_all_targets_and_freed_when_dropped() {
 fn a_steady_shaded_frame_allocates_and_creates_nothing() {
     for (device, samples) in both_devices().into_iter().zip([1, 4]) {
         let mut rig = everything(device, samples);
-        rig.probe.set_recording(false);
+        rig.probe.keep_events(false);
         rig.show_frames(8);
         rig.probe.clear();
         assert_eq!(allocation_counter::measure(|| rig.show_frames(4)).count_total, 0);

@@ -20,7 +20,7 @@ fn streaming_rig(device: MockConfig) -> Rig {
 fn rig_with_textures_of(side: u32, device: MockConfig) -> Rig {
     let mut rig = Rig::triangle_on(device);
     rig.show();
-    rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 }).unwrap();
+    rig.renderer.set_uploads(Uploads::stream(1)).unwrap();
     for _ in 0..2 {
         let (drawable, texture) = add_textured_drawable(&mut rig.content);
         rig.content.assets.replace_mesh(drawable.mesh, triangles(TRIANGLES)).unwrap();
@@ -149,7 +149,7 @@ fn content_dropped_while_it_streams_leaves_nothing_behind() {
 fn an_asset_that_is_removed_on_its_way_is_freed_while_the_scene_stays_still() {
     let mut rig = Rig::triangle();
     rig.show_frames(3);
-    rig.renderer.set_uploads(Uploads::Stream { bytes_per_frame: 1 }).unwrap();
+    rig.renderer.set_uploads(Uploads::stream(1)).unwrap();
     let (drawable, texture) = add_textured_drawable(&mut rig.content);
     rig.content.assets.replace_texture(texture, checker(2000)).unwrap();
     let node = place(&mut rig.content, drawable, Vec3::Y);

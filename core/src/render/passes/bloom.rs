@@ -41,7 +41,7 @@ impl Bloom {
         context: &mut PassContext<'_>,
         light: Image,
     ) -> DeviceResult<()> {
-        let Some(settings) = context.view.bloom else {
+        let Some(settings) = &context.view.bloom else {
             self.release(context.gpu);
             return Ok(());
         };
