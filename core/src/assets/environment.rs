@@ -68,7 +68,7 @@ impl Environment {
         Self::of(Some(Panorama::new(Extent::new(1, 1), &[radiance])))
     }
 
-    /// Reads an equirectangular Radiance (.hdr) or OpenEXR (.exr) file.
+    /// Reads an equirectangular Radiance (.hdr) file or, with the cargo feature `exr`, an OpenEXR one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, EnvironmentError> {
         Self::read(io::BufReader::new(std::fs::File::open(path)?))
     }
@@ -94,6 +94,10 @@ impl Environment {
         let mut reader = ImageReader::new(source).with_guessed_format()?;
         if !matches!(reader.format(), Some(ImageFormat::Hdr | ImageFormat::OpenExr)) {
             return Err(EnvironmentError::UnknownFormat);
+        }
+        if reader.format() == Some(ImageFormat::OpenExr) && !cfg!(feature = "exr") {
+            let why = "OpenEXR needs the cargo feature `exr`";
+            return Err(EnvironmentError::Undecodable(why.into()));
         }
         let mut limits = Limits::no_limits();
         limits.max_image_width = Some(Self::MAX_SIZE.width);
@@ -168,6 +172,12 @@ mod tests {
     use super::*;
     use image::{DynamicImage, Rgb, Rgb32FImage};
 
+    const FORMATS: &[ImageFormat] = &[
+        ImageFormat::Hdr,
+        #[cfg(feature = "exr")]
+        ImageFormat::OpenExr,
+    ];
+
     fn radiance(environment: &Environment) -> Vec<Vec3> {
         let panorama = environment.0.panorama.as_ref().unwrap();
         let texels = panorama.texels.iter().map(|texel| texel.map(f16::to_f32));
@@ -182,8 +192,8 @@ mod tests {
     }
 
     #[test]
-    fn both_formats_give_their_texels() {
-        for format in [ImageFormat::Hdr, ImageFormat::OpenExr] {
+    fn each_format_gives_its_texels() {
+        for &format in FORMATS {
             let texels = radiance(&Environment::load_bytes(&file(format)).unwrap());
             assert_eq!((texels.len(), texels[2 * 16 + 5]), (128, Vec3::new(5.0, 2.0, 0.5)));
         }
@@ -191,7 +201,7 @@ mod tests {
 
     #[test]
     fn a_file_cut_short_anywhere_is_refused() {
-        for format in [ImageFormat::Hdr, ImageFormat::OpenExr] {
+        for &format in FORMATS {
             let bytes = file(format);
             for length in 0..bytes.len() {
                 assert!(
