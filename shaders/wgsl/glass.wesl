@@ -33,11 +33,14 @@ fn behind(from_eye: vec3f, normal: vec3f, view: vec3f, roughness: f32, depth: ve
     let spread = (material.ior - 1.0) * 0.025 * material.dispersion;
     let rays = select(1u, 3u, spread > 0.0);
     var seen = vec4f();
-    for (var ray = 0u; ray < rays; ray++) {
+    var ray = 0u;
+    loop {
         let bend = select(0.0, 2.0 * f32(ray) - 3.0, ray > 0u);
         let path = path_through(normal, view, max(material.ior + bend * spread, 1.0), depth);
         let channels = vec4<bool>(ray < 2u, ray == 0u, ray != 1u, ray == 0u);
         seen = select(seen, backdrop_at(from_eye + path, level), channels);
+        ray++;
+        continuing { break if ray == rays; }
     }
     return seen;
 }

@@ -97,7 +97,8 @@ fn incident(list: LightList, index: u32, from_eye: vec3f, geometric_normal: vec3
     return Incident(direction, light.color * strength);
 }
 
-// The share of a light that arrives, by the sharpest of its maps that hold the point.
+// The share of a light that arrives, by the sharpest of its maps that hold the point. It has
+// at least one. `lit.wesl` says why these loops test at their end.
 fn unshadowed(layers: vec2u, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> f32 {
     // Light that passes through a thin surface is judged on the side where it arrives.
     let cosine = dot(normal, to_light);
@@ -106,7 +107,8 @@ fn unshadowed(layers: vec2u, from_eye: vec3f, normal: vec3f, to_light: vec3f) ->
     let lift = 1.5 * sqrt(saturate(1.0 - cosine * cosine)) + 0.25 * f32(lighting.shadow_softness);
     var lit = 0.0;
     var undecided = 1.0;
-    for (var layer = layers.x; layer < layers.y && undecided > 0.0; layer++) {
+    var layer = layers.x;
+    loop {
         let map = lighting.shadows[layer];
         let n = normalize(vec4f(facing, 0.0) * map.rows);
         var p = vec4f(from_eye, 1.0) * map.rows;
@@ -127,6 +129,8 @@ fn unshadowed(layers: vec2u, from_eye: vec3f, normal: vec3f, to_light: vec3f) ->
             lit += weight * filter_shadow(layer, at + 0.5 * lighting.shadow_side, depth, slope);
             undecided -= weight;
         }
+        layer++;
+        continuing { break if layer >= layers.y || !(undecided > 0.0); }
     }
     return lit + undecided;
 }
@@ -137,7 +141,8 @@ fn filter_shadow(layer: u32, at: vec2f, depth: f32, slope: vec2f) -> f32 {
     let first = floor(at - 0.5) + 1.5 - radius - at;
     var pair = first;
     var sum = 0.0;
-    for (var left = lighting.shadow_softness * lighting.shadow_softness; left > 0u; left--) {
+    var left = i32(lighting.shadow_softness * lighting.shadow_softness);
+    loop {
         let second = radius - abs(pair + 1.0);
         let weight = radius - abs(pair) + second;
         let offset = pair + second / weight;
@@ -147,6 +152,8 @@ fn filter_shadow(layer: u32, at: vec2f, depth: f32, slope: vec2f) -> f32 {
         sum += weight.x * weight.y
             * textureSampleCompareLevel(shadow_map, shadow_sampler, uv, layer, reference);
         pair = select(pair + vec2f(2.0, 0.0), vec2f(first.x, pair.y + 2.0), pair.x > first.x + 2.0 * radius - 3.0);
+        left--;
+        continuing { break if left <= 0; }
     }
     return sum / (radius * radius * radius * radius);
 }

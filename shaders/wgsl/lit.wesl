@@ -249,9 +249,16 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     let around = ambient(surface);
     let list = lights_at(in.clip.xy, in.from_eye);
     var direct = emitted;
-    for (var i = 0u; i < list.count; i++) {
-        let light = incident(list, i, in.from_eye, facing);
-        direct += light.radiance * response(surface, light.direction);
+    // The loops that run for every pixel test at their end: Mesa 22's lavapipe runs the body of a
+    // `for` once more, with every lane masked out.
+    if list.count > 0u {
+        var i = 0u;
+        loop {
+            let light = incident(list, i, in.from_eye, facing);
+            direct += light.radiance * response(surface, light.direction);
+            i++;
+            continuing { break if i == list.count; }
+        }
     }
     var color = around.light * open + direct * frame.exposure;
 

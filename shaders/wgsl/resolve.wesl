@@ -1,4 +1,4 @@
-// The mean of each pixel's samples.
+// The mean of each pixel's samples. `lit.wesl` says why the loop tests at its end.
 
 var<immediate> count: i32;
 @group(0) @binding(0) var samples: texture_multisampled_2d<f32>;
@@ -6,8 +6,11 @@ var<immediate> count: i32;
 @fragment
 fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {
     var sum = vec4f();
-    for (var sample = 0; sample < count; sample++) {
+    var sample = 0;
+    loop {
         sum += textureLoad(samples, vec2i(pixel.xy), sample);
+        sample++;
+        continuing { break if sample >= count; }
     }
     return sum / f32(count);
 }
