@@ -9,7 +9,7 @@ use super::inputs::Input;
 use super::job::{self, Drawing, Job};
 use super::report::{Outcome, Reporter, Subject};
 use crate::gpu::Gpu;
-use crate::look::Look;
+use crate::look::{self, Look};
 use crate::stage::Stage;
 use crate::timings::Timings;
 use crate::warning::Warning;
@@ -111,6 +111,7 @@ impl Run<'_> {
             for (frame, shot) in shots.into_iter().take_while(|_| !job.has_failed()) {
                 posed.seek(shot.seconds);
                 let mut view = self.look.view(shot.camera, bounds);
+                view.shadows = view.shadows.map(|it| look::fit_shadows(it, self.args.extent()));
                 job.files.contents().for_each(|content| content.ask(&mut view.outputs));
                 let picture = self.draw(&mut stage, &arena.freeze(&mut posed.content), &view);
                 self.gpu.check_validation()?;
