@@ -1,9 +1,8 @@
 //! How a model is seen when nobody says otherwise.
 
 use anyhow::Result;
-use fire_core::backend::Extent;
 use fire_core::glam::Vec3;
-use fire_core::{Bounds, Camera};
+use fire_core::{Bounds, Camera, Extent};
 
 pub const FOV_DEGREES: f32 = 40.0;
 pub const SIZE: Extent = Extent::new(800, 600);

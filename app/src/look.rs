@@ -115,7 +115,7 @@ pub fn fit_shadows(mut shadows: Shadows, picture: Extent) -> Shadows {
     let halved = shadows.resolution / 2;
     if picture.width.max(picture.height) <= halved / TEXELS_PER_PIXEL {
         shadows.resolution = halved;
-        shadows.softness = shadows.softness.div_ceil(2);
+        shadows.filter_radius = shadows.filter_radius.div_ceil(2);
     }
     shadows
 }
@@ -138,7 +138,7 @@ mod tests {
     fn only_small_pictures_get_smaller_shadow_maps() {
         let fitted = |width, height| {
             let shadows = fit_shadows(Shadows::default(), Extent::new(width, height));
-            (shadows.resolution, shadows.softness)
+            (shadows.resolution, shadows.filter_radius)
         };
         assert_eq!([fitted(1, 1), fitted(512, 512)], [(1024, 2); 2]);
         assert_eq!([fitted(513, 16), fitted(16, 513), fitted(u32::MAX, 1)], [(2048, 3); 3]);

@@ -1,6 +1,6 @@
 //! Parsers for the values of flags.
 
-use fire_core::backend::Extent;
+use fire_core::Extent;
 use fire_core::glam::Vec3;
 
 /// `WxH`, in pixels.

@@ -1,6 +1,7 @@
 //! Recorded commands as owned data.
 
 use crate::CallKind;
+use fire_core::Extent;
 use fire_core::backend::*;
 use std::ops::Range;
 

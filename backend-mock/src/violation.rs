@@ -115,6 +115,7 @@ pub enum Violation {
     InheritanceMismatch(CommandsHandle),
     /// An image is not in the state that a command needs or a transition claims.
     #[error("{image:?} is in the state {found:?}, not {expected:?}")]
+    #[non_exhaustive]
     WrongImageState {
         /// The image.
         image: ImageHandle,

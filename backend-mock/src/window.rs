@@ -1,6 +1,7 @@
 //! A simulated window.
 
-use fire_core::backend::{Extent, Format, PresentMode, SurfaceSupport};
+use fire_core::Extent;
+use fire_core::backend::{Format, PresentMode, SurfaceSupport};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// A window that a test controls. Clones are the same window.

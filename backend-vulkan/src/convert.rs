@@ -3,6 +3,7 @@
 use crate::error::unsupported;
 use arrayvec::ArrayVec;
 use ash::vk::{self, Handle};
+use fire_core::Extent;
 use fire_core::backend::*;
 
 /// A core handle whose number is the driver's own handle.

@@ -4,6 +4,7 @@ use crate::convert::{self, FORMATS, Native};
 use crate::device::Device;
 use crate::error::{failure, unsupported};
 use ash::{ext, vk};
+use fire_core::Extent;
 use fire_core::backend::*;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};

@@ -6,6 +6,7 @@ use crate::device::Device;
 use crate::error::failure;
 use crate::queue::Queue;
 use ash::{khr, vk};
+use fire_core::Extent;
 use fire_core::backend::*;
 use rustc_hash::FxHashMap;
 use std::mem;

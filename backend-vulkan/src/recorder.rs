@@ -11,6 +11,7 @@ use crate::fault::Fault;
 use crate::pipelines::Pipeline;
 use arrayvec::ArrayVec;
 use ash::{ext, vk};
+use fire_core::Extent;
 use fire_core::backend::*;
 use std::ops::Range;
 

@@ -20,6 +20,8 @@ use fire_core::{Filter, Overlay, OverlayTexture, OverlayVertex, Sampler, Texture
 use std::collections::HashMap;
 use std::sync::Arc;
 
+static_assertions::assert_impl_all!(Painter: Send, Sync);
+
 /// Turns the output of one egui context into overlays, and keeps its textures.
 ///
 /// It holds nothing of any device, so it outlives a renderer and can serve several.

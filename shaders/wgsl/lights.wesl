@@ -28,7 +28,7 @@ struct Lighting {
     global_count: u32,
     has_occlusion: u32,
     // In texels: the filter's radius, a map's side, and how far from its middle it can be read.
-    shadow_softness: u32,
+    shadow_filter_radius: u32,
     shadow_side: f32,
     shadow_edge: f32,
     shadows: array<ShadowLookup, MAX_SHADOW_MAPS>,
@@ -104,7 +104,7 @@ fn unshadowed(layers: vec2u, from_eye: vec3f, normal: vec3f, to_light: vec3f) ->
     let cosine = dot(normal, to_light);
     let facing = select(normal, -normal, cosine < 0.0);
     // In texels: what clears a plane of the texels around a tap, and a margin for curves.
-    let lift = 1.5 * sqrt(saturate(1.0 - cosine * cosine)) + 0.25 * f32(lighting.shadow_softness);
+    let lift = 1.5 * sqrt(saturate(1.0 - cosine * cosine)) + 0.25 * f32(lighting.shadow_filter_radius);
     var lit = 0.0;
     var undecided = 1.0;
     var layer = layers.x;
@@ -137,11 +137,11 @@ fn unshadowed(layers: vec2u, from_eye: vec3f, normal: vec3f, to_light: vec3f) ->
 
 // A tent filter over the comparisons around `at`. Each tap weighs two by two texels.
 fn filter_shadow(layer: u32, at: vec2f, depth: f32, slope: vec2f) -> f32 {
-    let radius = f32(lighting.shadow_softness);
+    let radius = f32(lighting.shadow_filter_radius);
     let first = floor(at - 0.5) + 1.5 - radius - at;
     var pair = first;
     var sum = 0.0;
-    var left = i32(lighting.shadow_softness * lighting.shadow_softness);
+    var left = i32(lighting.shadow_filter_radius * lighting.shadow_filter_radius);
     loop {
         let second = radius - abs(pair + 1.0);
         let weight = radius - abs(pair) + second;

@@ -77,7 +77,7 @@ impl Look {
             return View::direct(camera);
         }
         let (mut view, mut shadows) = (View::new(camera), Shadows::default());
-        (shadows.resolution, shadows.cascades, shadows.softness) = (256, 2, 1);
+        (shadows.resolution, shadows.cascades, shadows.filter_radius) = (256, 2, 1);
         view.shadows = Some(shadows);
         view.background = Background::Environment;
         view.ground = Some(Ground::at(-2.0));

@@ -5,8 +5,8 @@ use super::statistics::Series;
 use super::workload::{EXTENT, Workload};
 use crate::stage::{Next, Show, Stage};
 use anyhow::{Result, ensure};
-use fire_core::backend::{DeviceKind, Extent};
-use fire_core::{DrawListArena, DrawMode, FrameReport, Picture, Recording, RendererInfo};
+use fire_core::backend::DeviceKind;
+use fire_core::{DrawListArena, DrawMode, Extent, FrameReport, Picture, Recording, RendererInfo};
 use fire_core::{SceneContent, Uploads, Workers};
 use std::time::{Duration, Instant};
 

@@ -106,10 +106,10 @@ fn as_json<S: Serializer>(text: &Option<&str>, serializer: S) -> Result<S::Ok, S
     raw.map_err(serde::ser::Error::custom)?.serialize(serializer)
 }
 
-/// The name of an enumeration's value, spelled like the keys.
+/// The name of an enumeration's value without its fields, spelled like the keys.
 fn snake_case(value: impl Debug) -> String {
     let mut name = String::new();
-    for letter in format!("{value:?}").chars() {
+    for letter in format!("{value:?}").chars().take_while(char::is_ascii_alphanumeric) {
         if letter.is_uppercase() && !name.is_empty() {
             name.push('_');
         }
@@ -217,5 +217,27 @@ impl MaterialFacts {
             double_sided: material.double_sided,
             textures: slots.collect(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::snake_case;
+    use fire_core::{AlphaMode, Shading, TextureFormat, TextureSlot};
+
+    #[test]
+    fn values_are_spelled_as_the_manual_says() {
+        let shadings = [Shading::MetallicRoughness, Shading::SpecularGlossiness, Shading::Unlit];
+        assert_eq!(
+            shadings.map(snake_case),
+            ["metallic_roughness", "specular_glossiness", "unlit"]
+        );
+        let modes = [AlphaMode::Opaque, AlphaMode::Mask, AlphaMode::Blend];
+        assert_eq!(modes.map(snake_case), ["opaque", "mask", "blend"]);
+        let formats =
+            [TextureFormat::Rgba8, TextureFormat::Bc7, TextureFormat::Etc2, TextureFormat::Astc4x4];
+        assert_eq!(formats.map(snake_case), ["rgba8", "bc7", "etc2", "astc4x4"]);
+        assert_eq!(snake_case(TextureSlot::ClearcoatNormal), "clearcoat_normal");
+        assert_eq!(snake_case(Some(TextureSlot::Normal)), "some");
     }
 }

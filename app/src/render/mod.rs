@@ -18,7 +18,7 @@ use crate::{cli, framing, values};
 use anyhow::Result;
 use clap::Args;
 use destination::{Destination, OutputArgs};
-use fire_core::backend::Extent;
+use fire_core::Extent;
 use report::Reporter;
 use shots::{CameraArgs, SequenceArgs};
 use std::io::IsTerminal;

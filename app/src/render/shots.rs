@@ -4,9 +4,8 @@ use crate::model::{self, Posed};
 use crate::{framing, values};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
-use fire_core::backend::Extent;
 use fire_core::glam::{Quat, Vec3};
-use fire_core::{Bounds, Camera, DrawListArena, ItemKind, NodeId, Projection, Workers};
+use fire_core::{Bounds, Camera, DrawListArena, Extent, ItemKind, NodeId, Projection, Workers};
 use std::f32::consts::TAU;
 
 /// A file can claim a clip of any length.

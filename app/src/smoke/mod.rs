@@ -12,8 +12,7 @@ use crate::{framing, output, terminal};
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use fire_core::backend::Extent;
-use fire_core::{Bounds, DrawListArena, Picture, Preparation};
+use fire_core::{Bounds, DrawListArena, Extent, Picture, Preparation};
 use std::path::PathBuf;
 use std::time::Duration;
 

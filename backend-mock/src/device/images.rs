@@ -2,8 +2,8 @@
 
 use super::{Device, Serial};
 use crate::{CallKind, Limit, Violation};
-use fire_core::TextureFormat;
 use fire_core::backend::*;
+use fire_core::{Extent, TextureFormat};
 use std::sync::Arc;
 
 /// What one level of one layer holds.

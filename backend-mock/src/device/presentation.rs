@@ -4,6 +4,7 @@ use super::images::Tenure;
 use super::queue::{Fence, Signal};
 use super::{Device, Image, Serial, refusal};
 use crate::{CallKind, Fault, ImageOrder, Limit, MockWindow, Violation};
+use fire_core::Extent;
 use fire_core::backend::*;
 
 #[derive(Debug)]

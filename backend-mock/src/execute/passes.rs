@@ -3,6 +3,7 @@
 use super::Run;
 use crate::device::Texels;
 use crate::{CallKind, Pass, Violation};
+use fire_core::Extent;
 use fire_core::backend::*;
 
 pub(super) struct OpenPass {

@@ -3,6 +3,7 @@
 use super::{Run, texels};
 use crate::device::{Texels, Use};
 use crate::{CallKind, Violation};
+use fire_core::Extent;
 use fire_core::backend::*;
 
 impl Run<'_> {

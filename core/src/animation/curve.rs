@@ -15,6 +15,7 @@ pub enum AnimationError {
     #[error(
         "{values} numbers do not make one whole value (three if cubic) for each of {keys} keys"
     )]
+    #[non_exhaustive]
     ValueCount {
         /// The number of times.
         keys: usize,

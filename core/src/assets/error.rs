@@ -21,6 +21,7 @@ pub enum AssetError {
     EmptyMesh,
     /// An attribute has neither one value per vertex nor none.
     #[error("{attribute} has {found} values for {expected} vertices")]
+    #[non_exhaustive]
     AttributeLength {
         /// The field of the mesh data.
         attribute: &'static str,
@@ -31,6 +32,7 @@ pub enum AssetError {
     },
     /// An index names no vertex.
     #[error("index {index} is out of range for {vertices} vertices")]
+    #[non_exhaustive]
     IndexOutOfRange {
         /// The largest index.
         index: u32,
@@ -39,6 +41,7 @@ pub enum AssetError {
     },
     /// The last line or triangle lacks a corner.
     #[error("{corners} corners do not make whole primitives of {per_primitive}")]
+    #[non_exhaustive]
     IncompletePrimitive {
         /// The number of indices, or of vertices when there are no indices.
         corners: usize,
@@ -63,6 +66,7 @@ pub enum AssetError {
     TextureShape,
     /// A mip level has the wrong number of bytes.
     #[error("mip level {level} has {found} bytes, but its size and format need {expected}")]
+    #[non_exhaustive]
     TextureLength {
         /// The level, 0 being the largest.
         level: usize,

@@ -19,7 +19,7 @@ mod pipeline;
 mod presentation;
 mod resources;
 
-pub use crate::Extent;
+pub(crate) use crate::Extent;
 pub use commands::*;
 pub use handles::*;
 pub use info::*;

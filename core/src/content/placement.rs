@@ -13,6 +13,7 @@ use rustc_hash::FxHashSet;
 pub enum ModelError {
     /// The model has no scene or variant with that index.
     #[error("there is no {kind:?} {index}: the model has {count}")]
+    #[non_exhaustive]
     UnknownItem {
         /// What was asked for.
         kind: ItemKind,

@@ -51,7 +51,7 @@ pub struct Shadows {
     pub cascades: u32,
     /// The radius of the filter that softens edges, from 1 to 8 texels. The default is 3. A pixel
     /// reads the map this many times, squared.
-    pub softness: u32,
+    pub filter_radius: u32,
     /// How far from the camera a directional light's shadows must reach. The default, `None`, is
     /// the far side of the scene.
     pub distance: Option<f32>,
@@ -59,7 +59,12 @@ pub struct Shadows {
 
 impl Default for Shadows {
     fn default() -> Self {
-        Self { resolution: 2048, cascades: Self::MAX_CASCADES as u32, softness: 3, distance: None }
+        Self {
+            resolution: 2048,
+            cascades: Self::MAX_CASCADES as u32,
+            filter_radius: 3,
+            distance: None,
+        }
     }
 }
 
@@ -74,7 +79,7 @@ impl Shadows {
     pub(super) fn validate(&self) -> Result<(), InputError> {
         require((256..=4096).contains(&self.resolution), "shadows.resolution")?;
         require((1..=Self::MAX_CASCADES as u32).contains(&self.cascades), "shadows.cascades")?;
-        require((1..=8).contains(&self.softness), "shadows.softness")?;
+        require((1..=8).contains(&self.filter_radius), "shadows.filter_radius")?;
         require(self.distance.is_none_or(is_positive), "shadows.distance")
     }
 }

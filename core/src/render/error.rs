@@ -27,6 +27,7 @@ pub enum Error {
 pub enum InputError {
     /// A node draws with an asset that the collection does not hold.
     #[error("{node} cannot be drawn: {cause}")]
+    #[non_exhaustive]
     MissingAsset {
         /// The node.
         node: NodeId,
@@ -35,6 +36,7 @@ pub enum InputError {
     },
     /// The vertex layout lacks what the material reads.
     #[error("{node} cannot be drawn: {material} reads UV set {uv_set}, which {mesh} lacks")]
+    #[non_exhaustive]
     MissingUvSet {
         /// The node.
         node: NodeId,
@@ -47,6 +49,7 @@ pub enum InputError {
     },
     /// The mesh is weighted to joints that the skin lacks.
     #[error("{node} cannot be drawn: {mesh} needs {needed} joints, but the skin has {found}")]
+    #[non_exhaustive]
     MissingJoints {
         /// The node.
         node: NodeId,
@@ -59,6 +62,7 @@ pub enum InputError {
     },
     /// The device cannot read the texture, and it cannot be converted.
     #[error("{texture} cannot be used on this device: {cause}")]
+    #[non_exhaustive]
     UnusableTexture {
         /// The texture.
         texture: TextureId,
@@ -76,6 +80,7 @@ pub enum InputError {
     ReleasedTexture(TextureId),
     /// Something exceeds a limit of the device.
     #[error("{what} is {size}, above this device's limit of {limit}")]
+    #[non_exhaustive]
     TooLarge {
         /// What was measured.
         what: &'static str,

@@ -198,7 +198,7 @@ pub struct PassInput<'a> {
 }
 
 impl PassInput<'_> {
-    /// The pass's name, such as `"forward"`.
+    /// The pass's name: `"shadow"`, `"forward"`, or another, which may change between releases.
     pub fn name(&self) -> &'static str {
         self.pass.plan.name
     }

@@ -36,7 +36,8 @@ impl DrawListArena {
 }
 
 /// What a draw list needs from a renderer. Transforms, visibility and morph weights are no part of
-/// it, so while the key stays equal there is nothing to prepare.
+/// it. It is no reason to leave out [`prepare`](crate::Renderer::prepare), which also moves
+/// streaming on, and is cheap while the key stays equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DependencyKey {
     pub(crate) scene: Tag,

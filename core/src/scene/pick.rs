@@ -16,7 +16,7 @@ pub struct Hit {
     /// The node that draws it.
     pub node: NodeId,
     /// Which of [`Scene::drawables`](super::Scene::drawables) it is.
-    pub drawable: usize,
+    pub drawable_index: usize,
     /// The point, in world space.
     pub position: Vec3,
     /// The triangle's unit normal in world space, on the side that is seen.
@@ -95,7 +95,7 @@ impl DrawList<'_> {
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
 
         let (mut ray, mut hit) = (ray, None);
-        for (first_depth, item, drawable, mesh) in candidates {
+        for (first_depth, item, drawable_index, mesh) in candidates {
             if first_depth > *ray.depths.end() {
                 break;
             }
@@ -103,7 +103,7 @@ impl DrawList<'_> {
                 ray.depths = *ray.depths.start()..=depth;
                 let position = ray.origin + ray.step * depth;
                 let distance = position.as_dvec3().distance(camera.position().as_dvec3()) as f32;
-                hit = Some(Hit { node: item.node, drawable, position, normal, distance });
+                hit = Some(Hit { node: item.node, drawable_index, position, normal, distance });
             }
         }
         hit

@@ -15,12 +15,13 @@ pub(super) struct Contents {
     textures: Vec<TextureId>,
     materials: Vec<MaterialId>,
     models: Vec<(ModelInstance, Player)>,
+    lines: DebugLines,
 }
 
 impl Contents {
     pub(super) fn new() -> Self {
-        let (both, nodes, meshes, textures, materials, models) = Default::default();
-        let mut contents = Self { both, nodes, meshes, textures, materials, models };
+        let (both, nodes, meshes, textures, materials, models, lines) = Default::default();
+        let mut contents = Self { both, nodes, meshes, textures, materials, models, lines };
         contents.replace(1, Look::Plain.content());
         contents.replace(0, Look::Full.content());
         contents
@@ -44,7 +45,29 @@ impl Contents {
             }
             2..=9 => self.edit_models(index, dice),
             10..=29 => self.edit_assets(index, dice),
+            30 | 31 => self.show_lines(index, dice),
             _ => self.edit_scene(index, dice),
+        }
+    }
+
+    /// Puts `texture` on one of the materials, if that is still there.
+    pub(super) fn paint(&mut self, index: usize, texture: Texture, dice: &mut Dice) {
+        let assets = &mut self.both[index].assets;
+        let id = assets.add_texture(texture);
+        self.textures.push(id);
+        let mut material = Material::default();
+        material.set_texture(TextureSlot::BaseColor, Some(TextureBinding::new(id)));
+        _ = assets.replace_material(dice.recent(&self.materials), material);
+    }
+
+    fn show_lines(&mut self, index: usize, dice: &mut Dice) {
+        let (from, to) = (dice.vector(), dice.vector());
+        self.lines.line(from, to, Vec3::ONE);
+        let shown = self.lines.show(&mut self.both[index]);
+        assert_eq!(shown.is_ok(), from.is_finite() && to.is_finite());
+        if dice.bool() {
+            self.lines.circle(from, to, dice.number(), dice.vector());
+            _ = self.lines.show(&mut self.both[index]);
         }
     }
 

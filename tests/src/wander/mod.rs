@@ -81,7 +81,9 @@ impl<B: Backend> Wanderer<B> {
     pub fn step(&mut self) -> Option<Drawn> {
         let content = usize::from(self.dice.one_in(5));
         let target = if self.dice.one_in(2) { 0 } else { self.dice.usize(..self.targets.len()) };
-        match self.dice.u8(..20) {
+        match self.dice.u8(..22) {
+            20 => self.pick(content),
+            21 if self.dice.bool() => self.show_target(content, target),
             0..=8 => self.contents.edit(content, &mut self.dice),
             9..=11 => self.dice.disturb(&mut self.view),
             12 => self.configure(content),
@@ -95,6 +97,28 @@ impl<B: Backend> Wanderer<B> {
     pub fn finish(mut self) -> Picture {
         self.renderer.set_uploads(Uploads::Wait).unwrap();
         draw_afresh(&mut self.renderer, self.targets[0].0)
+    }
+
+    fn pick(&mut self, content: usize) {
+        let draws = self.arena.freeze(&mut self.contents.both[content]);
+        let (extent, pixel) = (self.dice.extent(4096), self.dice.pixel());
+        if let Some(hit) = draws.pick(&self.view.camera, extent, pixel) {
+            assert!(hit.drawable_index < draws.scene().drawables(hit.node).unwrap().count());
+            assert!(hit.position.is_finite() && hit.normal.is_finite(), "{hit:?}");
+        }
+    }
+
+    /// Uses a target as a texture, in the overlay or in a material.
+    fn show_target(&mut self, content: usize, target: usize) {
+        let (id, standing) = self.targets[target];
+        let texture = self.renderer.target_texture(id);
+        assert_eq!(texture.is_ok(), matches!(standing, Standing::Offscreen(_)));
+        match texture {
+            Ok(texture) if self.dice.bool() => {
+                self.contents.paint(content, texture, &mut self.dice)
+            }
+            texture => self.dice.add_triangle(&mut self.view.overlay, texture.ok()),
+        }
     }
 
     fn configure(&mut self, content: usize) {
@@ -223,6 +247,14 @@ fn frame<B: Backend>(
         1 => Ok(false),
         2 => frame.record().map(|_| false),
         3 => frame.record()?.submit().map(|_| false),
+        4 => {
+            let recorded = frame.record_with(|span, encoder| {
+                let some_twice = span.packets().step_by(2).chain(span.packets().step_by(3));
+                some_twice.for_each(|packet| encoder.draw(packet));
+                Ok(())
+            });
+            recorded?.submit()?.present().map(|_| false)
+        }
         _ => Ok(frame.record()?.submit()?.present()?.is_shown() && is_complete),
     }
 }

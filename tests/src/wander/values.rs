@@ -1,6 +1,6 @@
 //! Random values: mostly ordinary, and now and then as odd as their type allows.
 
-use fire_core::glam::{Quat, Vec3, Vec4};
+use fire_core::glam::{Quat, Vec2, Vec3, Vec4};
 use fire_core::*;
 
 const ODD_NUMBERS: [f32; 12] = [
@@ -70,6 +70,11 @@ impl Dice {
         }
     }
 
+    /// Within a small picture, unless it is odd.
+    pub(super) fn pixel(&mut self) -> Vec2 {
+        20.0 * Vec2::new(self.number(), self.number())
+    }
+
     pub(super) fn rotation(&mut self) -> Quat {
         Quat::from_vec4(self.vector().extend(self.number()))
     }
@@ -91,7 +96,14 @@ impl Dice {
 
     pub(super) fn projection(&mut self) -> Projection {
         let (opening, near, far) = (self.number(), self.number(), 40.0 * self.number());
-        match self.u8(..3) {
+        match self.u8(..4) {
+            3 => Projection::Pinhole {
+                focal_length: self.pixel(),
+                principal_point: self.pixel(),
+                image: self.extent(4096),
+                near,
+                far: self.maybe(|_| far),
+            },
             0 => Projection::Orthographic { half_height: 8.0 * opening, near, far },
             1 => Projection::Perspective { fov_y: 3.2 * opening, near, far: Some(far) },
             _ => Projection::perspective(3.2 * opening, near),
@@ -129,7 +141,8 @@ impl Dice {
 
     fn camera(&mut self) -> Result<Camera, CameraError> {
         let (eye, projection) = (4.0 * self.vector(), self.projection());
-        let camera = match self.u8(..4) {
+        let camera = match self.u8(..5) {
+            4 => return Ok(self.orbit().camera()),
             0 => Camera::new(eye, self.rotation(), projection),
             1 => {
                 let bounds = Bounds::of_points([self.vector(), self.vector()]);
@@ -141,9 +154,39 @@ impl Dice {
         camera
     }
 
+    fn orbit(&mut self) -> Orbit {
+        let bounds = Bounds::of_points([self.vector(), self.vector()]);
+        let mut orbit = Orbit::framing(bounds, self.extent(4096));
+        for _ in 0..6 {
+            match self.u8(..4) {
+                0 => orbit.turn(self.pixel(), self.extent(4096)),
+                1 => orbit.pan(self.pixel(), self.extent(4096)),
+                2 => orbit.zoom(2.0 * self.number()),
+                _ => orbit.look_at(self.vector(), self.vector()),
+            }
+        }
+        orbit
+    }
+
+    pub(super) fn add_triangle(&mut self, overlay: &mut Overlay, texture: Option<Texture>) {
+        let corners = [(); 3].map(|()| OverlayVertex::new(self.pixel(), self.pixel(), [128; 4]));
+        let indices =
+            self.pick::<&[u32]>(&[&[0, 1, 2], &[2, 1, 0], &[0, 1, 2], &[], &[0, 1, 3], &[0]]);
+        let texture = texture.map(|it| OverlayTexture::new(it, Sampler::default()));
+        let clip = self.maybe(|it| [it.pixel() - 10.0, it.pixel()]);
+        overlay.add_triangles(corners, indices, texture.as_ref(), clip);
+    }
+
     /// Changes one part of a view.
     pub(super) fn disturb(&mut self, view: &mut View) {
-        match self.u8(..16) {
+        match self.u8(..20) {
+            16 => {
+                use DebugView::*;
+                view.debug_view =
+                    self.maybe(|it| it.pick(&[Normals, BaseColor, Roughness, Wireframe]));
+            }
+            17 | 18 => self.add_triangle(&mut view.overlay, None),
+            19 => view.overlay.pixels_per_point = 2.0 * self.number(),
             0..=3 => view.camera = self.camera().unwrap_or(view.camera),
             4 => view.sun = self.maybe(|it| Sun::new(it.vector(), it.number())),
             5 => view.ground = self.maybe(|it| Ground::at(-3.0 * it.number())),
@@ -151,7 +194,7 @@ impl Dice {
                 view.shadows = self.maybe(|it| {
                     let mut shadows = Shadows::default();
                     shadows.resolution = it.pick(&[256, 256, 256, 300, 0, u32::MAX]);
-                    (shadows.cascades, shadows.softness) = (it.u32(..6), it.u32(1..3));
+                    (shadows.cascades, shadows.filter_radius) = (it.u32(..6), it.u32(1..3));
                     shadows.distance = it.maybe(|it| 20.0 * it.number());
                     shadows
                 });

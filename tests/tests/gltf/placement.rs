@@ -71,8 +71,10 @@ fn a_variant_changes_one_copy_and_can_be_undone() {
         };
         assert_eq!([drawn(&copy), drawn(&other)], [copy.material(material), other.material(0)]);
     }
-    let unknown = ModelError::UnknownItem { kind: ItemKind::Variant, index: 2, count: 2 };
-    assert_eq!(content.select_variant(&copy, Some(2)), Err(unknown));
+    assert!(matches!(
+        content.select_variant(&copy, Some(2)),
+        Err(ModelError::UnknownItem { kind: ItemKind::Variant, index: 2, count: 2, .. })
+    ));
     assert_eq!(placed(&model).0.select_variant(&copy, None), Err(ModelError::UnknownInstance));
 }
 
@@ -80,8 +82,10 @@ fn a_variant_changes_one_copy_and_can_be_undone() {
 fn a_refused_placement_leaves_the_content_untouched() {
     let model = samples::showroom().load();
     let (mut content, foreign) = (SceneContent::new(), placed(&model).1.root());
-    let unknown = ModelError::UnknownItem { kind: ItemKind::Scene, index: 1, count: 1 };
-    assert_eq!(content.add_model_scene(&model, 1, None).unwrap_err(), unknown);
+    assert!(matches!(
+        content.add_model_scene(&model, 1, None),
+        Err(ModelError::UnknownItem { kind: ItemKind::Scene, index: 1, count: 1, .. })
+    ));
     assert_eq!(
         content.add_model_scene(&model, 0, foreign).unwrap_err(),
         SceneError::UnknownNode(foreign).into()

@@ -171,10 +171,10 @@ fn bad_keys_are_refused() {
     };
     assert_eq!(error(Linear, &[], &[]), AnimationError::InvalidTimes);
     assert_eq!(error(Linear, &[1.0, 0.0], &[Vec3::ONE; 2]), AnimationError::InvalidTimes);
-    assert_eq!(
+    assert!(matches!(
         error(CubicSpline, &[0.0], &[Vec3::ONE]),
-        AnimationError::ValueCount { keys: 1, values: 3 }
-    );
+        AnimationError::ValueCount { keys: 1, values: 3, .. }
+    ));
     assert_eq!(error(Step, &[0.0], &[Vec3::NAN]), AnimationError::InvalidValue);
     let zero = Channel::rotation(node, Step, &[0.0], &[Quat::from_array([0.0; 4])]);
     assert_eq!(zero.unwrap_err(), AnimationError::InvalidValue);

@@ -17,28 +17,33 @@ fn a_mesh_needs_vertices() {
 
 #[test]
 fn a_mesh_needs_whole_primitives() {
-    let incomplete =
-        |corners, per_primitive| AssetError::IncompletePrimitive { corners, per_primitive };
-    assert_eq!(refusal(|data| data.indices.push(0)), incomplete(4, 3));
-    assert_eq!(refusal(|data| data.topology = Topology::Lines), incomplete(3, 2));
+    let incomplete = |error| match error {
+        AssetError::IncompletePrimitive { corners, per_primitive, .. } => (corners, per_primitive),
+        other => panic!("{other}"),
+    };
+    assert_eq!(incomplete(refusal(|data| data.indices.push(0))), (4, 3));
+    assert_eq!(incomplete(refusal(|data| data.topology = Topology::Lines)), (3, 2));
 }
 
 #[test]
 fn an_index_must_name_a_vertex() {
-    let expected = AssetError::IndexOutOfRange { index: 3, vertices: 3 };
-    assert_eq!(refusal(|data| data.indices[1] = 3), expected);
+    let error = refusal(|data| data.indices[1] = 3);
+    assert!(matches!(error, AssetError::IndexOutOfRange { index: 3, vertices: 3, .. }), "{error}");
 }
 
 #[test]
 fn an_attribute_has_a_value_for_each_vertex_or_none() {
-    let length = |attribute, found| AssetError::AttributeLength { attribute, expected: 3, found };
-    assert_eq!(refusal(|data| data.normals = vec![Vec3::Z; 2]), length("normals", 2));
-    assert_eq!(refusal(|data| data.colors = vec![Vec4::ONE; 4]), length("colors", 4));
-    assert_eq!(refusal(|data| data.uv_sets.push(vec![Vec2::ZERO])), length("uv_sets", 1));
-    assert_eq!(refusal(|data| data.joint_sets.push(JointSet::default())), length("joints", 0));
+    let length = |error| match error {
+        AssetError::AttributeLength { attribute, expected: 3, found, .. } => (attribute, found),
+        other => panic!("{other}"),
+    };
+    assert_eq!(length(refusal(|data| data.normals = vec![Vec3::Z; 2])), ("normals", 2));
+    assert_eq!(length(refusal(|data| data.colors = vec![Vec4::ONE; 4])), ("colors", 4));
+    assert_eq!(length(refusal(|data| data.uv_sets.push(vec![Vec2::ZERO]))), ("uv_sets", 1));
+    assert_eq!(length(refusal(|data| data.joint_sets.push(JointSet::default()))), ("joints", 0));
     let mut target = MorphTarget::default();
     target.positions = vec![Vec3::X];
-    assert_eq!(refusal(|data| data.morph_targets.push(target)), length("morph positions", 1));
+    assert_eq!(length(refusal(|data| data.morph_targets.push(target))), ("morph positions", 1));
 }
 
 #[test]
@@ -71,8 +76,8 @@ fn a_mesh_without_indices_has_a_corner_for_each_vertex() {
 #[test]
 fn a_texture_needs_texels_and_exactly_their_bytes() {
     assert_eq!(Texture::from_rgba8(0, 4, Vec::new()).unwrap_err(), AssetError::TextureShape);
-    let expected = AssetError::TextureLength { level: 0, expected: 16, found: 15 };
-    assert_eq!(Texture::from_rgba8(2, 2, vec![0; 15]).unwrap_err(), expected);
+    let short = Texture::from_rgba8(2, 2, vec![0; 15]);
+    assert_fails!(short, AssetError::TextureLength { level: 0, expected: 16, found: 15, .. });
     let huge = Texture::from_rgba8(u32::MAX, u32::MAX, vec![0; 4]);
     assert!(matches!(huge, Err(AssetError::TextureLength { .. })));
 }

@@ -15,6 +15,8 @@ struct Run {
     window: MockWindow,
     fault: Option<Fault>,
     failures: usize,
+    /// Whether the fault came before the renderer's drop, which has nobody to tell.
+    could_be_told: bool,
     /// The summary of each complete frame.
     frames: Vec<Vec<String>>,
 }
@@ -35,7 +37,9 @@ impl Host for Run {
     fn attempt<T>(&mut self, mut step: impl FnMut() -> Result<Option<T>, Error>) -> Option<T> {
         // The surface that the tour loses costs one try, and the fault another.
         for _ in 0..3 {
-            let found = match catch_unwind(AssertUnwindSafe(&mut step)) {
+            let result = catch_unwind(AssertUnwindSafe(&mut step));
+            self.could_be_told = self.probe.pending_faults() == 0;
+            let found = match result {
                 Ok(Ok(Some(value))) => return Some(value),
                 Ok(Ok(None)) => continue,
                 Ok(Err(Error::Device(DeviceError::OutOfMemory))) => Fault::OutOfMemory,
@@ -66,7 +70,8 @@ impl Run {
         let (probe, window) = (StrictProbe(mock.probe()), MockWindow::new(SIZE.width, SIZE.height));
         planned.into_iter().for_each(|(kind, nth, fault)| probe.fail(kind, nth, fault));
         let fault = planned.map(|(.., fault)| fault);
-        let mut run = Self { probe, window, fault, failures: 0, frames: Vec::new() };
+        let mut run =
+            Self { probe, window, fault, failures: 0, could_be_told: false, frames: Vec::new() };
 
         // A renderer that cannot be made takes its device with it.
         let (mut mock, mut content) = (Some(mock), look.content());
@@ -79,6 +84,9 @@ impl Run {
             (rig.content, rig.view) = (content, look.view());
             assert!(rig.show().draws().len() >= 4, "a new renderer draws the same assets");
         }
+        // The other faults are the window's, which a frame reports as its outcome.
+        let is_error = matches!(fault, Some(Fault::OutOfMemory | Fault::DeviceLost | Fault::Panic));
+        assert!(run.failures == 1 || !(is_error && run.could_be_told), "the fault went untold");
         assert!(!run.window.has_surface());
         run
     }

@@ -273,7 +273,7 @@ fn settings_out_of_range_are_refused() {
         |view| view.sun = Some(Sun::new(Vec3::Y, -1.0)),
         |view| view.shadows.as_mut().unwrap().resolution = 5000,
         |view| view.shadows.as_mut().unwrap().cascades = 0,
-        |view| view.shadows.as_mut().unwrap().softness = 9,
+        |view| view.shadows.as_mut().unwrap().filter_radius = 9,
         |view| view.shadows.as_mut().unwrap().distance = Some(f32::NAN),
         |view| view.ground = Some(Ground::at(f32::INFINITY)),
         |view| view.bloom.insert(Bloom::default()).strength = 2.0,

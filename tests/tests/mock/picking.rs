@@ -22,7 +22,7 @@ fn a_hit_has_the_nearest_node_its_drawable_and_the_point() {
     let near = place(&mut content, rectangle(0..8, 0..8), flat(WHITE), 5.0);
     let far = place(&mut content, backdrop(), flat(WHITE), 0.0);
     let hit = pick(&mut content, 4.0, 7.0).unwrap();
-    assert_eq!((hit.node, hit.drawable), (near, 0));
+    assert_eq!((hit.node, hit.drawable_index), (near, 0));
     assert_eq!((hit.position, hit.normal), (Vec3::new(4.0, 7.0, 5.0), Vec3::Z));
     assert!((hit.distance - Vec3::new(12.0, 9.0, 95.0).length()).abs() < 1e-4);
     assert_eq!(picked(&mut content, 4.0, 9.0), Some(far));
@@ -30,7 +30,7 @@ fn a_hit_has_the_nearest_node_its_drawable_and_the_point() {
     let both = [near, far].map(|node| content.scene.drawables(node).unwrap().next().unwrap());
     content.scene.set_drawables(near, &both).unwrap();
     let hit = pick(&mut content, 4.0, 9.0).unwrap();
-    assert_eq!((hit.node, hit.drawable), (near, 1));
+    assert_eq!((hit.node, hit.drawable_index), (near, 1));
 }
 
 #[test]

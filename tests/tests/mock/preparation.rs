@@ -108,11 +108,13 @@ fn a_missing_uv_set_is_refused_before_any_allocation() {
     rig.add_triangles(1);
     let bare = Mesh::new(MeshData::new(triangle_data().positions, Vec::new())).unwrap();
     let old = rig.content.assets.replace_mesh(drawable.mesh, bare).unwrap();
-    let Drawable { mesh, material, .. } = drawable;
-    let expected = InputError::MissingUvSet { node, mesh, material, uv_set: 0 };
-    assert_fails!(rig.prepare(), Error::InvalidInput(error) if error == expected);
+    assert_fails!(
+        rig.prepare(),
+        Error::InvalidInput(InputError::MissingUvSet { node: named, mesh, material, uv_set: 0, .. })
+            if (named, Drawable::new(mesh, material)) == (node, drawable)
+    );
     assert_eq!(rig.probe.events(), []);
-    rig.content.assets.replace_mesh(mesh, old).unwrap();
+    rig.content.assets.replace_mesh(drawable.mesh, old).unwrap();
     assert_eq!(rig.show().draws().len(), 3);
 }
 
@@ -144,8 +146,11 @@ fn a_removed_or_foreign_asset_is_refused_with_its_node() {
     let (mut rig, node, drawable, _) = usual();
     rig.content.assets.remove_mesh(drawable.mesh).unwrap();
     rig.content.assets.add_mesh(triangle());
-    let expected = InputError::MissingAsset { node, cause: AssetError::UnknownMesh(drawable.mesh) };
-    assert_fails!(rig.draw(), Error::InvalidInput(error) if error == expected);
+    assert_fails!(
+        rig.draw(),
+        Error::InvalidInput(InputError::MissingAsset { node: named, cause, .. })
+            if named == node && cause == AssetError::UnknownMesh(drawable.mesh)
+    );
     rig.content.scene.set_drawables(node, &[add_drawable(&mut SceneContent::new())]).unwrap();
     assert_fails!(rig.draw(), Error::InvalidInput(InputError::MissingAsset { .. }));
     rig.content.scene.remove_node(node).unwrap();

@@ -17,7 +17,7 @@ shared! {
     MaterialProperty, Mesh, MeshData, MeshId, MorphTarget, NodeId, NodeProperty, Playback, Player,
     Projection, RenderAssets, Sampler, Scene, SceneContent, SceneError, Shading, Skin, ChannelTarget,
     Texture, TextureBinding, TextureFormat, TextureId, TextureSlot, Topology, Transform,
-    UvTransform, Workers, Wrap,
+    UvTransform, Workers, Wrap, DebugLines, Hit, Orbit,
 }
 
 // Loading.
@@ -33,7 +33,7 @@ shared! {
     PassReport, Picture, Preparation, PresentMode, PresentationInfo, Recording,
     RecordingInput<'static>, RendererConfig, RendererInfo, Shadows, Span<'static>, StateError, Sun,
     TargetId<Mock>, TargetId<Vulkan>, ToneMapping, Uploads, View, backend::DeviceInfo,
-    backend::MemoryUsage,
+    backend::MemoryUsage, DebugView, Overlay, OverlayTexture, OverlayVertex,
 }
 
 // The backends' own types.

@@ -9,8 +9,7 @@ mod stream;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use fire_core::backend::Extent;
-use fire_core::{SceneContent, View, Workers};
+use fire_core::{Extent, SceneContent, View, Workers};
 use kit::{Kit, Look};
 use spinning::Spinning;
 

@@ -99,7 +99,7 @@ fn a_spot_light_casts_a_shadow_that_widens_with_distance() {
 #[ignore = "needs a Vulkan device"]
 fn a_plane_never_shadows_itself_even_at_a_grazing_angle() {
     facing_the_wall(|rig| {
-        for (degrees, softness) in [(90.0_f32, 1), (45.0, 8), (10.0, 3), (3.0, 1), (1.0, 8)] {
+        for (degrees, filter_radius) in [(90.0_f32, 1), (45.0, 8), (10.0, 3), (3.0, 1), (1.0, 8)] {
             let (sin, cos) = degrees.to_radians().sin_cos();
             let shining = -Vec3::new(0.6 * cos, 0.8 * cos, sin);
             let at = Vec3::new(32.0, 32.0, 0.0) - 150.0 * shining;
@@ -111,7 +111,7 @@ fn a_plane_never_shadows_itself_even_at_a_grazing_angle() {
                 let lit = rig.picture(&mut content);
                 assert!(brightness(&lit, 32, 32) > 0.15);
                 let shadows = rig.view.shadows.insert(Shadows::default());
-                (shadows.resolution, shadows.softness) = (256, softness);
+                (shadows.resolution, shadows.filter_radius) = (256, filter_radius);
                 let shadowed = rig.picture(&mut content);
                 assert_ne!(passes_named(rig, "shadow"), 0);
                 assert_picture(&shadowed, 1, |x, y| lit.pixel(x, WIDTH - 1 - y).unwrap());
@@ -137,9 +137,9 @@ fn a_shadow_starts_at_the_foot_of_what_casts_it() {
 fn a_wider_filter_gives_a_wider_even_edge() {
     let (mut content, _) = sunlit(awning(), chalk());
     let [narrow, wide] = facing_the_wall(|rig| {
-        [2, 8].map(|softness| {
+        [2, 8].map(|filter_radius| {
             let shadows = rig.view.shadows.insert(Shadows::default());
-            (shadows.resolution, shadows.softness) = (256, softness);
+            (shadows.resolution, shadows.filter_radius) = (256, filter_radius);
             let picture = rig.picture(&mut content);
             let edge: Vec<_> = (5..35).map(|y| brightness(&picture, 25, y)).collect();
             assert!(edge.is_sorted_by(|a, b| a >= b), "{edge:?}");
@@ -211,7 +211,7 @@ fn shadow_edges_stay_still_while_the_camera_moves() {
         // Texels as large as pixels show any shift of the map. With a second cascade, the band in
         // which one gives way to the other would move with the camera, as it must.
         let shadows = rig.view.shadows.as_mut().unwrap();
-        (shadows.resolution, shadows.softness, shadows.cascades) = (256, 1, 1);
+        (shadows.resolution, shadows.filter_radius, shadows.cascades) = (256, 1, 1);
         let projection = Projection::perspective(2.0 * 0.32_f32.atan(), 1.0);
         let mut from = |shift: u32| {
             let eye = Vec3::new(32.0 + shift as f32, 32.0 + shift as f32, 100.0);

@@ -34,7 +34,7 @@ struct Lighting {
     slice_density: f32,
     global_count: u32,
     has_occlusion: u32,
-    shadow_softness: u32,
+    shadow_filter_radius: u32,
     shadow_side: f32,
     shadow_edge: f32,
     shadows: [Lookup; MAX_MAPS],
@@ -92,7 +92,7 @@ impl Lights {
         let mut lighting = self.sort(context, (sources, bounds), shadows.as_ref());
         lighting.has_occlusion = occlusion.is_some().into();
         if let Some(maps) = &shadows {
-            lighting.shadow_softness = maps.layout.softness;
+            lighting.shadow_filter_radius = maps.layout.filter_radius;
             lighting.shadow_side = maps.layout.side as f32;
             lighting.shadow_edge = maps.layout.edge();
             lighting.shadows[..maps.lookups.len()].copy_from_slice(maps.lookups);

@@ -27,13 +27,13 @@ const MAX_SPOT_ANGLE: f32 = 1.309;
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::render::passes) struct Layout {
     pub(in crate::render::passes) side: u32,
-    pub(in crate::render::passes) softness: u32,
+    pub(in crate::render::passes) filter_radius: u32,
 }
 
 impl Layout {
     /// How many texels from the middle of a map the filter still lies inside it.
     pub(in crate::render::passes) fn edge(&self) -> f32 {
-        self.side as f32 / 2.0 - self.softness as f32 - 1.0
+        self.side as f32 / 2.0 - self.filter_radius as f32 - 1.0
     }
 
     /// How many texels from the middle a point is in full shadow, wherever snapping and the
@@ -83,7 +83,7 @@ impl Lookup {
         let right = lens.axes.x_axis.as_dvec3();
         let start = DVec2::new(x.dot(right), y.dot(right)).to_angle();
         // In texels, for the filter and the shader's offset along the normal.
-        let margin = f64::from(2 * layout.softness + 4);
+        let margin = f64::from(2 * layout.filter_radius + 4);
         std::array::from_fn(|side| {
             let way = DVec2::from_angle(start + side as f64 * std::f64::consts::FRAC_PI_4);
             let outwards = x * way.x + y * way.y;

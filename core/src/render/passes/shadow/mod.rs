@@ -68,7 +68,7 @@ impl Shadow {
         if !self.receivers.find(&viewpoints[0], seen.1) {
             return;
         }
-        self.layout = Layout { side: settings.resolution, softness: settings.softness };
+        self.layout = Layout { side: settings.resolution, filter_radius: settings.filter_radius };
         let mut chosen = ArrayVec::<_, MAX_MAPS>::new();
         chosen.extend(self.brightest(sources, Shadows::MAX_DIRECTIONAL_LIGHTS, |source| {
             source.is_directional().then_some(1.0)
