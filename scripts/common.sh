@@ -83,6 +83,12 @@ on_virtual_display() {
     env -u WAYLAND_DISPLAY xvfb-run --auto-servernum -s '-screen 0 1280x1024x24 -noreset' "$@"
 }
 
+# Runs the workspace's tests; the arguments go to the harness. Their pictures are so small that
+# lavapipe would take longer to optimise the shaders than to run them.
+run_tests() {
+    GALLIVM_PERF=nopt on_virtual_display cargo test --workspace --locked --tests --no-fail-fast -- "$@"
+}
+
 # Makes a new crate in a folder, as a user would: the README's program, on fire's crates in the
 # other two folders, with the versions of everything else that Cargo.lock holds.
 new_readme_crate() {
