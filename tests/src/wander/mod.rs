@@ -82,12 +82,12 @@ impl<B: Backend> Wanderer<B> {
         let content = usize::from(self.dice.one_in(5));
         let target = if self.dice.one_in(2) { 0 } else { self.dice.usize(..self.targets.len()) };
         match self.dice.u8(..22) {
-            20 => self.pick(content),
-            21 if self.dice.bool() => self.show_target(content, target),
             0..=8 => self.contents.edit(content, &mut self.dice),
             9..=11 => self.dice.disturb(&mut self.view),
             12 => self.configure(content),
             13 | 14 => self.use_target(target),
+            20 => self.pick(content),
+            21 if self.dice.bool() => self.show_target(content, target),
             _ => return self.draw(content, target),
         }
         None

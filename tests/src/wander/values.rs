@@ -97,6 +97,8 @@ impl Dice {
     pub(super) fn projection(&mut self) -> Projection {
         let (opening, near, far) = (self.number(), self.number(), 40.0 * self.number());
         match self.u8(..4) {
+            0 => Projection::Orthographic { half_height: 8.0 * opening, near, far },
+            1 => Projection::Perspective { fov_y: 3.2 * opening, near, far: Some(far) },
             3 => Projection::Pinhole {
                 focal_length: self.pixel(),
                 principal_point: self.pixel(),
@@ -104,8 +106,6 @@ impl Dice {
                 near,
                 far: self.maybe(|_| far),
             },
-            0 => Projection::Orthographic { half_height: 8.0 * opening, near, far },
-            1 => Projection::Perspective { fov_y: 3.2 * opening, near, far: Some(far) },
             _ => Projection::perspective(3.2 * opening, near),
         }
     }
@@ -142,12 +142,12 @@ impl Dice {
     fn camera(&mut self) -> Result<Camera, CameraError> {
         let (eye, projection) = (4.0 * self.vector(), self.projection());
         let camera = match self.u8(..5) {
-            4 => return Ok(self.orbit().camera()),
             0 => Camera::new(eye, self.rotation(), projection),
             1 => {
                 let bounds = Bounds::of_points([self.vector(), self.vector()]);
                 return Camera::framing(bounds, eye, 3.0 * self.number(), 2.0 * self.number());
             }
+            4 => return Ok(self.orbit().camera()),
             _ => Camera::look_at(eye, self.vector(), self.vector(), projection),
         };
         assert!(eye.is_finite() || camera.is_err());
@@ -180,13 +180,6 @@ impl Dice {
     /// Changes one part of a view.
     pub(super) fn disturb(&mut self, view: &mut View) {
         match self.u8(..20) {
-            16 => {
-                use DebugView::*;
-                view.debug_view =
-                    self.maybe(|it| it.pick(&[Normals, BaseColor, Roughness, Wireframe]));
-            }
-            17 | 18 => self.add_triangle(&mut view.overlay, None),
-            19 => view.overlay.pixels_per_point = 2.0 * self.number(),
             0..=3 => view.camera = self.camera().unwrap_or(view.camera),
             4 => view.sun = self.maybe(|it| Sun::new(it.vector(), it.number())),
             5 => view.ground = self.maybe(|it| Ground::at(-3.0 * it.number())),
@@ -217,6 +210,13 @@ impl Dice {
             12 => view.samples = self.pick(&[1, 1, 4, 64, 0, 3, u32::MAX]),
             13 => *view = View::direct(view.camera),
             14 => view.tone_mapping = self.pick(&[ToneMapping::None, ToneMapping::Neutral]),
+            16 => {
+                use DebugView::*;
+                view.debug_view =
+                    self.maybe(|it| it.pick(&[Normals, BaseColor, Roughness, Wireframe]));
+            }
+            17 | 18 => self.add_triangle(&mut view.overlay, None),
+            19 => view.overlay.pixels_per_point = 2.0 * self.number(),
             _ => {
                 let Outputs { depth, normals, ids, linear_color, .. } = &mut view.outputs;
                 [*depth, *normals, *ids, *linear_color] = [(); 4].map(|()| self.bool());
