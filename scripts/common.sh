@@ -5,6 +5,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 fire=${CARGO_TARGET_DIR:-target}/debug/fire
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/fire
+# Always built together, so that their dependencies have the same features and are built once.
+tools=(-p fire-api -p fire-shader-compiler)
 
 say() { printf '\n==> %s\n' "$*" >&2; }
 
@@ -72,6 +74,13 @@ EOF
         apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# Runs a cargo command that links nothing on every package but the tools. Naming a libFuzzer spares
+# building one with a C++ compiler.
+cargo_without_linking() {
+    CUSTOM_LIBFUZZER_PATH=unused/libunused.a cargo "$1" --locked --all-features \
+        --workspace "${tools[@]/#-p/--exclude}" "${@:2}"
+}
+
 # Runs a command on an X server of its own, so that no window reaches the desktop.
 on_virtual_display() {
     if [[ $(uname) != Linux ]]; then
@@ -83,10 +92,10 @@ on_virtual_display() {
     env -u WAYLAND_DISPLAY xvfb-run --auto-servernum -s '-screen 0 1280x1024x24 -noreset' "$@"
 }
 
-# Runs the workspace's tests; the arguments go to the harness. Their pictures are so small that
+# Runs the product's tests; the arguments go to the harness. Their pictures are so small that
 # lavapipe would take longer to optimise the shaders than to run them.
 run_tests() {
-    GALLIVM_PERF=nopt on_virtual_display cargo test --workspace --locked --tests --no-fail-fast -- "$@"
+    GALLIVM_PERF=nopt on_virtual_display cargo test --locked --tests --no-fail-fast -- "$@"
 }
 
 # Makes a new crate in a folder, as a user would: the README's program, on fire's crates in the

@@ -47,4 +47,4 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - uses: Swatinem/rust-cache@v2
-      - run: cargo build --workspace --locked --all-targets
+      - run: cargo build --locked --all-targets

@@ -115,5 +115,5 @@ fn normal_samples(normal: Vec3) -> [u16; 3] {
     if normal == Vec3::ZERO {
         return [0; 3];
     }
-    ((normal + 1.0) / 2.0 * f32::from(u16::MAX)).round().as_u16vec3().to_array()
+    ((normal + 1.0) / 2.0 * f32::from(u16::MAX)).round().to_array().map(|value| value as u16)
 }

@@ -1,6 +1,6 @@
 //! Prints the loader's speed and growth as ratios taken in one run.
 //!
-//!     cargo run --release --manifest-path benchmarks/loader/Cargo.toml -- [FILE...]
+//!     cargo run --release -p fire-loader-benchmark -- [FILE...]
 
 use anyhow::{Result, ensure};
 use fire_core::glam::{Quat, Vec3};
