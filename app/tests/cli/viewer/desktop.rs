@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
+use tempfile::TempDir;
 
 pub type Color = [u8; 3];
 
@@ -16,15 +17,19 @@ const SCREEN_HEIGHT: usize = 768;
 pub struct Desktop {
     pub display: String,
     _processes: Vec<Process>,
+    screen_folder: TempDir,
     pub folder: Folder,
 }
 
 impl Desktop {
     pub fn start() -> Self {
         let folder = Folder::new();
+        // In memory, since the server writes its screen out whenever that changes.
+        let screen_folder = TempDir::new_in("/dev/shm").unwrap();
         let mut server = Command::new("Xvfb");
         server.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0"]);
-        server.arg(format!("{SCREEN_WIDTH}x{SCREEN_HEIGHT}x24")).arg("-fbdir").arg(folder.path(""));
+        server.arg(format!("{SCREEN_WIDTH}x{SCREEN_HEIGHT}x24"));
+        server.arg("-fbdir").arg(screen_folder.path());
         let mut server = spawn(server.stdout(Stdio::piped()));
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next();
         let display = format!(":{}", number.unwrap().unwrap());
@@ -37,7 +42,7 @@ impl Desktop {
         }
         let manager = spawn(manager.env("DISPLAY", &display));
         wait_for("the window manager", || folder.path("ready").exists().then_some(()));
-        Self { display, _processes: vec![manager, server], folder }
+        Self { display, _processes: vec![manager, server], screen_folder, folder }
     }
 
     pub fn open_viewer(&self, arguments: &str) -> Viewer<'_> {
@@ -63,30 +68,32 @@ impl Desktop {
         String::from_utf8(done.stdout).unwrap().trim().to_owned()
     }
 
-    /// The pixels follow the header of the server's screen file.
-    pub fn screen(&self) -> Vec<Color> {
-        let file = fs::read(self.folder.path("Xvfb_screen0")).unwrap();
-        let (pixels, _) = file[file.len() - 4 * SCREEN_WIDTH * SCREEN_HEIGHT..].as_chunks();
-        pixels.iter().map(|&[blue, green, red, _]| [red, green, blue]).collect()
+    /// Blue, green, red and an unused byte for each pixel. They follow the screen file's header.
+    fn screen(&self) -> Vec<u8> {
+        let mut file = fs::read(self.screen_folder.path().join("Xvfb_screen0")).unwrap();
+        file.split_off(file.len() - 4 * SCREEN_WIDTH * SCREEN_HEIGHT)
     }
 
     /// The box around all pixels of this colour.
-    pub fn find(&self, color: Color) -> Option<Patch> {
+    pub fn find(&self, [red, green, blue]: Color) -> Option<Patch> {
+        let has_color = |pixel: &[u8; 4]| pixel[0] == blue && pixel[1] == green && pixel[2] == red;
         let screen = self.screen();
-        let found = screen.iter().enumerate().filter(|(_, pixel)| **pixel == color);
-        let pixels = found.map(|(at, _)| (at % SCREEN_WIDTH, at / SCREEN_WIDTH));
-        pixels.map(|(x, y)| Patch { left: x, top: y, right: x + 1, bottom: y + 1 }).reduce(
-            |a, b| Patch {
-                left: a.left.min(b.left),
-                right: a.right.max(b.right),
-                bottom: b.bottom,
-                ..a
-            },
-        )
+        let rows = screen.as_chunks().0.chunks(SCREEN_WIDTH).enumerate();
+        let spans = rows.filter_map(|(top, row)| {
+            let (left, last) = (row.iter().position(has_color)?, row.iter().rposition(has_color)?);
+            Some(Patch { left, top, right: last + 1, bottom: top + 1 })
+        });
+        spans.reduce(|a, b| Patch {
+            left: a.left.min(b.left),
+            right: a.right.max(b.right),
+            bottom: b.bottom,
+            ..a
+        })
     }
 
     pub fn pixel(&self, (x, y): (usize, usize)) -> Color {
-        self.screen()[y * SCREEN_WIDTH + x]
+        let [blue, green, red, _] = self.screen().as_chunks().0[y * SCREEN_WIDTH + x];
+        [red, green, blue]
     }
 
     #[track_caller]
