@@ -11,6 +11,7 @@ mod desktop;
 mod frames;
 mod gate;
 mod geometry;
+mod golden;
 #[cfg(target_os = "linux")]
 mod injection;
 mod lights;
