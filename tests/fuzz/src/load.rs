@@ -5,11 +5,11 @@
 
 #![no_main]
 
-#[path = "../../tests/tests/gltf/exercise.rs"]
+#[path = "../../tests/gltf/exercise.rs"]
 mod exercise;
-#[path = "../../tests/tests/gltf/fixture.rs"]
+#[path = "../../tests/gltf/fixture.rs"]
 mod fixture;
-#[path = "../../tests/tests/gltf/samples.rs"]
+#[path = "../../tests/gltf/samples.rs"]
 mod samples;
 
 libfuzzer_sys::fuzz_target!(init: write_seeds(), |input: &[u8]| {
@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(init: write_seeds(), |input: &[u8]| {
     _ = exercise::load_and_use(file, binary);
 });
 
-/// Puts the tests' samples where `cargo fuzz run load` looks for its corpus.
+/// Puts the tests' samples where `cargo fuzz run` looks for its corpus.
 fn write_seeds() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/load");
     std::fs::create_dir_all(&folder).expect("a writable corpus");

@@ -4,7 +4,7 @@
 //! A job's data is in cells that loom watches, so a missing ordering fails as a race. A lost wake-up
 //! leaves the caller spinning, which fails as too long an execution.
 
-#[path = "../../core/src/workers/pool.rs"]
+#[path = "../../../core/src/workers/pool.rs"]
 #[allow(dead_code)]
 mod pool;
 
