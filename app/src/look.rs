@@ -72,6 +72,10 @@ impl LookArgs {
         self.background == Some(Background::Transparent)
     }
 
+    pub fn is_multisampled(&self) -> bool {
+        self.msaa > 1
+    }
+
     pub fn load(&self) -> Result<Look> {
         Ok(Look { args: self.clone(), environment: environment(self.environment.as_deref())? })
     }

@@ -69,6 +69,8 @@ pub(crate) const FORMATS: Pairs<Format, vk::Format> = Pairs(&[
     (Format::Rgba8Srgb, vk::Format::R8G8B8A8_SRGB),
     (Format::Bgra8Unorm, vk::Format::B8G8R8A8_UNORM),
     (Format::Bgra8Srgb, vk::Format::B8G8R8A8_SRGB),
+    (Format::Rgb10a2Unorm, vk::Format::A2B10G10R10_UNORM_PACK32),
+    (Format::Bgr10a2Unorm, vk::Format::A2R10G10B10_UNORM_PACK32),
     (Format::R8Unorm, vk::Format::R8_UNORM),
     (Format::R32Float, vk::Format::R32_SFLOAT),
     (Format::R32Uint, vk::Format::R32_UINT),

@@ -1,4 +1,4 @@
-//! The loader, the instance and its validation layer.
+//! The instance and its validation layer.
 
 use crate::error::failure;
 use crate::{InitError, Validation, ValidationLog, VulkanConfig, Window};
@@ -131,13 +131,18 @@ impl Instance {
     pub(crate) fn create_surface(&self, window: &Window) -> DeviceResult<vk::SurfaceKHR> {
         let foreign = || DeviceError::Unsupported("this window system".to_owned());
         let (display, window) = window.raw_handles().map_err(|error| match error {
-            HandleError::Unavailable => DeviceError::SurfaceLost,
+            HandleError::Unavailable => DeviceError::NoWindowHandle,
             _ => foreign(),
         })?;
         let needed = ash_window::enumerate_required_extensions(display).map_err(|_| foreign())?;
         // SAFETY: ash-window returns pointers to static C strings.
         if !needed.iter().all(|&name| self.has(unsafe { CStr::from_ptr(name) })) {
             return Err(foreign());
+        }
+        #[cfg(target_os = "macos")]
+        if let raw_window_handle::RawWindowHandle::AppKit(window) = window {
+            // SAFETY: the Metal extension is enabled, and the caller keeps the view alive.
+            return unsafe { crate::metal::create_surface(&self.entry, &self.raw, window) };
         }
         // SAFETY: the window system's extension is enabled, and the caller keeps the handles valid.
         unsafe { ash_window::create_surface(&self.entry, &self.raw, display, window, None) }
@@ -175,9 +180,7 @@ impl Drop for Instance {
 }
 
 fn load() -> Result<ash::Entry, InitError> {
-    // SAFETY: the system's Vulkan loader is sound to load, and `Instance` keeps it while in use.
-    let entry = unsafe { ash::Entry::load() };
-    let entry = entry.map_err(|error| InitError::NoLoader(error.to_string()))?;
+    let entry = crate::loader::open().map_err(|error| InitError::NoLoader(error.to_string()))?;
     // SAFETY: the call has no requirement.
     match unsafe { entry.try_enumerate_instance_version() }.map_err(failure)? {
         Some(version) if version >= vk::API_VERSION_1_1 => Ok(entry),

@@ -33,7 +33,10 @@ mod instance;
 #[cfg(feature = "fault-injection")]
 #[doc(hidden)]
 pub mod interception;
+mod loader;
 mod memory;
+#[cfg(target_os = "macos")]
+mod metal;
 mod pinned_branches;
 mod pipelines;
 mod presentation;

@@ -83,9 +83,7 @@ impl Allocations {
             Memory::Shared => MemoryLocation::CpuToGpu,
             other => return Err(unsupported(other)),
         };
-        if desc.size > self.device.adapter.max_allocation {
-            return Err(DeviceError::OutOfMemory);
-        }
+        self.check_size(desc.label, desc.size)?;
         use vk::BufferUsageFlags as Usage;
         let mut info = vk::BufferCreateInfo::default().size(desc.size).usage(
             Usage::VERTEX_BUFFER
@@ -107,6 +105,7 @@ impl Allocations {
         device.name(*buffer, desc.label);
         // SAFETY: the buffer is live.
         let mut requirements = unsafe { device.raw.get_buffer_memory_requirements(*buffer) };
+        self.check_size(desc.label, requirements.size)?;
         requirements.alignment = requirements.alignment.max(BUFFER_ALIGNMENT);
         let request = AllocationCreateDesc {
             name: desc.label,
@@ -140,6 +139,7 @@ impl Allocations {
         // SAFETY: the image is live.
         unsafe { device.raw.get_image_memory_requirements2(&query, &mut chain) };
         let requirements = chain.memory_requirements;
+        self.check_size(desc.label, requirements.size)?;
         // Drivers allow few allocations, so textures share blocks whatever they would prefer.
         let alone = dedicated.requires_dedicated_allocation == vk::TRUE
             || (dedicated.prefers_dedicated_allocation == vk::TRUE && desc.usage.attachment);
@@ -160,15 +160,20 @@ impl Allocations {
         Ok(ImageHandle::wrap(ScopeGuard::into_inner(image)))
     }
 
+    fn check_size(&self, label: &'static str, size: u64) -> DeviceResult<()> {
+        let limit = self.device.adapter.max_allocation;
+        if size > limit {
+            return Err(DeviceError::AllocationTooLarge { label, size, limit });
+        }
+        Ok(())
+    }
+
     fn allocate(
         &mut self,
         owner: Resource,
         request: &AllocationCreateDesc<'_>,
         bind: impl FnOnce(vk::DeviceMemory, u64) -> ash::prelude::VkResult<()>,
     ) -> DeviceResult<()> {
-        if request.requirements.size > self.device.adapter.max_allocation {
-            return Err(DeviceError::OutOfMemory);
-        }
         let allocation = self.allocator.allocate(request).map_err(allocation_failure)?;
         // SAFETY: the memory is only bound, never freed or mapped behind the allocator's back.
         let bound = bind(unsafe { allocation.memory() }, allocation.offset());

@@ -100,6 +100,15 @@ impl Presenter {
 
     pub(crate) fn create_swapchain(&mut self, desc: &SwapchainDesc) -> DeviceResult<Swapchain> {
         let surface = self.surfaces.get(&desc.surface).ok_or(DeviceError::SurfaceLost)?;
+        // It sends X11 every image as 24 bits deep, and ignores the refusal.
+        if self.device.adapter.is_old_lavapipe
+            && desc.format == Format::Bgr10a2Unorm
+            && desc.replaces.is_none()
+        {
+            log::warn!(
+                "if the window stays black, update Mesa: older lavapipe shows nothing on a 30-bit screen"
+            );
+        }
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
             .min_image_count(desc.min_images)

@@ -13,8 +13,10 @@ use crate::look::{self, Look};
 use crate::stage::Stage;
 use crate::timings::Timings;
 use crate::warning::Warning;
-use anyhow::Result;
-use fire_core::{DeviceError, DrawList, DrawListArena, Error, Picture, RendererConfig, View};
+use anyhow::{Result, anyhow};
+use fire_core::{
+    DeviceError, DrawList, DrawListArena, Error, Extent, Picture, RendererConfig, View,
+};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
@@ -117,7 +119,7 @@ impl Run<'_> {
                 self.gpu.check_validation()?;
                 is_lost = matches!(picture, Err(Error::Device(DeviceError::DeviceLost)));
                 let sent = |picture| _ = to_disk.send(Drawn { job: job.clone(), frame, picture });
-                job.note(picture.map(sent).map_err(Into::into));
+                job.note(picture.map(sent).map_err(|error| self.explain(error)));
             }
             self.release(job);
             device = if is_lost {
@@ -145,6 +147,21 @@ impl Run<'_> {
             renderer.draw_frame(target, draws, view)?;
             renderer.read_pixels(target)
         })
+    }
+
+    /// Adds the way round a limit of the device, in terms of the flags.
+    fn explain(&self, error: Error) -> anyhow::Error {
+        let Error::Device(DeviceError::AllocationTooLarge { size, limit, .. }) = error else {
+            return error.into();
+        };
+        let Extent { width, height } = self.args.extent();
+        let or_fewer = if self.args.look.is_multisampled() { "--msaa 1, or " } else { "" };
+        anyhow!(
+            "a picture of {width}x{height} needs {} MiB in one piece, above this device's limit of \
+             {} MiB for one allocation; use {or_fewer}a smaller --size",
+            size.div_ceil(1 << 20),
+            limit >> 20
+        )
     }
 
     fn write(&self, Drawn { job, frame, picture }: Drawn) {

@@ -185,9 +185,12 @@ impl Viewer {
                 Ok(times.open || document.is_moving())
             }
             // Another size, setting or file may well work.
-            Err(error @ (Error::InvalidInput(_) | Error::Device(DeviceError::OutOfMemory)))
-                if self.frames_left.is_none() =>
-            {
+            Err(
+                error @ (Error::InvalidInput(_)
+                | Error::Device(
+                    DeviceError::OutOfMemory | DeviceError::AllocationTooLarge { .. },
+                )),
+            ) if self.frames_left.is_none() => {
                 let message = Some(format!("cannot draw the model: {error}"));
                 Ok(std::mem::replace(&mut self.notices.drawing_error, message).is_none())
             }

@@ -209,3 +209,14 @@ fn a_device_is_chosen_by_name_or_index_and_an_unknown_one_is_refused() {
 fn a_picture_past_the_devices_limit_is_refused() {
     Folder::new().run("render -o a.png --size 1000000x10").fails_naming(&["limit"]);
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_picture_too_large_for_one_allocation_names_that_limit_and_the_way_round() {
+    // At 4 samples, each takes over 4 GiB in one image.
+    for size in ["12000x12000", "16384x9000"] {
+        let ended = Folder::new().run(&format!("render -o a.png --size {size} --device llvmpipe"));
+        assert!(!ended.stderr.contains("out of memory"), "{ended:?}");
+        ended.fails_naming(&[size, "one allocation", "--msaa 1", "--size"]);
+    }
+}

@@ -21,6 +21,26 @@ pub enum DeviceError {
     /// The driver failed in another way.
     #[error("the driver failed: {0}")]
     Driver(String),
+    /// One image or buffer is larger than the device can allocate in one piece, however much memory
+    /// is free. The device still works.
+    #[error(
+        "one image or buffer ({label}) takes {size} bytes, above this device's limit of {limit} \
+         for one allocation; use a smaller target or fewer samples"
+    )]
+    AllocationTooLarge {
+        /// What it is for.
+        label: &'static str,
+        /// In bytes.
+        size: u64,
+        /// The most bytes in one allocation.
+        limit: u64,
+    },
+    /// The window gave no handle. On Windows and macOS, winit gives one only on the main thread.
+    #[error(
+        "the window gives no handle on this thread; create the backend and the window's target on \
+         the main thread, and move the renderer to another afterwards"
+    )]
+    NoWindowHandle,
 }
 
 /// What kind of processor a device is.

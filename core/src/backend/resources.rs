@@ -51,6 +51,8 @@ pub enum Format {
     Astc4x4Srgb,
     Etc2Unorm,
     Etc2Srgb,
+    Rgb10a2Unorm,
+    Bgr10a2Unorm,
 }
 
 impl Format {
@@ -72,6 +74,7 @@ impl Format {
             R8Unorm => (1, 1),
             Depth16 => (1, 2),
             Rgba8Unorm | Rgba8Srgb | Bgra8Unorm | Bgra8Srgb => (1, 4),
+            Rgb10a2Unorm | Bgr10a2Unorm => (1, 4),
             R32Float | R32Uint | Rg16Float | Depth32Float => (1, 4),
             Rgba16Float => (1, 8),
             Bc7Unorm | Bc7Srgb | Astc4x4Unorm | Astc4x4Srgb | Etc2Unorm | Etc2Srgb => (4, 16),

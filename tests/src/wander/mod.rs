@@ -218,7 +218,9 @@ impl<B: Backend> Wanderer<B> {
                 }
                 Err(Error::InvalidInput(error)) => self.contents.correct(content, &error),
                 // A surface that takes its size from the caller was given the largest square.
-                Err(Error::Device(DeviceError::OutOfMemory)) if self.huge_windows.contains(&id) => {
+                Err(Error::Device(
+                    DeviceError::OutOfMemory | DeviceError::AllocationTooLarge { .. },
+                )) if self.huge_windows.contains(&id) => {
                     self.huge_windows.retain(|window| *window != id);
                     self.renderer.resize(id, Extent::new(19, 19)).unwrap();
                 }

@@ -1,10 +1,13 @@
 //! Presenting to a real window, with present fences where the driver has them, and without.
 
 use crate::desktop::{extent_of, open_window};
-use fire_backend_vulkan::VulkanConfig;
+use fire_backend_vulkan::{InitError, Vulkan, VulkanConfig};
 use fire_core::*;
 use fire_tests::device::*;
 use std::sync::Arc;
+use winit::raw_window_handle::{
+    DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, WindowHandle,
+};
 use winit::window::Window;
 
 /// More than any swapchain has images, so that every semaphore and fence is used again.
@@ -66,4 +69,36 @@ fn a_window_outlasts_dropped_frames_and_new_swapchains_with_and_without_present_
         });
         assert_eq!(Arc::strong_count(&window), 1);
     }
+}
+
+/// What a winit window is off the main thread on Windows and macOS.
+struct OffMainThread;
+
+impl HasDisplayHandle for OffMainThread {
+    fn display_handle(&self) -> Result<DisplayHandle<'_>, HandleError> {
+        Ok(DisplayHandle::windows())
+    }
+}
+
+impl HasWindowHandle for OffMainThread {
+    fn window_handle(&self) -> Result<WindowHandle<'_>, HandleError> {
+        Err(HandleError::Unavailable)
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_window_that_gives_no_handle_on_this_thread_is_not_called_lost() {
+    validated(|config| {
+        let (window, extent) = (Arc::new(OffMainThread), Extent::new(8, 8));
+        let mut rig = Rig::new(config, RendererConfig::default());
+        let target = rig.renderer.create_window_target(window.clone(), extent, PresentMode::Fifo);
+        assert!(matches!(target, Err(Error::Device(DeviceError::NoWindowHandle))), "{target:?}");
+
+        let mut config = config.clone();
+        config.window = Some(window.into());
+        let error = Vulkan::with_config(&config).unwrap_err();
+        assert_eq!(error, InitError::Device(DeviceError::NoWindowHandle));
+        assert!(error.to_string().contains("main thread"), "{error}");
+    });
 }

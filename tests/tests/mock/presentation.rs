@@ -26,7 +26,9 @@ fn an_srgb_format_is_preferred_and_a_linear_one_is_encoded_for() {
     use Format::*;
     for (offered, chosen, clear) in [
         (&[Bgra8Unorm, Rgba8Srgb, Rgba16Float][..], Rgba8Srgb, 0.2158),
-        (&[Rgba16Float, Rgba8Unorm], Rgba8Unorm, 128.0 / 255.0),
+        (&[Rgba16Float, Bgr10a2Unorm, Rgba8Unorm], Rgba8Unorm, 128.0 / 255.0),
+        (&[Bgr10a2Unorm], Bgr10a2Unorm, 128.0 / 255.0),
+        (&[Rgba16Float, Rgb10a2Unorm], Rgb10a2Unorm, 128.0 / 255.0),
     ] {
         let mut rig = Rig::triangle();
         rig.window.set_formats(offered);

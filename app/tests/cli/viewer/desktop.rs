@@ -18,17 +18,22 @@ pub struct Desktop {
     pub display: String,
     _processes: Vec<Process>,
     screen_folder: TempDir,
+    channel_bits: u32,
     pub folder: Folder,
 }
 
 impl Desktop {
     pub fn start() -> Self {
+        Self::with_channel_bits(8)
+    }
+
+    pub fn with_channel_bits(channel_bits: u32) -> Self {
         let folder = Folder::new();
         // In memory, since the server writes its screen out whenever that changes.
         let screen_folder = TempDir::new_in("/dev/shm").unwrap();
         let mut server = Command::new("Xvfb");
         server.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0"]);
-        server.arg(format!("{SCREEN_WIDTH}x{SCREEN_HEIGHT}x24"));
+        server.arg(format!("{SCREEN_WIDTH}x{SCREEN_HEIGHT}x{}", 3 * channel_bits));
         server.arg("-fbdir").arg(screen_folder.path());
         let mut server = spawn(server.stdout(Stdio::piped()));
         let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next();
@@ -42,7 +47,7 @@ impl Desktop {
         }
         let manager = spawn(manager.env("DISPLAY", &display));
         wait_for("the window manager", || folder.path("ready").exists().then_some(()));
-        Self { display, _processes: vec![manager, server], screen_folder, folder }
+        Self { display, _processes: vec![manager, server], screen_folder, channel_bits, folder }
     }
 
     pub fn open_viewer(&self, arguments: &str) -> Viewer<'_> {
@@ -71,7 +76,15 @@ impl Desktop {
     /// Blue, green, red and an unused byte for each pixel. They follow the screen file's header.
     fn screen(&self) -> Vec<u8> {
         let mut file = fs::read(self.screen_folder.path().join("Xvfb_screen0")).unwrap();
-        file.split_off(file.len() - 4 * SCREEN_WIDTH * SCREEN_HEIGHT)
+        let mut pixels = file.split_off(file.len() - 4 * SCREEN_WIDTH * SCREEN_HEIGHT);
+        if self.channel_bits == 10 {
+            for pixel in pixels.as_chunks_mut().0 {
+                let packed = u32::from_le_bytes(*pixel);
+                *pixel =
+                    [0, 10, 20, 30].map(|at| (((packed >> at & 1023) * 255 + 511) / 1023) as u8);
+            }
+        }
+        pixels
     }
 
     /// The box around all pixels of this colour.

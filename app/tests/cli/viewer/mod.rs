@@ -209,3 +209,20 @@ fn a_dropped_model_or_environment_is_opened_and_anything_else_is_an_error() {
     desktop.wait_for_color(GREEN);
     viewer.leaves_on("Escape");
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_viewer_opens_on_a_30_bit_screen_with_the_same_colours() {
+    let desktop = Desktop::with_channel_bits(10);
+    write_cubes(&desktop.folder, "a.glb", &[RED, BLUE]);
+    let line = format!("a.glb {PLAIN} --validation sync");
+    let screen = [("DISPLAY", desktop.display.as_str()), ("WAYLAND_DISPLAY", "")];
+    let ended = desktop.folder.run_with(&format!("{line} --frames 3"), &screen).exits(0);
+    // Such a driver takes the frames and shows none. CI runs this on a newer one too.
+    if ended.stderr.contains("older lavapipe") {
+        return assert!(desktop.folder.run("devices").output().contains("Vulkan 1.3"));
+    }
+    let viewer = desktop.open_viewer(&line);
+    assert!(desktop.wait_for_color(RED).left < desktop.wait_for_color(BLUE).left);
+    viewer.leaves_on("Escape");
+}

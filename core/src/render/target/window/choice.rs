@@ -2,9 +2,16 @@
 
 use crate::backend::*;
 
-/// Best first. Shaders encode sRGB themselves for the last two.
-const FORMATS: [Format; 4] =
-    [Format::Bgra8Srgb, Format::Rgba8Srgb, Format::Bgra8Unorm, Format::Rgba8Unorm];
+/// Best first. Shaders encode sRGB themselves for all but the first two. A 30-bit X11 screen offers
+/// only one of the last two.
+const FORMATS: [Format; 6] = [
+    Format::Bgra8Srgb,
+    Format::Rgba8Srgb,
+    Format::Bgra8Unorm,
+    Format::Rgba8Unorm,
+    Format::Bgr10a2Unorm,
+    Format::Rgb10a2Unorm,
+];
 
 /// `None` while the surface has no size.
 pub(super) fn swapchain(
@@ -22,8 +29,8 @@ pub(super) fn swapchain(
         return Ok(None);
     }
     let format = FORMATS.into_iter().find(|format| support.formats.contains(format));
-    let format =
-        format.ok_or_else(|| DeviceError::Unsupported("8-bit sRGB in this window".into()))?;
+    let format = format
+        .ok_or_else(|| DeviceError::Unsupported("sRGB of 8 or 10 bits in this window".into()))?;
     // Mailbox can stand in for Immediate, but not the reverse: that would tear unasked.
     let fallback = if mode == PresentMode::Immediate { PresentMode::Mailbox } else { mode };
     let offered = [mode, fallback].into_iter().find(|mode| support.present_modes.contains(mode));
