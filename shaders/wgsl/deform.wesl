@@ -11,6 +11,9 @@ const TANGENTS = 2u;
 const COLORS = 3u;
 const FIRST_UV_SET = 4u;
 
+// The first word of a joint that was removed from the scene.
+const REMOVED = 0xffffffffu;
+
 // One vertex of one deformed drawable.
 struct Pose {
     slot: u32,
@@ -19,7 +22,8 @@ struct Pose {
     table: u32,
     row_length: u32,
     targets: u32,
-    target_count: u32,
+    // How many dense targets are in use.
+    dense_count: u32,
     influences: u32,
     joint_sets: u32,
     palette: u32,
@@ -34,14 +38,30 @@ fn pose_of(start: u32, vertex_index: u32) -> Pose {
 // What the morph targets add to the attribute in `column`, which has `size` numbers.
 fn morph(pose: Pose, column: u32, size: u32) -> vec4f {
     var sum = vec4f();
-    for (var i = 0u; i < pose.target_count && column < pose.row_length; i++) {
-        let weighted = poses[pose.targets + i];
-        let deltas = page[weighted.x + column];
+    // The entries of the sparse targets that move this vertex.
+    var entries = vec2u();
+    let index = page[pose.table];
+    if index != 0u {
+        let at = pose.table + index + pose.vertex;
+        entries = pose.table + vec2u(page[at], page[at + 1u]);
+    }
+    let count = pose.dense_count + (entries.y - entries.x) / 2u;
+    for (var i = 0u; i < count && column < pose.row_length; i++) {
+        var row: u32;
+        var element = pose.vertex;
+        if i < pose.dense_count {
+            row = poses[pose.targets + i].x;
+        } else {
+            let entry = entries.x + 2u * (i - pose.dense_count);
+            row = page[entry];
+            element = page[entry + 1u];
+        }
+        let deltas = page[pose.table + 1u + row * pose.row_length + column];
         if deltas != 0u {
-            let at = pose.table + deltas + pose.vertex * size;
+            let at = pose.table + deltas + element * size;
             let last = at + size - 1u;
             let delta = vec4u(page[at], page[at + 1u], page[min(at + 2u, last)], page[last]);
-            sum += bitcast<f32>(weighted.y) * bitcast<vec4f>(delta);
+            sum += bitcast<f32>(poses[pose.targets + row].y) * bitcast<vec4f>(delta);
         }
     }
     return sum;
@@ -57,11 +77,15 @@ fn posed_world(pose: Pose) -> mat3x4f {
         if weight > 0.0 {
             let joint = (page[at + i % 4u / 2u] >> (16u * (i % 2u))) & 0xffffu;
             let rows = pose.palette + 3u * joint;
-            sum += weight * mat3x4f(
-                bitcast<vec4f>(poses[rows]),
-                bitcast<vec4f>(poses[rows + 1u]),
-                bitcast<vec4f>(poses[rows + 2u]),
-            );
+            if poses[rows].x == REMOVED {
+                sum += weight * worlds[pose.slot];
+            } else {
+                sum += weight * mat3x4f(
+                    bitcast<vec4f>(poses[rows]),
+                    bitcast<vec4f>(poses[rows + 1u]),
+                    bitcast<vec4f>(poses[rows + 2u]),
+                );
+            }
             total += weight;
         }
     }

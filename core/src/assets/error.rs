@@ -51,6 +51,9 @@ pub enum AssetError {
     /// The named field holds a NaN or an infinity.
     #[error("{0} holds a value that is not finite")]
     NotFinite(&'static str),
+    /// A sparse morph target lists its vertices out of order, or one of them twice.
+    #[error("the vertices of a sparse morph target must be strictly rising")]
+    UnorderedMorphVertices,
     /// A joint weight is below zero.
     #[error("joint weights must not be negative")]
     NegativeWeight,

@@ -1,6 +1,7 @@
 use super::AssetError;
 use crate::Bounds;
 use glam::{Vec2, Vec3, Vec4};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
 /// What a mesh's corners make.
@@ -41,6 +42,9 @@ pub struct JointSet {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct MorphTarget {
+    /// For a sparse target, the vertices that it moves, rising. The other fields then have one
+    /// value for each of these. When empty, they have one for each vertex of the mesh.
+    pub vertices: Vec<u32>,
     /// Added to the positions.
     pub positions: Vec<Vec3>,
     /// Added to the normals.
@@ -51,6 +55,39 @@ pub struct MorphTarget {
     pub colors: Vec<Vec4>,
     /// Added to the UV set with the same index.
     pub uv_sets: Vec<Vec<Vec2>>,
+}
+
+impl MorphTarget {
+    /// Where the fields hold the values of `vertex`, or `None` if a sparse target leaves it alone.
+    pub fn index_of(&self, vertex: usize) -> Option<usize> {
+        if self.vertices.is_empty() {
+            return Some(vertex);
+        }
+        self.vertices.binary_search(&vertex.try_into().ok()?).ok()
+    }
+
+    /// The bytes in its fields.
+    pub(crate) fn byte_length(&self) -> usize {
+        let uvs: usize = self.uv_sets.iter().map(Vec::len).sum();
+        let vectors = self.positions.len() + self.normals.len() + self.tangents.len();
+        4 * self.vertices.len() + 12 * vectors + 16 * self.colors.len() + 8 * uvs
+    }
+
+    fn validate(&self, vertices: usize) -> Result<(), AssetError> {
+        if !self.vertices.is_sorted_by(|a, b| a < b) {
+            return Err(AssetError::UnorderedMorphVertices);
+        }
+        let length = match self.vertices.last() {
+            None => vertices,
+            Some(&index) if (index as usize) < vertices => self.vertices.len(),
+            Some(&index) => return Err(AssetError::IndexOutOfRange { index, vertices }),
+        };
+        check_optional("morph positions", &self.positions, length)?;
+        check_optional("morph normals", &self.normals, length)?;
+        check_optional("morph tangents", &self.tangents, length)?;
+        check_optional("morph colors", &self.colors, length)?;
+        self.uv_sets.iter().try_for_each(|uvs| check_optional("morph uv_sets", uvs, length))
+    }
 }
 
 /// The makings of a [`Mesh`]. Each attribute has one value per position, or is empty.
@@ -126,16 +163,7 @@ impl MeshData {
                 return Err(AssetError::NegativeWeight);
             }
         }
-        for target in &self.morph_targets {
-            check_optional("morph positions", &target.positions, vertices)?;
-            check_optional("morph normals", &target.normals, vertices)?;
-            check_optional("morph tangents", &target.tangents, vertices)?;
-            check_optional("morph colors", &target.colors, vertices)?;
-            for uvs in &target.uv_sets {
-                check_optional("morph uv_sets", uvs, vertices)?;
-            }
-        }
-        Ok(())
+        self.morph_targets.iter().try_for_each(|target| target.validate(vertices))
     }
 
     fn unweighted_bounds(&self) -> Bounds {
@@ -145,19 +173,20 @@ impl MeshData {
         Bounds::of_points((0..vertices).filter(unweighted).map(|vertex| self.positions[vertex]))
     }
 
-    fn joint_bounds(&self) -> Vec<Bounds> {
-        let mut bounds = Vec::new();
+    fn joint_bounds(&self) -> Vec<(u16, Bounds)> {
+        let mut bounds = FxHashMap::default();
         for set in &self.joint_sets {
             for ((joints, weights), &min) in
                 set.joints.iter().zip(&set.weights).zip(&self.positions)
             {
                 for (&joint, _) in joints.iter().zip(weights.to_array()).filter(|(_, w)| *w > 0.0) {
-                    let joint = usize::from(joint);
-                    bounds.resize(bounds.len().max(joint + 1), Bounds::EMPTY);
-                    bounds[joint] = bounds[joint].union(Bounds { min, max: min });
+                    let reach = bounds.entry(joint).or_insert(Bounds::EMPTY);
+                    *reach = reach.union(Bounds { min, max: min });
                 }
             }
         }
+        let mut bounds = Vec::from_iter(bounds);
+        bounds.sort_unstable_by_key(|(joint, _)| *joint);
         bounds
     }
 }
@@ -206,7 +235,9 @@ struct Validated {
     data: MeshData,
     shape: MeshShape,
     bounds: Bounds,
-    joint_bounds: Vec<Bounds>,
+    joint_bounds: Vec<(u16, Bounds)>,
+    /// For each morph target, whether it is sparse.
+    sparse_targets: Vec<bool>,
     unweighted_bounds: Bounds,
     morph_reach: Vec<Vec3>,
 }
@@ -225,6 +256,7 @@ impl Mesh {
             bounds: Bounds::of_points(data.positions.iter().copied()),
             joint_bounds: data.joint_bounds(),
             unweighted_bounds: data.unweighted_bounds(),
+            sparse_targets: data.morph_targets.iter().map(|it| !it.vertices.is_empty()).collect(),
             morph_reach: data.morph_targets.iter().map(reach).collect(),
             shape: MeshShape {
                 topology: data.topology,
@@ -248,6 +280,7 @@ impl Mesh {
             data: MeshData { topology: self.0.data.topology, ..MeshData::default() },
             joint_bounds: self.0.joint_bounds.clone(),
             morph_reach: self.0.morph_reach.clone(),
+            sparse_targets: self.0.sparse_targets.clone(),
             ..*self.0
         }))
     }
@@ -268,11 +301,16 @@ impl Mesh {
 
     /// How many joints a skin needs to pose this mesh: 0 if it has no influences.
     pub fn joint_count(&self) -> usize {
-        self.0.joint_bounds.len()
+        self.0.joint_bounds.last().map_or(0, |(joint, _)| usize::from(*joint) + 1)
     }
 
-    /// For each joint, the box around the vertices that it moves.
-    pub(crate) fn joint_bounds(&self) -> &[Bounds] {
+    pub(crate) fn is_sparse_target(&self, target: usize) -> bool {
+        self.0.sparse_targets[target]
+    }
+
+    /// Each joint that moves vertices, rising, with the box around those. A part of a large
+    /// skeleton has few.
+    pub(crate) fn joint_bounds(&self) -> &[(u16, Bounds)] {
         &self.0.joint_bounds
     }
 

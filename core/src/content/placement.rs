@@ -245,11 +245,15 @@ impl Builder<'_> {
         let data = &*self.model.0;
         let placed = data.nodes.iter().zip(&self.nodes);
         let skinned: Vec<_> = placed.filter_map(|(source, node)| source.skin.zip(*node)).collect();
-        for (skin, node) in skinned {
-            let skin = &data.skins[skin as usize];
-            let joints = skin.joints.iter().map(|&joint| self.joint(joint));
-            let skin = Skin::new(joints.collect::<Result<_, _>>()?, skin.inverse_binds.clone())?;
-            self.scene.set_skin(node, Some(skin))?;
+        let mut shared: Vec<Option<Skin>> = vec![None; data.skins.len()];
+        for (index, node) in skinned {
+            let (source, skin) = (&data.skins[index as usize], &mut shared[index as usize]);
+            if skin.is_none() {
+                let joints = source.joints.iter().map(|&joint| self.joint(joint));
+                let joints = joints.collect::<Result<_, _>>()?;
+                *skin = Some(Skin::new(joints, source.inverse_binds.clone())?);
+            }
+            self.scene.put_skin(node.0.index, skin.clone());
         }
         Ok(())
     }

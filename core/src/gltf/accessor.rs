@@ -2,12 +2,15 @@
 
 use super::buffer::{View, range};
 use super::codes::{ComponentType, Shape};
-use super::context::{Context, within};
+use super::context::{Context, allocate, within};
 use super::document::Document;
 use super::error::fault;
 use super::json::Json;
 use super::{LoadErrorKind, Result};
 use std::borrow::Cow;
+
+/// The largest element, for an accessor without a view.
+static ZEROS: [u8; 64] = [0; 64];
 
 /// How one element is stored.
 #[derive(Clone, Copy)]
@@ -65,8 +68,10 @@ pub(super) fn read_all<'a>(
     let accessors =
         document.accessors.read(context, |_, json| read(json, document, views, context))?;
     // Refuses a file that cannot fit before any of it is decoded.
-    let floats =
-        accessors.iter().map(|accessor| (accessor.count() * accessor.format().width) as u64);
+    let floats = accessors.iter().map(|accessor| {
+        let stored = accessor.sparse.as_ref().map_or(accessor.count(), |(rows, _)| rows.count);
+        (stored * accessor.format().width) as u64
+    });
     let bytes = floats.fold(0, u64::saturating_add).saturating_mul(4);
     within(bytes, context.limits.decoded_bytes, "decoded bytes").map_err(|e| e.at("/accessors"))?;
     Ok(accessors)
@@ -103,7 +108,7 @@ fn read<'a>(
     };
     let (bytes, stride) = match json.member("bufferView") {
         Some(_) => locate(json, count, size, true)?,
-        None => (&[0; 64][..], 0),
+        None => (&ZEROS[..], 0),
     };
     let sparse = json.object("sparse")?.map(|sparse| {
         let changed: usize = sparse.required("count")?;
@@ -120,7 +125,7 @@ fn read<'a>(
         }
         let (bytes, stride) = locate(&indices, changed, component.size(), false)?;
         let rows = Elements { bytes: bytes.into(), stride, count: changed, format };
-        if let Some(row) = rows.integers(context)?.into_iter().find(|&row| row as usize >= count) {
+        if let Some(row) = rows.unsigned().find(|&row| row as usize >= count) {
             let message = format_args!("index {row} is out of range for {count} elements");
             return Err(indices.error(LoadErrorKind::OutOfRange, message));
         }
@@ -144,6 +149,37 @@ impl<'a> Accessor<'a> {
         self.dense.stride == 0 && self.sparse.is_none()
     }
 
+    /// The elements before their sparse changes, which costs nothing.
+    pub(super) fn base(&self) -> Elements<'a> {
+        self.dense.clone()
+    }
+
+    /// For a sparse accessor, every row that may not be zero, in no order and perhaps twice.
+    pub(super) fn sparse_rows(&self) -> Option<impl Iterator<Item = u32>> {
+        let (Self { dense, size, .. }, (rows, _)) = (self, self.sparse.as_ref()?);
+        let stored = 0..if dense.stride == 0 { 0 } else { dense.count };
+        let is_set = |&row: &usize| dense.bytes[row * dense.stride..][..*size] != ZEROS[..*size];
+        Some(rows.unsigned().chain(stored.filter(is_set).map(|row| row as u32)))
+    }
+
+    /// Only the elements in `picked`, which must rise, with their sparse changes applied.
+    pub(super) fn pick(&self, picked: &[u32]) -> Result<Elements<'a>> {
+        let Self { dense, size, .. } = self;
+        let mut bytes = allocate(picked.len() * size)?;
+        for &row in picked {
+            bytes.extend_from_slice(&dense.bytes[row as usize * dense.stride..][..*size]);
+        }
+        if let Some((rows, values)) = &self.sparse {
+            for (row, value) in rows.unsigned().zip(values.chunks_exact(*size)) {
+                if let Ok(index) = picked.binary_search(&row) {
+                    bytes[index * size..][..*size].copy_from_slice(value);
+                }
+            }
+        }
+        let (stride, count) = (*size, picked.len());
+        Ok(Elements { bytes: bytes.into(), stride, count, format: dense.format })
+    }
+
     /// The elements with their sparse changes applied.
     pub(super) fn elements(&self, context: &Context<'_>) -> Result<Elements<'a>> {
         let (Self { dense, size, .. }, Some((rows, values))) = (self, &self.sparse) else {
@@ -153,7 +189,7 @@ impl<'a> Accessor<'a> {
         for row in 0..dense.count {
             bytes.extend_from_slice(&dense.bytes[row * dense.stride..][..*size]);
         }
-        for (row, value) in rows.integers(context)?.into_iter().zip(values.chunks_exact(*size)) {
+        for (row, value) in rows.unsigned().zip(values.chunks_exact(*size)) {
             bytes[row as usize * size..][..*size].copy_from_slice(value);
         }
         Ok(Elements {
@@ -245,6 +281,15 @@ impl Elements<'_> {
             }
             _ => Err(fault(LoadErrorKind::Schema, "indices must be unsigned integer scalars")),
         }
+    }
+
+    /// The values of unsigned scalars, one at a time.
+    fn unsigned(&self) -> impl Iterator<Item = u32> {
+        (0..self.count).map(|row| match self.format.component {
+            ComponentType::U8 => self.bytes[row * self.stride].into(),
+            ComponentType::U16 => u16::from_le_bytes(self.components(row)[0]).into(),
+            _ => u32::from_le_bytes(self.components(row)[0]),
+        })
     }
 
     #[inline]

@@ -12,8 +12,7 @@ use super::{LoadError, LoadErrorKind, Result};
 use super::{accessor, animation, container, geometry, hierarchy, material, mesh, node, role};
 use crate::content::{ModelData, Primitive};
 use crate::{
-    Drawable, ItemKind, Label, Material, MaterialId, Mesh, Model, NodeId, RenderAssets,
-    TextureBinding,
+    Drawable, ItemKind, Label, Material, MaterialId, Mesh, Model, RenderAssets, TextureBinding,
 };
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -98,15 +97,14 @@ pub(super) fn model(bytes: &[u8], resolver: &Resolver<'_>, context: &Context<'_>
     Ok(Model(Arc::new(model)))
 }
 
-/// A small file can multiply nodes by primitives, joints or weights, all of which a scene holds.
+/// A small file can multiply nodes by primitives or weights, all of which a scene holds.
 fn check_placed_size(model: &ModelData, meshes: &[MeshPlan], context: &Context<'_>) -> Result<()> {
     let (mut drawables, mut bytes) = (0usize, 0usize);
     for node in &model.nodes {
         let Some(mesh) = node.mesh.map(|mesh| &meshes[mesh as usize]) else { continue };
-        let joints = node.skin.map_or(0, |skin| model.skins[skin as usize].joints.len());
         let weights = node.morph_weights.as_ref().map_or(0, |all| all.len()).max(mesh.target_count);
         drawables = drawables.saturating_add(mesh.primitives.len());
-        bytes = bytes.saturating_add(joints * size_of::<NodeId>() + weights * size_of::<f32>());
+        bytes = bytes.saturating_add(weights * size_of::<f32>());
     }
     context.admit_items(drawables)?;
     context.spend(bytes, 1)

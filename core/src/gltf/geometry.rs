@@ -72,13 +72,13 @@ impl<'a> Decoder<'a> {
         for target in &plan.targets {
             let present =
                 target.0.iter().filter(|(_, index)| !self.accessors[*index].is_all_zero());
-            let columns = self.columns(&Attributes(present.copied().collect()))?;
-            data.morph_targets.push(self.read_target(self.usable(columns, vertices, true)?, rows)?);
+            let present = Attributes(present.copied().collect());
+            data.morph_targets.push(self.read_target(&present, vertices, rows)?);
         }
         repair::vertices(&mut data, |message| self.warn(WarningKind::Repaired, message))?;
         self.meet_needs(&mut data)?;
         let mesh = Mesh::new(data).map_err(|error| fault(LoadErrorKind::InvalidData, error))?;
-        context.spend(mesh.joint_count(), size_of::<Bounds>())?;
+        context.spend(mesh.joint_bounds().len(), size_of::<(u16, Bounds)>())?;
         Ok(Some(mesh))
     }
 
@@ -228,9 +228,44 @@ impl<'a> Decoder<'a> {
         Ok(())
     }
 
-    fn read_target(&self, columns: Columns<'_>, rows: Rows<'_>) -> Result<MorphTarget> {
-        let mut target = MorphTarget::default();
-        for (semantic, from) in columns {
+    /// The rows that a target moves, rising, and the mesh's vertices that they are. `None` unless
+    /// its accessors are all sparse and leave at least half of `rows` alone.
+    fn moved_rows(&self, target: &Attributes, rows: Rows<'_>) -> Option<(Vec<u32>, Vec<u32>)> {
+        let vertex = |row: u32| match rows {
+            Rows::First(count) => ((row as usize) < count).then_some(row),
+            Rows::Picked(rows) => rows.binary_search(&row).ok().map(|vertex| vertex as u32),
+        };
+        let mut moved = Vec::new();
+        for &(_, index) in &target.0 {
+            let rows = self.accessors[index].sparse_rows()?;
+            moved.extend(rows.filter_map(|row| Some((row, vertex(row)?))));
+        }
+        moved.sort_unstable();
+        moved.dedup();
+        (2 * moved.len() <= rows.len()).then(|| moved.into_iter().unzip())
+    }
+
+    fn read_target(
+        &self,
+        attributes: &Attributes,
+        vertices: usize,
+        rows: Rows<'_>,
+    ) -> Result<MorphTarget> {
+        let bases = attributes.0.iter().map(|&(name, index)| (name, self.accessors[index].base()));
+        let usable = self.usable(bases.collect(), vertices, true)?;
+        let (moved, vertices) = self.moved_rows(attributes, rows).unzip();
+        let mut target =
+            MorphTarget { vertices: vertices.unwrap_or_default(), ..Default::default() };
+        self.context.spend(target.vertices.len(), size_of::<u32>())?;
+        for &(semantic, index) in &attributes.0 {
+            if !usable.iter().any(|(name, _)| *name == semantic) {
+                continue;
+            }
+            let accessor = &self.accessors[index];
+            let (from, rows) = match &moved {
+                Some(moved) => (accessor.pick(moved)?, Rows::First(moved.len())),
+                None => (accessor.elements(self.context)?, rows),
+            };
             match semantic {
                 Semantic::Position => target.positions = self.read::<3, Vec3>(&from, rows)?,
                 Semantic::Normal => target.normals = self.read::<3, Vec3>(&from, rows)?,

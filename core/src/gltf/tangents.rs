@@ -130,6 +130,7 @@ fn copy_vertices(data: &mut MeshData, originals: &[usize], context: &Context<'_>
         }
         Ok(())
     }
+    let first_copy = data.positions.len() as u32;
     copy(&mut data.positions, originals, context)?;
     copy(&mut data.normals, originals, context)?;
     copy(&mut data.colors, originals, context)?;
@@ -139,6 +140,16 @@ fn copy_vertices(data: &mut MeshData, originals: &[usize], context: &Context<'_>
         copy(&mut set.weights, originals, context)?;
     }
     for target in &mut data.morph_targets {
+        let moved: Vec<usize>;
+        let mut originals = originals;
+        if !target.vertices.is_empty() {
+            let copies = (first_copy..).zip(originals);
+            let copies = copies.filter_map(|(copy, &from)| Some((copy, target.index_of(from)?)));
+            let vertices: Vec<u32>;
+            (vertices, moved) = copies.unzip();
+            target.vertices.extend(vertices);
+            originals = &moved;
+        }
         copy(&mut target.positions, originals, context)?;
         copy(&mut target.normals, originals, context)?;
         copy(&mut target.colors, originals, context)?;

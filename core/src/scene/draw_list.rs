@@ -111,10 +111,9 @@ impl<'a> DrawList<'a> {
         self.scene.worlds[slot as usize].to_affine()
     }
 
-    /// For each joint of the skin on `slot`, the matrix from mesh space to world space.
-    pub(crate) fn joint_matrices(&self, slot: u32, skin: &Skin) -> impl Iterator<Item = Affine3A> {
-        skin.joints().iter().zip(skin.inverse_binds()).map(move |(&joint, inverse_bind)| {
-            self.world_transform(joint).map_or_else(|_| self.world_at(slot), |w| w * *inverse_bind)
-        })
+    /// A joint's matrix from mesh space to world space, or `None` if it was removed.
+    #[inline]
+    pub(crate) fn joint_matrix(&self, skin: &Skin, joint: usize) -> Option<Affine3A> {
+        Some(self.world_transform(skin.joints()[joint]).ok()? * skin.inverse_binds()[joint])
     }
 }

@@ -175,13 +175,16 @@ impl Point<'_> {
         base: &[T],
         offsets: impl Fn(&MorphTarget) -> Option<&Vec<T>>,
     ) -> Option<T> {
-        let here = |values: &[T]| {
-            let [a, b, c] = self.corners.map(|corner| values.get(corner).copied());
-            Some(a? * self.shares.x + b? * self.shares.y + c? * self.shares.z)
+        let mix = |values: [Option<T>; 3]| {
+            let shares = values.into_iter().zip(self.shares.to_array());
+            shares.filter_map(|(value, share)| Some(value? * share)).reduce(T::add)
         };
         let targets = self.data.morph_targets.iter().zip(self.morph_weights);
-        let morphs = targets.filter_map(|(target, &weight)| Some(here(offsets(target)?)? * weight));
-        Some(morphs.fold(here(base)?, T::add))
+        let morphs = targets.filter_map(|(target, &weight)| {
+            let at = |corner| offsets(target)?.get(target.index_of(corner)?).copied();
+            Some(mix(self.corners.map(at))? * weight)
+        });
+        Some(morphs.fold(mix(self.corners.map(|corner| base.get(corner).copied()))?, T::add))
     }
 }
 

@@ -74,14 +74,17 @@ impl DrawList<'_> {
         else {
             return positions.map(|position| world.transform_point3(position)).collect();
         };
-        let matrices: Vec<Affine3A> = self.joint_matrices(slot, skin).map(from_origin).collect();
+        let matrices = mesh.joint_bounds().iter().map(|&(joint, _)| {
+            (joint, self.joint_matrix(skin, joint.into()).map_or(world, from_origin))
+        });
+        let matrices: FxHashMap<u16, Affine3A> = matrices.collect();
         let skinned = positions.enumerate().map(|(vertex, position)| {
             let influences = data
                 .joint_sets
                 .iter()
                 .flat_map(|set| set.joints[vertex].into_iter().zip(set.weights[vertex].to_array()));
             let moved = influences.filter(|(_, weight)| *weight > 0.0).map(|(joint, weight)| {
-                matrices[usize::from(joint)].transform_point3(position).extend(1.0) * weight
+                matrices[&joint].transform_point3(position).extend(1.0) * weight
             });
             match moved.sum::<Vec4>() {
                 sum if sum.w > 0.0 => sum.truncate() / sum.w,
@@ -95,8 +98,9 @@ impl DrawList<'_> {
 fn morphed(data: &MeshData, weights: &[f32]) -> Vec<Vec3> {
     let mut positions = data.positions.clone();
     for (target, &weight) in data.morph_targets.iter().zip(weights).filter(|(_, w)| **w != 0.0) {
-        for (position, offset) in positions.iter_mut().zip(&target.positions) {
-            *position += *offset * weight;
+        for (index, offset) in target.positions.iter().enumerate() {
+            let vertex = target.vertices.get(index).map_or(index, |&vertex| vertex as usize);
+            positions[vertex] += *offset * weight;
         }
     }
     positions

@@ -26,9 +26,12 @@ impl Drawable {
 }
 
 /// The joints that pose a node's meshes. The node's own transform then no longer moves them.
+///
+/// Cloning shares it. Give the parts of one skeleton clones of one skin, and its joint matrices are
+/// computed and stored once.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Skin {
-    joints: Vec<NodeId>,
+    joints: Arc<[NodeId]>,
     inverse_binds: Arc<[Affine3A]>,
 }
 
@@ -42,7 +45,7 @@ impl Skin {
         if joints.len() != inverse_binds.len() || !inverse_binds.iter().all(Affine3A::is_finite) {
             return Err(SceneError::InvalidSkin);
         }
-        Ok(Self { joints, inverse_binds })
+        Ok(Self { joints: joints.into(), inverse_binds })
     }
 
     /// The joints, in the order that meshes index them.
@@ -53,6 +56,11 @@ impl Skin {
     /// The inverse bind matrix of each joint.
     pub fn inverse_binds(&self) -> &[Affine3A] {
         &self.inverse_binds
+    }
+
+    /// The same for a skin and its clones, and for no other while they live.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.joints).addr()
     }
 }
 
@@ -142,13 +150,18 @@ impl Scene {
         for &joint in skin.iter().flat_map(Skin::joints) {
             self.slot(joint)?;
         }
+        self.put_skin(slot, skin);
+        Ok(())
+    }
+
+    /// [`Self::set_skin`] for joints that are known to be in the scene.
+    pub(crate) fn put_skin(&mut self, slot: u32, skin: Option<Skin>) {
         assign(&mut self.roles.skins, slot, skin);
         let mut next = Some(slot);
         while let Some(edited) = next {
             self.mark_edited(edited);
             next = self.next_part(slot, edited);
         }
-        Ok(())
     }
 
     /// The node's skin.

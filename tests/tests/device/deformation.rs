@@ -56,6 +56,16 @@ fn add_targets(mesh: &mut MeshData, rng: &mut Rng) {
     }
 }
 
+/// Two in three targets then move only some of the vertices.
+fn thin_out_targets(mesh: &mut MeshData, rng: &mut Rng) {
+    for (_, target) in mesh.morph_targets.iter_mut().enumerate().filter(|(at, _)| at % 3 != 1) {
+        let always = rng.u32(..GRID * GRID);
+        target.vertices = (0..GRID * GRID).filter(|&it| it == always || rng.bool()).collect();
+        target.positions.truncate(target.vertices.len());
+        target.colors.truncate(target.vertices.len());
+    }
+}
+
 /// A figure whose joints are bound far from where they end up, so a missing matrix shows.
 struct Figure {
     content: SceneContent,
@@ -90,16 +100,11 @@ impl Figure {
         let weights: Vec<_> = self.mesh.morph_targets.iter().map(|_| signed(rng)).collect();
         self.content.scene.set_morph_weights(self.node, &weights).unwrap();
         for (target, &weight) in self.mesh.morph_targets.iter().zip(&weights) {
-            rigid
-                .positions
-                .iter_mut()
-                .zip(&target.positions)
-                .for_each(|(at, by)| *at += by * weight);
-            rigid
-                .colors
-                .iter_mut()
-                .zip(&target.colors)
-                .for_each(|(color, by)| *color += by * weight);
+            for vertex in 0..rigid.positions.len() {
+                let Some(index) = target.index_of(vertex) else { continue };
+                rigid.positions[vertex] += target.positions[index] * weight;
+                rigid.colors[vertex] += target.colors.get(index).unwrap_or(&Vec4::ZERO) * weight;
+            }
         }
 
         let mut moves = Vec::new();
@@ -161,6 +166,39 @@ fn skinning_sums_twelve_influences_from_300_joints() {
 #[ignore = "needs a Vulkan device"]
 fn morphing_sums_24_targets_of_positions_and_colors() {
     assert_poses_match(add_targets);
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn sparse_targets_add_up_with_dense_ones_and_a_skin() {
+    assert_poses_match(|mesh, rng| {
+        add_targets(mesh, rng);
+        thin_out_targets(mesh, rng);
+        add_influences(mesh, rng);
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn parts_on_one_skin_follow_their_own_joints_or_their_own_nodes_once_those_are_gone() {
+    let mut content = SceneContent::new();
+    let joints = [(); 2].map(|()| content.scene.add_node(None, Transform::IDENTITY).unwrap());
+    let skin = Skin::new(joints.into(), [Affine3A::IDENTITY; 2]).unwrap();
+    for (joint, color, x) in [(0, RED, 0.0), (1, GREEN, 10.0), (1, WHITE, 20.0)] {
+        let mut mesh = if color == WHITE { rectangle(0..4, 4..8) } else { rectangle(0..4, 0..4) };
+        mesh.joint_sets = vec![JointSet { joints: vec![[joint; 4]; 4], weights: vec![Vec4::X; 4] }];
+        let node = place(&mut content, mesh, flat(color), 0.0);
+        content.scene.set_translation(node, Vec3::X * x).unwrap();
+        content.scene.set_skin(node, Some(skin.clone())).unwrap();
+    }
+    on_device(|rig| {
+        content.scene.set_translation(joints[1], Vec3::Y * 12.0).unwrap();
+        let apart = [(0..4, 0..4, RED), (0..4, 12..16, GREEN), (0..4, 16..20, WHITE)];
+        assert_rectangles(&rig.picture(&mut content), &apart);
+        content.scene.remove_node(joints[1]).unwrap();
+        let by_nodes = [(0..4, 0..4, RED), (10..14, 0..4, GREEN), (20..24, 4..8, WHITE)];
+        assert_rectangles(&rig.picture(&mut content), &by_nodes);
+    });
 }
 
 #[test]

@@ -95,6 +95,19 @@ impl Fixture {
         self.accessor(values.as_chunks::<1>().0)
     }
 
+    /// An accessor of `count` vectors without a view, all zero but for `changes`.
+    pub fn sparse(&mut self, count: usize, changes: &[(u32, [f32; 3])]) -> usize {
+        let (rows, values): (Vec<_>, Vec<_>) = changes.iter().copied().unzip();
+        let sparse = json!({
+            "count": changes.len(),
+            "indices": {"bufferView": self.view(bytemuck::cast_slice(&rows)), "componentType": 5125},
+            "values": {"bufferView": self.view(bytemuck::cast_slice(&values))},
+        });
+        let accessor =
+            json!({"componentType": 5126, "count": count, "type": "VEC3", "sparse": sparse});
+        self.push("accessors", accessor)
+    }
+
     pub fn attribute<T: Component, const N: usize>(
         &mut self,
         name: &str,

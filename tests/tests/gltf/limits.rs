@@ -96,12 +96,11 @@ fn multiplying_small_things_counts_against_the_limits() {
     let offsets = targets.accessor(&[[0u8; 3]; 30_000]);
     targets.primitive()["targets"] = vec![json!({"POSITION": offsets}); 200].into();
 
-    let mut joints = samples::skinned();
-    joints
-        .set("/skins/0", json!({"joints": vec![0; 2000]}))
-        .set("/nodes", vec![json!({"mesh": 0, "skin": 0}); 200].into());
+    let mut weights = Fixture::triangle();
+    weights.primitive()["targets"] = vec![json!({}); 2000].into();
+    weights.set("/nodes", vec![json!({"mesh": 0}); 400].into());
 
-    for file in [primitives, targets, joints] {
+    for file in [primitives, targets, weights] {
         assert_refused_within(&file, limits, 3 << 20);
     }
 }

@@ -8,6 +8,7 @@ mod drawing;
 mod exercise;
 mod faults;
 mod fixture;
+mod growth;
 mod images;
 mod limits;
 mod materials;

@@ -134,6 +134,8 @@ fn generated_tangents_follow_the_normal_textures_uvs_and_split_on_a_mirror() {
     // Only the variant's material has a normal texture.
     file.set("/materials/1/normalTexture", json!({"index": 0, "texCoord": 1}));
     file.morph_target(&[[0.0; 3], [1.0; 3], [2.0; 3], [3.0; 3]]);
+    let sparse = file.sparse(4, &[(2, [7.0; 3])]);
+    file.set("/meshes/0/primitives/0/targets/1", json!({"POSITION": sparse}));
     let mesh = first_mesh(&file.load());
     assert_eq!(mesh.positions.len(), 6);
     for (corner, original) in [0, 1, 2, 0, 2, 3].into_iter().enumerate() {
@@ -142,6 +144,9 @@ fn generated_tangents_follow_the_normal_textures_uvs_and_split_on_a_mirror() {
         assert_near(tangent.truncate(), [if corner < 3 { 1.0 } else { -1.0 }, 0.0, 0.0]);
         assert_near(Vec3::Z.cross(tangent.truncate()) * tangent.w, [0.0, 1.0, 0.0]);
         assert_eq!(mesh.morph_targets[0].positions[vertex], Vec3::splat(original as f32));
+        let sparse = &mesh.morph_targets[1];
+        let offset = sparse.index_of(vertex).map(|index| sparse.positions[index]);
+        assert_eq!(offset, (original == 2).then_some(Vec3::splat(7.0)));
     }
 }
 

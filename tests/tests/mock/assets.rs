@@ -47,6 +47,18 @@ fn an_attribute_has_a_value_for_each_vertex_or_none() {
 }
 
 #[test]
+fn a_sparse_morph_target_lists_rising_vertices_with_a_value_for_each() {
+    let sparse = |vertices: &[u32]| {
+        let mut target = MorphTarget::default();
+        (target.vertices, target.positions) = (vertices.into(), vec![Vec3::X; 2]);
+        refusal(|data| data.morph_targets.push(target))
+    };
+    assert_eq!(sparse(&[1, 1]), AssetError::UnorderedMorphVertices);
+    assert!(matches!(sparse(&[1, 3]), AssetError::IndexOutOfRange { index: 3, .. }));
+    assert!(matches!(sparse(&[1]), AssetError::AttributeLength { expected: 1, found: 2, .. }));
+}
+
+#[test]
 fn a_mesh_holds_only_finite_numbers() {
     assert_eq!(refusal(|data| data.positions[2].y = f32::NAN), AssetError::NotFinite("positions"));
     let infinite = |data: &mut MeshData| data.uv_sets[0][0].x = f32::INFINITY;

@@ -1,17 +1,21 @@
 //! Joint matrices and morph weights of each deformed drawable, as `deform.wesl` reads them.
 //!
-//! A pose is a run of four-word records: two of header, one for each morph target (its row in the
-//! mesh's table and its weight, with those in use first), then three for each joint.
+//! A pose is a run of four-word records: two of header, then one for each morph target. Their first
+//! words list the dense targets in use, and the second word of each is that target's weight. After
+//! the poses comes a palette for each skin, with three records for each joint.
 
 use super::{Batches, Box3};
 use crate::revision::Revision;
-use crate::scene::{CHUNK, WorldRows, set_bits};
+use crate::scene::{CHUNK, Scene, WorldRows, set_bits};
 use crate::{DrawList, Mesh, Skin, Workers};
 use bytemuck::cast;
+use rustc_hash::FxHashMap;
 
 /// The fewest records that are worth waking a thread for.
 const GRAIN: usize = 2048;
 const HEADER: usize = 2;
+/// Stands for a joint that was removed, whose vertices then follow each drawable's own node.
+const REMOVED: [Record; 3] = [[u32::MAX; 4]; 3];
 
 pub(crate) type Record = [u32; 4];
 
@@ -21,7 +25,21 @@ pub(crate) struct Pose {
     /// The index of its first record, which is what its draws get as their instance.
     pub(crate) start: u32,
     length: u32,
+    /// The index of its skin's palette.
+    palette: Option<u32>,
     pub(crate) bounds: Box3,
+    /// Whether the latest update changed it.
+    moved: bool,
+}
+
+/// The joint matrices of one skin, which all of its drawables share.
+#[derive(Debug)]
+struct Palette {
+    skin: Skin,
+    /// The index of its first record.
+    start: usize,
+    /// How many of the skin's joints its meshes need.
+    joints: usize,
     /// Whether the latest update changed it.
     moved: bool,
 }
@@ -30,6 +48,7 @@ pub(crate) struct Pose {
 pub(crate) struct Poses {
     /// By rising slot.
     list: Vec<Pose>,
+    palettes: Vec<Palette>,
     pub(crate) records: Vec<Record>,
     /// The scene's transforms that `records` holds, or `NEVER` after a new layout.
     seen: Revision,
@@ -56,21 +75,35 @@ impl Poses {
             return;
         }
         self.list.clear();
-        let mut start = 0;
+        self.palettes.clear();
+        let (mut start, mut by_skin) = (0, FxHashMap::default());
         for (chunk, &mask) in batches.deformed.iter().enumerate() {
             for slot in set_bits(mask).map(|bit| (chunk * CHUNK + bit) as u32) {
                 let (mesh, skin) = mesh_and_skin(draws, slot);
-                let joints = skin.map_or(0, |_| mesh.joint_count());
-                let length = HEADER + mesh.shape().morph_targets + 3 * joints;
+                let palette = skin.map(|skin| {
+                    let index = *by_skin.entry(skin.address()).or_insert_with(|| {
+                        let skin = skin.clone();
+                        self.palettes.push(Palette { skin, start: 0, joints: 0, moved: false });
+                        self.palettes.len() - 1
+                    });
+                    let palette = &mut self.palettes[index];
+                    palette.joints = palette.joints.max(mesh.joint_count());
+                    index as u32
+                });
+                let length = HEADER + mesh.shape().morph_targets;
                 self.list.push(Pose {
                     slot,
                     start: start as u32,
                     length: length as u32,
+                    palette,
                     bounds: Box3::from(mesh.bounds()),
                     moved: false,
                 });
                 start += length;
             }
+        }
+        for palette in &mut self.palettes {
+            (palette.start, start) = (start, start + 3 * palette.joints);
         }
         self.records.resize(start, Record::default());
         self.seen = Revision::NEVER;
@@ -81,23 +114,54 @@ impl Poses {
         if seen == self.seen || self.list.is_empty() {
             return;
         }
-        let size = self.list.len().div_ceil(workers.jobs_for(self.records.len(), GRAIN));
-        let mut rest = &mut self.records[..];
-        let jobs = self.list.chunks_mut(size).map(|poses| {
-            let length: usize = poses.iter().map(|pose| pose.length as usize).sum();
-            (poses, rest.split_off_mut(..length).expect("the records were sized for the poses"))
+        let jobs = workers.jobs_for(self.records.len(), GRAIN);
+        let first_joint = self.palettes.first().map_or(self.records.len(), |first| first.start);
+        let (records, joints) = self.records.split_at_mut(first_joint);
+        let length = |palette: &Palette| 3 * palette.joints;
+        for_each_run(&mut self.palettes, joints, length, jobs, workers, |palette, records| {
+            palette.update(draws, seen, records.as_chunks_mut().0);
         });
-        workers.for_each(jobs, |(poses, records)| {
-            let first = poses[0].start;
-            for pose in poses {
-                let records = &mut records[(pose.start - first) as usize..][..pose.length as usize];
-                pose.update(draws, batches, seen, records);
+        let length = |pose: &Pose| pose.length as usize;
+        for_each_run(&mut self.list, records, length, jobs, workers, |pose, records| {
+            let palette = pose.palette.map(|index| &self.palettes[index as usize]);
+            pose.moved = has_moved(draws.scene(), pose.slot, seen)
+                || palette.is_some_and(|palette| palette.moved);
+            if pose.moved {
+                let palette = palette.map(|it| (it.start, &joints[it.start - first_joint..]));
+                pose.update(draws, batches, palette, records);
             }
         });
         if self.list.iter().any(|pose| pose.moved) {
             self.changed_at = Revision::next();
         }
     }
+}
+
+/// Calls `update` with each item and its run of `records`, in up to `jobs` jobs.
+fn for_each_run<T: Send>(
+    items: &mut [T],
+    mut records: &mut [Record],
+    length: impl Fn(&T) -> usize + Sync,
+    jobs: usize,
+    workers: &Workers,
+    update: impl Fn(&mut T, &mut [Record]) + Sync,
+) {
+    const SIZED: &str = "the records were sized for the items";
+    let jobs = items.chunks_mut(items.len().div_ceil(jobs).max(1)).map(|items| {
+        let all = items.iter().map(&length).sum();
+        (items, records.split_off_mut(..all).expect(SIZED))
+    });
+    workers.for_each(jobs, |(items, mut records)| {
+        for item in items {
+            let run = records.split_off_mut(..length(item)).expect(SIZED);
+            update(item, run);
+        }
+    });
+}
+
+/// Removing a node marks its slot as moved too.
+fn has_moved(scene: &Scene, slot: u32, seen: Revision) -> bool {
+    scene.moves[slot as usize / CHUNK].since(seen) >> (slot as usize % CHUNK) & 1 != 0
 }
 
 fn mesh_and_skin<'a>(draws: &DrawList<'a>, slot: u32) -> (&'a Mesh, Option<&'a Skin>) {
@@ -107,50 +171,56 @@ fn mesh_and_skin<'a>(draws: &DrawList<'a>, slot: u32) -> (&'a Mesh, Option<&'a S
     (mesh, draws.scene().skin_at(slot).filter(|_| mesh.joint_count() > 0))
 }
 
+impl Palette {
+    fn update(&mut self, draws: &DrawList<'_>, seen: Revision, matrices: &mut [[Record; 3]]) {
+        let mut joints = self.skin.joints().iter().take(self.joints);
+        self.moved = joints.any(|joint| has_moved(draws.scene(), joint.0.index, seen));
+        for (joint, rows) in matrices.iter_mut().enumerate().take_while(|_| self.moved) {
+            let matrix = draws.joint_matrix(&self.skin, joint);
+            *rows = matrix.map_or(REMOVED, |matrix| cast(WorldRows::new(&matrix)));
+        }
+    }
+}
+
 impl Pose {
+    /// `palette` is the index of its first record, and the records from there on.
     fn update(
         &mut self,
         draws: &DrawList<'_>,
         batches: &Batches,
-        seen: Revision,
+        palette: Option<(usize, &[Record])>,
         records: &mut [Record],
     ) {
-        let (scene, slot) = (draws.scene(), self.slot);
-        let (mesh, skin) = mesh_and_skin(draws, slot);
-        // Removing a joint marks its slot as moved too.
-        let moved = |slot: u32| {
-            scene.moves[slot as usize / CHUNK].since(seen) >> (slot as usize % CHUNK) & 1 != 0
-        };
-        let mut joints = skin.iter().flat_map(|skin| skin.joints());
-        self.moved = moved(slot) || joints.any(|joint| moved(joint.0.index));
-        if !self.moved {
-            return;
-        }
-        let (header, rest) = records.split_at_mut(HEADER);
-        let (targets, palette) = rest.split_at_mut(mesh.shape().morph_targets);
+        let (slot, (mesh, _)) = (self.slot, mesh_and_skin(draws, self.slot));
+        let (header, targets) = records.split_at_mut(HEADER);
         let batched = &batches.meshes[batches.placement(slot).mesh as usize];
-        let (weights, place) = (scene.morph_weights_at(slot), batched.deformation);
+        let (weights, place) = (draws.scene().morph_weights_at(slot), batched.deformation);
         let mut in_use = 0;
-        for (target, weight) in (0..targets.len() as u32).zip(weights).filter(|(_, w)| **w != 0.0) {
-            targets[in_use] = [place.table + target * place.row_length, weight.to_bits(), 0, 0];
-            in_use += 1;
+        for target in 0..targets.len() {
+            let weight = weights.get(target).copied().unwrap_or(0.0);
+            targets[target][1] = weight.to_bits();
+            if weight != 0.0 && !mesh.is_sparse_target(target) {
+                targets[in_use][0] = target as u32;
+                in_use += 1;
+            }
         }
-        let joint_sets = skin.map_or(0, |_| mesh.shape().joint_sets as u32);
-        let palette_start = self.start + (HEADER + targets.len()) as u32;
+        let (joint_sets, first_joint) =
+            palette.map_or((0, 0), |(start, _)| (mesh.shape().joint_sets as u32, start as u32));
         header[0] = [slot, batched.draw.vertex_offset as u32, place.table, in_use as u32];
-        header[1] = [joint_sets, place.table + place.influences, palette_start, place.row_length];
+        header[1] = [joint_sets, place.table + place.influences, first_joint, place.row_length];
 
-        let margin = mesh.morph_margin(weights);
-        let Some(skin) = skin else {
-            self.bounds =
-                Box3::from(mesh.bounds().grown(margin)).transformed(&draws.world_at(slot));
+        let (margin, world) = (mesh.morph_margin(weights), draws.world_at(slot));
+        let Some((_, palette)) = palette else {
+            self.bounds = Box3::from(mesh.bounds().grown(margin)).transformed(&world);
             return;
         };
         // A skinned vertex is a weighted mean of where its joints put it, so it stays in this union.
-        let mut bounds = mesh.unweighted_bounds().grown(margin).transformed(&draws.world_at(slot));
-        let joints = draws.joint_matrices(slot, skin).zip(mesh.joint_bounds());
-        for ((matrix, reach), rows) in joints.zip(palette.as_chunks_mut::<3>().0) {
-            *rows = cast(WorldRows::new(&matrix));
+        let mut bounds = mesh.unweighted_bounds().grown(margin).transformed(&world);
+        for &(joint, reach) in mesh.joint_bounds() {
+            let matrix = match palette.as_chunks().0[usize::from(joint)] {
+                REMOVED => world,
+                rows => cast::<_, WorldRows>(rows).to_affine(),
+            };
             bounds = bounds.union(reach.grown(margin).transformed(&matrix));
         }
         self.bounds = Box3::from(bounds);

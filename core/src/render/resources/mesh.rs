@@ -7,7 +7,7 @@ use crate::backend::{BufferHandle, DeviceInfo, DeviceResult, DrawIndexed};
 use crate::render::device::{Gpu, Upload};
 use crate::render::{Error, InputError};
 use crate::revision::Revision;
-use crate::{Mesh, MeshData, MeshId, RenderAssets};
+use crate::{Mesh, MeshData, MeshId, MorphTarget, RenderAssets};
 use bytemuck::cast_slice;
 
 /// Keeps offsets in bytes within what a vertex offset can hold.
@@ -23,8 +23,9 @@ pub(crate) struct GpuMesh {
 /// Where a mesh's morph targets and joint influences lie, in words. `deform.wesl` reads them.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Deformation {
-    /// In the page, the start of the table: for each target, the offsets from here of its
-    /// position, normal, tangent, colour and UV deltas, with 0 for none.
+    /// In the page, the start of the table. It holds offsets from here, with 0 for none: that of
+    /// the index of sparse targets, then a row for each target with those of its position, normal,
+    /// tangent, colour and UV deltas.
     pub(crate) table: u32,
     /// The words in one target's row of the table.
     pub(crate) row_length: u32,
@@ -88,9 +89,9 @@ impl Compiler<'_, '_> {
 
 /// About how many bytes uploading the mesh takes.
 pub(super) fn estimated_size(data: &MeshData) -> u64 {
-    let deformation = 24 * data.joint_sets.len() + 24 * data.morph_targets.len();
-    let vertex = VertexLayout::of(data).stride() as usize + deformation;
-    (data.positions.len() * vertex + 4 * data.corner_count()) as u64
+    let vertex = VertexLayout::of(data).stride() as usize + 24 * data.joint_sets.len();
+    let targets: usize = data.morph_targets.iter().map(MorphTarget::byte_length).sum();
+    (data.positions.len() * vertex + targets + 4 * data.corner_count()) as u64
 }
 
 impl<'a> Packed<'a> {
@@ -145,8 +146,11 @@ impl<'a> Packed<'a> {
 }
 
 fn deformation_words(data: &MeshData) -> (Vec<u32>, Deformation) {
+    if data.morph_targets.is_empty() && data.joint_sets.is_empty() {
+        return Default::default();
+    }
     let row_length = 4 + data.uv_sets.len();
-    let mut words = vec![0; data.morph_targets.len() * row_length];
+    let mut words = vec![0; 1 + data.morph_targets.len() * row_length];
     let influences = words.len() as u32;
     if !data.joint_sets.is_empty() {
         for vertex in 0..data.positions.len() {
@@ -166,9 +170,37 @@ fn deformation_words(data: &MeshData) -> (Vec<u32>, Deformation) {
         ];
         let all = fixed.into_iter().chain(target.uv_sets.iter().map(|uvs| cast_slice(uvs)));
         for (column, deltas) in all.take(row_length).enumerate().filter(|(_, d)| !d.is_empty()) {
-            words[row * row_length + column] = words.len() as u32;
+            words[1 + row * row_length + column] = words.len() as u32;
             words.extend(deltas);
         }
     }
+    if data.morph_targets.iter().any(|target| !target.vertices.is_empty()) {
+        words[0] = words.len() as u32;
+        append_sparse_index(data, &mut words);
+    }
     (words, Deformation { table: 0, row_length: row_length as u32, influences })
+}
+
+/// Compressed sparse rows, so that a vertex visits only the targets that move it: for each vertex
+/// and one more, the offset of its entries; then the entries, each a target and an index into that
+/// target's deltas.
+fn append_sparse_index(data: &MeshData, words: &mut Vec<u32>) {
+    let mut counts = vec![0; data.positions.len() + 1];
+    for &vertex in data.morph_targets.iter().flat_map(|target| &target.vertices) {
+        counts[vertex as usize] += 1;
+    }
+    let mut end = words.len() + counts.len();
+    let mut next = counts;
+    for count in &mut next {
+        (*count, end) = (end, end + 2 * *count);
+    }
+    words.extend(next.iter().map(|&offset| offset as u32));
+    words.resize(end, 0);
+    for (row, target) in (0..).zip(&data.morph_targets) {
+        for (index, &vertex) in (0..).zip(&target.vertices) {
+            let at = &mut next[vertex as usize];
+            words[*at..][..2].copy_from_slice(&[row, index]);
+            *at += 2;
+        }
+    }
 }
