@@ -27,7 +27,7 @@ pub struct LoadArgs {
     /// Treat warnings about the file as errors
     #[arg(long)]
     pub strict: bool,
-    /// Refuse any file that lies outside DIR, symbolic links included
+    /// Read models and their files only inside DIR [default: each model's own folder]
     #[arg(long, value_name = "DIR")]
     pub confine: Option<PathBuf>,
     #[command(flatten)]

@@ -6,6 +6,7 @@ mod benchmark;
 mod dataset;
 mod failures;
 mod inspect;
+mod isolation;
 mod lights;
 mod render;
 mod smoke;

@@ -63,7 +63,8 @@ pub enum LoadErrorKind {
     Hierarchy,
     /// A URI is malformed.
     InvalidUri,
-    /// A URI is absolute or a URL, or leads out of the folder that loading is confined to.
+    /// A URI is absolute or a URL, or leads out of the model's folder, or the one that loading is
+    /// confined to.
     ForbiddenUri,
     /// Binary data cannot be decoded, or holds values that cannot be used.
     InvalidData,

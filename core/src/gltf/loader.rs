@@ -1,7 +1,8 @@
 //! The options of loading, and its two ways in.
 
 use super::context::Context;
-use super::uri::{Folder, Resolver, read_error};
+use super::folder::Folder;
+use super::uri::{Resolver, read_error};
 use super::{LoadError, LoadErrorKind, Result, assemble};
 use crate::Model;
 use std::path::{Path, PathBuf};
@@ -79,8 +80,9 @@ impl Loader {
         Self { strict, ..self }
     }
 
-    /// Makes [`Self::load`] refuse every file that is not inside `folder` once symbolic links are
-    /// followed, the model's own included. Nobody else may change the folder during a load.
+    /// Lets a model read the files in and below `folder`, in place of those in and below its own.
+    /// The model must be in there too. Symbolic links count as what they lead to, and nobody else
+    /// may change the folder during a load.
     #[must_use]
     pub fn confine(self, folder: impl Into<PathBuf>) -> Self {
         Self { confine: Some(folder.into()), ..self }
@@ -100,12 +102,13 @@ impl Loader {
         Self { progress: Some(Arc::new(report)), ..self }
     }
 
-    /// Loads a `.gltf` or `.glb` file, whatever its name, and the files that it names.
+    /// Loads a `.gltf` or `.glb` file, whatever its name, and the files that it names. Those must
+    /// be in or below its folder, unless [`Self::confine`] names another.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Model, LoadError> {
         let path = path.as_ref();
         self.run(path, |context| {
-            let folder = Folder::around(path, self.confine.as_deref())?;
-            let bytes = folder.read_file(path, context)?;
+            let folder = Folder::around(path, self.confine.as_deref());
+            let bytes = folder.read_model(context)?;
             let (named, files) = std::sync::mpsc::channel();
             let read = |relative: &str| {
                 _ = named.send(path.with_file_name(relative));
@@ -123,7 +126,9 @@ impl Loader {
     /// Loads a file from memory. `name` stands for it in errors.
     ///
     /// `resolver` returns the bytes of each file that the model names. It is given a relative
-    /// path, percent-decoded and with forward slashes, which may hold `..`.
+    /// path, percent-decoded and with forward slashes. Any `..` in it stays in the model's folder,
+    /// or in the one given to [`Self::confine`], with `name` as the model's path. Symbolic links
+    /// are the resolver's to judge.
     pub fn load_bytes(
         &self,
         name: impl AsRef<Path>,
@@ -132,7 +137,9 @@ impl Loader {
     ) -> Result<Model, LoadError> {
         self.run(name.as_ref(), |context| {
             context.admit_file(bytes.len() as u64)?;
+            let folder = Folder::around(name.as_ref(), self.confine.as_deref());
             let resolver: &Resolver<'_> = &|relative| {
+                folder.check_spelling(relative)?;
                 let bytes = resolver(relative).map_err(|error| read_error(&error))?;
                 context.admit_file(bytes.len() as u64)?;
                 Ok(bytes)

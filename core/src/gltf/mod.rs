@@ -13,9 +13,10 @@
 //! # }
 //! ```
 //!
-//! Any bytes are safe to load. Small faults are repaired and reported by [`Model::warnings`]; a
-//! broken file gives a [`LoadError`]. Draco, meshopt, Basis Universal and WebP need the cargo
-//! features `draco`, `meshopt`, `basisu` and `webp`.
+//! Any bytes are safe to load, and a model reads no file outside its own folder. Small faults are
+//! repaired and reported by [`Model::warnings`]; a broken file gives a [`LoadError`]. Draco,
+//! meshopt, Basis Universal, other KTX2 and WebP need the cargo features `draco`, `meshopt`,
+//! `basisu`, `ktx2` and `webp`.
 
 mod accessor;
 mod animation;
@@ -30,6 +31,7 @@ mod document;
 #[cfg(feature = "draco")]
 mod draco;
 mod error;
+mod folder;
 mod geometry;
 mod hierarchy;
 mod image;

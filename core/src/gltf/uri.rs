@@ -1,4 +1,4 @@
-//! Turns a URI into bytes, and keeps it from reaching what it should not.
+//! Turns a URI into bytes. Only data and relative paths pass.
 
 use super::container::{foreign, recognize};
 use super::context::Context;
@@ -7,9 +7,7 @@ use super::{ForeignFormat, LoadError, LoadErrorKind, Result};
 use base64::Engine as _;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
-use std::ffi::OsStr;
-use std::io::{self, Read as _};
-use std::path::{Path, PathBuf};
+use std::io;
 
 /// Reads the file at a relative path with forward slashes.
 pub(super) type Resolver<'a> = dyn Fn(&str) -> Result<Vec<u8>> + Sync + 'a;
@@ -43,7 +41,8 @@ fn relative(uri: &str) -> Result<String> {
     let is_scheme =
         |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
     if path.starts_with('/') || scheme.is_some_and(is_scheme) {
-        let message = "absolute paths and URLs are refused; name the file relative to the model";
+        let message = "absolute paths and URLs are refused; name the file relative to the model, \
+                       and if it is not in the model's folder, allow its own with `--confine DIR`";
         return Err(fault(LoadErrorKind::ForbiddenUri, message));
     }
     if path.is_empty() || path.contains('\0') {
@@ -84,81 +83,4 @@ pub(super) fn read_error(error: &io::Error) -> LoadError {
         _ => format!("the file cannot be read: {error}"),
     };
     fault(LoadErrorKind::Io(error.kind()), advice)
-}
-
-/// Where a model's files are.
-pub(super) struct Folder {
-    base: PathBuf,
-    /// Canonical.
-    confine: Option<PathBuf>,
-}
-
-impl Folder {
-    pub(super) fn around(model: &Path, confine: Option<&Path>) -> Result<Self> {
-        let confine = confine.map(|folder| {
-            folder.canonicalize().map_err(|error| {
-                let message =
-                    format_args!("cannot confine loading to {}: {error}", folder.display());
-                fault(LoadErrorKind::Io(error.kind()), message)
-            })
-        });
-        let base = Path::new(".").join(model.parent().unwrap_or(model));
-        Ok(Self { base, confine: confine.transpose()? })
-    }
-
-    /// Each step of the path must stay confined, or a path that leaves and comes back would tell
-    /// which folders exist outside.
-    pub(super) fn read(&self, relative: &str, context: &Context<'_>) -> Result<Vec<u8>> {
-        let mut path = self.base.clone();
-        for part in Path::new(relative).components() {
-            path = entry_of(&path, part.as_os_str()).map_err(|error| read_error(&error))?;
-            self.check_confined(&path)?;
-        }
-        self.read_file(&path, context)
-    }
-
-    pub(super) fn read_file(&self, path: &Path, context: &Context<'_>) -> Result<Vec<u8>> {
-        self.check_confined(path)?;
-        // Asked before opening, since opening a pipe would wait for a writer.
-        let metadata = path.metadata().map_err(|error| read_error(&error))?;
-        if !metadata.is_file() {
-            let (kind, message) = match metadata.is_dir() {
-                true => (io::ErrorKind::IsADirectory, "this is a folder, not a file"),
-                false => (io::ErrorKind::InvalidInput, "this is not a regular file"),
-            };
-            return Err(fault(LoadErrorKind::Io(kind), message));
-        }
-        context.admit_file(metadata.len())?;
-        let mut bytes = super::context::allocate(metadata.len().try_into().unwrap_or(usize::MAX))?;
-        let file = std::fs::File::open(path);
-        let read = file.and_then(|file| file.take(metadata.len()).read_to_end(&mut bytes));
-        read.map_err(|error| read_error(&error))?;
-        Ok(bytes)
-    }
-
-    /// A path that does not exist is judged by as much of it as does, so that the answer never
-    /// tells what exists outside.
-    fn check_confined(&self, path: &Path) -> Result<()> {
-        let Some(confine) = &self.confine else { return Ok(()) };
-        let path = Path::new(".").join(path);
-        let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok());
-        match existing.and_then(|part| part.canonicalize().ok()) {
-            Some(real) if real.starts_with(confine) => Ok(()),
-            _ => {
-                let message = "the file is outside the folder that loading is confined to";
-                Err(fault(LoadErrorKind::ForbiddenUri, message))
-            }
-        }
-    }
-}
-
-/// Models made on Windows and macOS often name their files in another case, which is accepted
-/// where only one file can be meant.
-fn entry_of(folder: &Path, name: &OsStr) -> io::Result<PathBuf> {
-    let exact = folder.join(name);
-    let Err(error) = exact.symlink_metadata() else { return Ok(exact) };
-    let lowercase = |name: &OsStr| name.to_string_lossy().to_lowercase();
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut matches = entries.filter(|entry| lowercase(&entry.file_name()) == lowercase(name));
-    matches.next().filter(|_| matches.next().is_none()).map(|entry| entry.path()).ok_or(error)
 }

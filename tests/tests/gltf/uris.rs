@@ -31,7 +31,7 @@ fn files_are_found_however_exporters_spell_them() {
         ("100%FF#1.bin", "100%FF#1.bin"),
         ("data/a.bin", ".\\data\\a.bin"),
         ("Data/A.BIN", "data/a.bin"),
-        ("../a.bin", "../a.bin"),
+        ("data/../a.bin", "data/../a.bin"),
     ] {
         let root = tempfile::tempdir().unwrap();
         let folder = root.path().join("model");
@@ -131,7 +131,7 @@ fn a_pipe_is_refused_without_waiting_for_a_writer() {
 
 #[cfg(unix)]
 #[test]
-fn confinement_refuses_every_way_out_and_hides_what_exists_there() {
+fn every_way_out_of_the_folder_is_refused_and_hides_what_exists_there() {
     use std::os::unix::fs::symlink;
     let root = tempfile::tempdir().unwrap();
     let (inside, binary) = (root.path().join("upload"), Fixture::triangle().binary);
@@ -142,25 +142,72 @@ fn confinement_refuses_every_way_out_and_hides_what_exists_there() {
     symlink(root.path().join("gone"), inside.join("dangling.bin")).unwrap();
     symlink("a.bin", inside.join("in.bin")).unwrap();
 
-    let confined = Loader::new().confine(&inside);
-    for uri in ["a.bin", "in.bin"] {
-        assert_eq!(load_naming(&confined, &inside, uri), Ok(1), "{uri}");
-    }
-    for uri in ["../upload2/a.bin", "..%2Fupload2\\a.bin", "out.bin", "OUT.BIN", "out/a.bin"] {
-        assert_eq!(load_naming(&Loader::new(), &inside, uri), Ok(1), "{uri}");
-        assert_eq!(load_naming(&confined, &inside, uri), Err(LoadErrorKind::ForbiddenUri), "{uri}");
-    }
-    for uri in [
-        "../gone.bin",
-        "out/gone.bin",
-        "OUT/gone.bin",
-        "dangling.bin",
-        "../upload2/../upload/a.bin",
-    ] {
-        assert_eq!(load_naming(&confined, &inside, uri), Err(LoadErrorKind::ForbiddenUri), "{uri}");
+    let wider = Loader::new().confine(root.path());
+    for loader in [Loader::new(), Loader::new().confine(&inside)] {
+        for uri in ["a.bin", "in.bin"] {
+            assert_eq!(load_naming(&loader, &inside, uri), Ok(1), "{uri}");
+        }
+        let existing = [
+            "../upload2/a.bin",
+            "..%2Fupload2\\a.bin",
+            "%2e%2E%5Cupload2/a.bin",
+            "out.bin",
+            "OUT.BIN",
+            "out/a.bin",
+            "out/../upload2/a.bin",
+            "../upload2/../upload/a.bin",
+        ];
+        for uri in existing {
+            assert_eq!(load_naming(&wider, &inside, uri), Ok(1), "{uri}");
+        }
+        let absent = ["../gone.bin", "out/gone.bin", "OUT/gone.bin", "dangling.bin"];
+        for uri in existing.into_iter().chain(absent) {
+            let image = Fixture::textured(json!({"uri": uri})).gltf();
+            for bytes in [Fixture::triangle().gltf_naming(uri), image] {
+                let error = loader.load(write(inside.join("a.gltf"), &bytes)).unwrap_err();
+                assert_eq!(error.kind(), LoadErrorKind::ForbiddenUri, "{uri}");
+                let names_file = error.message().to_lowercase().contains(".bin\"");
+                assert!(names_file && error.message().contains("--confine"), "{error}");
+            }
+        }
     }
     assert_eq!(
-        load_naming(&confined, root.path(), "upload/a.bin"),
+        load_naming(&Loader::new().confine(&inside), root.path(), "upload/a.bin"),
         Err(LoadErrorKind::ForbiddenUri)
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_model_may_be_reached_through_links_unless_they_leave_a_chosen_root() {
+    use std::os::unix::fs::symlink;
+    let (root, file) = (tempfile::tempdir().unwrap(), Fixture::triangle());
+    let at = |name| root.path().join(name);
+    write(at("store/a.gltf"), &file.gltf_naming("a.bin"));
+    write(at("store/a.bin"), &file.binary);
+    write(at("view/a.bin"), &file.binary);
+    symlink(at("store"), at("alias")).unwrap();
+    symlink(at("store/a.gltf"), at("view/a.gltf")).unwrap();
+    for model in ["alias/a.gltf", "view/a.gltf"] {
+        assert_eq!(gltf::load(at(model)).unwrap().assets().meshes().count(), 1, "{model}");
+    }
+    let error = Loader::new().confine(at("view")).load(at("view/a.gltf")).unwrap_err();
+    assert_eq!(error.kind(), LoadErrorKind::ForbiddenUri);
+}
+
+#[test]
+fn the_resolver_is_asked_for_no_path_that_climbs_out() {
+    let file = Fixture::triangle();
+    let load = |loader: &Loader, uri| {
+        let model = loader
+            .load_bytes("assets/car/a.gltf", &file.gltf_naming(uri), |_| Ok(file.binary.clone()));
+        model.map(drop).map_err(|error| error.kind())
+    };
+    let (own, wider) = (Loader::new(), Loader::new().confine("assets"));
+    assert_eq!(load(&own, "x/../a.bin"), Ok(()));
+    for uri in ["../a.bin", "..\\a.bin", "x/%2E%2E/./../a.bin"] {
+        assert_eq!(load(&own, uri), Err(LoadErrorKind::ForbiddenUri), "{uri}");
+        assert_eq!(load(&wider, uri), Ok(()), "{uri}");
+    }
+    assert_eq!(load(&wider, "../../assets2/a.bin"), Err(LoadErrorKind::ForbiddenUri));
 }
