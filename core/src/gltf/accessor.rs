@@ -1,7 +1,7 @@
 //! The one decoder of typed arrays: any component type, stride, sparse or without a view.
 
 use super::buffer::{View, range};
-use super::codes::{ComponentType, Shape};
+use super::codes::{ComponentType, Dimensions};
 use super::context::{Context, allocate, within};
 use super::document::Document;
 use super::error::fault;
@@ -84,9 +84,13 @@ fn read<'a>(
     context: &Context<'_>,
 ) -> Result<Accessor<'a>> {
     let component: ComponentType = json.needed("componentType")?.choice()?;
-    let (width, size) = match json.needed("type")?.choice()? {
-        Shape::Vector(width) => (width, width * component.size()),
-        Shape::Matrix(side) => (side * side, side * (side * component.size()).next_multiple_of(4)),
+    let dimensions: Dimensions = json.needed("type")?.choice()?;
+    let width = dimensions.multiplicity();
+    let size = match dimensions {
+        Dimensions::Mat2 | Dimensions::Mat3 | Dimensions::Mat4 => {
+            width.isqrt() * (width.isqrt() * component.size()).next_multiple_of(4)
+        }
+        _ => width * component.size(),
     };
     let format = Format { component, width, normalized: json.or("normalized", false)? };
     let count: usize = json.required("count")?;

@@ -1,131 +1,74 @@
-//! glTF's enumerations, and the numbers and names that stand for their values.
+//! glTF's enumerations, as the `gltf` crate defines them, and what they mean to the renderer.
 
 use crate::{AlphaMode, Filter, Interpolation, Wrap};
+use ::gltf::json::accessor::GenericComponentType;
+use ::gltf::json::validation::Checked;
+use ::gltf::texture::{MagFilter, MinFilter, WrappingMode};
+use serde::Deserialize as _;
+use serde_json::Value;
 
-/// How a file writes a value.
-#[derive(PartialEq)]
-pub(super) enum Code<'a> {
-    Number(u64),
-    Name(&'a str),
+pub(super) use ::gltf::accessor::{DataType as ComponentType, Dimensions};
+pub(super) use ::gltf::json::camera::Type as CameraType;
+pub(super) use ::gltf::mesh::Mode;
+
+pub(super) trait Coded: Sized {
+    /// Whether a file writes it as a name, not as a number.
+    const IS_NAMED: bool;
+
+    /// `None` for a code that glTF does not define.
+    fn decode(code: &Value) -> Option<Self>;
 }
 
-use Code::{Name, Number};
+/// Implements [`Coded`] for a type that follows from one of the crate's enumerations.
+macro_rules! coded {
+    ($type:ty, named: $is_named:literal, |$value:ident: $source:ty| $meaning:expr) => {
+        impl Coded for $type {
+            const IS_NAMED: bool = $is_named;
 
-pub(super) trait Coded: Copy + 'static {
-    const CODES: &'static [(Code<'static>, Self)];
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum ComponentType {
-    I8,
-    U8,
-    I16,
-    U16,
-    U32,
-    F32,
-}
-
-impl ComponentType {
-    pub(super) fn size(self) -> usize {
-        match self {
-            Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
-            Self::U32 | Self::F32 => 4,
+            fn decode(code: &Value) -> Option<Self> {
+                match Checked::<$source>::deserialize(code).ok()? {
+                    Checked::Valid($value) => Some($meaning),
+                    Checked::Invalid => None,
+                }
+            }
         }
-    }
+    };
 }
 
-impl Coded for ComponentType {
-    const CODES: &'static [(Code<'static>, Self)] = &[
-        (Number(5120), Self::I8),
-        (Number(5121), Self::U8),
-        (Number(5122), Self::I16),
-        (Number(5123), Self::U16),
-        (Number(5125), Self::U32),
-        (Number(5126), Self::F32),
-    ];
-}
+coded!(ComponentType, named: false, |component: GenericComponentType| component.0);
+coded!(Dimensions, named: true, |dimensions: Dimensions| dimensions);
+coded!(Mode, named: false, |mode: Mode| mode);
+coded!(CameraType, named: true, |camera: CameraType| camera);
 
-/// An accessor's `type`.
-#[derive(Clone, Copy)]
-pub(super) enum Shape {
-    /// With this many components.
-    Vector(usize),
-    /// With this many rows, and as many columns.
-    Matrix(usize),
-}
+coded!(Filter, named: false, |filter: MagFilter| match filter {
+    MagFilter::Nearest => Filter::Nearest,
+    MagFilter::Linear => Filter::Linear,
+});
 
-impl Coded for Shape {
-    const CODES: &'static [(Code<'static>, Self)] = &[
-        (Name("SCALAR"), Self::Vector(1)),
-        (Name("VEC2"), Self::Vector(2)),
-        (Name("VEC3"), Self::Vector(3)),
-        (Name("VEC4"), Self::Vector(4)),
-        (Name("MAT2"), Self::Matrix(2)),
-        (Name("MAT3"), Self::Matrix(3)),
-        (Name("MAT4"), Self::Matrix(4)),
-    ];
-}
+// The filter within a mip level, and the one between levels.
+coded!((Filter, Option<Filter>), named: false, |filter: MinFilter| match filter {
+    MinFilter::Nearest => (Filter::Nearest, None),
+    MinFilter::Linear => (Filter::Linear, None),
+    MinFilter::NearestMipmapNearest => (Filter::Nearest, Some(Filter::Nearest)),
+    MinFilter::LinearMipmapNearest => (Filter::Linear, Some(Filter::Nearest)),
+    MinFilter::NearestMipmapLinear => (Filter::Nearest, Some(Filter::Linear)),
+    MinFilter::LinearMipmapLinear => (Filter::Linear, Some(Filter::Linear)),
+});
 
-/// How a primitive's vertices are joined.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Mode {
-    Points,
-    Lines,
-    LineLoop,
-    LineStrip,
-    Triangles,
-    TriangleStrip,
-    TriangleFan,
-}
+coded!(Wrap, named: false, |mode: WrappingMode| match mode {
+    WrappingMode::Repeat => Wrap::Repeat,
+    WrappingMode::ClampToEdge => Wrap::ClampToEdge,
+    WrappingMode::MirroredRepeat => Wrap::MirroredRepeat,
+});
 
-impl Coded for Mode {
-    const CODES: &'static [(Code<'static>, Self)] = &[
-        (Number(0), Self::Points),
-        (Number(1), Self::Lines),
-        (Number(2), Self::LineLoop),
-        (Number(3), Self::LineStrip),
-        (Number(4), Self::Triangles),
-        (Number(5), Self::TriangleStrip),
-        (Number(6), Self::TriangleFan),
-    ];
-}
+coded!(AlphaMode, named: true, |mode: ::gltf::material::AlphaMode| match mode {
+    ::gltf::material::AlphaMode::Opaque => AlphaMode::Opaque,
+    ::gltf::material::AlphaMode::Mask => AlphaMode::Mask,
+    ::gltf::material::AlphaMode::Blend => AlphaMode::Blend,
+});
 
-/// A sampler's `magFilter`.
-impl Coded for Filter {
-    const CODES: &'static [(Code<'static>, Self)] =
-        &[(Number(9728), Self::Nearest), (Number(9729), Self::Linear)];
-}
-
-/// A sampler's `minFilter`: the filter within a mip level, and the one between levels.
-impl Coded for (Filter, Option<Filter>) {
-    const CODES: &'static [(Code<'static>, Self)] = &[
-        (Number(9728), (Filter::Nearest, None)),
-        (Number(9729), (Filter::Linear, None)),
-        (Number(9984), (Filter::Nearest, Some(Filter::Nearest))),
-        (Number(9985), (Filter::Linear, Some(Filter::Nearest))),
-        (Number(9986), (Filter::Nearest, Some(Filter::Linear))),
-        (Number(9987), (Filter::Linear, Some(Filter::Linear))),
-    ];
-}
-
-impl Coded for Wrap {
-    const CODES: &'static [(Code<'static>, Self)] = &[
-        (Number(10497), Self::Repeat),
-        (Number(33071), Self::ClampToEdge),
-        (Number(33648), Self::MirroredRepeat),
-    ];
-}
-
-impl Coded for AlphaMode {
-    const CODES: &'static [(Code<'static>, Self)] =
-        &[(Name("OPAQUE"), Self::Opaque), (Name("MASK"), Self::Mask), (Name("BLEND"), Self::Blend)];
-}
-
-impl Coded for Interpolation {
-    const CODES: &'static [(Code<'static>, Self)] = &[
-        (Name("LINEAR"), Self::Linear),
-        (Name("STEP"), Self::Step),
-        (Name("CUBICSPLINE"), Self::CubicSpline),
-    ];
-}
+coded!(Interpolation, named: true, |curve: ::gltf::animation::Interpolation| match curve {
+    ::gltf::animation::Interpolation::Linear => Interpolation::Linear,
+    ::gltf::animation::Interpolation::Step => Interpolation::Step,
+    ::gltf::animation::Interpolation::CubicSpline => Interpolation::CubicSpline,
+});

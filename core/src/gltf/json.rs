@@ -1,6 +1,6 @@
 //! A cursor into JSON that knows its place, so that every complaint can name it.
 
-use super::codes::{Code, Coded};
+use super::codes::Coded;
 use super::document::Section;
 use super::{LoadError, LoadErrorKind, Result};
 use crate::Label;
@@ -203,12 +203,13 @@ impl<const N: usize> FromJson<'_> for [f32; N] {
 /// One of the schema's enumerations, or `None` for a value that it does not define.
 impl<T: Coded> FromJson<'_> for Option<T> {
     fn from_json(json: &Json<'_>) -> Result<Self> {
-        let code = match T::CODES[0].0 {
-            Code::Number(_) => whole(json.value).map(Code::Number),
-            Code::Name(_) => json.value.as_str().map(Code::Name),
-        };
-        let code = code.ok_or_else(|| json.expected(DEFINED))?;
-        Ok(T::CODES.iter().find(|(known, _)| *known == code).map(|&(_, value)| value))
+        let wrong_type = || json.expected(DEFINED);
+        if T::IS_NAMED {
+            return json.value.is_string().then(|| T::decode(json.value)).ok_or_else(wrong_type);
+        }
+        // The `gltf` crate would keep only the low 32 bits.
+        let number = u32::try_from(whole(json.value).ok_or_else(wrong_type)?).ok();
+        Ok(number.and_then(|number| T::decode(&number.into())))
     }
 }
 

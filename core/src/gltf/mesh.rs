@@ -8,6 +8,7 @@ use super::json::Json;
 use super::material::{MaterialPlan, Needs};
 use crate::{Label, WarningKind};
 use rustc_hash::FxHashMap;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 /// The most sets of UVs, or of joint influences, that a mesh keeps.
@@ -75,7 +76,7 @@ impl Attributes {
 }
 
 /// All that decides a [`Mesh`](crate::Mesh). Primitives that agree on it share one.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq)]
 pub(super) struct GeometryPlan {
     pub(super) mode: Mode,
     pub(super) attributes: Attributes,
@@ -84,6 +85,13 @@ pub(super) struct GeometryPlan {
     /// The view with the compressed data, and the attributes in it.
     pub(super) draco: Option<(u32, Attributes)>,
     pub(super) needs: Needs,
+}
+
+impl Hash for GeometryPlan {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { mode, attributes, indices, targets, draco, needs } = self;
+        (mode.as_gl_enum(), attributes, indices, targets, draco, needs).hash(state);
+    }
 }
 
 pub(super) struct Geometry {

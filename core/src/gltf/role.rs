@@ -1,6 +1,7 @@
 //! What nodes can carry besides meshes: cameras, lights and skins.
 
 use super::accessor::{Accessor, Rows};
+use super::codes::CameraType;
 use super::context::Context;
 use super::document::Document;
 use super::json::Json;
@@ -13,7 +14,7 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 /// `None` for a camera that nothing can be seen through, which is no reason to refuse a model.
 pub(super) fn camera(json: &Json<'_>, context: &Context<'_>) -> Result<Option<Projection>> {
     let projection = match json.required("type")? {
-        "perspective" => {
+        Some(CameraType::Perspective) => {
             let body = json.needed("perspective")?.into_object()?;
             // Exporters write both for "no far plane".
             let far = body.optional("zfar")?.filter(|&far: &f32| far != 0.0 && far != f32::MAX);
@@ -23,7 +24,7 @@ pub(super) fn camera(json: &Json<'_>, context: &Context<'_>) -> Result<Option<Pr
                 far,
             }
         }
-        "orthographic" => {
+        Some(CameraType::Orthographic) => {
             let body = json.needed("orthographic")?.into_object()?;
             let half_height = body.or("ymag", 0f32)?.abs();
             Projection::Orthographic {
@@ -32,7 +33,7 @@ pub(super) fn camera(json: &Json<'_>, context: &Context<'_>) -> Result<Option<Pr
                 far: body.or("zfar", 0.0)?,
             }
         }
-        _ => return Err(json.needed("type")?.expected("\"perspective\" or \"orthographic\"")),
+        None => return Err(json.needed("type")?.expected("\"perspective\" or \"orthographic\"")),
     };
     if let Err(error) = projection.validate() {
         context.warn(WarningKind::Skipped, json, format_args!("the camera is left out: {error}"));

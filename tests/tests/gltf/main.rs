@@ -18,6 +18,7 @@ mod nodes;
 mod placement;
 mod player;
 mod samples;
+mod second_reader;
 mod uris;
 
 use fire_core::glam::Vec3;
