@@ -2,7 +2,9 @@ use crate::Extent;
 use crate::id::Identity;
 use glam::Vec3;
 use half::f16;
-use image::{ImageError, ImageFormat, ImageReader, Limits};
+use image::codecs::hdr::HdrDecoder;
+use image::error::LimitErrorKind;
+use image::{DynamicImage, ImageDecoder as _, ImageError, ImageFormat, ImageReader, Limits};
 use std::io::{self, BufRead, Cursor, Seek};
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -90,20 +92,32 @@ impl Environment {
         Ok(Self::of(Some(Panorama::new(Extent::new(width, height), texels))))
     }
 
-    fn read(source: impl BufRead + Seek) -> Result<Self, EnvironmentError> {
-        let mut reader = ImageReader::new(source).with_guessed_format()?;
-        if !matches!(reader.format(), Some(ImageFormat::Hdr | ImageFormat::OpenExr)) {
-            return Err(EnvironmentError::UnknownFormat);
-        }
-        if reader.format() == Some(ImageFormat::OpenExr) && !cfg!(feature = "exr") {
-            let why = "OpenEXR needs the cargo feature `exr`";
-            return Err(EnvironmentError::Undecodable(why.into()));
-        }
+    fn read(mut source: impl BufRead + Seek) -> Result<Self, EnvironmentError> {
         let mut limits = Limits::no_limits();
         limits.max_image_width = Some(Self::MAX_SIZE.width);
         limits.max_image_height = Some(Self::MAX_SIZE.height);
-        reader.limits(limits);
-        let image = reader.decode().map_err(|error| match error {
+        // After these comes the name of the program that wrote it: RADIANCE, RGBE or any other.
+        let image = if source.fill_buf()?.starts_with(b"#?") {
+            HdrDecoder::new_nonstrict(source).and_then(|mut decoder| {
+                decoder.set_limits(limits)?;
+                DynamicImage::from_decoder(decoder)
+            })
+        } else {
+            let mut reader = ImageReader::new(source).with_guessed_format()?;
+            if reader.format() != Some(ImageFormat::OpenExr) {
+                return Err(EnvironmentError::UnknownFormat);
+            }
+            if !cfg!(feature = "exr") {
+                let why = "OpenEXR needs the cargo feature `exr`";
+                return Err(EnvironmentError::Undecodable(why.into()));
+            }
+            reader.limits(limits);
+            reader.decode()
+        };
+        let image = image.map_err(|error| match error {
+            ImageError::Limits(limit) if limit.kind() == LimitErrorKind::InsufficientMemory => {
+                io::Error::from(io::ErrorKind::OutOfMemory).into()
+            }
             ImageError::Limits(_) => EnvironmentError::TooLarge,
             other => EnvironmentError::Undecodable(other.to_string()),
         })?;
@@ -170,7 +184,7 @@ impl Panorama {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use image::{DynamicImage, Rgb, Rgb32FImage};
+    use image::{Rgb, Rgb32FImage};
 
     const FORMATS: &[ImageFormat] = &[
         ImageFormat::Hdr,
@@ -196,6 +210,16 @@ mod tests {
         for &format in FORMATS {
             let texels = radiance(&Environment::load_bytes(&file(format)).unwrap());
             assert_eq!((texels.len(), texels[2 * 16 + 5]), (128, Vec3::new(5.0, 2.0, 0.5)));
+        }
+    }
+
+    #[test]
+    fn a_radiance_file_may_be_signed_by_any_program() {
+        let bytes = file(ImageFormat::Hdr);
+        let expected = radiance(&Environment::load_bytes(&bytes).unwrap());
+        for signature in ["#?RGBE", "#?AUTOPANO", "#?RGBE\n#?RADIANCE\nGAMMA=1"] {
+            let signed = [signature.as_bytes(), &bytes["#?RADIANCE".len()..]].concat();
+            assert_eq!(radiance(&Environment::load_bytes(&signed).unwrap()), expected);
         }
     }
 

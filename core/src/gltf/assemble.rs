@@ -4,6 +4,7 @@ use super::buffer::Buffers;
 use super::context::Context;
 use super::document::Document;
 use super::error::fault;
+use super::extensions::PRIMITIVE_RESTART;
 use super::image::{Candidates, Images, TexturePlan};
 use super::material::MaterialPlan;
 use super::mesh::{MeshPlan, Meshes};
@@ -76,9 +77,10 @@ pub(super) fn model(bytes: &[u8], resolver: &Resolver<'_>, context: &Context<'_>
     let wanted: BTreeSet<&Candidates> =
         slots.map(|slot| &textures[slot.texture as usize].images).collect();
     let wanted = Vec::from_iter(wanted);
+    let restarts = model.extensions.iter().any(|name| name == PRIMITIVE_RESTART);
     let mut decoded = context.map_with_progress(geometries.len() + wanted.len(), |job| {
         match geometries.get(job) {
-            Some(geometry) => geometry::decode(geometry, accessors, views, context),
+            Some(geometry) => geometry::decode(geometry, accessors, views, restarts, context),
             None => images
                 .decode_first(wanted[job - geometries.len()], views, resolver, context)
                 .map(|()| None),

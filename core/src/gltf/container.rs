@@ -18,7 +18,7 @@ pub(super) fn open<'a>(bytes: &'a [u8], context: &Context<'_>) -> Result<Contain
         return Err(foreign(format));
     }
     within(json.len() as u64, context.limits.json_bytes, "JSON bytes")?;
-    let (json, _, malformed) = encoding_rs::UTF_8.decode(json);
+    let (mut json, _, malformed) = encoding_rs::UTF_8.decode(json);
     if !is_glb && !json.trim_start().starts_with('{') {
         return Err(foreign(recognize_text(&json)));
     }
@@ -29,7 +29,36 @@ pub(super) fn open<'a>(bytes: &'a [u8], context: &Context<'_>) -> Result<Contain
             "bytes that are not UTF-8 were replaced in the JSON",
         );
     }
+    if replace_lone_surrogates(&mut json) {
+        let message = "escapes that are half of a UTF-16 surrogate pair were replaced in the JSON";
+        context.warn(WarningKind::Repaired, "", message);
+    }
     Ok(Container { json, binary })
+}
+
+/// JSON allows them and a Rust string does not. Exporters write them when they cut a name short,
+/// or escape a file name's bytes as Python does. Returns whether there were any.
+fn replace_lone_surrogates(json: &mut Cow<'_, str>) -> bool {
+    const ESCAPE: usize = r"\ufffd".len();
+    let (mut at, mut found) = (0, false);
+    while let Some(offset) = json.get(at..).and_then(|rest| rest.find('\\')) {
+        at += offset;
+        let unit = |at: usize| {
+            u16::from_str_radix(json.get(at..at + ESCAPE)?.strip_prefix(r"\u")?, 16).ok()
+        };
+        let units = [at, at + ESCAPE].into_iter().map_while(unit);
+        at += match char::decode_utf16(units).next() {
+            Some(Ok(character)) => ESCAPE * character.len_utf16(),
+            Some(Err(_)) => {
+                json.to_mut().replace_range(at..at + ESCAPE, r"\ufffd");
+                found = true;
+                ESCAPE
+            }
+            // Any other escape, which may be of a backslash.
+            None => 2,
+        };
+    }
+    found
 }
 
 /// The little-endian word at `offset`.

@@ -9,45 +9,12 @@ use super::error::fault;
 use super::json::Json;
 use super::{ForeignFormat, LoadError, LoadErrorKind, Result};
 use crate::content::ModelData;
-use crate::{ItemKind, Label, WarningKind};
+use crate::{ItemKind, Label};
 use serde::Deserializer as _;
 use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
-
-/// Each extension that is understood, with the cargo feature that it lacks, if any.
-const EXTENSIONS: &[(&str, Option<&str>)] = &[
-    ("EXT_mesh_gpu_instancing", None),
-    ("EXT_meshopt_compression", lacking(cfg!(feature = "meshopt"), "meshopt")),
-    ("EXT_texture_webp", lacking(cfg!(feature = "webp"), "webp")),
-    ("KHR_animation_pointer", None),
-    ("KHR_draco_mesh_compression", lacking(cfg!(feature = "draco"), "draco")),
-    ("KHR_lights_punctual", None),
-    ("KHR_materials_anisotropy", None),
-    ("KHR_materials_clearcoat", None),
-    ("KHR_materials_diffuse_transmission", None),
-    ("KHR_materials_dispersion", None),
-    ("KHR_materials_emissive_strength", None),
-    ("KHR_materials_ior", None),
-    ("KHR_materials_iridescence", None),
-    ("KHR_materials_pbrSpecularGlossiness", None),
-    ("KHR_materials_sheen", None),
-    ("KHR_materials_specular", None),
-    ("KHR_materials_transmission", None),
-    ("KHR_materials_unlit", None),
-    ("KHR_materials_variants", None),
-    ("KHR_materials_volume", None),
-    ("KHR_mesh_quantization", None),
-    ("KHR_meshopt_compression", lacking(cfg!(feature = "meshopt"), "meshopt")),
-    ("KHR_node_visibility", None),
-    ("KHR_texture_basisu", lacking(cfg!(feature = "basisu"), "basisu")),
-    ("KHR_texture_transform", None),
-];
-
-const fn lacking(enabled: bool, feature: &str) -> Option<&str> {
-    if enabled { None } else { Some(feature) }
-}
 
 /// One of the arrays that indices point into.
 pub(super) struct Section<'a> {
@@ -149,7 +116,7 @@ impl<'a> Document<'a> {
         let head = Value::Object(head);
         let head = Json::root(&head)?;
         check_version(&head)?;
-        model.extensions = check_extensions(&head, context)?;
+        model.extensions = super::extensions::check(&head, context)?;
         let asset = head.needed("asset")?;
         model.generator = asset.optional::<&str>("generator")?.map(String::from);
         model.copyright = asset.optional::<&str>("copyright")?.map(String::from);
@@ -264,28 +231,4 @@ fn check_version(head: &Json<'_>) -> Result<()> {
         None | Some("2" | "2.0" | "1.0") => Ok(()),
         Some(version) => unsupported(asset.needed("minVersion")?, version),
     }
-}
-
-fn check_extensions(head: &Json<'_>, context: &Context<'_>) -> Result<Vec<String>> {
-    let lack = |name: &str| match EXTENSIONS.iter().find(|(known, _)| *known == name) {
-        Some((_, lacking)) => lacking.map(|feature| format!("needs the cargo feature `{feature}`")),
-        None => Some("is not supported".to_owned()),
-    };
-    let mut names = head.each("extensionsRequired", |json| {
-        let name: &str = json.parse()?;
-        let Some(lack) = lack(name) else { return Ok(name.to_owned()) };
-        let message = format_args!("the file requires the extension {name}, which {lack}");
-        Err(json.error(LoadErrorKind::UnsupportedExtension, message))
-    })?;
-    names.extend(head.each("extensionsUsed", |json| {
-        let name: &str = json.parse()?;
-        if let Some(lack) = lack(name) {
-            let message = format_args!("the optional extension {name} {lack}, and was ignored");
-            context.warn(WarningKind::UnsupportedExtension, &json, message);
-        }
-        Ok(name.to_owned())
-    })?);
-    names.sort_unstable();
-    names.dedup();
-    Ok(names)
 }

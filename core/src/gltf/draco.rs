@@ -7,7 +7,7 @@ use super::error::fault;
 use super::{LoadErrorKind, Result};
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, ErrorKind, Mesh, MeshDecoder, PointIndex};
 
-/// One primitive's decoded triangles and attributes.
+/// One primitive's decoded attributes, and its triangles if it has any.
 pub(super) struct Decoded(Mesh);
 
 impl Decoded {
@@ -29,6 +29,10 @@ impl Decoded {
             })?;
             Ok(Self(mesh))
         })
+    }
+
+    pub(super) fn is_point_cloud(&self) -> bool {
+        self.0.faces().is_empty()
     }
 
     pub(super) fn indices(&self, context: &Context<'_>) -> Result<Vec<u32>> {

@@ -6,6 +6,7 @@ use super::codes::Mode;
 use super::context::Context;
 use super::error::fault;
 use super::mesh::{Attributes, Geometry, MAX_SETS, Semantic};
+use super::topology::{self, Indices, List};
 use super::{LoadErrorKind, Result, repair, tangents};
 use crate::{Bounds, JointSet, Mesh, MeshData, MorphTarget, Topology, WarningKind};
 use glam::{Vec2, Vec3, Vec4};
@@ -20,16 +21,19 @@ pub(super) fn decode(
     geometry: &Geometry,
     accessors: &[Accessor<'_>],
     views: &[View<'_>],
+    declares_restart: bool,
     context: &Context<'_>,
 ) -> Result<Option<Mesh>> {
     let place = format!("/meshes/{}/primitives/{}", geometry.origin.0, geometry.origin.1);
-    let decoder = Decoder { geometry, accessors, context, place: &place };
+    let decoder = Decoder { geometry, accessors, declares_restart, context, place: &place };
     decoder.mesh(views).map_err(|error| error.at(&place))
 }
 
 struct Decoder<'a> {
     geometry: &'a Geometry,
     accessors: &'a [Accessor<'a>],
+    /// Whether the file uses the extension that allows primitive restart.
+    declares_restart: bool,
     context: &'a Context<'a>,
     place: &'a str,
 }
@@ -54,15 +58,17 @@ impl<'a> Decoder<'a> {
             return Err(fault(LoadErrorKind::Schema, "POSITION must be a VEC3 accessor"));
         }
         let vertices = positions.count;
-        if let Some(index) = indices.iter().flatten().max().filter(|&&i| i as usize >= vertices) {
-            let message = format_args!("index {index} is out of range for {vertices} vertices");
-            return Err(fault(LoadErrorKind::OutOfRange, message));
-        }
+        let indices = indices.map(|values| self.checked(values, vertices)).transpose()?;
         let is_indexed = indices.is_some();
-        let Some((topology, mut indices, kept)) = self.list(mode, indices, vertices)? else {
+        let Some(List { topology, mut indices, vertices: kept, is_trimmed }) =
+            topology::list(mode, indices, vertices, context)?
+        else {
             self.warn(WarningKind::Skipped, "the primitive has too few vertices to draw anything");
             return Ok(None);
         };
+        if is_trimmed {
+            self.warn(WarningKind::Repaired, "an incomplete last primitive was dropped");
+        }
         let is_wasteful = is_indexed && sharers.saturating_mul(vertices) > MOST_COPIED_VERTICES;
         let picked = is_wasteful.then(|| compact(&mut indices));
         let rows = picked.as_deref().map_or(Rows::First(kept), Rows::Picked);
@@ -98,6 +104,9 @@ impl<'a> Decoder<'a> {
                 Ok((semantic, elements))
             });
             let columns = columns.collect::<Result<_>>()?;
+            if plan.mode == Mode::Points || decoded.is_point_cloud() {
+                return Ok((columns, None, Mode::Points));
+            }
             return Ok((columns, Some(decoded.indices(context)?), Mode::Triangles));
         }
         let read = |index: u32| self.accessors[index as usize].elements(context)?.integers(context);
@@ -143,42 +152,24 @@ impl<'a> Decoder<'a> {
         Ok(columns)
     }
 
-    /// Turns any mode into a list of whole primitives. Gives the topology, the indices (empty if
-    /// none are needed) and how many vertices to keep, or `None` if nothing is left.
-    fn list(
-        &self,
-        mode: Mode,
-        indices: Option<Vec<u32>>,
-        vertices: usize,
-    ) -> Result<Option<(Topology, Vec<u32>, usize)>> {
-        let topology = match mode {
-            Mode::Points => Topology::Points,
-            Mode::Lines | Mode::LineLoop | Mode::LineStrip => Topology::Lines,
-            _ => Topology::Triangles,
-        };
-        let (count, corners) = (indices.as_ref().map_or(vertices, Vec::len), topology.corners());
-        if count < corners {
-            return Ok(None);
+    /// The largest value of the indices' type restarts the primitive. Exporters also use it for a
+    /// vertex, though, so where there is such a vertex, it does only in a file that says so.
+    fn checked(&self, values: Vec<u32>, vertices: usize) -> Result<Indices> {
+        let plan = &self.geometry.plan;
+        let mut largest = values.iter().copied().max();
+        let stored = plan.indices.filter(|_| plan.draco.is_none());
+        let size = stored.map(|index| self.accessors[index as usize].format().component.size());
+        let restart = size.map(|size| u32::MAX >> (32 - 8 * size)).filter(|&restart| {
+            largest == Some(restart) && (self.declares_restart || restart as usize >= vertices)
+        });
+        if restart.is_some() {
+            largest = values.iter().copied().filter(|&index| Some(index) != restart).max();
         }
-        let (primitives, corner): (usize, fn(usize, usize) -> usize) = match mode {
-            Mode::LineStrip => (count - 1, |line, end| line + end),
-            Mode::LineLoop => (count, |line, end| line + end),
-            Mode::TriangleStrip => (count - 2, |i, k| [i, i + 1 + i % 2, i + 2 - i % 2][k]),
-            Mode::TriangleFan => (count - 2, |i, k| [i + 1, i + 2, 0][k]),
-            _ => {
-                let whole = count - count % corners;
-                if whole < count {
-                    self.warn(WarningKind::Repaired, "an incomplete last primitive was dropped");
-                }
-                let kept = if indices.is_some() { vertices } else { whole };
-                let mut indices = indices.unwrap_or_default();
-                indices.truncate(whole);
-                return Ok(Some((topology, indices, kept)));
-            }
-        };
-        let listed = (0..primitives * corners).map(|at| corner(at / corners, at % corners) % count);
-        let listed = listed.map(|at| indices.as_ref().map_or(at as u32, |indices| indices[at]));
-        Ok(Some((topology, self.context.collect(listed)?, vertices)))
+        if let Some(index) = largest.filter(|&index| index as usize >= vertices) {
+            let message = format_args!("index {index} is out of range for {vertices} vertices");
+            return Err(fault(LoadErrorKind::OutOfRange, message));
+        }
+        Ok(Indices { values, restart })
     }
 
     fn read<const N: usize, T: From<[f32; N]>>(

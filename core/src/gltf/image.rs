@@ -142,10 +142,10 @@ pub(super) fn undecodable(why: impl std::fmt::Display) -> LoadError {
 /// The bytes tell the format, since MIME types and file names are often wrong.
 fn decode(bytes: Cow<'_, [u8]>, context: &Context<'_>) -> Result<Texture> {
     if bytes.starts_with(b"\xabKTX 20") {
-        #[cfg(feature = "basisu")]
-        return super::basis::decode(bytes.into_owned(), context);
-        #[cfg(not(feature = "basisu"))]
-        return Err(undecodable("KTX2 needs the cargo feature `basisu`"));
+        #[cfg(feature = "ktx2")]
+        return super::ktx::decode(bytes, context);
+        #[cfg(not(feature = "ktx2"))]
+        return Err(undecodable("KTX2 needs the cargo feature `ktx2`, or `basisu` for Basis"));
     }
     let format = match ::image::guess_format(&bytes) {
         Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => format,

@@ -21,8 +21,6 @@
 mod accessor;
 mod animation;
 mod assemble;
-#[cfg(feature = "basisu")]
-mod basis;
 mod buffer;
 mod codes;
 mod container;
@@ -31,11 +29,14 @@ mod document;
 #[cfg(feature = "draco")]
 mod draco;
 mod error;
+mod extensions;
 mod folder;
 mod geometry;
 mod hierarchy;
 mod image;
 mod json;
+#[cfg(feature = "ktx2")]
+mod ktx;
 mod loader;
 mod material;
 mod mesh;
@@ -45,6 +46,7 @@ mod node;
 mod repair;
 mod role;
 mod tangents;
+mod topology;
 mod uri;
 
 pub use error::{ForeignFormat, LoadError, LoadErrorKind};

@@ -33,6 +33,31 @@ fn a_name_that_is_not_utf8_is_replaced_with_a_warning() {
 }
 
 #[test]
+fn half_a_surrogate_pair_is_replaced_with_a_warning_wherever_it_stands() {
+    for (written, name) in [
+        (r"a\ud83d", "a\u{fffd}"),
+        (r"caf\uDCE9.", "caf\u{fffd}."),
+        (r"\ude00\ud83d\u0041", "\u{fffd}\u{fffd}A"),
+        (r"\ud83d\ud83d\ude00\\\ud83d\n", "\u{fffd}\u{1f600}\\\u{fffd}\n"),
+        (r"\ud83d\ude00\\ud83d", "\u{1f600}\\ud83d"),
+    ] {
+        let text = r#"{"asset":{"version":"2.0"},"@":0,"nodes":[{"name":"@","extras":{"@":"@"}}]}"#;
+        let model = load_bytes(text.replace('@', written).as_bytes()).unwrap();
+        assert_eq!(model.labels(ItemKind::Node)[0].name(), Some(name));
+        assert_eq!(model.warnings().len(), usize::from(name.contains('\u{fffd}')), "{written}");
+    }
+}
+
+#[test]
+fn extensions_that_carry_only_metadata_pass_a_strict_load() {
+    let names =
+        json!(["KHR_xmp_json_ld", "KHR_xmp", "EXT_structural_metadata", "EXT_mesh_features"]);
+    let mut file = Fixture::triangle();
+    assert_triangle(&file.set("/extensionsUsed", names.clone()).glb());
+    assert_triangle(&file.set("/extensionsRequired", names).glb());
+}
+
+#[test]
 fn glb_opens_with_unknown_chunks_and_sloppy_padding() {
     let file = Fixture::triangle();
     let json = file.json.to_string().into_bytes();

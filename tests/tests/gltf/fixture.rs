@@ -238,3 +238,32 @@ pub fn draco_triangle(positions: &[[f32; 3]; 3], colors: &[[u8; 4]; 3]) -> Vec<u
     [header, &connectivity[..], &attributes, bytemuck::cast_slice(positions), colors.as_flattened()]
         .concat()
 }
+
+/// [`draco_triangle`] as a point cloud, which has a count in place of its connectivity.
+pub fn draco_points(positions: &[[f32; 3]; 3], colors: &[[u8; 4]; 3]) -> Vec<u8> {
+    let header = b"DRACO\x02\x03\x00\x00\x00\x00";
+    let attributes = &draco_triangle(positions, colors)[header.len() + 6..];
+    [header, &3u32.to_le_bytes()[..], attributes].concat()
+}
+
+/// A KTX2 image in the Vulkan `format`, with its `levels` already in the supercompression `scheme`,
+/// and an entry of metadata if that is not empty. Its descriptor is empty.
+pub fn ktx2_of(
+    format: u32,
+    size: [u32; 2],
+    scheme: u32,
+    levels: &[&[u8]],
+    entry: &[u8],
+) -> Vec<u8> {
+    let descriptor = 80 + 24 * levels.len() as u32;
+    let metadata = 4 + entry.len() as u32;
+    let mut words = vec![format, 1, size[0], size[1], 0, 0, 1, levels.len() as u32, scheme];
+    words.extend([descriptor, 4, descriptor + 4, metadata, 0, 0, 0, 0]);
+    let mut offset = descriptor + 4 + metadata;
+    for length in levels.iter().map(|level| level.len() as u32) {
+        words.extend([offset, 0, length, 0, 0, 0]);
+        offset += length;
+    }
+    words.extend([4, entry.len() as u32]);
+    [b"\xabKTX 20\xbb\r\n\x1a\n", bytemuck::cast_slice(&words), entry, &levels.concat()].concat()
+}

@@ -10,6 +10,7 @@ mod faults;
 mod fixture;
 mod growth;
 mod images;
+mod ktx;
 mod limits;
 mod materials;
 mod meshes;

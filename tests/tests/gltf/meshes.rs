@@ -1,6 +1,6 @@
 //! Primitive modes, repairs and tangents.
 
-use crate::fixture::{Fixture, TRIANGLE};
+use crate::fixture::{Fixture, TRIANGLE, draco_points, draco_triangle};
 use crate::{PRIMITIVE, assert_bounds, assert_near, first_mesh, placed};
 use fire_core::glam::{Vec2, Vec3, Vec4};
 use fire_core::gltf::LoadErrorKind;
@@ -28,6 +28,62 @@ fn every_mode_becomes_a_list_with_the_same_winding() {
         assert!(plain.indices.is_empty() || plain.indices == corners, "mode {mode}");
         let reversed = first_mesh(&file.indices(&[5u8, 4, 3, 2, 1, 0]).load());
         assert_eq!(reversed.indices, Vec::from_iter(corners.iter().map(|corner| 5 - corner)));
+    }
+}
+
+#[test]
+fn the_largest_index_of_each_width_restarts_every_mode() {
+    const R: u32 = u32::MAX;
+    let lists: [&[u32]; 7] = [
+        &[0, 1, 2, 3, 4, 5, 6, 7],
+        &[0, 1, 3, 4, 5, 6],
+        &[0, 1, 1, 2, 2, 0, 3, 4, 4, 5, 5, 6, 6, 3],
+        &[0, 1, 1, 2, 3, 4, 4, 5, 5, 6],
+        &[0, 1, 2, 3, 4, 5],
+        &[0, 1, 2, 3, 4, 5, 4, 6, 5],
+        &[1, 2, 0, 4, 5, 3, 5, 6, 3],
+    ];
+    let indices = [R, 0, 1, 2, R, R, 3, 4, 5, 6, R, 7, R];
+    for (mode, corners) in lists.into_iter().enumerate() {
+        let mut file = Fixture::with_positions(&[[0.0f32; 3]; 8]);
+        file.primitive()["mode"] = mode.into();
+        for file in [
+            file.indices(&indices.map(|index| index as u8)).clone(),
+            file.indices(&indices.map(|index| index as u16)).clone(),
+            file.indices(&indices).clone(),
+        ] {
+            let model = file.load_warning(if [1, 4].contains(&mode) { REPAIRED } else { &[] });
+            assert_eq!(first_mesh(&model).indices, corners, "mode {mode}");
+        }
+    }
+    // Neither another width's value nor a restart excuses an index that names no vertex.
+    for indices in [[0u16, 1, 2, 255], [0, 1, u16::MAX, 3]] {
+        Fixture::triangle().indices(&indices).assert_refused(LoadErrorKind::OutOfRange, PRIMITIVE);
+    }
+}
+
+#[test]
+fn the_largest_index_is_a_vertex_where_there_is_one_unless_the_file_declares_restart() {
+    let mut file = Fixture::with_positions(&[[0.0f32; 3]; 256]);
+    file.indices(&[0u8, 1, 255, 2, 3]).primitive()["mode"] = 3.into();
+    assert_eq!(first_mesh(&file.load()).indices, [0, 1, 1, 255, 255, 2, 2, 3]);
+    file.set("/extensionsRequired", json!(["KHR_mesh_primitive_restart"]));
+    assert_eq!(first_mesh(&file.load()).indices, [0, 1, 2, 3]);
+}
+
+#[test]
+fn a_draco_point_cloud_gives_points_and_so_does_a_mesh_drawn_as_them() {
+    let colors = [[255, 0, 51, 255]; 3];
+    let (cloud, mesh) = (draco_points(&TRIANGLE, &colors), draco_triangle(&TRIANGLE, &colors));
+    for (stream, mode) in [(&cloud, json!(0)), (&cloud, json!(null)), (&mesh, json!(0))] {
+        let mut file = crate::samples::draco();
+        let view = file.view(stream);
+        file.primitive()["extensions"]["KHR_draco_mesh_compression"]["bufferView"] = view.into();
+        file.primitive()["mode"] = mode;
+        let mesh = first_mesh(&file.load());
+        assert_eq!((mesh.topology, mesh.corner_count()), (Topology::Points, 3));
+        assert_eq!(mesh.positions, TRIANGLE.map(Vec3::from));
+        assert_eq!(mesh.colors, [Vec4::new(1.0, 0.0, 0.2, 1.0); 3]);
     }
 }
 

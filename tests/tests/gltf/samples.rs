@@ -1,6 +1,6 @@
 //! Valid files that between them use every part of the loader. The fuzzer starts from these too.
 
-use crate::fixture::{Fixture, TRIANGLE, draco_triangle, plain_image, uastc_ktx2};
+use crate::fixture::{Fixture, TRIANGLE, draco_triangle, ktx2_of, plain_image, uastc_ktx2};
 use image::ImageFormat;
 use meshoptimizer_rs::{Workspace, codec};
 use serde_json::{Value, json};
@@ -13,6 +13,7 @@ pub fn all() -> Vec<(&'static str, Fixture)> {
         ("draco", draco()),
         ("meshopt", meshopt()),
         ("ktx2", image_in("KHR_texture_basisu", &uastc_ktx2([200, 100, 50, 255]))),
+        ("bc1", Fixture::with_image(&ktx2_of(131, [5, 3], 0, &[&[7; 16], &[9; 8]], b""))),
         ("webp", image_in("EXT_texture_webp", &plain_image([9, 8, 7], ImageFormat::WebP))),
         ("jpeg", Fixture::with_image(&plain_image([9, 8, 7], ImageFormat::Jpeg))),
     ]

@@ -1,9 +1,9 @@
 //! `KHR_texture_basisu`: KTX2 images, which stay block-compressed.
 
-use super::Result;
-use super::container::word;
-use super::context::{Context, guarded};
-use super::image::undecodable;
+use crate::gltf::Result;
+use crate::gltf::container::word;
+use crate::gltf::context::{Context, guarded};
+use crate::gltf::image::undecodable;
 use crate::{Texture, TextureFormat};
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use std::sync::Arc;
