@@ -41,6 +41,12 @@ pub enum Command {
     Completions { shell: Shell },
 }
 
+/// A flag that the other arguments leave with no effect, and why. It gets a warning if it was given,
+/// and not an error, since scripts pass one set of flags to many runs.
+pub type Ineffective = (&'static str, &'static str);
+
+pub const CONFINE_WITHOUT_FILE: Ineffective = ("confine", "the built-in cube reads no file");
+
 impl Cli {
     /// Parses the process's arguments. Exits with 2 on wrong usage, and with 0 after help.
     pub fn from_process() -> Self {
@@ -58,7 +64,27 @@ impl Cli {
             let message = format!("'{argument}' cannot come before the command '{command}'");
             definition.error(ErrorKind::ArgumentConflict, message).exit();
         }
-        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+        let cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        let matches = matches.subcommand().map_or(&matches, |(_, of_command)| of_command);
+        for (flag, reason) in cli.ineffective() {
+            if matches.value_source(&flag.replace('-', "_")) == Some(ValueSource::CommandLine) {
+                crate::terminal::warn(format_args!("--{flag} does nothing, since {reason}"));
+            }
+        }
+        cli
+    }
+
+    fn ineffective(&self) -> Vec<Ineffective> {
+        let no_device = ["device", "validation"].map(|flag| (flag, "this command uses no device"));
+        match &self.command {
+            None => self.viewer.ineffective(),
+            Some(Command::Render(args)) => args.ineffective(),
+            Some(Command::Smoke(args)) => args.ineffective(),
+            Some(Command::Benchmark(args)) => args.ineffective(),
+            Some(Command::Inspect(args)) => [args.ineffective(), no_device.into()].concat(),
+            Some(Command::Completions { .. }) => no_device.into(),
+            Some(Command::Devices) => Vec::new(),
+        }
     }
 }
 

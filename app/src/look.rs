@@ -1,12 +1,16 @@
 //! The flags that decide how a model looks, for the viewer and for `render`.
 
-use crate::values;
+use crate::cli::Ineffective;
+use crate::gpu::flag_value;
+use crate::{terminal, values};
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
+use fire_core::backend::DeviceInfo;
 use fire_core::{
     Background, Bounds, Camera, Environment, Extent, Ground, Shadows, ToneMapping, View,
 };
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, Args)]
@@ -74,6 +78,53 @@ impl LookArgs {
 
     pub fn is_multisampled(&self) -> bool {
         self.msaa > 1
+    }
+
+    pub fn ineffective(&self) -> Vec<Ineffective> {
+        let ground = ("ground", "the floor shows only a shadow, and --shadows is off");
+        (self.shadows == Switch::Off).then_some(ground).into_iter().collect()
+    }
+
+    /// Warns if the device has fewer samples than were asked for. Every device has the default.
+    pub fn check_samples(&self, device: &DeviceInfo) {
+        let fewer = device.sample_counts & (2 * self.msaa - 1);
+        if let Some(used) =
+            fewer.checked_ilog2().map(|power| 1 << power).filter(|&it| it != self.msaa)
+        {
+            terminal::warn(format_args!("this device lacks --msaa {}, so it is {used}", self.msaa));
+        }
+    }
+
+    /// The value of each flag but `--environment`, as text that reads back exactly.
+    pub fn by_flag(&self) -> BTreeMap<String, serde_json::Value> {
+        // Every field is named, so that a new one cannot be left out of a sequence's record.
+        let Self {
+            environment: _,
+            background,
+            tonemap,
+            exposure,
+            msaa,
+            shadows,
+            ground,
+            bloom,
+            ambient_occlusion,
+        } = self;
+        let background = match background {
+            None => "default".into(),
+            Some(Background::Color(light)) => format!("{light:.5}"),
+            Some(other) => format!("{other:?}").to_lowercase(),
+        };
+        let values = [
+            ("--background", background),
+            ("--tonemap", flag_value(tonemap)),
+            ("--exposure", exposure.to_string()),
+            ("--msaa", msaa.to_string()),
+            ("--shadows", flag_value(shadows)),
+            ("--ground", ground.to_string()),
+            ("--bloom", bloom.to_string()),
+            ("--ambient-occlusion", ambient_occlusion.to_string()),
+        ];
+        values.into_iter().map(|(flag, value)| (flag.into(), value.into())).collect()
     }
 
     pub fn load(&self) -> Result<Look> {

@@ -88,7 +88,7 @@ impl LoadArgs {
 
 /// What messages call a model.
 pub fn name(file: Option<&Path>) -> String {
-    file.map_or("the built-in cube".into(), |file| file.display().to_string())
+    file.map_or("the built-in cube".into(), terminal::path)
 }
 
 impl ModelArgs {
@@ -146,13 +146,24 @@ pub enum DefaultClip {
 }
 
 impl PoseArgs {
+    pub fn ineffective(&self) -> Option<crate::cli::Ineffective> {
+        (self.animation.as_deref() == Some("none")).then_some(("time", "--animation is none"))
+    }
+
     /// The index of the chosen clip.
     pub fn clip(&self, model: &Model, default: DefaultClip) -> Result<Option<usize>> {
         match self.animation.as_deref() {
             Some("none") => Ok(None),
             Some(wanted) => choose(model, ItemKind::Clip, "animation", wanted).map(Some),
             None if default == DefaultClip::First => {
-                Ok((!model.labels(ItemKind::Clip).is_empty()).then_some(0))
+                let clip = (!model.labels(ItemKind::Clip).is_empty()).then_some(0);
+                static WARNING: Once = Once::new();
+                if clip.is_none() && self.time.is_some() {
+                    WARNING.call_once(|| {
+                        terminal::warn("--time does nothing to a model with no clip")
+                    });
+                }
+                Ok(clip)
             }
             None => {
                 // Once, however many models a batch has.

@@ -1,11 +1,14 @@
 //! Writing pictures.
 
+use crate::terminal;
 use anyhow::{Context, Result, ensure};
 use fire_core::Picture;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
-use std::io::Write;
+use std::fs;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use tempfile::TempPath;
 
 /// The name of a PNG file, as a flag's value.
 pub fn png_path(path: PathBuf) -> Result<PathBuf, &'static str> {
@@ -39,19 +42,72 @@ pub fn write_png(path: &Path, picture: &Picture) -> Result<()> {
 
 /// Writes what `encode` returns to a file, which appears whole or not at all.
 pub fn write(path: &Path, encode: impl FnOnce() -> Result<Vec<u8>>) -> Result<()> {
-    let written = encode().and_then(|bytes| Ok(replace(path, &bytes)?));
-    written.with_context(|| format!("cannot write {}", path.display()))
+    Pending::new(path, encode)?.commit()
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    // Opened by hand, since tempfile's own files can be read only by their owner.
-    let create = |name: &Path| std::fs::File::create_new(name);
-    let mut file = tempfile::Builder::new().prefix(".fire-").make_in(folder(path), create)?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
+/// A file that is written under a temporary name, and goes unless it is committed.
+pub struct Pending {
+    temporary: TempPath,
+    path: PathBuf,
 }
 
-fn folder(path: &Path) -> &Path {
+impl Pending {
+    pub fn new(path: &Path, encode: impl FnOnce() -> Result<Vec<u8>>) -> Result<Self> {
+        let written = encode().and_then(|bytes| {
+            ensure!(!path.is_dir(), "there is a folder of that name");
+            // Opened by hand, since tempfile's own files can be read only by their owner.
+            let create = |name: &Path| fs::File::create_new(name);
+            let mut file =
+                tempfile::Builder::new().prefix(".fire-").make_in(folder(path), create)?;
+            file.write_all(&bytes)?;
+            Ok(file.into_temp_path())
+        });
+        Ok(Self { temporary: written.with_context(|| cannot_write(path))?, path: path.into() })
+    }
+
+    pub fn commit(mut self) -> Result<()> {
+        // Not tempfile's `persist` or `keep`, which fail on Windows from 260 characters on.
+        fs::rename(&self.temporary, &self.path).with_context(|| cannot_write(&self.path))?;
+        self.temporary.disable_cleanup(true);
+        Ok(())
+    }
+}
+
+/// Removes a file that is about to be replaced, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result.with_context(|| cannot_write(path)),
+    }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", terminal::path(path))
+}
+
+/// The folder that holds `path`.
+pub fn folder(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_of_over_260_characters_is_written_and_replaced() {
+        let root = tempfile::tempdir().unwrap();
+        let folder = root.path().join("a".repeat(150)).join("b".repeat(150));
+        fs::create_dir_all(&folder).unwrap();
+        let path = folder.join("c.png");
+        for content in [b"old", b"new"] {
+            write(&path, || Ok(content.into())).unwrap();
+            assert_eq!(fs::read(&path).unwrap(), content);
+        }
+        drop(Pending::new(&path, || Ok(b"never".into())).unwrap());
+        assert_eq!(
+            (fs::read(&path).unwrap(), folder.read_dir().unwrap().count()),
+            (b"new".into(), 1)
+        );
+    }
 }

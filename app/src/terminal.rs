@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 
 /// Sends the log to standard error: our own crates' warnings and errors, or what `FIRE_LOG` asks for.
 pub fn start_logging() {
@@ -55,9 +56,34 @@ pub fn escape(text: impl Display) -> String {
     escaped
 }
 
+/// `path` as text. Bytes that are not UTF-8 are spelled out, so that such names can be told apart.
+pub fn path(path: &Path) -> String {
+    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
+    chunks.map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
+}
+
+/// One line of JSON. It escapes the control characters that JSON allows but a terminal obeys.
+pub fn json(value: &impl serde::Serialize) -> Result<String> {
+    let mut line = String::new();
+    for character in serde_json::to_string(value)?.chars() {
+        match character {
+            '\u{7f}'..='\u{9f}' => line += &format!("\\u{:04x}", u32::from(character)),
+            _ => line.push(character),
+        }
+    }
+    Ok(line)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn json_holds_no_control_character_and_reads_back_the_same() {
+        let text = "é\u{9b}2J\x1b\x7f";
+        assert_eq!(json(&text).unwrap(), r#""é\u009b2J\u001b\u007f""#);
+        assert_eq!(serde_json::from_str::<String>(&json(&text).unwrap()).unwrap(), text);
+    }
 
     #[test]
     fn each_cause_is_said_once() {

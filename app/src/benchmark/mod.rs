@@ -5,6 +5,7 @@ mod report;
 mod statistics;
 mod workload;
 
+use crate::cli::Ineffective;
 use crate::gpu::{Gpu, RecordingArgs};
 use crate::stage::{self, Venue};
 use crate::window::{self, PresentModeFlag, WindowOptions};
@@ -66,6 +67,14 @@ pub struct BenchmarkArgs {
 }
 
 impl BenchmarkArgs {
+    pub fn ineffective(&self) -> Vec<Ineffective> {
+        let moving =
+            self.workload.fixed_moving().map(|_| ("moving", "this workload sets its own motion"));
+        let streams = matches!(self.workload, WorkloadKind::Stream);
+        let streamed = (!streams).then_some(("stream-mib", "only the workload `stream` streams"));
+        moving.into_iter().chain(streamed).collect()
+    }
+
     fn scale(&self) -> Scale {
         let moving = self.workload.fixed_moving().unwrap_or(self.moving);
         Scale { count: self.count, moving, streamed_mib: self.stream_mib }

@@ -4,11 +4,11 @@
 //! they are the same however a list is split.
 
 use super::encode::{Content, PictureFormat};
+use super::files::{Files, create_folder, joined};
 use super::{RenderArgs, inputs};
 use crate::output::{self, has_extension};
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, value_parser};
-use std::ffi::OsStr;
 use std::path::{self, Component, Path, PathBuf};
 
 #[derive(Debug, Args)]
@@ -35,7 +35,7 @@ pub struct OutputArgs {
     /// Name the pictures in a folder by each model's path from DIR [default: the working directory]
     #[arg(long, value_name = "DIR")]
     base: Option<PathBuf>,
-    /// Leave out each model and frame whose files are all there
+    /// Leave out each picture that is there, and each frame that was made from the same model, cameras and look
     #[arg(long)]
     pub skip_existing: bool,
 }
@@ -45,6 +45,7 @@ pub struct Destination<'a> {
     args: &'a OutputArgs,
     is_folder: bool,
     is_sequence: bool,
+    format: PictureFormat,
     /// Each image of a frame with its path, or in a folder with the ending of its name. The
     /// picture is last, so that whoever waits for it finds the others too.
     images: Vec<(Content, PathBuf)>,
@@ -70,6 +71,7 @@ impl<'a> Destination<'a> {
                 "for a folder, a list or several files, '--output' must be a folder"
             );
             ensure!(args.base.is_none(), "'--base' needs '--output' to be a folder");
+            ensure!(render.shard.is_none(), "'--shard' needs '--output' to be a folder");
             ensure!(
                 args.format.is_none_or(|format| Some(format) == named_format),
                 "'--format' disagrees with the extension of '--output'"
@@ -106,9 +108,11 @@ impl<'a> Destination<'a> {
         let picture = if is_folder { format.extension().into() } else { out.clone() };
         images.push((Content::Picture(format), picture));
 
-        let this = Self { args, is_folder, is_sequence: render.sequence.is_wanted(), images };
+        let this =
+            Self { args, is_folder, is_sequence: render.sequence.is_wanted(), format, images };
         let sample = this.files_at(Path::new("NAME"));
-        let mut paths = sample.all(1).iter().map(|it| absolute(it)).collect::<Result<Vec<_>>>()?;
+        let mut paths =
+            sample.all(1).iter().map(|it| in_real_folder(it)).collect::<Result<Vec<_>>>()?;
         paths.sort();
         match paths.windows(2).find(|pair| pair[0] == pair[1]) {
             Some(pair) => {
@@ -120,6 +124,10 @@ impl<'a> Destination<'a> {
 
     pub fn is_folder(&self) -> bool {
         self.is_folder
+    }
+
+    pub fn format(&self) -> PictureFormat {
+        self.format
     }
 
     /// Fails if nothing could be written, so that no work is done for nothing.
@@ -134,11 +142,15 @@ impl<'a> Destination<'a> {
     }
 
     pub fn files(&self, model: Option<&Path>) -> Result<Files> {
-        let name = match model.filter(|_| self.is_folder) {
-            Some(model) => name_from(self.args.base.as_deref().unwrap_or(Path::new(".")), model)?,
-            None => PathBuf::new(),
-        };
-        Ok(self.files_at(&name))
+        Ok(self.files_at(&self.name(model)?))
+    }
+
+    /// What the names of the model's files start with, in a folder.
+    pub fn name(&self, model: Option<&Path>) -> Result<PathBuf> {
+        match model.filter(|_| self.is_folder) {
+            Some(model) => name_from(self.args.base.as_deref().unwrap_or(Path::new(".")), model),
+            None => Ok(PathBuf::new()),
+        }
     }
 
     fn files_at(&self, name: &Path) -> Files {
@@ -158,84 +170,6 @@ impl<'a> Destination<'a> {
         let images = self.images.iter().map(|(content, ending)| (*content, joined(&stem, ending)));
         Files { images: images.collect(), transforms: None, folder: stem.parent().map(Into::into) }
     }
-}
-
-/// The files of one model.
-pub struct Files {
-    /// The images of a frame, before they get its number.
-    images: Vec<(Content, PathBuf)>,
-    /// Only a sequence has this.
-    pub transforms: Option<PathBuf>,
-    /// The model's folder in a batch.
-    folder: Option<PathBuf>,
-}
-
-impl Files {
-    pub fn contents(&self) -> impl Iterator<Item = Content> {
-        self.images.iter().map(|(content, _)| *content)
-    }
-
-    /// The images of a frame, in the order of writing.
-    pub fn frame(&self, frame: usize) -> impl Iterator<Item = (Content, PathBuf)> {
-        self.images.iter().map(move |(content, path)| (*content, self.numbered(path, frame)))
-    }
-
-    fn numbered(&self, path: &Path, frame: usize) -> PathBuf {
-        let part = |part: Option<&OsStr>| part.unwrap_or_default().to_owned();
-        match (&self.transforms, &self.folder) {
-            (None, _) => path.to_owned(),
-            (Some(_), Some(folder)) => {
-                joined(&folder.join(format!("{frame:04}")), part(path.file_name()))
-            }
-            (Some(_), None) => {
-                let mut stem = part(path.file_stem());
-                stem.push(format!("_{frame:04}"));
-                joined(&path.with_file_name(stem), part(path.extension()))
-            }
-        }
-    }
-
-    pub fn id_table(&self) -> Option<PathBuf> {
-        let ids = self.images.iter().find(|(content, _)| *content == Content::Ids);
-        ids.map(|(_, path)| path.with_extension("json"))
-    }
-
-    /// Every file of a model with this many frames, the first picture first.
-    pub fn all(&self, frames: usize) -> Vec<PathBuf> {
-        let (picture, others) = self.images.split_last().expect("there is always a picture");
-        let images = std::iter::once(picture).chain(others);
-        let images =
-            images.flat_map(|(_, path)| (0..frames).map(|frame| self.numbered(path, frame)));
-        images.chain(self.id_table()).chain(self.transforms.clone()).collect()
-    }
-
-    /// Fails if one of these files is among the `sources` of their model.
-    pub fn check_spares(&self, sources: &[PathBuf], frames: usize) -> Result<()> {
-        let sources: Vec<_> = sources.iter().filter_map(|it| it.canonicalize().ok()).collect();
-        let is_source = |path: &PathBuf| path.canonicalize().is_ok_and(|it| sources.contains(&it));
-        match self.all(frames).into_iter().find(is_source) {
-            Some(path) => bail!("{} is part of the model; write to another name", path.display()),
-            None => Ok(()),
-        }
-    }
-
-    pub fn create_folder(&self) -> Result<()> {
-        self.folder.as_deref().map_or(Ok(()), create_folder)
-    }
-}
-
-/// A machine that loses power can leave a file renamed but empty.
-pub fn is_written(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
-}
-
-fn create_folder(path: &Path) -> Result<()> {
-    std::fs::create_dir_all(path)
-        .with_context(|| format!("cannot create the folder {}", path.display()))
-}
-
-fn joined(stem: &Path, ending: impl AsRef<OsStr>) -> PathBuf {
-    [stem.as_os_str(), ending.as_ref()].join(OsStr::new(".")).into()
 }
 
 /// The model's path from `base`, or from the root if it lies outside. It keeps its extension, which
@@ -260,6 +194,14 @@ fn name_from(base: &Path, model: &Path) -> Result<PathBuf> {
         rival.display()
     );
     Ok(name)
+}
+
+/// The same for two names of one place, even through a link to a folder.
+fn in_real_folder(path: &Path) -> Result<PathBuf> {
+    match output::folder(path).canonicalize().ok().zip(path.file_name()) {
+        Some((folder, name)) => Ok(folder.join(name)),
+        None => absolute(path),
+    }
 }
 
 /// The path from the root with no `..` in it. Links are followed only where a `..` leaves one, so a

@@ -92,8 +92,9 @@ impl Content {
             }
             Self::Depth => {
                 let depth = picture.depth().context(MISSING)?;
-                let channels = SpecificChannels::build().with_channel("Z");
-                let channels = channels.with_pixel_fn(|at| (depth[index(at)],));
+                // `Z` is OpenEXR's name for depth, but OpenCV reads only `Y` as a grey image.
+                let channels = SpecificChannels::build().with_channel("Y").with_channel("Z");
+                let channels = channels.with_pixel_fn(|at| (depth[index(at)], depth[index(at)]));
                 Image::from_encoded_channels(size, EXR, channels).write().to_buffered(&mut file)?;
             }
             Self::Normals => {

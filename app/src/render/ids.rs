@@ -1,9 +1,11 @@
 //! The ids of `--ids`, and the table that names them.
 
+use super::side_file::has_keys;
 use crate::model::Posed;
 use anyhow::{Result, ensure};
 use fire_core::ItemKind;
 use serde::Serialize;
+use serde_json::Value;
 use std::collections::{BTreeMap, HashMap};
 
 #[derive(Serialize)]
@@ -45,4 +47,16 @@ pub fn assign(posed: &mut Posed) -> Result<Vec<u8>> {
         table.nodes.push(Entry { id, node: index, name: labels[index].name() });
     }
     Ok(serde_json::to_vec_pretty(&table)?)
+}
+
+/// Whether the keys are exactly those that fire writes.
+pub fn is_ours(json: &Value) -> bool {
+    let is_entry = |entry| has_keys(entry, &["id", "node", "name"], &[]);
+    has_keys(json, &["background", "nodes"], &[])
+        && json["nodes"].as_array().is_some_and(|nodes| nodes.iter().all(is_entry))
+}
+
+/// Whether it is a table of ids, to which someone may have added.
+pub fn is_table(json: &Value) -> bool {
+    json["background"] == 0 && json["nodes"].is_array()
 }

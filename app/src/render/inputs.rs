@@ -1,8 +1,7 @@
 //! From the files, folders and lists on the command line to the models of a batch.
 
-use crate::terminal;
-use anyhow::{Context, Error, Result, anyhow};
-use std::io::Read;
+use super::list;
+use anyhow::{Error, Result, anyhow};
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
@@ -16,6 +15,20 @@ pub enum Input {
     Unusable(PathBuf, Error),
 }
 
+impl Input {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Model(file) => file.as_deref(),
+            Self::Unusable(path, _) => Some(path),
+        }
+    }
+}
+
+/// Whether a batch with these arguments reads standard input.
+pub fn has_list(arguments: &[PathBuf]) -> bool {
+    arguments.is_empty() || arguments.iter().any(|argument| argument == LIST)
+}
+
 /// Whether the argument may stand for more than one model.
 pub fn is_plural(argument: &Path) -> bool {
     argument == LIST || argument.is_dir()
@@ -25,41 +38,12 @@ pub fn gather(arguments: &[PathBuf]) -> Result<Vec<Input>> {
     let (mut inputs, list_alone) = (Vec::new(), [PathBuf::from(LIST)]);
     for argument in if arguments.is_empty() { &list_alone } else { arguments } {
         if argument == LIST {
-            read_list()?.into_iter().for_each(|path| add(path, &mut inputs));
+            list::read()?.into_iter().for_each(|path| add(path, &mut inputs));
         } else {
             add(argument.clone(), &mut inputs);
         }
     }
     Ok(inputs)
-}
-
-fn read_list() -> Result<Vec<PathBuf>> {
-    let mut bytes = Vec::new();
-    std::io::stdin().read_to_end(&mut bytes).context("cannot read the list on standard input")?;
-    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if is_malformed {
-        terminal::warn("the list is not UTF-8, so some of its names are misread; save it as that");
-    }
-    let paths: Vec<_> = listed(&text).into_iter().map(PathBuf::from).collect();
-    if paths.is_empty() {
-        terminal::warn("the list on standard input is empty");
-    }
-    Ok(paths)
-}
-
-/// NUL-separated names are exact. Lists of lines that were joined have byte order marks inside,
-/// and Windows copies paths in quotes.
-fn listed(text: &str) -> Vec<&str> {
-    let mut names: Vec<_> = if text.contains('\0') {
-        text.split('\0').collect()
-    } else {
-        text.split(['\n', '\r'])
-            .map(|line| line.trim_matches(|it: char| it.is_whitespace() || it == '\u{feff}'))
-            .map(|line| line.strip_prefix('"').and_then(|it| it.strip_suffix('"')).unwrap_or(line))
-            .collect()
-    };
-    names.retain(|name| !matches!(*name, "" | "\n"));
-    names
 }
 
 fn add(path: PathBuf, inputs: &mut Vec<Input>) {
@@ -91,17 +75,4 @@ fn add(path: PathBuf, inputs: &mut Vec<Input>) {
 
 fn is_model(path: &Path) -> bool {
     ["gltf", "glb"].iter().any(|extension| crate::output::has_extension(path, extension))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_list_is_read_as_editors_and_shells_write_it() {
-        let text = "a.glb\r\n\r\n  b c.glb\t\n\u{feff}d.glb\r\"e, f.glb\"\n \n#g.glb\nh.glb";
-        let names = ["a.glb", "b c.glb", "d.glb", "e, f.glb", "#g.glb", "h.glb"];
-        assert_eq!(listed(text), names);
-        assert_eq!(listed("new\nline.glb\0 a.glb\0\n"), ["new\nline.glb", " a.glb"]);
-    }
 }

@@ -1,94 +1,38 @@
-//! One model's part of a run: what is drawn of it, and what is left to write.
+//! One model's files on their way to the disk.
 
-use super::destination::{Files, is_written};
+use super::existing::{Clearing, Tables};
+use super::files::Files;
 use super::report::{Outcome, Subject};
-use super::shots::{self, Shot};
-use super::{RenderArgs, ids, transforms};
-use crate::model::{self, DefaultClip, Posed};
-use crate::output;
-use crate::warning::Warning;
-use anyhow::{Error, Result};
-use fire_core::{Bounds, ItemKind, Model, Picture};
-use std::sync::{Arc, OnceLock};
+use crate::output::{self, Pending};
+use crate::terminal;
+use anyhow::{Error, Result, anyhow};
+use fire_core::Picture;
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
-/// What the drawing thread needs. It goes as soon as the last frame is read back.
-pub struct Drawing {
-    pub posed: Posed,
-    pub bounds: Bounds,
-    /// The frames to draw, with their numbers.
-    pub shots: Vec<(usize, Shot)>,
-    pub job: Arc<Job>,
-}
-
-/// Shared by the model's frames on their way to the disk. Its last holder finishes it.
+/// Shared by the model's frames. Its last holder finishes it.
 pub struct Job {
     subject: Subject,
     pub files: Files,
     frames: usize,
-    id_table: Option<Vec<u8>>,
-    transforms: Option<Vec<u8>>,
+    tables: Tables,
+    clearing: Clearing,
+    cleared: OnceLock<Result<(), String>>,
     failure: OnceLock<Error>,
 }
 
-/// The number of frames that an earlier run wrote, if it wrote all that this one would. The model
-/// need not be loaded to tell.
-pub fn finished_frames(args: &RenderArgs, files: &Files) -> Option<usize> {
-    let frames = files.transforms.as_deref().map_or(Some(1), transforms::frame_count)?;
-    let is_same = args.sequence.turntable.is_none_or(|count| count as usize == frames);
-    (is_same && files.all(frames).iter().all(|path| is_written(path))).then_some(frames)
-}
-
-impl Drawing {
-    pub fn new(
-        args: &RenderArgs,
-        model: &Model,
-        subject: &mut Subject,
-        files: Files,
-    ) -> Result<Self> {
-        let mut posed = place(args, model)?;
-        if args.sequence.fps.is_some() && !posed.is_moving() {
-            let message = "--fps does nothing, since no clip moves the model";
-            subject.warnings.insert(0, Warning::new("no_motion", message));
-        }
-        let (shots, bounds) =
-            shots::plan(&mut posed, (&args.camera, &args.sequence), args.extent())?;
-        if bounds.is_empty() {
-            subject
-                .warnings
-                .insert(0, Warning::new("empty_scene", "the scene has nothing to draw"));
-        }
-        let id_table = files.id_table().map(|_| ids::assign(&mut posed)).transpose()?;
-        let (path, frames) = (files.transforms.as_deref(), shots.len());
-        files.check_spares(model.files(), frames)?;
-        let transforms = path
-            .map(|path| transforms::json(path, &files, &shots, args.extent(), posed.duration()));
-        let transforms = transforms.transpose()?;
-
-        // Frames of a sequence of another length were seen from other places.
-        let resumes = args.output.skip_existing
-            && path.and_then(transforms::frame_count).is_none_or(|count| count == frames);
-        let is_there = |frame| resumes && files.frame(frame).all(|(_, path)| is_written(&path));
-        let shots = shots.into_iter().enumerate().filter(|(frame, _)| !is_there(*frame)).collect();
-        let (subject, failure) = (subject.clone(), OnceLock::new());
-        let job = Arc::new(Job { subject, files, frames, id_table, transforms, failure });
-        Ok(Self { posed, bounds, shots, job })
-    }
-}
-
-fn place(args: &RenderArgs, model: &Model) -> Result<Posed> {
-    let chosen = |kind, flag, wanted: &Option<String>| {
-        wanted.as_deref().map(|wanted| model::choose(model, kind, flag, wanted)).transpose()
-    };
-    let scene = chosen(ItemKind::Scene, "scene", &args.scene)?.unwrap_or(model.default_scene());
-    let clip = if args.sequence.fps.is_some() { DefaultClip::First } else { DefaultClip::None };
-    let mut posed = Posed::of_scene(model, scene, &args.pose, clip)?;
-    if let variant @ Some(_) = chosen(ItemKind::Variant, "variant", &args.variant)? {
-        posed.content.select_variant(&posed.instance, variant)?;
-    }
-    Ok(posed)
-}
-
 impl Job {
+    pub fn new(
+        subject: Subject,
+        files: Files,
+        frames: usize,
+        tables: Tables,
+        clearing: Clearing,
+    ) -> Self {
+        let (cleared, failure) = (OnceLock::new(), OnceLock::new());
+        Self { subject, files, frames, tables, clearing, cleared, failure }
+    }
+
     /// Keeps the first failure.
     pub fn note(&self, result: Result<()>) {
         if let Err(error) = result {
@@ -102,21 +46,50 @@ impl Job {
 
     pub fn write_frame(&self, frame: usize, picture: &Picture, jpeg_quality: u8) -> Result<()> {
         self.files.create_folder()?;
-        self.files.frame(frame).try_for_each(|(content, path)| {
-            output::write(&path, || content.encode(picture, jpeg_quality))
-        })
+        let images = self
+            .files
+            .frame(frame)
+            .map(|(content, path)| Pending::new(&path, || content.encode(picture, jpeg_quality)));
+        // Nothing older goes until there is something to take its place.
+        let mut pending = images.collect::<Result<Vec<_>>>()?;
+        if self.is_sequence() {
+            let clear = || self.clearing.perform().map_err(|error| terminal::with_causes(&error));
+            self.cleared.get_or_init(clear).clone().map_err(|message| anyhow!(message))?;
+        } else {
+            for (path, json) in self.tables() {
+                pending.insert(0, Pending::new(&path, || Ok(json))?);
+            }
+            // A still has no record. Its picture goes first and comes last, so that a kill cannot
+            // leave the files of two runs looking like one whole set.
+            if pending.len() > 1 {
+                output::remove(&self.files.picture().frame(frame))?;
+            }
+        }
+        pending.into_iter().try_for_each(Pending::commit)
     }
 
-    /// Writes the tables, which come last so that they never speak of frames that are not there.
-    pub fn finish(self) -> (Subject, Outcome) {
-        let Self { subject, files, frames, id_table, transforms, failure } = self;
-        let tables = [files.id_table().zip(id_table), files.transforms.clone().zip(transforms)];
-        let written = failure.into_inner().map_or(Ok(()), Err).and_then(|()| {
-            let mut tables = tables.into_iter().flatten();
-            tables.try_for_each(|(path, json)| {
-                output::write(&path, || Ok([&json, &b"\n"[..]].concat()))
-            })
+    /// Writes a sequence's tables, which come last so that they never speak of frames that are not
+    /// there.
+    pub fn finish(mut self) -> (Subject, Outcome) {
+        let written = self.failure.take().map_or(Ok(()), Err).and_then(|()| {
+            let mut tables = self.tables().filter(|_| self.is_sequence());
+            tables.try_for_each(|(path, json)| output::write(&path, || Ok(json)))
         });
-        (subject, written.map_or_else(Outcome::Failed, |()| Outcome::Rendered(files.all(frames))))
+        let outputs = || Outcome::Rendered(self.files.all(self.frames));
+        let outcome = written.map_or_else(Outcome::Failed, |()| outputs());
+        (self.subject, outcome)
+    }
+
+    fn is_sequence(&self) -> bool {
+        self.files.transforms.is_some()
+    }
+
+    fn tables(&self) -> impl Iterator<Item = (PathBuf, Vec<u8>)> {
+        let id_table = self.files.id_table().zip(self.tables.id_table.as_ref());
+        let transforms = self.files.transforms.clone().zip(self.tables.transforms.as_ref());
+        id_table
+            .into_iter()
+            .chain(transforms)
+            .map(|(path, json)| (path, [json, &b"\n"[..]].concat()))
     }
 }

@@ -2,24 +2,38 @@
 
 mod destination;
 mod encode;
+mod existing;
+mod files;
 mod ids;
 mod inputs;
 mod job;
+mod list;
 mod pipeline;
+mod plan;
+mod protection;
+mod record;
 mod report;
+mod shard;
 mod shots;
+mod side_file;
 mod transforms;
 
+use crate::cli::Ineffective;
 use crate::gpu::Gpu;
 use crate::look::LookArgs;
 use crate::model::{LoadArgs, PoseArgs};
 use crate::timings::Timings;
+use crate::triangles::TriangleLimit;
 use crate::{cli, framing, values};
 use anyhow::Result;
 use clap::Args;
 use destination::{Destination, OutputArgs};
+use encode::PictureFormat;
 use fire_core::Extent;
+use plan::Planner;
+use protection::Protection;
 use report::Reporter;
+use shard::Shard;
 use shots::{CameraArgs, SequenceArgs};
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -44,11 +58,16 @@ pub struct RenderArgs {
     /// Print a line of JSON for each model, as -o DIR does unless it prints to a terminal
     #[arg(long)]
     json: bool,
+    /// Draw only share I of N of a batch, counting from 0
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     /// Print how long each stage took
     #[arg(long)]
     timings: bool,
     #[command(flatten)]
     loading: LoadArgs,
+    #[command(flatten)]
+    triangles: TriangleLimit,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -63,6 +82,23 @@ impl RenderArgs {
     fn extent(&self) -> Extent {
         self.size.unwrap_or(framing::SIZE)
     }
+
+    pub fn ineffective(&self) -> Vec<Ineffective> {
+        // Wrong usage is reported by `run`.
+        let Ok(destination) = Destination::new(self) else { return Vec::new() };
+        let (mut flags, format) = (self.look.ineffective(), destination.format());
+        if format != PictureFormat::Jpg {
+            flags.push(("quality", "it is for JPEG, and these pictures are lossless"));
+        }
+        if format == PictureFormat::Exr {
+            flags.push(("tonemap", "EXR holds the light before tone mapping"));
+        }
+        flags.extend(self.pose.ineffective());
+        if self.inputs.is_empty() && !destination.is_folder() {
+            flags.push(cli::CONFINE_WITHOUT_FILE);
+        }
+        flags
+    }
 }
 
 pub fn run(args: &RenderArgs, gpu: &Gpu, timings: &Timings) -> Result<()> {
@@ -73,12 +109,21 @@ pub fn run(args: &RenderArgs, gpu: &Gpu, timings: &Timings) -> Result<()> {
     }
     destination.prepare()?;
     let look = timings.time("read environment", || args.look.load())?;
-    let inputs = match is_batch {
+    let mut inputs = match is_batch {
         true => inputs::gather(&args.inputs)?,
         false => vec![inputs::Input::Model(args.inputs.first().cloned())],
     };
+    let models = inputs.iter().filter_map(|input| input.path().map(Into::into)).collect();
+    let has_list = is_batch && inputs::has_list(&args.inputs);
+    let (environment, confine) = (args.look.environment.clone(), args.loading.confine.clone());
+    let planner = Planner::new(args, Protection::new(models, has_list, environment, confine))?;
+    if let Some(shard) = args.shard {
+        // By the outputs' names, which are the same wherever a machine mounts the models. One that
+        // has none fails, in one shard.
+        inputs = shard.select(inputs, |input| destination.name(input.path()).ok());
+    }
     let reporter = Reporter::new(args, is_batch, inputs.len());
-    let run = pipeline::Run { args, destination, look, gpu, timings, reporter };
+    let run = pipeline::Run { args, destination, planner, look, gpu, timings, reporter };
     let drawn = run.all(inputs);
     let reported = run.reporter.finish();
     if args.timings {

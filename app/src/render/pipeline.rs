@@ -6,13 +6,13 @@
 use super::RenderArgs;
 use super::destination::Destination;
 use super::inputs::Input;
-use super::job::{self, Drawing, Job};
+use super::job::Job;
+use super::plan::{Drawing, Plan, Planner};
 use super::report::{Outcome, Reporter, Subject};
 use crate::gpu::Gpu;
 use crate::look::{self, Look};
 use crate::stage::Stage;
 use crate::timings::Timings;
-use crate::warning::Warning;
 use anyhow::{Result, anyhow};
 use fire_core::{
     DeviceError, DrawList, DrawListArena, Error, Extent, Picture, RendererConfig, View,
@@ -24,6 +24,7 @@ use std::thread;
 pub struct Run<'a> {
     pub args: &'a RenderArgs,
     pub destination: Destination<'a>,
+    pub planner: Planner<'a>,
     pub look: Look,
     pub gpu: &'a Gpu,
     pub timings: &'a Timings,
@@ -68,27 +69,14 @@ impl Run<'_> {
             Input::Unusable(path, error) => (Subject::new(Some(path)), Err(error)),
         };
         let files = found.and_then(|()| self.destination.files(subject.file.as_deref()));
-        let outcome = match files.and_then(|it| super::transforms::check_is_ours(&it).map(|()| it))
-        {
+        let plan = files.and_then(|files| {
+            self.timings.time("read model", || self.planner.plan(&mut subject, files))
+        });
+        self.reporter.warn(&subject);
+        let outcome = match plan {
+            Ok(Plan::Draw(drawing)) => return Some(*drawing),
+            Ok(Plan::Skip(outputs)) => Outcome::Skipped(outputs),
             Err(error) => Outcome::Failed(error),
-            Ok(files)
-                if self.args.output.skip_existing
-                    && let Some(frames) = job::finished_frames(self.args, &files) =>
-            {
-                Outcome::Skipped(files.all(frames))
-            }
-            Ok(files) => {
-                let drawing = self.timings.time("read model", || {
-                    let model = self.args.loading.load(subject.file.as_deref())?;
-                    subject.warnings = Warning::all_of(&model);
-                    Drawing::new(self.args, &model, &mut subject, files)
-                });
-                self.reporter.warn(&subject);
-                match drawing {
-                    Ok(drawing) => return Some(drawing),
-                    Err(error) => Outcome::Failed(error),
-                }
-            }
         };
         self.reporter.report(&subject, outcome);
         None
@@ -106,6 +94,7 @@ impl Run<'_> {
         };
         // It starts while the first model loads, and its failure counts only once there is one.
         let mut device = start();
+        device.iter().for_each(|stage| self.args.look.check_samples(&stage.renderer.info().device));
         for Drawing { mut posed, bounds, shots, job } in drawings {
             let (mut stage, mut arena) = (device?, DrawListArena::new());
             let mut is_lost = false;
@@ -114,7 +103,7 @@ impl Run<'_> {
                 posed.seek(shot.seconds);
                 let mut view = self.look.view(shot.camera, bounds);
                 view.shadows = view.shadows.map(|it| look::fit_shadows(it, self.args.extent()));
-                job.files.contents().for_each(|content| content.ask(&mut view.outputs));
+                job.files.series().for_each(|series| series.content.ask(&mut view.outputs));
                 let picture = self.draw(&mut stage, &arena.freeze(&mut posed.content), &view);
                 self.gpu.check_validation()?;
                 is_lost = matches!(picture, Err(Error::Device(DeviceError::DeviceLost)));

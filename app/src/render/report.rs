@@ -5,6 +5,7 @@ use crate::warning::{self, Warning};
 use crate::{model, terminal};
 use anyhow::{Error, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
+use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 use serde::Serialize;
 use std::borrow::Cow;
 use std::io::{IsTerminal, stdout};
@@ -42,6 +43,28 @@ struct Line<'a> {
     outputs: Vec<Cow<'a, str>>,
     warnings: &'a [Warning],
     error: Option<String>,
+    #[serde(flatten)]
+    exact: Option<ExactNames>,
+}
+
+/// For names that JSON cannot hold, since they are not Unicode.
+#[derive(Serialize)]
+struct ExactNames {
+    input_percent_encoded: Option<String>,
+    outputs_percent_encoded: Vec<String>,
+}
+
+impl ExactNames {
+    fn if_needed(input: Option<&PathBuf>, outputs: &[PathBuf]) -> Option<Self> {
+        const ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
+        let encode = |path: &PathBuf| {
+            percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED).to_string()
+        };
+        input.into_iter().chain(outputs).any(|path| path.to_str().is_none()).then(|| Self {
+            input_percent_encoded: input.map(encode),
+            outputs_percent_encoded: outputs.iter().map(encode).collect(),
+        })
+    }
 }
 
 #[derive(Default)]
@@ -113,8 +136,9 @@ impl Reporter {
                 outputs: outputs.iter().map(|path| path.to_string_lossy()).collect(),
                 warnings: &subject.warnings,
                 error: error.as_ref().map(terminal::with_causes),
+                exact: ExactNames::if_needed(subject.file.as_ref(), &outputs),
             };
-            let line = serde_json::to_string(&line).expect("all of it is text");
+            let line = terminal::json(&line).expect("all of it is text");
             tally.error = tally.error.take().or(self.bar.suspend(|| terminal::print(line)).err());
         }
         match error {

@@ -1,5 +1,6 @@
 //! When and from where each frame of a model is seen.
 
+use super::RenderArgs;
 use crate::model::{self, Posed};
 use crate::{framing, values};
 use anyhow::{Context, Result, ensure};
@@ -9,7 +10,7 @@ use fire_core::{Bounds, Camera, DrawListArena, Extent, ItemKind, NodeId, Project
 use std::f32::consts::TAU;
 
 /// A file can claim a clip of any length.
-const MAX_FRAMES: u32 = 100_000;
+pub const MAX_FRAMES: u32 = 100_000;
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Camera")]
@@ -69,11 +70,8 @@ pub struct Shot {
 }
 
 /// Returns the frames from the model's present time on, and the box around the model in all of them.
-pub fn plan(
-    posed: &mut Posed,
-    (camera, sequence): (&CameraArgs, &SequenceArgs),
-    extent: Extent,
-) -> Result<(Vec<Shot>, Bounds)> {
+pub fn plan(posed: &mut Posed, args: &RenderArgs) -> Result<(Vec<Shot>, Bounds)> {
+    let (camera, sequence, extent) = (&args.camera, &args.sequence, args.extent());
     let carrier = camera.camera.as_deref().map(|wanted| carrier(posed, wanted)).transpose()?;
     let times = sequence.times(posed.time(), posed.duration())?;
     // The shared workers are busy with the model before this one.
@@ -85,6 +83,8 @@ pub fn plan(
         seconds.push(posed.time());
         let draws = arena.freeze(&mut posed.content);
         if has_moved {
+            // A clip can show nodes that were hidden.
+            args.triangles.check(&draws)?;
             bounds = bounds.union(draws.exact_bounds());
         }
         if let Some(node) = carrier {

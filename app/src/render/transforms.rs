@@ -1,14 +1,20 @@
 //! `transforms.json`: the cameras of a sequence, as NeRF and its descendants read them.
 
-use super::destination::{Files, absolute};
+use super::destination::absolute;
 use super::encode::Content;
+use super::files::{Files, Series};
 use super::shots::Shot;
-use anyhow::{Result, bail};
+use super::side_file::has_keys;
+use crate::terminal;
+use anyhow::{Context, Result};
 use fire_core::glam::{Mat4, Vec2, Vec4};
 use fire_core::{Camera, Extent};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+const PATH_KEYS: [&str; 4] = ["file_path", "depth_file_path", "normal_file_path", "id_file_path"];
 
 #[derive(Serialize)]
 struct Transforms {
@@ -80,23 +86,12 @@ pub fn json(
     extent: Extent,
     duration: f32,
 ) -> Result<Vec<u8>> {
-    let mut folder = absolute(path)?;
-    folder.pop();
     let lens = |shot: &Shot| Lens::of(&shot.camera, extent);
     let first = lens(&shots[0]);
     // Readers take a lens at the top for that of every frame.
     let zooms = shots.iter().any(|shot| lens(shot) != first);
-    let entry = |(content, path): (Content, PathBuf)| {
-        let key = match content {
-            Content::Picture(_) => "file_path",
-            Content::Depth => "depth_file_path",
-            Content::Normals => "normal_file_path",
-            Content::Ids => "id_file_path",
-        };
-        let path = absolute(&path)?;
-        let path = pathdiff::diff_paths(&path, &folder).unwrap_or(path);
-        Ok((key, path.to_string_lossy().replace(MAIN_SEPARATOR, "/")))
-    };
+    let entry =
+        |(content, image): (Content, PathBuf)| Ok((path_key(content), listed_name(path, &image)?));
     let frame = |(index, shot): (usize, &Shot)| {
         let Shot { camera, seconds } = *shot;
         let to_world = Mat4::from_rotation_translation(camera.rotation(), camera.position());
@@ -116,33 +111,102 @@ pub fn json(
     })?)
 }
 
-/// The picture of each frame that the file at `path` lists.
-pub fn pictures(path: &Path) -> Option<Vec<PathBuf>> {
-    #[derive(Deserialize)]
-    struct Listed {
-        frames: Vec<Named>,
-    }
-    #[derive(Deserialize)]
-    struct Named {
-        file_path: PathBuf,
-    }
-    let listed: Listed = serde_json::from_slice(&std::fs::read(path).ok()?).ok()?;
-    Some(listed.frames.into_iter().map(|frame| frame.file_path).collect())
+/// The key under which a frame names an image.
+pub fn path_key(content: Content) -> &'static str {
+    PATH_KEYS[match content {
+        Content::Picture(_) => 0,
+        Content::Depth => 1,
+        Content::Normals => 2,
+        Content::Ids => 3,
+    }]
 }
 
-/// How many frames an earlier run listed at `path`.
-pub fn frame_count(path: &Path) -> Option<usize> {
-    pictures(path).map(|all| all.len())
+/// What the file at `path` calls `image`.
+fn listed_name(path: &Path, image: &Path) -> Result<String> {
+    let (mut folder, image) = (absolute(path)?, absolute(image)?);
+    folder.pop();
+    let name = pathdiff::diff_paths(&image, &folder).unwrap_or(image);
+    let text = name.to_str().with_context(|| {
+        format!(
+            "transforms.json cannot name {}, which is not Unicode; choose another name",
+            terminal::path(&name)
+        )
+    })?;
+    Ok(text.replace(MAIN_SEPARATOR, "/"))
 }
 
-/// Fails if writing these files would replace the cameras of other pictures.
-pub fn check_is_ours(files: &Files) -> Result<()> {
-    let Some(path) = &files.transforms else { return Ok(()) };
-    match pictures(path).unwrap_or_default().first() {
-        Some(theirs) if theirs.file_stem() != files.all(1)[0].file_stem() => bail!(
-            "{} holds the cameras of {theirs:?}; give each sequence a folder of its own",
-            path.display()
-        ),
-        _ => Ok(()),
+/// Whether the keys are exactly those that fire writes. Other tools use most of them too.
+pub fn is_ours(json: &Value) -> bool {
+    const LENS: [&str; 6] = ["fl_x", "fl_y", "cx", "cy", "camera_angle_x", "camera_angle_y"];
+    let lens = match json["camera_model"].as_str() {
+        Some("PINHOLE") => &LENS[..],
+        Some("ORTHOGRAPHIC") => &LENS[..4],
+        _ => return false,
+    };
+    let (at_top, in_frames) =
+        if json.get("fl_x").is_some() { (lens, &[][..]) } else { (&[][..], lens) };
+    let required = [&["file_path", "transform_matrix"], in_frames].concat();
+    let optional = [&PATH_KEYS[1..], &["time", "seconds"]].concat();
+    has_keys(json, &[&["camera_model", "w", "h", "frames"], at_top].concat(), &[])
+        && !frames(json).is_empty()
+        && frames(json).iter().all(|frame| has_keys(frame, &required, &optional))
+}
+
+fn frames(json: &Value) -> &[Value] {
+    json["frames"].as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn frame_count(json: &Value) -> usize {
+    frames(json).len()
+}
+
+pub fn has_size(json: &Value, extent: Extent) -> bool {
+    json["w"] == extent.width && json["h"] == extent.height
+}
+
+pub fn first_picture(json: &Value) -> &Path {
+    json["frames"][0]["file_path"].as_str().unwrap_or_default().as_ref()
+}
+
+/// Whether `json`, which lies at `path`, speaks of this series.
+pub fn lists(json: &Value, path: &Path, series: Series<'_>) -> bool {
+    let first = &json["frames"][0][path_key(series.content)];
+    listed_name(path, &series.frame(0)).is_ok_and(|name| *first == name)
+}
+
+/// Only the cameras and times.
+pub fn without_paths(mut json: Value) -> Value {
+    let frames = json["frames"].as_array_mut().into_iter().flatten();
+    for frame in frames.filter_map(Value::as_object_mut) {
+        frame.retain(|key, _| !PATH_KEYS.contains(&key.as_str()));
+    }
+    json
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn only_the_keys_that_fire_writes_make_a_file_ours() {
+        let frame = json!({"file_path": "a.png", "transform_matrix": []});
+        let ours = json!({
+            "camera_model": "PINHOLE", "w": 1, "h": 1, "fl_x": 1, "fl_y": 1, "cx": 1, "cy": 1,
+            "camera_angle_x": 1, "camera_angle_y": 1, "frames": [frame, frame],
+        });
+        let is_ours_after = |edit: fn(&mut Value)| {
+            let mut json = ours.clone();
+            edit(&mut json);
+            is_ours(&json)
+        };
+        assert!(is_ours_after(|_| {}));
+        assert!(is_ours_after(|it| it["frames"][0]["depth_file_path"] = json!("a.exr")));
+        assert!(!is_ours_after(|it| it["ply_file_path"] = json!("points.ply")));
+        assert!(!is_ours_after(|it| it["frames"][1]["sharpness"] = json!(3)));
+        assert!(!is_ours_after(|it| it["camera_model"] = json!("OPENCV")));
+        assert!(!is_ours_after(|it| _ = it.as_object_mut().unwrap().remove("camera_angle_y")));
+        assert!(!is_ours_after(|it| it["frames"] = json!([])));
+        assert!(!is_ours_after(|it| *it = json!([1])));
     }
 }

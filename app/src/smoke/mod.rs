@@ -4,9 +4,12 @@
 
 mod content;
 
+use crate::cli::{self, Ineffective};
 use crate::gpu::{Gpu, RecordingArgs, flag_value};
 use crate::model::{DefaultClip, ModelArgs, PoseArgs, Posed};
+use crate::sources::Sources;
 use crate::stage::{self, Next, Show, Stage, Venue};
+use crate::triangles::TriangleLimit;
 use crate::window::{self, PresentModeFlag, WindowOptions};
 use crate::{framing, output, terminal};
 use anyhow::{Context, Result, ensure};
@@ -38,7 +41,15 @@ pub struct SmokeArgs {
     #[arg(value_parser = PathBufValueParser::new().try_map(output::png_path))]
     png: Option<PathBuf>,
     #[command(flatten)]
+    triangles: TriangleLimit,
+    #[command(flatten)]
     recording: RecordingArgs,
+}
+
+impl SmokeArgs {
+    pub fn ineffective(&self) -> Vec<Ineffective> {
+        self.model.file.is_none().then_some(cli::CONFINE_WITHOUT_FILE).into_iter().collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -70,8 +81,13 @@ pub fn run(args: &SmokeArgs, gpu: &Gpu) -> Result<()> {
     args.png.as_deref().map(output::check_folder).transpose()?;
     let name = flag_value(&args.scenario);
     let config = args.recording.renderer_config();
-    let mut posed = Posed::new(&args.model.load()?, &PoseArgs::default(), DefaultClip::First)?;
+    let model = args.model.load()?;
+    if let Some(path) = &args.png {
+        Sources::of_model(args.model.file.as_deref(), &model).check_spared(path)?;
+    }
+    let mut posed = Posed::new(&model, &PoseArgs::default(), DefaultClip::First)?;
     let mut arena = DrawListArena::with_workers(config.workers.clone());
+    args.triangles.check(&arena.freeze(&mut posed.content))?;
     let bounds = posed.bounds_over_clip(&mut arena);
     ensure!(!bounds.is_empty(), "the model has nothing to draw; choose another");
     match args.scenario {

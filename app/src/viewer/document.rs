@@ -2,6 +2,7 @@
 
 use crate::model::{DefaultClip, PoseArgs, Posed};
 use crate::terminal;
+use crate::triangles::TriangleLimit;
 use anyhow::Result;
 use fire_core::Topology;
 use fire_core::{Bounds, Clip, DrawList, DrawListArena, ItemKind, Model, NodeId, Player, Scene};
@@ -42,12 +43,14 @@ impl Document {
         model: &Model,
         scene: Option<usize>,
         pose: &PoseArgs,
+        triangles: TriangleLimit,
     ) -> Result<Self> {
         let exists = |scene: &usize| *scene < model.labels(ItemKind::Scene).len();
         let scene_index = scene.filter(exists).unwrap_or(model.default_scene());
         let clip = pose.clip(model, DefaultClip::First)?;
         let mut posed = Posed::of_scene(model, scene_index, pose, DefaultClip::First)?;
         let mut arena = DrawListArena::new();
+        triangles.check(&arena.freeze(&mut posed.content))?;
         let bounds = (posed.bounds_over_clip(&mut arena), clip);
         let draws = arena.freeze(&mut posed.content);
         let meshes = draws.items().filter_map(|item| draws.assets().mesh(item.drawable.mesh).ok());

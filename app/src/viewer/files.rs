@@ -6,6 +6,7 @@ use super::source::Source;
 use super::{ViewerArgs, short_name};
 use crate::model::{self, LoadArgs, PoseArgs};
 use crate::terminal;
+use crate::triangles::TriangleLimit;
 use crate::{look, output};
 use anyhow::{Context, Result};
 use fire_backend_vulkan::Renderer;
@@ -19,8 +20,11 @@ const STREAMING: Uploads = Uploads::stream(32 << 20);
 
 pub struct Files {
     loading: LoadArgs,
+    triangles: TriangleLimit,
     model: Source<Document>,
     environment: Source<(Environment, Option<PathBuf>)>,
+    /// Whether the environment on its way was asked for, and is not just read again.
+    is_environment_dropped: bool,
     /// Read, and shown once the device has all of it.
     uploading: Option<Document>,
     /// Until a model has been shown, a failure ends the program.
@@ -34,8 +38,10 @@ impl Files {
     pub fn open(args: &ViewerArgs, context: &egui::Context) -> Result<Self> {
         let mut files = Self {
             loading: args.model.loading.clone(),
+            triangles: args.triangles,
             model: Source::new(args.model.file.clone(), context),
             environment: Source::new(args.look.environment.clone(), context),
+            is_environment_dropped: false,
             uploading: None,
             has_shown: false,
             scene: None,
@@ -51,6 +57,7 @@ impl Files {
         let is = |wanted| output::has_extension(file, wanted);
         if is("hdr") || is("exr") {
             self.environment.set_file(Some(file.into()));
+            self.is_environment_dropped = true;
             self.read_environment();
         } else {
             self.model.set_file(Some(file.into()));
@@ -66,11 +73,6 @@ impl Files {
         }
     }
 
-    pub fn use_studio(&mut self) {
-        self.environment.set_file(None);
-        self.read_environment();
-    }
-
     /// Shows another scene of the same model.
     pub fn place_scene(&mut self, document: &Document, scene: usize) {
         let (file, model) = (document.file.clone(), document.model().clone());
@@ -78,7 +80,8 @@ impl Files {
             self.model.set_file(file.clone());
         }
         (self.scene, self.uploading) = (Some(scene), None);
-        self.model.start(move || Document::new(file, &model, Some(scene), &PoseArgs::default()));
+        let (pose, triangles) = (PoseArgs::default(), self.triangles);
+        self.model.start(move || Document::new(file, &model, Some(scene), &pose, triangles));
     }
 
     /// Puts an environment that has arrived into `settings`.
@@ -89,6 +92,7 @@ impl Files {
         match self.environment.take(Duration::ZERO) {
             Some(Ok((environment, file))) => {
                 settings.set_environment(environment, file);
+                settings.choices.studio &= !std::mem::take(&mut self.is_environment_dropped);
                 self.environment.error = None;
             }
             Some(Err(error)) => self.environment.fail(&error),
@@ -147,13 +151,14 @@ impl Files {
 
     fn read_model(&mut self, pose: PoseArgs) {
         let (file, loading, scene) = (self.model.file().cloned(), self.loading.clone(), self.scene);
+        let triangles = self.triangles;
         self.uploading = None;
         self.model.start(move || {
             let model = loading.load(file.as_deref())?;
             for warning in crate::warning::summary(model.warnings()) {
                 terminal::warn(format_args!("{}: {warning}", model::name(file.as_deref())));
             }
-            Document::new(file, &model, scene, &pose)
+            Document::new(file, &model, scene, &pose, triangles)
         });
     }
 

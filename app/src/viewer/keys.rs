@@ -17,7 +17,6 @@ pub enum Action {
     Variant(Option<usize>),
     Scene(usize),
     Show(Option<DebugView>),
-    Studio,
     Reload,
     Screenshot,
     Panel,

@@ -21,10 +21,12 @@ mod tree;
 mod viewport;
 mod watch;
 
+use crate::cli::Ineffective;
 use crate::gpu::Gpu;
 use crate::look::LookArgs;
 use crate::model::{ModelArgs, PoseArgs};
 use crate::stage::{self, Next, Show, Stage, Venue};
+use crate::triangles::TriangleLimit;
 use crate::window::{PresentModeFlag, WindowOptions};
 use crate::{framing, terminal};
 use anyhow::{Context, Result};
@@ -61,7 +63,15 @@ pub struct ViewerArgs {
     #[arg(long, value_name = "MODE", default_value = "fifo")]
     present_mode: PresentModeFlag,
     #[command(flatten)]
+    triangles: TriangleLimit,
+    #[command(flatten)]
     look: LookArgs,
+}
+
+impl ViewerArgs {
+    pub fn ineffective(&self) -> Vec<Ineffective> {
+        self.look.ineffective().into_iter().chain(self.pose.ineffective()).collect()
+    }
 }
 
 pub fn run(args: &ViewerArgs, gpu: &Gpu) -> Result<()> {
@@ -70,6 +80,7 @@ pub fn run(args: &ViewerArgs, gpu: &Gpu) -> Result<()> {
     let camera = framing::camera(Default::default(), framing::SIZE)?;
     let mut viewer = Viewer {
         settings: Settings::new(&args.look, camera)?,
+        look: args.look.clone(),
         files: Files::open(args, &context)?,
         document: None,
         interface: Interface::new(!args.no_panel),
@@ -98,6 +109,7 @@ fn short_name(file: &Path) -> String {
 }
 
 struct Viewer {
+    look: LookArgs,
     files: Files,
     /// Absent until the first model has arrived.
     document: Option<Document>,
@@ -115,7 +127,10 @@ impl Show for Viewer {
         let mut input = self.canvas.input(&window).take_egui_input(&window);
         let picture = match &mut self.picture {
             Some(picture) => picture,
-            none => none.insert(Picture::new(&mut stage.renderer, &mut self.canvas.painter)?),
+            none => {
+                self.look.check_samples(&stage.renderer.info().device);
+                none.insert(Picture::new(&mut stage.renderer, &mut self.canvas.painter)?)
+            }
         };
 
         input.dropped_files.drain(..).for_each(|file| self.files.drop_in(file.path()));
@@ -213,7 +228,6 @@ impl Viewer {
             }
             (Action::Reload, _) => self.files.reload(),
             (Action::Show(view), _) => self.settings.choices.debug_view = view,
-            (Action::Studio, _) => self.files.use_studio(),
             (_, None) => {}
             (Action::Frame, Some(document)) => interface.viewport.frame(document),
             (Action::Home, Some(document)) => interface.viewport.go_home(document),

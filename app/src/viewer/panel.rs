@@ -42,7 +42,7 @@ pub fn show(
     };
     plain("Nodes", true, &mut |ui| tree.show(ui, document, actions));
     plain("View", true, &mut |ui| view(ui, document, settings, actions));
-    plain("Light", true, &mut |ui| light(ui, settings, actions));
+    plain("Light", true, &mut |ui| light(ui, settings));
     plain("Times", false, &mut |ui| times.show(ui));
 }
 
@@ -96,12 +96,13 @@ fn view(ui: &mut Ui, document: &mut Document, settings: &mut Settings, actions: 
     named_choice(ui, "Background", &mut settings.choices.background, &backgrounds);
 }
 
-fn light(ui: &mut Ui, settings: &mut Settings, actions: &mut Vec<Action>) {
+fn light(ui: &mut Ui, settings: &mut Settings) {
     let file = settings.environment_file.as_deref();
     let name = |file: Option<_>| file.map_or("Studio".into(), short_name);
-    let chosen = row(ui, "Environment", |ui| choice(ui, file, none_or(file), name));
-    actions.extend(chosen.map(|_| Action::Studio));
     let choices = &mut settings.choices;
+    let current = file.filter(|_| !choices.studio);
+    let chosen = row(ui, "Environment", |ui| choice(ui, current, none_or(file), name));
+    choices.studio = chosen.unwrap_or(current).is_none();
     slider(
         ui,
         "Rotation",

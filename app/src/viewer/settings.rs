@@ -18,7 +18,7 @@ pub struct Settings {
     pub choices: Choices,
     /// What `choices.background` is whenever it is a colour.
     pub color: Background,
-    /// `None` for the studio.
+    /// The last that was loaded, which is kept while the studio is chosen.
     pub environment_file: Option<PathBuf>,
     environment: Environment,
     samples: u32,
@@ -29,6 +29,8 @@ pub struct Settings {
 pub struct Choices {
     pub debug_view: Option<DebugView>,
     pub background: Background,
+    /// Whether the studio lights the model, and not the environment from a file.
+    pub studio: bool,
     /// Of the environment, in degrees.
     pub rotation: f32,
     pub exposure: f32,
@@ -48,6 +50,7 @@ impl Settings {
             choices: Choices {
                 debug_view: None,
                 background: view.background.clone(),
+                studio: args.environment.is_none(),
                 rotation: 0.0,
                 exposure: view.exposure,
                 tone_mapping: view.tone_mapping,
@@ -74,10 +77,11 @@ impl Settings {
         let (choices, mut view) = (&self.choices, View::new(camera));
         view.debug_view = choices.debug_view;
         view.background = choices.background.clone();
-        view.environment = self.environment.clone();
+        view.environment =
+            if choices.studio { Environment::studio() } else { self.environment.clone() };
         view.environment_rotation = choices.rotation.to_radians();
         // The sun stands in the studio's key light, so it goes wherever that does.
-        view.sun.take_if(|_| self.environment_file.is_some());
+        view.sun.take_if(|_| !choices.studio);
         if let Some(sun) = &mut view.sun {
             sun.direction = sun.direction.rotate_y(view.environment_rotation);
         }

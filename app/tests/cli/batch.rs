@@ -1,12 +1,11 @@
 //! `fire render` with many models and `-o DIR`.
 
-use crate::support::{Ended, Folder, Process};
+use crate::support::{Ended, Folder, Process, files_under};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
-use walkdir::WalkDir;
 
 const MODELS: [&str; 4] = ["in/a/scene.glb", "in/a/scene.gltf", "in/b/scene.glb", "in/ü x.GLB"];
 
@@ -21,16 +20,6 @@ fn models() -> Folder {
         });
     }
     folder
-}
-
-fn files_under(folder: &Folder, name: &str) -> BTreeMap<String, Vec<u8>> {
-    let root = folder.path(name);
-    let files = WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
-    let named = |path: std::path::PathBuf| {
-        let name = path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
-        (name, fs::read(path).unwrap())
-    };
-    files.filter(|path| path.is_file()).map(named).collect()
 }
 
 /// The line of JSON for each input.
@@ -125,8 +114,16 @@ fn each_sequence_gets_a_folder_of_its_own() {
     let folder = models();
     folder.run("render in/b -o . --turntable 2 --size 8x8 --ids").exits(0);
     let files = files_under(&folder, "in/b/scene.glb.frames");
-    let names =
-        ["0000.ids.png", "0000.png", "0001.ids.png", "0001.png", "ids.json", "transforms.json"];
+    let names = [
+        ".ids.png.record",
+        ".png.record",
+        "0000.ids.png",
+        "0000.png",
+        "0001.ids.png",
+        "0001.png",
+        "ids.json",
+        "transforms.json",
+    ];
     assert!(files.keys().eq(names), "{:?}", files.keys());
     let transforms: Value = serde_json::from_slice(&files["transforms.json"]).unwrap();
     assert_eq!(transforms["frames"][1]["file_path"], "0001.png");
@@ -186,4 +183,57 @@ fn the_json_has_every_warning_as_inspect_gives_it_and_the_terminal_the_first() {
     assert_eq!(warnings.as_array().unwrap().len(), 30);
     assert_eq!(*warnings, folder.run("inspect a.glb --json").json()["warnings"]);
     assert_eq!(ended.stderr.lines().count(), 21, "{ended:?}");
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn shards_draw_each_model_once_however_each_machine_lists_them() {
+    let folder = models();
+    let lists = [MODELS.join("\n"), "in".into(), "in/b\nin/ü x.GLB\nin/a".into()];
+    let mut drawn = Vec::new();
+    for (shard, list) in lists.iter().enumerate() {
+        let line = format!("render - -o out --size 8x8 --shard {shard}/3");
+        let share = lines(&folder.run_fed(&line, list.as_bytes()).exits(0));
+        assert!((1..=2).contains(&share.len()), "{share:?}");
+        drawn.extend(share.into_keys());
+    }
+    drawn.sort();
+    assert_eq!(drawn, MODELS);
+    assert_eq!(folder.run("render in -o out --shard 8/9").output(), "");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs a Vulkan device"]
+fn names_that_are_not_utf8_are_drawn_and_reported_exactly() {
+    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+    let folder = Folder::new();
+    let at = |name: &[u8]| folder.path("").join(OsStr::from_bytes(name));
+    for name in [b"caf\xe9%.glb", b"caf\xe8%.glb"] {
+        fs::write(at(name), fire_assets::CUBE_GLB).unwrap();
+    }
+    for (out, list) in
+        [("a", &b"caf\xe9%.glb\0caf\xe8%.glb\0"[..]), ("b", b" caf\xe9%.glb\r\n\"caf\xe8%.glb\"")]
+    {
+        let ended = folder.run_fed(&format!("render - -o {out} --size 8x8"), list).exits(0);
+        assert_eq!(ended.stderr, "");
+        let line = ended.stdout.lines().find(|line| line.contains("%E9")).unwrap();
+        let line: Value = serde_json::from_str(line).unwrap();
+        assert_eq!(line["input"], "caf\u{fffd}%.glb");
+        assert_eq!(line["input_percent_encoded"], "caf%E9%25.glb");
+        assert_eq!(line["outputs_percent_encoded"], json!([format!("{out}/caf%E9%25.glb.png")]));
+    }
+    assert!(at(b"a/caf\xe9%.glb.png").exists() && at(b"b/caf\xe8%.glb.png").exists());
+
+    let sequence =
+        || folder.run_fed("render -o c --size 8x8 --turntable 2 --skip-existing", b"caf\xe9%.glb");
+    assert_eq!(
+        [sequence().json()["status"].take(), sequence().json()["status"].take()],
+        ["rendered", "skipped"]
+    );
+    let failed = folder.run_fed("render -o c --camera 0", b"caf\xe9%.glb").exits(1);
+    assert!(failed.stderr.contains(r"caf\xe9%.glb"), "{failed:?}");
+    let unnameable =
+        folder.command("render --turntable 2 -o").arg(at(b"\xe9.png")).output().unwrap();
+    assert!(String::from_utf8(unnameable.stderr).unwrap().contains(r"cannot name \xe9_0000.png"));
 }

@@ -17,9 +17,10 @@ fn read_json(folder: &Folder, name: &str) -> Value {
 
 fn read_depth(folder: &Folder, name: &str) -> Vec<f32> {
     let image = read_first_flat_layer_from_file(folder.path(name)).unwrap();
-    let [channel] = &image.layer_data.channel_data.list[..] else { panic!("not one channel") };
-    assert_eq!(channel.name.to_string(), "Z");
-    channel.sample_data.values_as_f32().collect()
+    let [grey, depth] = &image.layer_data.channel_data.list[..] else { panic!("not two channels") };
+    assert_eq!([grey.name.to_string(), depth.name.to_string()], ["Y", "Z"]);
+    assert!(grey.sample_data == depth.sample_data, "OpenCV reads Y");
+    depth.sample_data.values_as_f32().collect()
 }
 
 fn read_samples(folder: &Folder, name: &str, color: ColorType) -> Vec<u16> {

@@ -1,10 +1,7 @@
 //! Wrong usage and missing things. Most of this needs no device.
 
-use crate::support::Folder;
+use crate::support::{Folder, NO_DRIVER};
 use serde_json::json;
-
-const NO_DRIVER: &[(&str, &str)] =
-    &[("VK_DRIVER_FILES", "/nonexistent.json"), ("VK_ICD_FILENAMES", "/nonexistent.json")];
 
 #[test]
 fn wrong_usage_exits_with_2_and_names_what_is_wrong() {
@@ -30,6 +27,10 @@ fn wrong_usage_exits_with_2_and_names_what_is_wrong() {
         ("render -o a.png --turntable 0", "--turntable"),
         ("render -o a.png --fps 0", "--fps"),
         ("render -o a.png --camera 0 --turntable 4", "--camera"),
+        ("render -o a.png --shard 0/2", "--shard"),
+        ("render a.glb -o out --shard 2/2", "count from 0"),
+        ("render a.glb -o out --shard 0/0", "0/8"),
+        ("render a.glb -o out --shard 1", "0/8"),
         ("completions cmd", "bash"),
         ("render -o a.png --size 0x10", "--size"),
         ("render -o a.png --size 640", "--size"),

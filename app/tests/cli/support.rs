@@ -2,14 +2,19 @@
 
 use image::RgbaImage;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 /// Far more than anything takes, so that only a hang reaches it.
 const DEADLINE: Duration = Duration::from_secs(120);
+
+pub const NO_DRIVER: &[(&str, &str)] =
+    &[("VK_DRIVER_FILES", "/nonexistent.json"), ("VK_ICD_FILENAMES", "/nonexistent.json")];
 
 /// A working directory that has nothing to do with the project.
 pub struct Folder(TempDir);
@@ -44,6 +49,17 @@ pub fn wait_for<T>(what: &str, mut condition: impl FnMut() -> Option<T>) -> T {
         assert!(start.elapsed() < DEADLINE, "gave up waiting for {what}");
         thread::sleep(Duration::from_millis(30));
     }
+}
+
+/// The bytes of each file below `name`, by its path from there.
+pub fn files_under(folder: &Folder, name: &str) -> BTreeMap<String, Vec<u8>> {
+    let root = folder.path(name);
+    let files = WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
+    let named = |path: std::path::PathBuf| {
+        let name = path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
+        (name, fs::read(path).unwrap())
+    };
+    files.filter(|path| path.is_file()).map(named).collect()
 }
 
 impl Folder {
@@ -115,6 +131,29 @@ impl Folder {
         let [total, of_json] = lengths.map(|length| (length as u32).to_le_bytes());
         let file = [&glb[..8], &total, &of_json, b"JSON", &json, binary_chunk].concat();
         fs::write(self.path(name), file).unwrap();
+    }
+
+    /// Writes a Radiance image of one texel.
+    pub fn write_sky(&self, name: &str, exponent: u8) {
+        let head = b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x20";
+        fs::write(self.path(name), [&head[..], &[exponent]].concat()).unwrap();
+    }
+
+    /// Writes GPU instances of the cube, or if `triangles` is above 1 of that many with no area.
+    pub fn write_instances(&self, name: &str, instances: u32, triangles: u32) {
+        self.write_cube(name, |cube| {
+            let accessors = cube["accessors"].as_array_mut().unwrap();
+            let first = accessors.len();
+            accessors.push(json!({"componentType": 5126, "count": instances, "type": "VEC3"}));
+            if triangles > 1 {
+                accessors
+                    .push(json!({"componentType": 5126, "count": 3 * triangles, "type": "VEC3"}));
+                cube["meshes"][0]["primitives"] = json!([{"attributes": {"POSITION": first + 1}}]);
+            }
+            cube["extensionsUsed"] = json!(["EXT_mesh_gpu_instancing"]);
+            cube["nodes"][0]["extensions"] =
+                json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": first}}});
+        });
     }
 
     /// Writes a model of nine cubes, so that each of four participants has several to draw.

@@ -226,3 +226,36 @@ fn the_viewer_opens_on_a_30_bit_screen_with_the_same_colours() {
     assert!(desktop.wait_for_color(RED).left < desktop.wait_for_color(BLUE).left);
     viewer.leaves_on("Escape");
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_loaded_environment_can_be_chosen_again_after_the_studio() {
+    let desktop = Desktop::start();
+    let folder = &desktop.folder;
+    // A white metal mirrors its environment.
+    folder.write_cube("mirror.glb", |document| {
+        document["materials"][0] = json!({"pbrMetallicRoughness": {"roughnessFactor": 0}});
+    });
+    let sky = folder.path("sky.hdr");
+    image::Rgb32FImage::from_pixel(8, 4, image::Rgb([0.0, 0.0, 4.0])).save(&sky).unwrap();
+    let viewer =
+        desktop.open_viewer(&format!("mirror.glb --animation none --environment sky.hdr {PLAIN}"));
+    desktop.wait_for_color(BLUE);
+    let picture = desktop.wait_for_color(BACKGROUND);
+    let choose = |entry: usize| {
+        let (x, list) = (picture.right + 150, picture.top + 275);
+        for y in [list, list + 28 + 24 * entry] {
+            viewer.wait_until_asleep();
+            viewer.click((x, y), 1);
+        }
+    };
+    choose(0);
+    desktop.wait_for_no(BLUE);
+    choose(1);
+    desktop.wait_for_color(BLUE);
+    choose(0);
+    desktop.wait_for_no(BLUE);
+    dropping::drop_file(&desktop, &viewer, &sky);
+    desktop.wait_for_color(BLUE);
+    viewer.leaves_on("Escape");
+}
