@@ -73,11 +73,15 @@ calls! {
         CreateSampler(SamplerDesc),
         CreateBindGroup(BindGroup),
         CreatePipeline(PipelineDesc),
+        CreateComputePipeline(ComputePipelineDesc),
         CreateTimestamps(u32),
         ReadTimestamps(TimestampsHandle, usize),
+        CreateTimeline,
+        /// [`Backend::wait_timeline`] without an end.
+        WaitTimeline(TimelineHandle, u64),
+        /// [`Backend::wait_timeline`] with a timeout, which may be zero.
+        PollTimeline(TimelineHandle, u64, Duration),
         CreateFence,
-        /// [`Backend::wait_fence`] without an end.
-        WaitFence(FenceHandle),
         /// [`Backend::wait_fence`] with a timeout, which may be zero.
         PollFence(FenceHandle, Duration),
         ResetFence(FenceHandle),
@@ -103,6 +107,7 @@ calls! {
         Transition,
         BufferBarrier,
         CopyBuffer,
+        FillBuffer,
         CopyToImage,
         CopyFromImage,
         Blit,
@@ -120,6 +125,8 @@ calls! {
         Draw,
         DrawIndexed,
         DrawIndirect,
+        Dispatch,
+        DispatchIndirect,
     }
 }
 
@@ -144,7 +151,7 @@ pub enum Outcome {
     Done,
     /// It made this object.
     Created(Resource),
-    /// Whether the fence was signalled in time.
+    /// Whether the fence was signalled, or the timeline reached its value, in time.
     Signaled(bool),
     /// What an acquisition returned.
     Acquired(AcquireStatus),

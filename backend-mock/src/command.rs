@@ -1,8 +1,8 @@
 //! Recorded commands as owned data.
 
 use crate::CallKind;
-use fire_core::Extent;
 use fire_core::backend::*;
+use fire_core::{Extent, Rect};
 use std::ops::Range;
 
 /// An owned [`PassDesc`].
@@ -31,8 +31,9 @@ pub enum Command {
     Transition(Vec<Transition>),
     BufferBarrier(BufferBarrier),
     CopyBuffer(BufferCopy),
+    FillBuffer(BufferHandle, Range<u64>, u32),
     CopyToImage(BufferHandle, u64, ImageLevel),
-    CopyFromImage(ImageLevel, BufferHandle, u64),
+    CopyFromImage(ImageLevel, Rect, BufferHandle, u64),
     Blit(ImageLevel, ImageLevel),
     ResetTimestamps(TimestampsHandle, u32),
     WriteTimestamp(TimestampsHandle, u32),
@@ -48,6 +49,8 @@ pub enum Command {
     Draw(Range<u32>),
     DrawIndexed(DrawIndexed),
     DrawIndirect(BufferHandle, u64, u32),
+    Dispatch([u32; 3]),
+    DispatchIndirect(BufferHandle, u64),
 }
 
 impl Command {
@@ -57,6 +60,7 @@ impl Command {
             Self::Transition(..) => CallKind::Transition,
             Self::BufferBarrier(..) => CallKind::BufferBarrier,
             Self::CopyBuffer(..) => CallKind::CopyBuffer,
+            Self::FillBuffer(..) => CallKind::FillBuffer,
             Self::CopyToImage(..) => CallKind::CopyToImage,
             Self::CopyFromImage(..) => CallKind::CopyFromImage,
             Self::Blit(..) => CallKind::Blit,
@@ -74,6 +78,8 @@ impl Command {
             Self::Draw(..) => CallKind::Draw,
             Self::DrawIndexed(..) => CallKind::DrawIndexed,
             Self::DrawIndirect(..) => CallKind::DrawIndirect,
+            Self::Dispatch(..) => CallKind::Dispatch,
+            Self::DispatchIndirect(..) => CallKind::DispatchIndirect,
         }
     }
 
@@ -85,7 +91,7 @@ impl Command {
                 visit(copy.source.into());
                 visit(copy.destination.into());
             }
-            Self::CopyToImage(buffer, _, level) | Self::CopyFromImage(level, buffer, _) => {
+            Self::CopyToImage(buffer, _, level) | Self::CopyFromImage(level, _, buffer, _) => {
                 visit((*buffer).into());
                 visit(level.range.image.into());
             }
@@ -103,7 +109,10 @@ impl Command {
             Self::Execute(all) => all.iter().for_each(|&secondary| visit(secondary.into())),
             Self::BindPipeline(pipeline) => visit((*pipeline).into()),
             Self::BindGroup(_, group) => visit((*group).into()),
-            Self::BindGeometry(buffer, _) | Self::DrawIndirect(buffer, ..) => {
+            Self::BindGeometry(buffer, _)
+            | Self::FillBuffer(buffer, ..)
+            | Self::DrawIndirect(buffer, ..)
+            | Self::DispatchIndirect(buffer, _) => {
                 visit((*buffer).into());
             }
             Self::BufferBarrier(_)
@@ -112,7 +121,8 @@ impl Command {
             | Self::SetFaces(_)
             | Self::PushConstants(_)
             | Self::Draw(_)
-            | Self::DrawIndexed(_) => {}
+            | Self::DrawIndexed(_)
+            | Self::Dispatch(_) => {}
         }
     }
 }

@@ -38,6 +38,8 @@ pub struct MockConfig {
     pub info: DeviceInfo,
     /// The bytes of buffers and images beyond which it is out of memory.
     pub memory_budget: u64,
+    /// The most bytes in one buffer or image.
+    pub max_allocation: u64,
     /// How late work finishes.
     pub latency: Latency,
     /// The order of swapchain images.
@@ -49,14 +51,17 @@ pub struct MockConfig {
 
 impl MockConfig {
     /// A device with what Vulkan 1.3 guarantees and nothing more: no indirect draws, present
-    /// fences, timestamps or second queue.
+    /// fences, timestamps, fragment stores or second queue. The exception is that a shader can use
+    /// 8 storage buffers: Vulkan guarantees 4, but a lit, skinned mesh takes 7.
     pub fn minimal() -> Self {
         let mut info = DeviceInfo::new("Mock device", DeviceKind::Other);
         info.driver = "fire-backend-mock".into();
         info.api = "Mock".into();
+        info.max_shader_storage_buffers = 8;
         Self {
             info,
             memory_budget: 4 << 30,
+            max_allocation: 1 << 30,
             latency: Latency::UntilWaited,
             image_order: ImageOrder::InOrder,
             background_queue: false,
@@ -69,15 +74,19 @@ impl Default for MockConfig {
     fn default() -> Self {
         let mut config = Self::minimal();
         config.background_queue = true;
+        config.max_allocation = 4 << 30;
         let info = &mut config.info;
         info.max_image_side = 16384;
         info.max_storage_range = 1 << 31;
         info.max_indirect_draws = u32::MAX;
         info.max_shader_textures = 128;
+        info.max_shader_samplers = 128;
+        info.max_shader_storage_buffers = 64;
+        info.max_image_layers = 2048;
         info.max_anisotropy = 16;
         info.sample_counts = 1 | 2 | 4 | 8;
         info.compressed_formats = vec![fire_core::TextureFormat::Bc7];
-        info.depth_clamp = true;
+        info.fragment_stores = true;
         info.present_fences = true;
         info.timestamps = true;
         config

@@ -33,7 +33,7 @@ impl CallKind {
         use Fault::*;
         match self {
             Self::Map | Self::Destroy => &[],
-            Self::PollFence => &[Timeout, OutOfMemory, DeviceLost],
+            Self::PollTimeline | Self::PollFence => &[Timeout, OutOfMemory, DeviceLost],
             Self::Acquire => {
                 &[OutOfDate, Suboptimal, Timeout, OutOfMemory, SurfaceLost, DeviceLost]
             }

@@ -1,11 +1,13 @@
 //! A simulated device for testing code that renders with fire.
 //!
 //! Give a [`Mock`] to a renderer and keep its [`Probe`]. The probe shows every call and every
-//! submitted draw, makes chosen calls fail, and lists each [`Violation`] of a driver's rules.
+//! submitted draw and dispatch, makes chosen calls fail, and lists each [`Violation`] of a driver's
+//! rules.
 //!
 //! Two decisions shape it. Work counts as in flight until the caller has *seen* it finish, as it
 //! does for a validation layer, so a missing wait is reported however fast the simulated GPU is.
-//! And no shader runs: copies, clears and readback move real bytes, but draws change no pixel.
+//! And no shader runs: copies, clears and readback move real bytes, but draws and dispatches change
+//! nothing. So arguments and indices that a shader would have written are not checked for range.
 //!
 //! ```
 //! use fire_backend_mock::{CallKind, Fault, Mock, MockWindow};
@@ -65,8 +67,8 @@ pub use config::{ImageOrder, Latency, MockConfig};
 pub use fault::{Fault, InjectedPanic};
 pub use mock::Mock;
 pub use probe::{LiveObject, Probe};
-pub use submission_record::{Draw, DrawRange, SubmissionRecord};
-pub use violation::{DrawState, Limit, Violation};
+pub use submission_record::{Dispatch, Draw, DrawRange, SubmissionRecord};
+pub use violation::{DrawState, Limit, Mismatch, Violation};
 pub use window::MockWindow;
 
 static_assertions::assert_impl_all!(Mock: Send);

@@ -78,6 +78,7 @@ impl Drop for Mock {
 #[allow(unsafe_code)]
 unsafe impl Backend for Mock {
     type Window = MockWindow;
+    type Recorder = MockRecorder;
 
     fn info(&self) -> &DeviceInfo {
         &self.info
@@ -147,6 +148,15 @@ unsafe impl Backend for Mock {
         self.create(Call::CreatePipeline(desc.clone()), |device| Ok(device.create_pipeline(desc)))
     }
 
+    fn create_compute_pipeline(
+        &mut self,
+        _: Token<'_>,
+        desc: &ComputePipelineDesc,
+    ) -> DeviceResult<PipelineHandle> {
+        let call = Call::CreateComputePipeline(desc.clone());
+        self.create(call, |device| Ok(device.create_compute_pipeline(desc)))
+    }
+
     fn create_timestamps(&mut self, _: Token<'_>, count: u32) -> DeviceResult<TimestampsHandle> {
         self.create(Call::CreateTimestamps(count), |device| Ok(device.create_timestamps(count)))
     }
@@ -162,6 +172,28 @@ unsafe impl Backend for Mock {
         })
     }
 
+    fn create_timeline(&mut self, _: Token<'_>) -> DeviceResult<TimelineHandle> {
+        self.create(Call::CreateTimeline, |device| Ok(device.create_timeline()))
+    }
+
+    fn wait_timeline(
+        &mut self,
+        _: Token<'_>,
+        timeline: TimelineHandle,
+        value: u64,
+        timeout: Duration,
+    ) -> DeviceResult<bool> {
+        let call = match timeout {
+            Duration::MAX => Call::WaitTimeline(timeline, value),
+            _ => Call::PollTimeline(timeline, value, timeout),
+        };
+        self.device.call(
+            call,
+            |reached| Outcome::Signaled(*reached),
+            |device, fault| device.wait_timeline(timeline, value, timeout, fault),
+        )
+    }
+
     fn create_fence(&mut self, _: Token<'_>) -> DeviceResult<FenceHandle> {
         self.create(Call::CreateFence, |device| Ok(device.create_fence()))
     }
@@ -172,8 +204,7 @@ unsafe impl Backend for Mock {
         fence: FenceHandle,
         timeout: Duration,
     ) -> DeviceResult<bool> {
-        let endless = timeout == Duration::MAX;
-        let call = if endless { Call::WaitFence(fence) } else { Call::PollFence(fence, timeout) };
+        let call = Call::PollFence(fence, timeout);
         let outcome = |signaled: &bool| Outcome::Signaled(*signaled);
         self.device.call(call, outcome, |device, fault| device.wait_fence(fence, timeout, fault))
     }
@@ -190,10 +221,10 @@ unsafe impl Backend for Mock {
         &mut self,
         _: Token<'_>,
         level: CommandLevel,
-    ) -> DeviceResult<(CommandsHandle, Box<dyn Recorder>)> {
+    ) -> DeviceResult<(CommandsHandle, MockRecorder)> {
         let handle =
             self.create(Call::CreateCommands(level), |device| Ok(device.create_commands(level)))?;
-        Ok((handle, Box::new(MockRecorder { device: self.device.clone(), handle })))
+        Ok((handle, MockRecorder { device: self.device.clone(), handle }))
     }
 
     fn destroy(&mut self, _: Token<'_>, resource: Resource) {

@@ -3,10 +3,13 @@
 use crate::command::Spares;
 use crate::device::{Shared, unwind};
 use crate::{Call, Command, Fault, Outcome, Pass};
+use fire_core::Rect;
 use fire_core::backend::*;
 use std::ops::Range;
 
-pub(crate) struct MockRecorder {
+/// Records into one of the mock's command buffers.
+#[derive(Debug)]
+pub struct MockRecorder {
     pub(crate) device: Shared,
     pub(crate) handle: CommandsHandle,
 }
@@ -60,12 +63,23 @@ impl Recorder for MockRecorder {
         self.record(|_| Command::CopyBuffer(*copy));
     }
 
+    fn fill_buffer(&mut self, _: Token<'_>, buffer: BufferHandle, range: Range<u64>, value: u32) {
+        self.record(|_| Command::FillBuffer(buffer, range, value));
+    }
+
     fn copy_to_image(&mut self, _: Token<'_>, from: BufferHandle, offset: u64, to: &ImageLevel) {
         self.record(|_| Command::CopyToImage(from, offset, to.clone()));
     }
 
-    fn copy_from_image(&mut self, _: Token<'_>, image: &ImageLevel, to: BufferHandle, offset: u64) {
-        self.record(|_| Command::CopyFromImage(image.clone(), to, offset));
+    fn copy_from_image(
+        &mut self,
+        _: Token<'_>,
+        image: &ImageLevel,
+        area: Rect,
+        to: BufferHandle,
+        offset: u64,
+    ) {
+        self.record(|_| Command::CopyFromImage(image.clone(), area, to, offset));
     }
 
     fn blit(&mut self, _: Token<'_>, source: &ImageLevel, destination: &ImageLevel) {
@@ -135,5 +149,13 @@ impl Recorder for MockRecorder {
 
     fn draw_indirect(&mut self, _: Token<'_>, buffer: BufferHandle, offset: u64, count: u32) {
         self.record(|_| Command::DrawIndirect(buffer, offset, count));
+    }
+
+    fn dispatch(&mut self, _: Token<'_>, workgroups: [u32; 3]) {
+        self.record(|_| Command::Dispatch(workgroups));
+    }
+
+    fn dispatch_indirect(&mut self, _: Token<'_>, buffer: BufferHandle, offset: u64) {
+        self.record(|_| Command::DispatchIndirect(buffer, offset));
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::memory::Contents;
 use crate::{BindGroup, CallKind, Command, Pass};
+use fire_core::Rect;
 use fire_core::backend::*;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -40,7 +41,7 @@ pub struct Draw {
     pub push_constants: Vec<u8>,
     /// The buffer of indices and vertices.
     pub geometry: Option<BufferHandle>,
-    /// The vertex streams, by location.
+    /// The vertex streams, in the order of the vertex shader's attributes.
     pub streams: Vec<VertexStream>,
     /// Which triangles are drawn.
     pub faces: Faces,
@@ -50,23 +51,44 @@ pub struct Draw {
     pub scissor: Rect,
 }
 
+/// One dispatch, with all the state that was bound for it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Dispatch {
+    /// How many workgroups it runs along each axis.
+    pub workgroups: [u32; 3],
+    /// Whether those numbers were read from a buffer.
+    pub indirect: bool,
+    /// The command buffer that holds it.
+    pub command_buffer: CommandsHandle,
+    /// The thread that recorded it.
+    pub thread: ThreadId,
+    /// The pipeline.
+    pub pipeline: Arc<ComputePipelineDesc>,
+    /// Its one group.
+    pub group: Option<Arc<BindGroup>>,
+    /// The push constants.
+    pub push_constants: Vec<u8>,
+}
+
 /// One submission that the queue accepted.
 #[derive(Clone, Debug)]
 pub struct SubmissionRecord {
     pub(crate) submission: Submission,
     pub(crate) commands: Vec<(CommandsHandle, Command)>,
     pub(crate) draws: Vec<Draw>,
+    pub(crate) dispatches: Vec<Dispatch>,
     pub(crate) buffers: FxHashMap<BufferHandle, Contents>,
     pub(crate) uploaded_bytes: u64,
 }
 
 impl SubmissionRecord {
     pub(crate) fn new(submission: Submission) -> Self {
-        let (commands, draws, buffers) = Default::default();
-        Self { submission, commands, draws, buffers, uploaded_bytes: 0 }
+        let (commands, draws, dispatches, buffers) = Default::default();
+        Self { submission, commands, draws, dispatches, buffers, uploaded_bytes: 0 }
     }
 
-    /// Its command buffer, semaphores and fence.
+    /// Its command buffer, semaphores and timeline value.
     pub fn submission(&self) -> Submission {
         self.submission
     }
@@ -92,6 +114,11 @@ impl SubmissionRecord {
     /// Its draws, with one for each record of an indirect command.
     pub fn draws(&self) -> &[Draw] {
         &self.draws
+    }
+
+    /// Its dispatches.
+    pub fn dispatches(&self) -> &[Dispatch] {
+        &self.dispatches
     }
 
     /// The bytes that it copied from host buffers to buffers and images.

@@ -3,11 +3,11 @@
 use crate::CallKind;
 use fire_core::backend::*;
 
-/// Something that a draw needs to have been set.
+/// Something that a draw or dispatch needs to have been set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DrawState {
-    /// A pipeline for the pass's formats.
+    /// A pipeline for the pass's formats, or a compute pipeline outside any pass.
     Pipeline,
     /// A viewport and scissor.
     Viewport,
@@ -15,8 +15,27 @@ pub enum DrawState {
     Faces,
     /// The group with this index, in the pipeline's layout.
     Group(u32),
-    /// A buffer, with a stream for each of the pipeline's attributes.
+    /// A buffer, with a stream for each of the pipeline's attributes, at any strides that it fixes.
     Geometry,
+    /// As many bytes of push constants as the shaders read.
+    PushConstants,
+}
+
+/// The part of a shader's interface that is not met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mismatch {
+    /// It is for another stage.
+    Stage,
+    /// The pipeline's layouts lack this group and binding, or give it another kind.
+    Layout(u32, u32),
+    /// It reads a location that the vertex shader does not write.
+    Inputs,
+    /// Its outputs differ from the colour attachments in number, or in which are integers.
+    Outputs,
+    /// What is bound at this group and binding does not fit: too short a buffer range, a view of
+    /// another kind, class of format or sample count, or the wrong sort of sampler.
+    Content(u32, u32),
 }
 
 /// An ability or limit of [`DeviceInfo`], or of every device.
@@ -25,14 +44,19 @@ pub enum DrawState {
 #[allow(missing_docs, reason = "each is named after what it limits")]
 pub enum Limit {
     ImageSide,
+    ImageLayers,
     StorageRange,
     UniformRange,
     IndirectDraws,
     ShaderTextures,
+    ShaderSamplers,
+    ShaderStorageBuffers,
+    Workgroups,
     Anisotropy,
     SampleCount,
     CompressedFormat,
-    DepthClamp,
+    DynamicStrides,
+    FragmentStores,
     PresentFences,
     Timestamps,
     PushConstants,
@@ -77,9 +101,13 @@ pub enum Violation {
     /// A submission or presentation waits on a semaphore that nothing signals.
     #[error("nothing signals {0:?}")]
     NeverSignaled(SemaphoreHandle),
-    /// An endless wait on a fence that nothing signals. The call fails instead of hanging.
+    /// An endless wait on a fence that nothing signals, or for a value that no submission gives a
+    /// timeline. The call fails instead of hanging.
     #[error("the wait for {0:?} would never end")]
-    Deadlock(FenceHandle),
+    Deadlock(Resource),
+    /// A submission gives a timeline a value that is not above all that it was given before.
+    #[error("the values of {0:?} do not rise")]
+    TimelineNotRising(TimelineHandle),
     /// A semaphore, fence or swapchain was destroyed or reused while a presentation may need it.
     #[error("{0:?} was destroyed or reused while a presentation is pending")]
     PresentPending(Resource),
@@ -130,12 +158,15 @@ pub enum Violation {
     /// Two uses of the same bytes lack this barrier between them.
     #[error("two uses of {0:?} lack the barrier {1:?}")]
     MissingBufferBarrier(BufferHandle, BufferBarrier),
-    /// A draw or binding came before the state that it needs.
+    /// A draw, dispatch or binding came before the state that it needs.
     #[error("{0:?} was not set")]
     MissingState(DrawState),
     /// The state does not suit the pass or the pipeline.
     #[error("{0:?} does not suit the pass or pipeline")]
     IncompatibleState(DrawState),
+    /// A pipeline, draw or dispatch does not give this shader what it declares.
+    #[error("the interface of the shader {0:?} is not met: {1:?}")]
+    ShaderInterface(&'static Shader, Mismatch),
     /// A draw, copy, mapping, view or binding reaches beyond this object.
     #[error("{1:?} reaches beyond {0:?}")]
     OutOfRange(Resource, CallKind),
@@ -174,6 +205,10 @@ impl Violations {
 
     pub(crate) fn require(&mut self, holds: bool, call: CallKind, rule: &'static str) -> bool {
         self.check(holds, Violation::InvalidArgument(call, rule))
+    }
+
+    pub(crate) fn interface(&mut self, holds: bool, shader: &'static Shader, part: Mismatch) {
+        self.check(holds, Violation::ShaderInterface(shader, part));
     }
 
     pub(crate) fn limit(&mut self, holds: bool, limit: Limit) -> bool {

@@ -1,6 +1,8 @@
 //! What a physical device can do, and whether that is enough.
 
+use crate::VulkanConfig;
 use crate::instance::{Extensions, Instance, MAINTENANCE};
+use crate::quirks::Quirks;
 use ash::{ext, khr, vk};
 use fire_core::TextureFormat;
 use fire_core::backend::{DeviceInfo, DeviceKind};
@@ -17,12 +19,9 @@ pub(crate) struct Adapter {
     pub(crate) features: vk::PhysicalDeviceFeatures,
     /// The most bytes in one buffer or image.
     pub(crate) max_allocation: u64,
-    /// The most storage buffers that one shader stage can bind.
-    pub(crate) max_storage_buffers: u32,
     pub(crate) nanoseconds_per_tick: f32,
     pub(crate) timestamp_bits: u32,
-    /// A CPU driver from before Vulkan 1.4, which needs workarounds.
-    pub(crate) is_old_lavapipe: bool,
+    pub(crate) quirks: Quirks,
 }
 
 /// The name, kind and versions of any device, however old.
@@ -45,15 +44,24 @@ pub(crate) fn identify(instance: &Instance, device: vk::PhysicalDevice) -> Devic
         vk::api_version_patch(version)
     );
     info.driver = if version >= vk::API_VERSION_1_2 {
-        let mut driver = vk::PhysicalDeviceDriverProperties::default();
-        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
-        // SAFETY: the device's version has the chained structure.
-        unsafe { instance.raw.get_physical_device_properties2(device, &mut chain) };
+        let driver = driver_properties(instance, device);
         format!("{} {}", text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str()))
     } else {
         format!("version {:#x}", properties.driver_version)
     };
     info
+}
+
+/// The device must have Vulkan 1.2.
+fn driver_properties(
+    instance: &Instance,
+    device: vk::PhysicalDevice,
+) -> vk::PhysicalDeviceDriverProperties<'static> {
+    let mut driver = vk::PhysicalDeviceDriverProperties::default();
+    let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+    // SAFETY: the device's version has the chained structure.
+    unsafe { instance.raw.get_physical_device_properties2(device, &mut chain) };
+    driver
 }
 
 fn text(field: Result<&CStr, FromBytesUntilNulError>) -> String {
@@ -66,7 +74,7 @@ impl Adapter {
         instance: &Instance,
         raw: vk::PhysicalDevice,
         surface: Option<vk::SurfaceKHR>,
-        present_fences: bool,
+        config: &VulkanConfig,
     ) -> Result<Self, String> {
         let mut info = identify(instance, raw);
         // SAFETY: the device belongs to the instance.
@@ -75,19 +83,19 @@ impl Adapter {
             return Err(format!("it has {}, and 1.3 is needed", info.api));
         }
         check_required_features(instance, raw)?;
-        let extensions = choose_extensions(instance, raw, present_fences)?;
+        let extensions = choose_extensions(instance, raw, config.present_fences)?;
         if surface.is_some() && !extensions.contains(&khr::swapchain::NAME) {
             return Err("it cannot present to windows".to_owned());
         }
         let (queue_family, timestamp_bits) = choose_queue_family(instance, raw, surface)?;
-        let features = choose_features(instance, raw);
+        let mut features = choose_features(instance, raw);
         describe_limits(&mut info, &properties.limits, &features);
-        let is_old_lavapipe =
-            info.kind == DeviceKind::Software && vk::api_version_minor(properties.api_version) < 4;
-        // Its anisotropic filter never ends on some models in Mesa 22.
-        if is_old_lavapipe {
-            info.max_anisotropy = 1;
-        }
+        let driver = driver_properties(instance, raw).driver_id;
+        let quirks = Quirks::new(info.kind, properties.api_version, driver);
+        quirks.restrict(&mut info);
+        config.limits.restrict(&mut info);
+        // Left off where a limit hides it, so that validation reports any use.
+        features.fragment_stores_and_atomics = info.fragment_stores.into();
         info.timestamps = timestamp_bits > 0;
         info.present_fences = MAINTENANCE.iter().any(|(_, name)| extensions.contains(name));
         Ok(Self {
@@ -98,10 +106,9 @@ impl Adapter {
             extensions,
             features,
             max_allocation: max_allocation(instance, raw),
-            max_storage_buffers: properties.limits.max_per_stage_descriptor_storage_buffers,
             nanoseconds_per_tick: properties.limits.timestamp_period,
             timestamp_bits,
-            is_old_lavapipe,
+            quirks,
         })
     }
 
@@ -132,6 +139,8 @@ fn choose_transfer_family(instance: &Instance, device: vk::PhysicalDevice) -> Op
 
 fn check_required_features(instance: &Instance, device: vk::PhysicalDevice) -> Result<(), String> {
     let features: vk::PhysicalDeviceVulkan13Features<'_> = query_features(instance, device);
+    let timelines: vk::PhysicalDeviceTimelineSemaphoreFeatures<'_> =
+        query_features(instance, device);
     // SAFETY: the device belongs to the instance.
     let depth = unsafe {
         instance.raw.get_physical_device_format_properties(device, vk::Format::D32_SFLOAT)
@@ -141,6 +150,7 @@ fn check_required_features(instance: &Instance, device: vk::PhysicalDevice) -> R
         (features.dynamic_rendering == vk::TRUE, "dynamic rendering"),
         (features.synchronization2 == vk::TRUE, "synchronization2"),
         (features.private_data == vk::TRUE, "private data"),
+        (timelines.timeline_semaphore == vk::TRUE, "timeline semaphores"),
         (depth.optimal_tiling_features.contains(depth_attachment), "32-bit depth attachments"),
     ];
     match required.iter().find(|(present, _)| !present) {
@@ -181,9 +191,9 @@ fn choose_queue_family(
 ) -> Result<(u32, u32), String> {
     // SAFETY: the device belongs to the instance.
     let families = unsafe { instance.raw.get_physical_device_queue_family_properties(device) };
-    let mut problem = "it has no graphics queue";
+    let mut problem = "it has no queue for both graphics and compute";
     for (index, family) in (0..).zip(families) {
-        if family.queue_flags.contains(vk::QueueFlags::GRAPHICS) {
+        if family.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE) {
             if surface
                 .is_none_or(|surface| instance.can_present(device, index, surface) == Ok(true))
             {
@@ -203,7 +213,7 @@ fn choose_features(instance: &Instance, device: vk::PhysicalDevice) -> vk::Physi
         full_draw_index_uint32: offered.full_draw_index_uint32,
         multi_draw_indirect: offered.multi_draw_indirect,
         draw_indirect_first_instance: offered.draw_indirect_first_instance,
-        depth_clamp: offered.depth_clamp,
+        fragment_stores_and_atomics: offered.fragment_stores_and_atomics,
         sampler_anisotropy: offered.sampler_anisotropy,
         texture_compression_bc: offered.texture_compression_bc,
         texture_compression_astc_ldr: offered.texture_compression_astc_ldr,
@@ -224,15 +234,17 @@ fn describe_limits(
     if features.multi_draw_indirect & features.draw_indirect_first_instance == vk::TRUE {
         info.max_indirect_draws = limits.max_draw_indirect_count;
     }
-    info.max_shader_textures = limits
-        .max_per_stage_descriptor_sampled_images
-        .min(limits.max_per_stage_descriptor_samplers);
+    info.max_shader_textures = limits.max_per_stage_descriptor_sampled_images;
+    info.max_shader_samplers = limits.max_per_stage_descriptor_samplers;
+    info.max_shader_storage_buffers = limits.max_per_stage_descriptor_storage_buffers;
+    info.max_image_layers = limits.max_image_array_layers;
+    info.max_workgroups = limits.max_compute_work_group_count.into_iter().fold(u32::MAX, u32::min);
+    info.fragment_stores = features.fragment_stores_and_atomics == vk::TRUE;
     if features.sampler_anisotropy == vk::TRUE {
         info.max_anisotropy = limits.max_sampler_anisotropy as u8;
     }
     info.sample_counts =
         (limits.framebuffer_color_sample_counts & limits.framebuffer_depth_sample_counts).as_raw();
-    info.depth_clamp = features.depth_clamp == vk::TRUE;
     let compressed = [
         (features.texture_compression_bc, TextureFormat::Bc7),
         (features.texture_compression_astc_ldr, TextureFormat::Astc4x4),

@@ -84,6 +84,7 @@ impl fmt::Debug for Vulkan {
 // SAFETY: each method is the Vulkan call of the same meaning, and reports what the driver reported.
 unsafe impl Backend for Vulkan {
     type Window = Window;
+    type Recorder = CommandRecorder;
 
     fn info(&self) -> &DeviceInfo {
         &self.device.adapter.info
@@ -151,6 +152,14 @@ unsafe impl Backend for Vulkan {
         self.pipelines.create(&mut self.bindings, desc)
     }
 
+    fn create_compute_pipeline(
+        &mut self,
+        _: Token<'_>,
+        desc: &ComputePipelineDesc,
+    ) -> DeviceResult<PipelineHandle> {
+        self.pipelines.create_compute(&mut self.bindings, desc)
+    }
+
     fn create_timestamps(&mut self, _: Token<'_>, count: u32) -> DeviceResult<TimestampsHandle> {
         timestamps::create(&self.device, count)
     }
@@ -162,6 +171,20 @@ unsafe impl Backend for Vulkan {
         times: &mut [Duration],
     ) -> DeviceResult<()> {
         timestamps::read(&self.device, timestamps, times)
+    }
+
+    fn create_timeline(&mut self, _: Token<'_>) -> DeviceResult<TimelineHandle> {
+        self.queue.create_timeline()
+    }
+
+    fn wait_timeline(
+        &mut self,
+        _: Token<'_>,
+        timeline: TimelineHandle,
+        value: u64,
+        timeout: Duration,
+    ) -> DeviceResult<bool> {
+        self.queue.wait_timeline(timeline, value, timeout)
     }
 
     fn create_fence(&mut self, _: Token<'_>) -> DeviceResult<FenceHandle> {
@@ -189,9 +212,9 @@ unsafe impl Backend for Vulkan {
         &mut self,
         _: Token<'_>,
         level: CommandLevel,
-    ) -> DeviceResult<(CommandsHandle, Box<dyn Recorder>)> {
+    ) -> DeviceResult<(CommandsHandle, CommandRecorder)> {
         let (commands, pool) = self.queue.create_commands(level)?;
-        Ok((commands, Box::new(CommandRecorder::new(&self.device, commands, pool))))
+        Ok((commands, CommandRecorder::new(&self.device, commands, pool)))
     }
 
     fn destroy(&mut self, _: Token<'_>, resource: Resource) {
@@ -220,7 +243,8 @@ unsafe impl Backend for Vulkan {
             Resource::Fence(fence) => unsafe { device.destroy_fence(fence.vk(), None) },
             // SAFETY: by the contract, the semaphore is live and not in use.
             Resource::Semaphore(handle) => unsafe { device.destroy_semaphore(handle.vk(), None) },
-            other => log::error!("{other:?} was not created by this backend"),
+            // SAFETY: by the contract, the timeline is live and not in use.
+            Resource::Timeline(handle) => unsafe { device.destroy_semaphore(handle.vk(), None) },
         }
     }
 

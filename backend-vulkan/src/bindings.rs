@@ -3,10 +3,10 @@
 //! Each layout has pools of its own. Sets of one shape cannot fragment a pool, so a count tells
 //! whether it has room.
 
-use crate::barriers::SAMPLED_LAYOUT;
+use crate::barriers::{SAMPLED_LAYOUT, STORAGE_LAYOUT};
 use crate::convert::{Native, SHADER_STAGES};
 use crate::device::Device;
-use crate::error::{failure, unsupported};
+use crate::error::failure;
 use ash::vk;
 use fire_core::backend::*;
 use rustc_hash::FxHashMap;
@@ -50,7 +50,12 @@ impl Bindings {
     }
 
     pub(crate) fn create(&mut self, desc: &BindGroupDesc<'_>) -> DeviceResult<BindGroupHandle> {
-        let contents: Vec<_> = desc.bindings.iter().map(Content::new).collect::<Result<_, _>>()?;
+        let contents: Vec<_> = desc
+            .layout
+            .iter()
+            .zip(desc.bindings)
+            .map(|(&kind, it)| Content::new(kind, it))
+            .collect();
         let device = &*self.device;
         let layout = Layout::cached(&mut self.layouts, device, desc.layout)?;
         let (pool, set) = layout.allocate(device)?;
@@ -110,13 +115,15 @@ impl Layout {
 
     fn new(device: &Device, kinds: BindLayout) -> DeviceResult<Self> {
         let types = kinds.iter().map(|kind| match kind {
-            BindingKind::Uniform => Ok(vk::DescriptorType::UNIFORM_BUFFER),
-            BindingKind::Storage => Ok(vk::DescriptorType::STORAGE_BUFFER),
-            BindingKind::Texture => Ok(vk::DescriptorType::SAMPLED_IMAGE),
-            BindingKind::Sampler => Ok(vk::DescriptorType::SAMPLER),
-            other => Err(unsupported(other)),
+            BindingKind::Uniform => vk::DescriptorType::UNIFORM_BUFFER,
+            BindingKind::Storage | BindingKind::WritableStorage => {
+                vk::DescriptorType::STORAGE_BUFFER
+            }
+            BindingKind::Texture(_) => vk::DescriptorType::SAMPLED_IMAGE,
+            BindingKind::StorageTexture => vk::DescriptorType::STORAGE_IMAGE,
+            BindingKind::Sampler | BindingKind::ComparisonSampler => vk::DescriptorType::SAMPLER,
         });
-        let types: Vec<_> = types.collect::<Result<_, _>>()?;
+        let types: Vec<_> = types.collect();
         let describe = |(binding, &ty)| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(binding)
@@ -192,19 +199,20 @@ enum Content {
 }
 
 impl Content {
-    fn new(binding: &Binding) -> DeviceResult<Self> {
+    fn new(kind: BindingKind, binding: &Binding) -> Self {
         let image = vk::DescriptorImageInfo::default();
-        Ok(match binding {
+        match binding {
             Binding::Buffer(buffer, range) => Self::Buffer(vk::DescriptorBufferInfo {
                 buffer: buffer.vk(),
                 offset: range.start,
                 range: range.end - range.start,
             }),
             Binding::Texture(view) => {
-                Self::Image(image.image_view(view.vk()).image_layout(SAMPLED_LAYOUT))
+                let written = kind == BindingKind::StorageTexture;
+                let layout = if written { STORAGE_LAYOUT } else { SAMPLED_LAYOUT };
+                Self::Image(image.image_view(view.vk()).image_layout(layout))
             }
             Binding::Sampler(sampler) => Self::Image(image.sampler(sampler.vk())),
-            other => return Err(unsupported(other)),
-        })
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! How a backend is set up.
 
 use crate::{ValidationLog, Window};
+use fire_core::backend::DeviceInfo;
 use std::convert::Infallible;
 use std::fmt;
 use std::str::FromStr;
@@ -21,6 +22,8 @@ pub struct VulkanConfig {
     /// Whether to use present fences where the driver has them, which is the default. Turning this
     /// off exercises the path that other drivers take.
     pub present_fences: bool,
+    /// Ceilings on what the device reports. By default there are none.
+    pub limits: Limits,
 }
 
 impl Default for VulkanConfig {
@@ -31,7 +34,47 @@ impl Default for VulkanConfig {
             validation_log: ValidationLog::default(),
             window: None,
             present_fences: true,
+            limits: Limits::default(),
         }
+    }
+}
+
+/// Ceilings on the fields of [`DeviceInfo`] with the same names, so that a test can take the paths
+/// of a lesser device. None of them raises what the device has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The most sampled images that one shader may read.
+    pub max_shader_textures: u32,
+    /// The most samplers that one shader may use.
+    pub max_shader_samplers: u32,
+    /// The most draws in one indirect command; 0 turns such commands off.
+    pub max_indirect_draws: u32,
+    /// Whether vertex strides may be set while recording.
+    pub dynamic_strides: bool,
+    /// Whether fragment shaders may write to storage buffers and images.
+    pub fragment_stores: bool,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            max_shader_textures: u32::MAX,
+            max_shader_samplers: u32::MAX,
+            max_indirect_draws: u32::MAX,
+            dynamic_strides: true,
+            fragment_stores: true,
+        }
+    }
+}
+
+impl Limits {
+    pub(crate) fn restrict(self, info: &mut DeviceInfo) {
+        info.max_shader_textures = info.max_shader_textures.min(self.max_shader_textures);
+        info.max_shader_samplers = info.max_shader_samplers.min(self.max_shader_samplers);
+        info.max_indirect_draws = info.max_indirect_draws.min(self.max_indirect_draws);
+        info.dynamic_strides &= self.dynamic_strides;
+        info.fragment_stores &= self.fragment_stores;
     }
 }
 
@@ -84,4 +127,23 @@ pub enum Validation {
     Standard,
     /// Those, and hazards between commands that use the same memory.
     Sync,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use fire_core::backend::DeviceKind;
+
+    #[test]
+    fn limits_only_lower_what_a_device_reports() {
+        let device = DeviceInfo::new("", DeviceKind::Other);
+        let mut info = device.clone();
+        Limits::default().restrict(&mut info);
+        assert_eq!(info, device);
+
+        Limits { max_shader_samplers: 8, dynamic_strides: false, ..Limits::default() }
+            .restrict(&mut info);
+        assert_eq!((info.max_shader_textures, info.max_shader_samplers), (16, 8));
+        assert!(!info.dynamic_strides);
+    }
 }

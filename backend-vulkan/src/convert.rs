@@ -1,10 +1,11 @@
 //! The core's plain values in Vulkan's terms.
+//!
+//! The enums that are public settings are `non_exhaustive`, so one variant of each is matched by `_`.
 
-use crate::error::unsupported;
 use arrayvec::ArrayVec;
 use ash::vk::{self, Handle};
-use fire_core::Extent;
 use fire_core::backend::*;
+use fire_core::{Extent, Filter, Rect, Topology, Wrap};
 
 /// A core handle whose number is the driver's own handle.
 pub(crate) trait Native {
@@ -39,6 +40,7 @@ native! {
     SamplerHandle => vk::Sampler,
     BindGroupHandle => vk::DescriptorSet,
     TimestampsHandle => vk::QueryPool,
+    TimelineHandle => vk::Semaphore,
     FenceHandle => vk::Fence,
     SemaphoreHandle => vk::Semaphore,
     CommandsHandle => vk::CommandBuffer,
@@ -47,50 +49,89 @@ native! {
 
 /// The stages that see every binding and push constant.
 pub(crate) const SHADER_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
-    vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
+    vk::ShaderStageFlags::VERTEX.as_raw()
+        | vk::ShaderStageFlags::FRAGMENT.as_raw()
+        | vk::ShaderStageFlags::COMPUTE.as_raw(),
 );
 
-/// A table that pairs the core's values with Vulkan's, read in either direction.
-pub(crate) struct Pairs<Core: 'static, Vulkan: 'static>(&'static [(Core, Vulkan)]);
+macro_rules! formats {
+    ($($core:ident => $vulkan:ident,)*) => {
+        pub(crate) fn format(format: Format) -> vk::Format {
+            match format {
+                $(Format::$core => vk::Format::$vulkan,)*
+            }
+        }
 
-impl<Core: Copy + PartialEq + std::fmt::Debug, Vulkan: Copy + PartialEq> Pairs<Core, Vulkan> {
-    pub(crate) fn vk(&self, value: Core) -> DeviceResult<Vulkan> {
-        let pair = self.0.iter().find(|pair| pair.0 == value);
-        pair.map(|pair| pair.1).ok_or_else(|| unsupported(value))
-    }
+        pub(crate) fn core_format(format: vk::Format) -> Option<Format> {
+            match format {
+                $(vk::Format::$vulkan => Some(Format::$core),)*
+                _ => None,
+            }
+        }
+    };
+}
 
-    pub(crate) fn core(&self, value: Vulkan) -> Option<Core> {
-        self.0.iter().find(|pair| pair.1 == value).map(|pair| pair.0)
+formats! {
+    Rgba8Unorm => R8G8B8A8_UNORM,
+    Rgba8Srgb => R8G8B8A8_SRGB,
+    Bgra8Unorm => B8G8R8A8_UNORM,
+    Bgra8Srgb => B8G8R8A8_SRGB,
+    Rgb10a2Unorm => A2B10G10R10_UNORM_PACK32,
+    Bgr10a2Unorm => A2R10G10B10_UNORM_PACK32,
+    R8Unorm => R8_UNORM,
+    R32Float => R32_SFLOAT,
+    R32Uint => R32_UINT,
+    Rg16Float => R16G16_SFLOAT,
+    Rgba16Float => R16G16B16A16_SFLOAT,
+    Depth16 => D16_UNORM,
+    Depth32Float => D32_SFLOAT,
+    Bc7Unorm => BC7_UNORM_BLOCK,
+    Bc7Srgb => BC7_SRGB_BLOCK,
+    Astc4x4Unorm => ASTC_4X4_UNORM_BLOCK,
+    Astc4x4Srgb => ASTC_4X4_SRGB_BLOCK,
+    Etc2Unorm => ETC2_R8G8B8A8_UNORM_BLOCK,
+    Etc2Srgb => ETC2_R8G8B8A8_SRGB_BLOCK,
+}
+
+pub(crate) fn present_mode(mode: PresentMode) -> vk::PresentModeKHR {
+    match mode {
+        PresentMode::Mailbox => vk::PresentModeKHR::MAILBOX,
+        PresentMode::Immediate => vk::PresentModeKHR::IMMEDIATE,
+        _ => vk::PresentModeKHR::FIFO,
     }
 }
 
-pub(crate) const FORMATS: Pairs<Format, vk::Format> = Pairs(&[
-    (Format::Rgba8Unorm, vk::Format::R8G8B8A8_UNORM),
-    (Format::Rgba8Srgb, vk::Format::R8G8B8A8_SRGB),
-    (Format::Bgra8Unorm, vk::Format::B8G8R8A8_UNORM),
-    (Format::Bgra8Srgb, vk::Format::B8G8R8A8_SRGB),
-    (Format::Rgb10a2Unorm, vk::Format::A2B10G10R10_UNORM_PACK32),
-    (Format::Bgr10a2Unorm, vk::Format::A2R10G10B10_UNORM_PACK32),
-    (Format::R8Unorm, vk::Format::R8_UNORM),
-    (Format::R32Float, vk::Format::R32_SFLOAT),
-    (Format::R32Uint, vk::Format::R32_UINT),
-    (Format::Rg16Float, vk::Format::R16G16_SFLOAT),
-    (Format::Rgba16Float, vk::Format::R16G16B16A16_SFLOAT),
-    (Format::Depth16, vk::Format::D16_UNORM),
-    (Format::Depth32Float, vk::Format::D32_SFLOAT),
-    (Format::Bc7Unorm, vk::Format::BC7_UNORM_BLOCK),
-    (Format::Bc7Srgb, vk::Format::BC7_SRGB_BLOCK),
-    (Format::Astc4x4Unorm, vk::Format::ASTC_4X4_UNORM_BLOCK),
-    (Format::Astc4x4Srgb, vk::Format::ASTC_4X4_SRGB_BLOCK),
-    (Format::Etc2Unorm, vk::Format::ETC2_R8G8B8A8_UNORM_BLOCK),
-    (Format::Etc2Srgb, vk::Format::ETC2_R8G8B8A8_SRGB_BLOCK),
-]);
+pub(crate) fn core_present_mode(mode: vk::PresentModeKHR) -> Option<PresentMode> {
+    let modes = [PresentMode::Fifo, PresentMode::Mailbox, PresentMode::Immediate];
+    modes.into_iter().find(|&ours| present_mode(ours) == mode)
+}
 
-pub(crate) const PRESENT_MODES: Pairs<PresentMode, vk::PresentModeKHR> = Pairs(&[
-    (PresentMode::Fifo, vk::PresentModeKHR::FIFO),
-    (PresentMode::Mailbox, vk::PresentModeKHR::MAILBOX),
-    (PresentMode::Immediate, vk::PresentModeKHR::IMMEDIATE),
-]);
+pub(crate) fn topology(topology: Topology) -> vk::PrimitiveTopology {
+    match topology {
+        Topology::Points => vk::PrimitiveTopology::POINT_LIST,
+        Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
+        _ => vk::PrimitiveTopology::TRIANGLE_LIST,
+    }
+}
+
+pub(crate) fn filter(filter: Filter) -> vk::Filter {
+    match filter {
+        Filter::Nearest => vk::Filter::NEAREST,
+        _ => vk::Filter::LINEAR,
+    }
+}
+
+pub(crate) fn address_mode(wrap: Wrap) -> vk::SamplerAddressMode {
+    match wrap {
+        Wrap::ClampToEdge => vk::SamplerAddressMode::CLAMP_TO_EDGE,
+        Wrap::MirroredRepeat => vk::SamplerAddressMode::MIRRORED_REPEAT,
+        _ => vk::SamplerAddressMode::REPEAT,
+    }
+}
+
+pub(crate) fn spirv_words(shader: &Shader) -> Vec<u32> {
+    shader.code.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect()
+}
 
 /// A pass's formats, as pipelines and secondary command buffers declare them.
 pub(crate) struct PassFormats {
@@ -100,20 +141,21 @@ pub(crate) struct PassFormats {
 }
 
 impl PassFormats {
-    pub(crate) fn new(formats: &AttachmentFormats) -> DeviceResult<Self> {
-        let colors = formats.colors().iter().map(|&format| FORMATS.vk(format));
-        Ok(Self {
-            colors: colors.collect::<DeviceResult<_>>()?,
-            depth: formats
-                .depth()
-                .map_or(Ok(vk::Format::UNDEFINED), |format| FORMATS.vk(format))?,
+    pub(crate) fn new(formats: &AttachmentFormats) -> Self {
+        Self {
+            colors: formats.colors().iter().copied().map(format).collect(),
+            depth: formats.depth().map_or(vk::Format::UNDEFINED, format),
             samples: vk::SampleCountFlags::from_raw(formats.samples()),
-        })
+        }
     }
 }
 
 pub(crate) fn extent(Extent { width, height }: Extent) -> vk::Extent2D {
     vk::Extent2D { width, height }
+}
+
+pub(crate) fn rect(Rect { x, y, extent: size }: Rect) -> vk::Rect2D {
+    vk::Rect2D { offset: vk::Offset2D { x: x as i32, y: y as i32 }, extent: extent(size) }
 }
 
 pub(crate) fn subresources(range: &ImageRange) -> vk::ImageSubresourceRange {
@@ -125,6 +167,25 @@ pub(crate) fn subresources(range: &ImageRange) -> vk::ImageSubresourceRange {
         base_array_layer: range.layers.start,
         layer_count: range.layers.end - range.layers.start,
     }
+}
+
+pub(crate) fn layers(image: &ImageLevel) -> vk::ImageSubresourceLayers {
+    let range = subresources(&image.range);
+    vk::ImageSubresourceLayers {
+        aspect_mask: range.aspect_mask,
+        mip_level: range.base_mip_level,
+        base_array_layer: range.base_array_layer,
+        layer_count: range.layer_count,
+    }
+}
+
+/// An area of a level, tightly packed in a buffer from `offset`.
+pub(crate) fn packed(image: &ImageLevel, area: Rect, offset: u64) -> vk::BufferImageCopy {
+    vk::BufferImageCopy::default()
+        .buffer_offset(offset)
+        .image_subresource(layers(image))
+        .image_offset(vk::Offset3D { x: area.x as i32, y: area.y as i32, z: 0 })
+        .image_extent(extent(area.extent).into())
 }
 
 /// Vulkan takes the largest number as no limit.

@@ -30,11 +30,14 @@ impl Device {
             .synchronization2(true)
             // Without this feature, equal objects may share a handle, and handles are our keys.
             .private_data(true);
+        let mut timelines =
+            vk::PhysicalDeviceTimelineSemaphoreFeatures::default().timeline_semaphore(true);
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .enabled_features(&adapter.features)
-            .push_next(&mut required);
+            .push_next(&mut required)
+            .push_next(&mut timelines);
         let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default()
             .swapchain_maintenance1(true);
         if adapter.info.present_fences {

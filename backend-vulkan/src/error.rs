@@ -69,9 +69,3 @@ pub(crate) fn failure(result: vk::Result) -> DeviceError {
         other => DeviceError::Driver(format!("{other} ({other:?})")),
     }
 }
-
-/// The answer to a description that this backend or device cannot follow.
-#[cold]
-pub(crate) fn unsupported(what: impl std::fmt::Debug) -> DeviceError {
-    DeviceError::Unsupported(format!("{what:?}"))
-}

@@ -6,8 +6,8 @@ use fire_core::backend::{DeviceError, DeviceResult};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fault {
-    /// Fences are already signalled when first submitted, which standard validation reports.
-    SkipFenceReset,
+    /// Buffers are copied from without having declared that use, which standard validation reports.
+    SkipBufferUsage,
     /// Image barriers change layouts but order nothing, which only sync validation reports.
     SkipBarriers,
 }
@@ -21,7 +21,7 @@ impl Fault {
         let name = std::env::var_os("FIRE_VULKAN_FAULT").unwrap_or_default();
         match name.to_str() {
             Some("") => Ok(None),
-            Some("skip-fence-reset") => Ok(Some(Self::SkipFenceReset)),
+            Some("skip-buffer-usage") => Ok(Some(Self::SkipBufferUsage)),
             Some("skip-barriers") => Ok(Some(Self::SkipBarriers)),
             _ => Err(DeviceError::Unsupported(format!("FIRE_VULKAN_FAULT={name:?}"))),
         }

@@ -1,13 +1,11 @@
 //! The instance and its validation layer.
 
 use crate::error::failure;
-use crate::{InitError, Validation, ValidationLog, VulkanConfig, Window};
+use crate::{InitError, Validation, ValidationLog, VulkanConfig, Window, quirks};
 use ash::{ext, khr, vk};
 use fire_core::backend::{DeviceError, DeviceResult};
-use raw_window_handle::{HandleError, RawDisplayHandle};
+use raw_window_handle::HandleError;
 use std::ffi::CStr;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
 
@@ -57,7 +55,7 @@ pub(crate) struct Instance {
 impl Instance {
     pub(crate) fn new(config: &VulkanConfig) -> Result<Self, InitError> {
         let entry = load()?;
-        keep_drivers_loaded(&entry);
+        quirks::keep_drivers_loaded(&entry);
         #[cfg(feature = "fault-injection")]
         let entry = crate::interception::wrap(entry);
         // SAFETY: the call has no requirement.
@@ -188,20 +186,6 @@ fn load() -> Result<ash::Entry, InitError> {
     }
 }
 
-/// The loader unloads a driver with its last instance, and NVIDIA's fails to load after about 32
-/// times. So a process that starts Vulkan a second time gets an idle instance that it never destroys.
-fn keep_drivers_loaded(entry: &ash::Entry) {
-    static HAS_STARTED: AtomicBool = AtomicBool::new(false);
-    static KEPT: Mutex<Option<(ash::Entry, vk::Instance)>> = Mutex::new(None);
-    let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-    if HAS_STARTED.swap(true, Relaxed) && kept.is_none() {
-        // SAFETY: the default description is valid, and `KEPT` holds the library.
-        let idle = unsafe { entry.create_instance(&Default::default(), None) };
-        // Whatever is wrong, the real instance reports it.
-        *kept = idle.ok().map(|idle| (entry.clone(), idle.handle()));
-    }
-}
-
 fn optional_extensions(offered: &Extensions, config: &VulkanConfig) -> Vec<&'static CStr> {
     let mut wanted = vec![khr::portability_enumeration::NAME];
     if offered.has(khr::surface::NAME) {
@@ -212,18 +196,10 @@ fn optional_extensions(offered: &Extensions, config: &VulkanConfig) -> Vec<&'sta
             wanted.extend(MAINTENANCE.map(|(of_instance, _)| of_instance));
         }
     }
-    wanted.retain(|&name| name != khr::wayland_surface::NAME || may_use_wayland(config));
+    let wayland = quirks::may_use_wayland(config.window.as_ref());
+    wanted.retain(|&name| name != khr::wayland_surface::NAME || wayland);
     wanted.retain(|name| offered.has(name));
     wanted
-}
-
-/// Given the Wayland extension, Mesa looks for a compositor, and prints errors on a server where
-/// nothing says where one could be.
-fn may_use_wayland(config: &VulkanConfig) -> bool {
-    let handles = config.window.as_ref().map(Window::raw_handles);
-    let variables = ["XDG_RUNTIME_DIR", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"];
-    matches!(handles, Some(Ok((RawDisplayHandle::Wayland(_), _))))
-        || variables.iter().any(|name| std::env::var_os(name).is_some())
 }
 
 fn layer_extensions(entry: &ash::Entry) -> Result<Extensions, InitError> {

@@ -110,7 +110,7 @@ fn takes_effect(name: &str, failure: Failure) -> bool {
         "vkAcquireNextImageKHR" => failure == Suboptimal,
         "vkQueuePresentKHR" => matches!(failure, OutOfDate | Suboptimal | SurfaceLost),
         // The loss of a device ends all work, and the layer has to see it end.
-        "vkWaitForFences" | "vkQueueWaitIdle" => failure == DeviceLost,
+        "vkWaitSemaphores" | "vkWaitForFences" | "vkQueueWaitIdle" => failure == DeviceLost,
         _ => false,
     }
 }
@@ -259,6 +259,9 @@ wrappers! {
         "vkCreateGraphicsPipelines"
             (a: Pointer, b: Object, count: u32, d: Pointer, e: Pointer, out: *mut Object) []
             |_real| out.write_bytes(0, count as usize);
+        "vkCreateComputePipelines"
+            (a: Pointer, b: Object, count: u32, d: Pointer, e: Pointer, out: *mut Object) []
+            |_real| out.write_bytes(0, count as usize);
         "vkCreateQueryPool" (a: Pointer, b: Pointer, c: Pointer, d: Pointer) [];
         "vkGetQueryPoolResults"
             (a: Pointer, b: Object, c: u32, d: u32, e: usize, f: Pointer, g: u64, h: u32)
@@ -267,6 +270,7 @@ wrappers! {
         "vkResetFences" (a: Pointer, count: u32, c: Pointer) [];
         "vkWaitForFences" (a: Pointer, count: u32, c: Pointer, all: u32, time: u64) [DeviceLost];
         "vkCreateSemaphore" (a: Pointer, b: Pointer, c: Pointer, d: Pointer) [];
+        "vkWaitSemaphores" (a: Pointer, b: Pointer, time: u64) [DeviceLost];
         "vkCreateCommandPool" (a: Pointer, b: Pointer, c: Pointer, d: Pointer) [];
         "vkAllocateCommandBuffers" (a: Pointer, b: Pointer, c: Pointer) [];
         "vkResetCommandPool" (a: Pointer, b: Object, flags: u32) [];

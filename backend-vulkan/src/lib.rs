@@ -6,7 +6,8 @@
 //!
 //! Handles are the driver's own, or point at what a recorder needs, so recording a command is one
 //! Vulkan call with no lookup, lock or allocation. In the safety comments, "the contract" is the
-//! list of promises on [`fire_core::backend::Backend`].
+//! list of promises on [`fire_core::backend::Backend`]. Workarounds for drivers are all in the
+//! module `quirks`.
 //!
 //! ```no_run
 //! use fire_backend_vulkan::{VulkanConfig, Renderer, Validation, Vulkan};
@@ -21,6 +22,7 @@
 //! ```
 
 mod adapter;
+mod attachments;
 mod backend;
 mod barriers;
 mod bindings;
@@ -37,10 +39,10 @@ mod loader;
 mod memory;
 #[cfg(target_os = "macos")]
 mod metal;
-mod pinned_branches;
 mod pipelines;
 mod presentation;
 mod queue;
+mod quirks;
 mod recorder;
 mod selection;
 mod timestamps;
@@ -49,7 +51,7 @@ mod views;
 mod window;
 
 pub use backend::Vulkan;
-pub use config::{DeviceChoice, Validation, VulkanConfig};
+pub use config::{DeviceChoice, Limits, Validation, VulkanConfig};
 pub use error::InitError;
 pub use selection::DeviceReport;
 pub use validation::ValidationLog;

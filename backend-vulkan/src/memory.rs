@@ -1,8 +1,10 @@
 //! Buffers and images, with the memory behind them.
 
-use crate::convert::{self, FORMATS, Native};
+use crate::convert::{self, Native};
 use crate::device::Device;
-use crate::error::{failure, unsupported};
+use crate::error::failure;
+use crate::fault::Fault;
+use crate::quirks;
 use ash::{ext, vk};
 use fire_core::Extent;
 use fire_core::backend::*;
@@ -38,11 +40,8 @@ impl Allocations {
         Self::with_blocks(device, sizes)
     }
 
-    /// In small blocks, since NVIDIA's driver holds up other threads while it allocates one: by
-    /// 5 ms for 256 MiB of device memory, or for 12 MiB of host memory.
     pub(crate) fn for_background(device: &Arc<Device>) -> DeviceResult<Self> {
-        let sizes = AllocationSizes::new(16 * MIB, 4 * MIB).with_max_device_memblock_size(32 * MIB);
-        Self::with_blocks(device, sizes)
+        Self::with_blocks(device, quirks::background_block_sizes())
     }
 
     fn with_blocks(device: &Arc<Device>, allocation_sizes: AllocationSizes) -> DeviceResult<Self> {
@@ -81,7 +80,6 @@ impl Allocations {
             Memory::Host => MemoryLocation::GpuToCpu,
             // Where mappable device memory is absent or full, the allocator gives host memory.
             Memory::Shared => MemoryLocation::CpuToGpu,
-            other => return Err(unsupported(other)),
         };
         self.check_size(desc.label, desc.size)?;
         use vk::BufferUsageFlags as Usage;
@@ -94,6 +92,9 @@ impl Allocations {
                 | Usage::TRANSFER_SRC
                 | Usage::TRANSFER_DST,
         );
+        if self.device.fault == Some(Fault::SkipBufferUsage) {
+            info.usage &= !Usage::TRANSFER_SRC;
+        }
         let (device, families) = (self.device.clone(), self.families);
         if let Some(families) = &families {
             info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(families);
@@ -246,6 +247,9 @@ fn image_info(device: &Device, desc: &ImageDesc) -> DeviceResult<vk::ImageCreate
     if desc.usage.sampled {
         usage |= Usage::SAMPLED;
     }
+    if desc.usage.storage {
+        usage |= Usage::STORAGE;
+    }
     if desc.usage.copied {
         usage |= Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
     }
@@ -253,7 +257,7 @@ fn image_info(device: &Device, desc: &ImageDesc) -> DeviceResult<vk::ImageCreate
     let info = vk::ImageCreateInfo::default()
         .flags(flags)
         .image_type(vk::ImageType::TYPE_2D)
-        .format(FORMATS.vk(desc.format)?)
+        .format(convert::format(desc.format))
         .extent(convert::extent(desc.extent).into())
         .mip_levels(desc.levels)
         .array_layers(desc.layers)

@@ -1,12 +1,10 @@
-//! Graphics pipelines, with their layouts and shader modules.
+//! Graphics and compute pipelines, with their layouts and shader modules.
 
 use crate::bindings::Bindings;
-use crate::convert::{PassFormats, SHADER_STAGES};
+use crate::convert::{self, PassFormats, SHADER_STAGES};
 use crate::device::Device;
-use crate::error::{failure, unsupported};
-use crate::pinned_branches::pin_branches;
+use crate::error::failure;
 use ash::vk;
-use fire_core::Topology;
 use fire_core::backend::*;
 use rustc_hash::FxHashMap;
 use std::ptr;
@@ -17,8 +15,20 @@ use std::sync::Arc;
 pub(crate) struct Pipeline {
     pub(crate) raw: vk::Pipeline,
     pub(crate) layout: vk::PipelineLayout,
-    /// Whether it reads vertex streams, and so takes their strides as dynamic state.
-    pub(crate) reads_streams: bool,
+    pub(crate) bind_point: vk::PipelineBindPoint,
+    pub(crate) strides: Strides,
+}
+
+/// Where a pipeline gets the strides of its vertex streams.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Strides {
+    /// It reads no stream.
+    #[default]
+    None,
+    /// They are part of it.
+    Fixed,
+    /// They are set while recording.
+    Dynamic,
 }
 
 impl Pipeline {
@@ -26,6 +36,7 @@ impl Pipeline {
         PipelineHandle::from_raw(Box::into_raw(Box::new(self)).expose_provenance() as u64)
     }
 
+    #[inline]
     pub(crate) fn pointer(handle: PipelineHandle) -> *mut Self {
         ptr::with_exposed_provenance_mut(handle.raw() as usize)
     }
@@ -33,7 +44,7 @@ impl Pipeline {
 
 pub(crate) struct Pipelines {
     layouts: FxHashMap<[BindLayout; MAX_BIND_GROUPS], vk::PipelineLayout>,
-    modules: FxHashMap<ShaderName, vk::ShaderModule>,
+    modules: FxHashMap<&'static Shader, vk::ShaderModule>,
     device: Arc<Device>,
 }
 
@@ -52,33 +63,35 @@ impl Pipelines {
         desc: &PipelineDesc,
     ) -> DeviceResult<PipelineHandle> {
         let layout = self.layout(bindings, desc.groups)?;
-        let mut stages = vec![self.stage(vk::ShaderStageFlags::VERTEX, desc.vertex)?];
+        let mut stages = vec![self.stage(desc.vertex)?];
         if let Some(fragment) = desc.fragment {
-            stages.push(self.stage(vk::ShaderStageFlags::FRAGMENT, fragment)?);
+            stages.push(self.stage(fragment)?);
         }
-        let (streams, attributes) = vertex_input(desc.attributes)?;
+        let (streams, attributes) = vertex_input(desc);
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&streams)
             .vertex_attribute_descriptions(&attributes);
-        let assembly =
-            vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology(desc.topology)?);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+            .topology(convert::topology(desc.topology));
         let viewport =
             vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
-            .depth_clamp_enable(desc.depth_clamp)
-            .line_width(1.0);
-        let formats = PassFormats::new(&desc.formats)?;
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
+        let formats = PassFormats::new(&desc.formats);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(formats.samples);
-        let depth = depth_state(desc.depth)?;
-        let blends = vec![blend_state(desc.blend)?; formats.colors.len()];
+        let depth = depth_state(desc.depth);
+        let blends = vec![blend_state(desc.blend); formats.colors.len()];
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
 
         use vk::DynamicState as State;
-        let reads_streams = !streams.is_empty();
+        let strides = match desc.strides {
+            // Dynamic strides must be set before a draw, even one that reads no stream.
+            _ if streams.is_empty() => Strides::None,
+            Some(_) => Strides::Fixed,
+            None => Strides::Dynamic,
+        };
         let mut states = vec![State::VIEWPORT, State::SCISSOR, State::CULL_MODE, State::FRONT_FACE];
-        // Dynamic strides must be set before a draw, even one that reads no stream.
-        states.extend(reads_streams.then_some(State::VERTEX_INPUT_BINDING_STRIDE));
+        states.extend((strides == Strides::Dynamic).then_some(State::VERTEX_INPUT_BINDING_STRIDE));
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&states);
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(&formats.colors)
@@ -100,8 +113,27 @@ impl Pipelines {
         // SAFETY: all that `info` points to is alive, and by the contract it suits the shaders.
         let created = unsafe { self.device.raw.create_graphics_pipelines(no_cache, &[info], None) };
         let raw = created.map_err(|(_, result)| failure(result))?[0];
-        self.device.name(raw, desc.fragment.unwrap_or(desc.vertex));
-        Ok(Pipeline { raw, layout, reads_streams }.into_handle())
+        self.device.name(raw, desc.fragment.unwrap_or(desc.vertex).name);
+        let bind_point = vk::PipelineBindPoint::GRAPHICS;
+        Ok(Pipeline { raw, layout, bind_point, strides }.into_handle())
+    }
+
+    pub(crate) fn create_compute(
+        &mut self,
+        bindings: &mut Bindings,
+        desc: &ComputePipelineDesc,
+    ) -> DeviceResult<PipelineHandle> {
+        let mut groups: [BindLayout; MAX_BIND_GROUPS] = Default::default();
+        groups[0] = desc.group;
+        let (layout, stage) = (self.layout(bindings, groups)?, self.stage(desc.shader)?);
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
+        let no_cache = vk::PipelineCache::null();
+        // SAFETY: the module and layout are live, and by the contract the layout suits the shader.
+        let created = unsafe { self.device.raw.create_compute_pipelines(no_cache, &[info], None) };
+        let raw = created.map_err(|(_, result)| failure(result))?[0];
+        self.device.name(raw, desc.shader.name);
+        let bind_point = vk::PipelineBindPoint::COMPUTE;
+        Ok(Pipeline { raw, layout, bind_point, strides: Strides::None }.into_handle())
     }
 
     pub(crate) fn destroy(&mut self, handle: PipelineHandle) {
@@ -121,7 +153,7 @@ impl Pipelines {
         if let Some(&layout) = self.layouts.get(&groups) {
             return Ok(layout);
         }
-        check_storage_buffers(&groups, self.device.adapter.max_storage_buffers)?;
+        check_storage_buffers(&groups, self.device.adapter.info.max_shader_storage_buffers)?;
         let count = groups.iter().rposition(|group| !group.is_empty()).map_or(0, |last| last + 1);
         let sets = groups[..count].iter().map(|group| bindings.set_layout(group));
         let sets: Vec<_> = sets.collect::<Result<_, _>>()?;
@@ -140,27 +172,29 @@ impl Pipelines {
 
     fn stage(
         &mut self,
-        stage: vk::ShaderStageFlags,
-        name: ShaderName,
+        shader: &'static Shader,
     ) -> DeviceResult<vk::PipelineShaderStageCreateInfo<'static>> {
-        let module = self.module(name)?;
+        let stage = match shader.stage {
+            ShaderStage::Vertex => vk::ShaderStageFlags::VERTEX,
+            ShaderStage::Fragment => vk::ShaderStageFlags::FRAGMENT,
+            ShaderStage::Compute => vk::ShaderStageFlags::COMPUTE,
+        };
+        let module = self.module(shader)?;
         Ok(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main"))
     }
 
-    fn module(&mut self, name: ShaderName) -> DeviceResult<vk::ShaderModule> {
-        if let Some(&module) = self.modules.get(name) {
+    fn module(&mut self, shader: &'static Shader) -> DeviceResult<vk::ShaderModule> {
+        if let Some(&module) = self.modules.get(shader) {
             return Ok(module);
         }
-        let code = fire_shaders::spirv(name)
-            .ok_or_else(|| DeviceError::Unsupported(format!("the shader {name:?}")))?;
-        let pinned = self.device.adapter.is_old_lavapipe.then(|| pin_branches(code)).flatten();
-        let info = vk::ShaderModuleCreateInfo::default().code(pinned.as_deref().unwrap_or(code));
-        // SAFETY: the code was validated when it was built, stays valid when pinned, and needs no
-        // optional feature.
+        let code = self.device.adapter.quirks.patch_shader(convert::spirv_words(shader));
+        let info = vk::ShaderModuleCreateInfo::default().code(&code);
+        // SAFETY: the code was validated when it was built, stays valid when patched, and needs no
+        // optional capability.
         let module =
             unsafe { self.device.raw.create_shader_module(&info, None) }.map_err(failure)?;
-        self.device.name(module, name);
-        self.modules.insert(name, module);
+        self.device.name(module, shader.name);
+        self.modules.insert(shader, module);
         Ok(module)
     }
 }
@@ -179,65 +213,57 @@ impl Drop for Pipelines {
     }
 }
 
-/// Vulkan guarantees only four, and a lit, skinned mesh takes six. Every stage sees every binding.
+/// Vulkan guarantees only four, and a lit, skinned mesh takes seven. Every stage sees every binding.
 fn check_storage_buffers(groups: &[BindLayout], limit: u32) -> DeviceResult<()> {
-    let count = groups.iter().copied().flatten().filter(|&&kind| kind == BindingKind::Storage);
-    match count.count() {
+    let kinds = groups.iter().copied().flatten();
+    match kinds
+        .filter(|it| matches!(it, BindingKind::Storage | BindingKind::WritableStorage))
+        .count()
+    {
         count if count <= limit as usize => Ok(()),
         count => Err(DeviceError::Unsupported(format!("{count} storage buffers in one shader"))),
     }
 }
 
+/// Each attribute has a stream of its own, numbered by its place in the shader's list.
 fn vertex_input(
-    formats: &[VertexFormat],
-) -> DeviceResult<(Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>)>
-{
-    let describe = |(binding, format): (u32, &VertexFormat)| {
-        let (format, stride) = match format {
-            VertexFormat::Float2 => (vk::Format::R32G32_SFLOAT, 8),
-            VertexFormat::Float3 => (vk::Format::R32G32B32_SFLOAT, 12),
-            VertexFormat::Float4 => (vk::Format::R32G32B32A32_SFLOAT, 16),
-            other => return Err(unsupported(other)),
+    desc: &PipelineDesc,
+) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
+    let describe = |(binding, &VertexAttribute { location, components, .. })| {
+        let format = match components {
+            2 => vk::Format::R32G32_SFLOAT,
+            3 => vk::Format::R32G32B32_SFLOAT,
+            _ => vk::Format::R32G32B32A32_SFLOAT,
         };
+        let stride = desc.strides.as_ref().map_or(4 * components, |all| all[binding as usize]);
         let input_rate = vk::VertexInputRate::VERTEX;
-        Ok((
+        (
             vk::VertexInputBindingDescription { binding, stride, input_rate },
-            vk::VertexInputAttributeDescription { location: binding, binding, format, offset: 0 },
-        ))
+            vk::VertexInputAttributeDescription { location, binding, format, offset: 0 },
+        )
     };
-    (0..).zip(formats).map(describe).collect()
+    (0_u32..).zip(desc.vertex.attributes).map(describe).unzip()
 }
 
-fn topology(topology: Topology) -> DeviceResult<vk::PrimitiveTopology> {
-    Ok(match topology {
-        Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
-        Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
-        Topology::Points => vk::PrimitiveTopology::POINT_LIST,
-        other => return Err(unsupported(other)),
-    })
-}
-
-fn depth_state(mode: DepthMode) -> DeviceResult<vk::PipelineDepthStencilStateCreateInfo<'static>> {
+fn depth_state(mode: DepthMode) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
     let (test, write) = match mode {
         DepthMode::Ignore => (false, false),
         DepthMode::Test => (true, false),
         DepthMode::TestAndWrite => (true, true),
-        other => return Err(unsupported(other)),
     };
-    Ok(vk::PipelineDepthStencilStateCreateInfo::default()
+    vk::PipelineDepthStencilStateCreateInfo::default()
         .depth_test_enable(test)
         .depth_write_enable(write)
-        .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL))
+        .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL)
 }
 
-fn blend_state(blend: Blend) -> DeviceResult<vk::PipelineColorBlendAttachmentState> {
+fn blend_state(blend: Blend) -> vk::PipelineColorBlendAttachmentState {
     let destination = match blend {
         Blend::Replace => vk::BlendFactor::ZERO,
         Blend::Premultiplied => vk::BlendFactor::ONE_MINUS_SRC_ALPHA,
         Blend::Add => vk::BlendFactor::ONE,
-        other => return Err(unsupported(other)),
     };
-    Ok(vk::PipelineColorBlendAttachmentState::default()
+    vk::PipelineColorBlendAttachmentState::default()
         .blend_enable(blend != Blend::Replace)
         .src_color_blend_factor(vk::BlendFactor::ONE)
         .dst_color_blend_factor(destination)
@@ -245,17 +271,18 @@ fn blend_state(blend: Blend) -> DeviceResult<vk::PipelineColorBlendAttachmentSta
         .src_alpha_blend_factor(vk::BlendFactor::ONE)
         .dst_alpha_blend_factor(destination)
         .alpha_blend_op(vk::BlendOp::ADD)
-        .color_write_mask(vk::ColorComponentFlags::RGBA))
+        .color_write_mask(vk::ColorComponentFlags::RGBA)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use BindingKind::{Storage, Uniform};
+    use BindingKind::{Storage, Uniform, WritableStorage};
 
     #[test]
     fn storage_buffers_count_across_groups() {
-        let groups: [BindLayout; 3] = [&[Uniform, Storage, Storage, Storage], &[], &[Storage; 2]];
+        let groups: [BindLayout; 3] =
+            [&[Uniform, Storage, Storage, Storage], &[], &[WritableStorage; 2]];
         assert_eq!(check_storage_buffers(&groups, 5), Ok(()));
         assert!(matches!(check_storage_buffers(&groups, 4), Err(DeviceError::Unsupported(_))));
     }

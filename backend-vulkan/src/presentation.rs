@@ -1,10 +1,11 @@
 //! Surfaces and swapchains.
 
 use crate::Window;
-use crate::convert::{self, FORMATS, Native, PRESENT_MODES, nanoseconds};
+use crate::convert::{self, Native, nanoseconds};
 use crate::device::Device;
 use crate::error::failure;
 use crate::queue::Queue;
+use crate::quirks::is_out_of_date;
 use ash::{khr, vk};
 use fire_core::Extent;
 use fire_core::backend::*;
@@ -92,34 +93,26 @@ impl Presenter {
         support.min_images = capabilities.min_image_count;
         support.max_images = Some(capabilities.max_image_count).filter(|&count| count != 0);
         support.formats = (formats.iter().filter(|pair| pair.color_space == COLOR_SPACE))
-            .filter_map(|pair| FORMATS.core(pair.format))
+            .filter_map(|pair| convert::core_format(pair.format))
             .collect();
-        support.present_modes = modes.iter().filter_map(|&mode| PRESENT_MODES.core(mode)).collect();
+        support.present_modes = modes.into_iter().filter_map(convert::core_present_mode).collect();
         Ok(support)
     }
 
     pub(crate) fn create_swapchain(&mut self, desc: &SwapchainDesc) -> DeviceResult<Swapchain> {
         let surface = self.surfaces.get(&desc.surface).ok_or(DeviceError::SurfaceLost)?;
-        // It sends X11 every image as 24 bits deep, and ignores the refusal.
-        if self.device.adapter.is_old_lavapipe
-            && desc.format == Format::Bgr10a2Unorm
-            && desc.replaces.is_none()
-        {
-            log::warn!(
-                "if the window stays black, update Mesa: older lavapipe shows nothing on a 30-bit screen"
-            );
-        }
+        self.device.adapter.quirks.warn_of_swapchain(desc);
         let info = vk::SwapchainCreateInfoKHR::default()
             .surface(surface.raw)
             .min_image_count(desc.min_images)
-            .image_format(FORMATS.vk(desc.format)?)
+            .image_format(convert::format(desc.format))
             .image_color_space(COLOR_SPACE)
             .image_extent(convert::extent(desc.extent))
             .image_array_layers(1)
             .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)
             .pre_transform(transform(&surface.capabilities))
             .composite_alpha(composite_alpha(&surface.capabilities))
-            .present_mode(PRESENT_MODES.vk(desc.present_mode)?)
+            .present_mode(convert::present_mode(desc.present_mode))
             .clipped(true)
             .old_swapchain(desc.replaces.map(Native::vk).unwrap_or_default());
         // SAFETY: by the contract, the description is within what `surface_support` reported, and
@@ -194,14 +187,6 @@ fn connect(device: &Device, window: &Window) -> DeviceResult<vk::SurfaceKHR> {
         .can_present(adapter.raw, adapter.queue_family, surface)
         .and_then(|can| can.then_some(surface).ok_or_else(refusal))
         .inspect_err(|_| instance.destroy_surface(surface))
-}
-
-/// Windows drivers report the loss of an exclusive mode that they entered by themselves.
-fn is_out_of_date(result: vk::Result) -> bool {
-    matches!(
-        result,
-        vk::Result::ERROR_OUT_OF_DATE_KHR | vk::Result::ERROR_FULL_SCREEN_EXCLUSIVE_MODE_LOST_EXT
-    )
 }
 
 /// We draw upright, and leave turning the picture to the window system where it offers to.

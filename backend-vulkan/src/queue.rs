@@ -4,7 +4,8 @@ use crate::barriers::ACQUIRE_STAGE;
 use crate::convert::{Native, nanoseconds};
 use crate::device::Device;
 use crate::error::failure;
-use crate::fault::Fault;
+use arrayvec::ArrayVec;
+use ash::prelude::VkResult;
 use ash::vk;
 use fire_core::backend::*;
 use rustc_hash::FxHashMap;
@@ -88,24 +89,36 @@ impl Queue {
         semaphore.map(Native::wrap).map_err(failure)
     }
 
+    pub(crate) fn create_timeline(&self) -> DeviceResult<TimelineHandle> {
+        let mut kind =
+            vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let info = vk::SemaphoreCreateInfo::default().push_next(&mut kind);
+        // SAFETY: the device was created with timeline semaphores.
+        unsafe { self.device.raw.create_semaphore(&info, None) }.map(Native::wrap).map_err(failure)
+    }
+
+    pub(crate) fn wait_timeline(
+        &self,
+        timeline: TimelineHandle,
+        value: u64,
+        timeout: Duration,
+    ) -> DeviceResult<bool> {
+        let (semaphores, values) = ([timeline.vk()], [value]);
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
+        // SAFETY: by the contract, the timeline is live.
+        in_time(unsafe { self.device.raw.wait_semaphores(&info, nanoseconds(timeout)) })
+    }
+
     pub(crate) fn create_fence(&self) -> DeviceResult<FenceHandle> {
-        let mut info = vk::FenceCreateInfo::default();
-        if self.skips_fence_resets() {
-            // Only its first use goes without a reset: a second one aborts the 1.3.239 layer.
-            info.flags = vk::FenceCreateFlags::SIGNALED;
-        }
-        // SAFETY: the description is valid.
-        unsafe { self.device.raw.create_fence(&info, None) }.map(Native::wrap).map_err(failure)
+        // SAFETY: the default description is valid.
+        let fence = unsafe { self.device.raw.create_fence(&Default::default(), None) };
+        fence.map(Native::wrap).map_err(failure)
     }
 
     pub(crate) fn wait_fence(&self, fence: FenceHandle, timeout: Duration) -> DeviceResult<bool> {
+        let timeout = nanoseconds(timeout);
         // SAFETY: by the contract, the fence is live.
-        match unsafe { self.device.raw.wait_for_fences(&[fence.vk()], true, nanoseconds(timeout)) }
-        {
-            Ok(()) => Ok(true),
-            Err(vk::Result::TIMEOUT) => Ok(false),
-            Err(other) => Err(failure(other)),
-        }
+        in_time(unsafe { self.device.raw.wait_for_fences(&[fence.vk()], true, timeout) })
     }
 
     pub(crate) fn reset_fence(&self, fence: FenceHandle) -> DeviceResult<()> {
@@ -115,35 +128,37 @@ impl Queue {
 
     pub(crate) fn submit(&mut self, submission: &Submission) -> DeviceResult<()> {
         let all = vk::PipelineStageFlags2::ALL_COMMANDS;
-        let at = |stage, semaphore: SemaphoreHandle| {
-            vk::SemaphoreSubmitInfo::default().semaphore(semaphore.vk()).stage_mask(stage)
+        let at = |stage, semaphore| {
+            vk::SemaphoreSubmitInfo::default().semaphore(semaphore).stage_mask(stage)
         };
         let wait_stage = if submission.commands.is_some() { ACQUIRE_STAGE } else { all };
-        let wait = submission.wait.map(|semaphore| at(wait_stage, semaphore));
-        let signal = submission.signal.map(|semaphore| at(all, semaphore));
+        let wait = submission.wait.map(|semaphore| at(wait_stage, semaphore.vk()));
+        let binary = submission.signal.map(|semaphore| at(all, semaphore.vk()));
+        let timeline = at(all, submission.timeline.vk()).value(submission.value);
+        let signals: ArrayVec<_, 2> = binary.into_iter().chain([timeline]).collect();
         let commands = (submission.commands)
             .map(|commands| vk::CommandBufferSubmitInfo::default().command_buffer(commands.vk()));
         let info = vk::SubmitInfo2::default()
             .wait_semaphore_infos(wait.as_slice())
             .command_buffer_infos(commands.as_slice())
-            .signal_semaphore_infos(signal.as_slice());
+            .signal_semaphore_infos(&signals);
         // SAFETY: by the contract, each object is live and in the right state. The lock keeps
         // other threads from the queue.
-        unsafe { self.device.raw.queue_submit2(*self.lock(), &[info], submission.fence.vk()) }
-            .map_err(failure)?;
-        if self.skips_fence_resets() {
-            // The fence already says that the work has finished, and the core frees memory on that.
-            self.wait_idle()?;
-        }
-        Ok(())
+        unsafe { self.device.raw.queue_submit2(*self.lock(), &[info], vk::Fence::null()) }
+            .map_err(failure)
     }
 
     pub(crate) fn wait_idle(&mut self) -> DeviceResult<()> {
         // SAFETY: the lock keeps other threads from the queue.
         unsafe { self.device.raw.queue_wait_idle(*self.lock()) }.map_err(failure)
     }
+}
 
-    fn skips_fence_resets(&self) -> bool {
-        self.device.fault == Some(Fault::SkipFenceReset)
+/// Whether a wait ended before its timeout.
+fn in_time(result: VkResult<()>) -> DeviceResult<bool> {
+    match result {
+        Ok(()) => Ok(true),
+        Err(vk::Result::TIMEOUT) => Ok(false),
+        Err(other) => Err(failure(other)),
     }
 }

@@ -2,64 +2,51 @@
 //!
 //! Every call here rests on the same part of the contract: the buffer is in the right state for the
 //! command, its arguments are live and in range, and `&mut self` keeps other threads from its pool.
+//!
+//! What is called for each draw is `#[inline]`, so that it joins the core's loop over packets.
 
-use crate::barriers::{self, COLOR_LAYOUT, DEPTH_LAYOUT, DESTINATION_LAYOUT, SOURCE_LAYOUT};
-use crate::convert::{self, Native, PassFormats, SHADER_STAGES, subresources};
+use crate::attachments;
+use crate::barriers::{self, DESTINATION_LAYOUT, SOURCE_LAYOUT};
+use crate::convert::{self, Native, PassFormats, SHADER_STAGES, layers, packed};
 use crate::device::{Device, Label};
-use crate::error::{failure, unsupported};
+use crate::error::failure;
 use crate::fault::Fault;
-use crate::pipelines::Pipeline;
+use crate::pipelines::{Pipeline, Strides};
 use arrayvec::ArrayVec;
 use ash::{ext, vk};
-use fire_core::Extent;
 use fire_core::backend::*;
+use fire_core::{Extent, Rect};
 use std::ops::Range;
 
 /// Longer lists go to the driver in parts of this size, built on the stack.
 const BATCH: usize = 16;
 
-/// The vertex streams that every device has.
-const MAX_STREAMS: usize = 16;
-
-const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
-
 static_assertions::assert_eq_size!(DrawIndexed, vk::DrawIndexedIndirectCommand);
 
+/// Records into one Vulkan command buffer.
 // Each participant writes to its own recorder, so no two may share a pair of cache lines.
 #[repr(align(128))]
-pub(crate) struct CommandRecorder {
+pub struct CommandRecorder {
     /// A copy of the function table, which owns nothing and saves an indirection in each command.
     device: ash::Device,
     buffer: vk::CommandBuffer,
     pool: vk::CommandPool,
-    pipeline: Pipeline,
-    streams: Streams,
-    /// A command that could not be translated, which `end` reports.
-    failure: Option<DeviceError>,
+    bound: Bound,
     debug: Option<ext::debug_utils::Device>,
     fault: Option<Fault>,
 }
 
-/// The bound vertex streams. A pipeline that reads none makes Vulkan forget their strides, and
-/// forbids setting them, so they are bound when the next pipeline that reads them is.
+/// What has been set since the pass or the command buffer began.
 #[derive(Default)]
-struct Streams {
-    buffers: ArrayVec<vk::Buffer, MAX_STREAMS>,
-    offsets: ArrayVec<u64, MAX_STREAMS>,
-    strides: ArrayVec<u64, MAX_STREAMS>,
-}
-
-impl Streams {
-    fn set(&mut self, buffer: vk::Buffer, streams: &[VertexStream]) {
-        self.buffers.clear();
-        self.offsets.clear();
-        self.strides.clear();
-        for stream in streams {
-            self.buffers.push(buffer);
-            self.offsets.push(stream.offset.into());
-            self.strides.push(stream.stride.into());
-        }
-    }
+struct Bound {
+    pipeline: Pipeline,
+    cull_back: Option<bool>,
+    mirrored: Option<bool>,
+    /// The geometry's buffer, once for each stream. It is also the index buffer.
+    buffers: [vk::Buffer; MAX_STREAMS],
+    offsets: [u64; MAX_STREAMS],
+    strides: [u64; MAX_STREAMS],
+    stream_count: usize,
 }
 
 impl CommandRecorder {
@@ -68,29 +55,21 @@ impl CommandRecorder {
             device: device.raw.clone(),
             buffer: commands.vk(),
             pool,
-            pipeline: Pipeline::default(),
-            streams: Streams::default(),
-            failure: None,
+            bound: Bound::default(),
             debug: device.debug.clone(),
             fault: device.fault,
         }
     }
 
-    fn forget_state(&mut self) {
-        self.pipeline = Pipeline::default();
-        self.streams.set(vk::Buffer::null(), &[]);
-    }
-
-    fn or_note<T>(&mut self, result: DeviceResult<T>) -> Option<T> {
-        result.map_err(|error| self.failure = Some(error)).ok()
-    }
-
-    fn bind_streams(&mut self) {
-        let Streams { buffers, offsets, strides } = &self.streams;
-        if !buffers.is_empty() {
-            let strides = Some(strides.as_slice());
+    #[inline]
+    fn bind_streams(&self) {
+        let Bound { pipeline, buffers, offsets, strides, stream_count, .. } = &self.bound;
+        let count = *stream_count;
+        let (buffers, offsets, strides) = (&buffers[..count], &offsets[..count], &strides[..count]);
+        match pipeline.strides {
             // SAFETY: the contract; the bound pipeline has dynamic strides.
-            unsafe {
+            Strides::Dynamic if count > 0 => unsafe {
+                let strides = Some(strides);
                 self.device.cmd_bind_vertex_buffers2(
                     self.buffer,
                     0,
@@ -99,40 +78,13 @@ impl CommandRecorder {
                     None,
                     strides,
                 );
-            }
+            },
+            // SAFETY: the contract.
+            Strides::Fixed if count > 0 => unsafe {
+                self.device.cmd_bind_vertex_buffers(self.buffer, 0, buffers, offsets);
+            },
+            _ => {}
         }
-    }
-
-    fn attachment(
-        &mut self,
-        attachment: &Attachment,
-        format: Format,
-    ) -> vk::RenderingAttachmentInfo<'static> {
-        use vk::{AttachmentLoadOp as LoadOp, AttachmentStoreOp as StoreOp};
-        let layout = if format.is_depth() { DEPTH_LAYOUT } else { COLOR_LAYOUT };
-        let info = vk::RenderingAttachmentInfo::default()
-            .image_view(attachment.view.vk())
-            .image_layout(layout)
-            .store_op(if attachment.store { StoreOp::STORE } else { StoreOp::DONT_CARE });
-        let info = match attachment.load {
-            Load::Keep => info.load_op(LoadOp::LOAD),
-            Load::Clear(value) => {
-                info.load_op(LoadOp::CLEAR).clear_value(clear_value(value, format))
-            }
-            Load::Discard => info.load_op(LoadOp::DONT_CARE),
-            other => {
-                self.failure = Some(unsupported(other));
-                info
-            }
-        };
-        let Some(target) = attachment.resolve else { return info };
-        let averaged = !format.is_depth() && format != Format::R32Uint;
-        let mode = if averaged {
-            vk::ResolveModeFlags::AVERAGE
-        } else {
-            vk::ResolveModeFlags::SAMPLE_ZERO
-        };
-        info.resolve_mode(mode).resolve_image_view(target.vk()).resolve_image_layout(layout)
     }
 }
 
@@ -146,9 +98,8 @@ impl Recorder for CommandRecorder {
 
     fn begin(&mut self, _: Token<'_>, pass: Option<&AttachmentFormats>) -> DeviceResult<()> {
         use vk::CommandBufferUsageFlags as Usage;
-        self.failure = None;
-        self.forget_state();
-        let formats = pass.map(PassFormats::new).transpose()?;
+        self.bound = Bound::default();
+        let formats = pass.map(PassFormats::new);
         let mut rendering = formats.as_ref().map(|formats| {
             vk::CommandBufferInheritanceRenderingInfo::default()
                 .color_attachment_formats(&formats.colors)
@@ -168,14 +119,12 @@ impl Recorder for CommandRecorder {
 
     fn end(&mut self, _: Token<'_>) -> DeviceResult<()> {
         // SAFETY: the contract.
-        unsafe { self.device.end_command_buffer(self.buffer) }.map_err(failure)?;
-        self.failure.take().map_or(Ok(()), Err)
+        unsafe { self.device.end_command_buffer(self.buffer) }.map_err(failure)
     }
 
     fn transition(&mut self, _: Token<'_>, transitions: &[Transition]) {
         for batch in transitions.chunks(BATCH) {
-            let mut images: ArrayVec<_, BATCH> =
-                batch.iter().filter_map(|change| self.or_note(barriers::image(change))).collect();
+            let mut images: ArrayVec<_, BATCH> = batch.iter().map(barriers::image).collect();
             if self.fault == Some(Fault::SkipBarriers) {
                 images = images.into_iter().map(barriers::unordered).collect();
             }
@@ -186,8 +135,8 @@ impl Recorder for CommandRecorder {
     }
 
     fn buffer_barrier(&mut self, _: Token<'_>, barrier: BufferBarrier) {
-        let barrier = self.or_note(barriers::buffers(barrier));
-        let info = vk::DependencyInfo::default().memory_barriers(barrier.as_slice());
+        let barrier = [barriers::buffers(barrier)];
+        let info = vk::DependencyInfo::default().memory_barriers(&barrier);
         // SAFETY: the contract.
         unsafe { self.device.cmd_pipeline_barrier2(self.buffer, &info) };
     }
@@ -203,6 +152,12 @@ impl Recorder for CommandRecorder {
         unsafe { self.device.cmd_copy_buffer(self.buffer, from, to, &[region]) };
     }
 
+    fn fill_buffer(&mut self, _: Token<'_>, buffer: BufferHandle, range: Range<u64>, value: u32) {
+        let (offset, size) = (range.start, range.end - range.start);
+        // SAFETY: the contract.
+        unsafe { self.device.cmd_fill_buffer(self.buffer, buffer.vk(), offset, size, value) };
+    }
+
     fn copy_to_image(
         &mut self,
         _: Token<'_>,
@@ -210,7 +165,8 @@ impl Recorder for CommandRecorder {
         offset: u64,
         image: &ImageLevel,
     ) {
-        let (from, to, region) = (source.vk(), image.range.image.vk(), [packed(image, offset)]);
+        let (from, to) = (source.vk(), image.range.image.vk());
+        let region = [packed(image, image.extent.into(), offset)];
         // SAFETY: the contract.
         unsafe {
             self.device.cmd_copy_buffer_to_image(
@@ -223,8 +179,15 @@ impl Recorder for CommandRecorder {
         }
     }
 
-    fn copy_from_image(&mut self, _: Token<'_>, image: &ImageLevel, to: BufferHandle, offset: u64) {
-        let (from, to, region) = (image.range.image.vk(), to.vk(), [packed(image, offset)]);
+    fn copy_from_image(
+        &mut self,
+        _: Token<'_>,
+        image: &ImageLevel,
+        area: Rect,
+        to: BufferHandle,
+        offset: u64,
+    ) {
+        let (from, to, region) = (image.range.image.vk(), to.vk(), [packed(image, area, offset)]);
         // SAFETY: the contract.
         unsafe {
             self.device.cmd_copy_image_to_buffer(self.buffer, from, SOURCE_LAYOUT, to, &region)
@@ -267,12 +230,12 @@ impl Recorder for CommandRecorder {
     }
 
     fn begin_pass(&mut self, _: Token<'_>, pass: &PassDesc<'_>) {
-        self.forget_state();
+        self.bound = Bound::default();
         let colors: ArrayVec<_, 4> = (pass.colors.iter().zip(pass.formats.colors()))
-            .map(|(color, &format)| self.attachment(color, format))
+            .map(|(color, &format)| attachments::describe(color, format))
             .collect();
         let depth = (pass.depth.zip(pass.formats.depth()))
-            .map(|(depth, format)| self.attachment(&depth, format));
+            .map(|(depth, format)| attachments::describe(&depth, format));
         let mut info = vk::RenderingInfo::default()
             .render_area(convert::extent(pass.extent).into())
             .layer_count(1)
@@ -321,70 +284,88 @@ impl Recorder for CommandRecorder {
             min_depth: 0.0,
             max_depth: 1.0,
         };
-        let scissor = vk::Rect2D {
-            offset: vk::Offset2D { x: scissor.x as i32, y: scissor.y as i32 },
-            extent: convert::extent(scissor.extent),
-        };
         // SAFETY: the contract.
         unsafe {
             self.device.cmd_set_viewport(self.buffer, 0, &[viewport]);
-            self.device.cmd_set_scissor(self.buffer, 0, &[scissor]);
+            self.device.cmd_set_scissor(self.buffer, 0, &[convert::rect(scissor)]);
         }
     }
 
+    #[inline]
     fn set_faces(&mut self, _: Token<'_>, faces: Faces) {
         use vk::{CullModeFlags as Cull, FrontFace as Front};
-        let cull = if faces.cull_back { Cull::BACK } else { Cull::NONE };
-        let front = if faces.mirrored { Front::CLOCKWISE } else { Front::COUNTER_CLOCKWISE };
-        // SAFETY: the contract.
-        unsafe {
-            self.device.cmd_set_cull_mode(self.buffer, cull);
-            self.device.cmd_set_front_face(self.buffer, front);
+        if self.bound.cull_back.replace(faces.cull_back) != Some(faces.cull_back) {
+            let cull = if faces.cull_back { Cull::BACK } else { Cull::NONE };
+            // SAFETY: the contract.
+            unsafe { self.device.cmd_set_cull_mode(self.buffer, cull) };
+        }
+        if self.bound.mirrored.replace(faces.mirrored) != Some(faces.mirrored) {
+            let front = if faces.mirrored { Front::CLOCKWISE } else { Front::COUNTER_CLOCKWISE };
+            // SAFETY: the contract.
+            unsafe { self.device.cmd_set_front_face(self.buffer, front) };
         }
     }
 
+    #[inline]
     fn bind_pipeline(&mut self, _: Token<'_>, pipeline: PipelineHandle) {
-        let streams_are_bound = self.pipeline.reads_streams;
-        // SAFETY: the contract; a live handle points to a `Pipeline` that nothing changes.
-        unsafe {
-            self.pipeline = *Pipeline::pointer(pipeline);
-            self.device.cmd_bind_pipeline(self.buffer, GRAPHICS, self.pipeline.raw);
-        }
-        if self.pipeline.reads_streams && !streams_are_bound {
+        // SAFETY: by the contract the handle is live, so it points to a `Pipeline` that nothing changes.
+        let pipeline = unsafe { *Pipeline::pointer(pipeline) };
+        // SAFETY: the contract.
+        unsafe { self.device.cmd_bind_pipeline(self.buffer, pipeline.bind_point, pipeline.raw) };
+        // A pipeline without dynamic strides makes Vulkan forget them, and forbids setting them.
+        if std::mem::replace(&mut self.bound.pipeline, pipeline).strides != pipeline.strides {
             self.bind_streams();
         }
     }
 
+    #[inline]
     fn bind_group(&mut self, _: Token<'_>, index: u32, group: BindGroupHandle) {
-        let (layout, sets) = (self.pipeline.layout, [group.vk()]);
+        let (Pipeline { bind_point, layout, .. }, sets) = (self.bound.pipeline, [group.vk()]);
         // SAFETY: the contract.
         unsafe {
-            self.device.cmd_bind_descriptor_sets(self.buffer, GRAPHICS, layout, index, &sets, &[]);
+            self.device.cmd_bind_descriptor_sets(
+                self.buffer,
+                bind_point,
+                layout,
+                index,
+                &sets,
+                &[],
+            );
         }
     }
 
+    #[inline]
     fn push_constants(&mut self, _: Token<'_>, bytes: &[u8]) {
-        let layout = self.pipeline.layout;
+        let layout = self.bound.pipeline.layout;
         // SAFETY: the contract.
         unsafe { self.device.cmd_push_constants(self.buffer, layout, SHADER_STAGES, 0, bytes) };
     }
 
+    #[inline]
     fn bind_geometry(&mut self, _: Token<'_>, buffer: BufferHandle, streams: &[VertexStream]) {
-        // SAFETY: the contract.
-        unsafe {
-            self.device.cmd_bind_index_buffer(self.buffer, buffer.vk(), 0, vk::IndexType::UINT32)
-        };
-        self.streams.set(buffer.vk(), streams);
-        if self.pipeline.reads_streams {
-            self.bind_streams();
+        let (bound, buffer) = (&mut self.bound, buffer.vk());
+        if bound.buffers[0] != buffer {
+            bound.buffers = [buffer; MAX_STREAMS];
+            // SAFETY: the contract.
+            unsafe {
+                self.device.cmd_bind_index_buffer(self.buffer, buffer, 0, vk::IndexType::UINT32)
+            };
         }
+        for (index, stream) in streams.iter().enumerate() {
+            bound.offsets[index] = stream.offset.into();
+            bound.strides[index] = stream.stride.into();
+        }
+        bound.stream_count = streams.len();
+        self.bind_streams();
     }
 
+    #[inline]
     fn draw(&mut self, _: Token<'_>, vertices: Range<u32>) {
         // SAFETY: the contract.
         unsafe { self.device.cmd_draw(self.buffer, vertices.len() as u32, 1, vertices.start, 0) };
     }
 
+    #[inline]
     fn draw_indexed(&mut self, _: Token<'_>, draw: &DrawIndexed) {
         // SAFETY: the contract.
         unsafe {
@@ -399,6 +380,7 @@ impl Recorder for CommandRecorder {
         }
     }
 
+    #[inline]
     fn draw_indirect(&mut self, _: Token<'_>, buffer: BufferHandle, offset: u64, count: u32) {
         let (records, stride) = (buffer.vk(), size_of::<DrawIndexed>() as u32);
         // SAFETY: the contract.
@@ -406,32 +388,14 @@ impl Recorder for CommandRecorder {
             self.device.cmd_draw_indexed_indirect(self.buffer, records, offset, count, stride)
         };
     }
-}
 
-fn clear_value(value: [f32; 4], format: Format) -> vk::ClearValue {
-    if format.is_depth() {
-        vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth: value[0], stencil: 0 } }
-    } else if format == Format::R32Uint {
-        vk::ClearValue { color: vk::ClearColorValue { uint32: value.map(|number| number as u32) } }
-    } else {
-        vk::ClearValue { color: vk::ClearColorValue { float32: value } }
+    fn dispatch(&mut self, _: Token<'_>, [x, y, z]: [u32; 3]) {
+        // SAFETY: the contract.
+        unsafe { self.device.cmd_dispatch(self.buffer, x, y, z) };
     }
-}
 
-fn layers(image: &ImageLevel) -> vk::ImageSubresourceLayers {
-    let range = subresources(&image.range);
-    vk::ImageSubresourceLayers {
-        aspect_mask: range.aspect_mask,
-        mip_level: range.base_mip_level,
-        base_array_layer: range.base_array_layer,
-        layer_count: range.layer_count,
+    fn dispatch_indirect(&mut self, _: Token<'_>, buffer: BufferHandle, offset: u64) {
+        // SAFETY: the contract.
+        unsafe { self.device.cmd_dispatch_indirect(self.buffer, buffer.vk(), offset) };
     }
-}
-
-/// A whole level, tightly packed in a buffer from `offset`.
-fn packed(image: &ImageLevel, offset: u64) -> vk::BufferImageCopy {
-    vk::BufferImageCopy::default()
-        .buffer_offset(offset)
-        .image_subresource(layers(image))
-        .image_extent(convert::extent(image.extent).into())
 }

@@ -33,7 +33,7 @@ pub(crate) fn survey(
         config.window.as_ref().map(|window| instance.create_surface(window)).transpose()?;
     let inspect = |(index, device)| {
         let DeviceInfo { name, kind, driver, api, .. } = adapter::identify(instance, device);
-        let adapter = Adapter::inspect(instance, device, surface, config.present_fences);
+        let adapter = Adapter::inspect(instance, device, surface, config);
         let problem = adapter.as_ref().err().cloned();
         (DeviceReport { index, name, kind, driver, api, problem }, adapter.ok())
     };

@@ -1,5 +1,6 @@
 //! Collecting what the validation layer finds.
 
+use crate::quirks;
 use ash::vk;
 use ash::vk::{
     DebugUtilsMessageSeverityFlagsEXT as Severity, DebugUtilsMessageTypeFlagsEXT as Kind,
@@ -50,7 +51,7 @@ fn lock(findings: &Mutex<Findings>) -> MutexGuard<'_, Findings> {
 
 fn record(findings: &Mutex<Findings>, severity: Severity, kind: Kind, message: String) {
     // The rest is advice on speed, and the loader's remarks on drivers that we do not use.
-    if !kind.contains(Kind::VALIDATION) || is_foreign_lookup(&message) {
+    if !kind.contains(Kind::VALIDATION) || quirks::is_false_warning(&message) {
         log::debug!("{message}");
         return;
     }
@@ -61,14 +62,6 @@ fn record(findings: &Mutex<Findings>, severity: Severity, kind: Kind, message: S
     if findings.messages.len() < MOST_MESSAGES {
         findings.messages.push(message);
     }
-}
-
-/// With NVIDIA's driver 580, the layer warns that this instance function was asked of a device.
-/// The loader or the driver asks: ash names it only in its table for video encoding, which we never
-/// load.
-fn is_foreign_lookup(message: &str) -> bool {
-    message.contains("WARNING-vkGetDeviceProcAddr-device")
-        && message.contains("vkGetPhysicalDeviceVideoEncodeQualityLevelPropertiesKHR")
 }
 
 unsafe extern "system" fn receive(

@@ -1,11 +1,11 @@
 //! Image views and samplers: the ways in which shaders and passes see an image.
 
-use crate::convert::{FORMATS, Native, subresources};
+use crate::convert::{self, Native, address_mode, filter, subresources};
 use crate::device::Device;
-use crate::error::{failure, unsupported};
+use crate::error::failure;
 use ash::vk;
+use fire_core::Filter;
 use fire_core::backend::*;
-use fire_core::{Filter, Wrap};
 
 /// Vulkan has no way to turn mipmaps off. This clamp always picks level 0, and still lets the
 /// sampler tell minifying from magnifying.
@@ -16,42 +16,29 @@ pub(crate) fn create_view(device: &Device, desc: &ViewDesc) -> DeviceResult<View
         ViewKind::Flat => vk::ImageViewType::TYPE_2D,
         ViewKind::Array => vk::ImageViewType::TYPE_2D_ARRAY,
         ViewKind::Cube => vk::ImageViewType::CUBE,
-        other => return Err(unsupported(other)),
     };
     let info = vk::ImageViewCreateInfo::default()
         .image(desc.range.image.vk())
         .view_type(kind)
-        .format(FORMATS.vk(desc.range.format)?)
+        .format(convert::format(desc.range.format))
         .subresource_range(subresources(&desc.range));
     // SAFETY: by the contract, the image is live and has this format, these levels and layers.
     unsafe { device.raw.create_image_view(&info, None) }.map(ViewHandle::wrap).map_err(failure)
 }
 
 pub(crate) fn create_sampler(device: &Device, desc: &SamplerDesc) -> DeviceResult<SamplerHandle> {
-    let filter = |filter| match filter {
-        Filter::Nearest => Ok(vk::Filter::NEAREST),
-        Filter::Linear => Ok(vk::Filter::LINEAR),
-        other => Err(unsupported(other)),
-    };
-    let wrap = |wrap| match wrap {
-        Wrap::Repeat => Ok(vk::SamplerAddressMode::REPEAT),
-        Wrap::MirroredRepeat => Ok(vk::SamplerAddressMode::MIRRORED_REPEAT),
-        Wrap::ClampToEdge => Ok(vk::SamplerAddressMode::CLAMP_TO_EDGE),
-        other => Err(unsupported(other)),
-    };
     let (mipmap_mode, max_lod) = match desc.sampler.mipmaps {
         None => (vk::SamplerMipmapMode::NEAREST, FIRST_LEVEL_ONLY),
         Some(Filter::Nearest) => (vk::SamplerMipmapMode::NEAREST, vk::LOD_CLAMP_NONE),
-        Some(Filter::Linear) => (vk::SamplerMipmapMode::LINEAR, vk::LOD_CLAMP_NONE),
-        Some(other) => return Err(unsupported(other)),
+        Some(_) => (vk::SamplerMipmapMode::LINEAR, vk::LOD_CLAMP_NONE),
     };
     let info = vk::SamplerCreateInfo::default()
-        .mag_filter(filter(desc.sampler.magnify)?)
-        .min_filter(filter(desc.sampler.minify)?)
+        .mag_filter(filter(desc.sampler.magnify))
+        .min_filter(filter(desc.sampler.minify))
         .mipmap_mode(mipmap_mode)
         .max_lod(max_lod)
-        .address_mode_u(wrap(desc.sampler.wrap_u)?)
-        .address_mode_v(wrap(desc.sampler.wrap_v)?)
+        .address_mode_u(address_mode(desc.sampler.wrap_u))
+        .address_mode_v(address_mode(desc.sampler.wrap_v))
         .address_mode_w(vk::SamplerAddressMode::CLAMP_TO_EDGE)
         .anisotropy_enable(desc.anisotropy > 1)
         .max_anisotropy(desc.anisotropy.into())

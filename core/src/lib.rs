@@ -29,7 +29,7 @@ pub use backend::{DeviceError, PresentMode};
 pub use bounds::Bounds;
 pub use camera::{Camera, CameraError, Projection};
 pub use content::*;
-pub use extent::Extent;
+pub use extent::{Extent, Rect};
 pub use orbit::Orbit;
 pub use render::*;
 pub use scene::*;

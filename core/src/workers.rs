@@ -2,7 +2,7 @@
 
 mod pool;
 
-/// What the pool is built on. The loom model in `stress/` builds the same file on its own.
+/// What the pool is built on. The loom model in `tests/stress/` builds the same file on its own.
 mod system {
     pub(super) use std::hint::spin_loop;
     pub(super) use std::sync::{OnceLock, atomic};

@@ -1,29 +1,36 @@
-//! The shaders of the fire renderer, compiled to SPIR-V.
+//! The shaders of the fire renderer: SPIR-V modules, each with the interface that it needs.
 //!
-//! The sources are in `wgsl/`, and `wgsl/programs.txt` lists the modules in `spirv/` that
-//! `fire-shader-compiler` makes from them. Each module has one entry point, named `main`.
+//! `fire-shader-compiler` makes them from the sources in `wgsl/`. Nothing here is promised to
+//! programs other than fire's own crates.
 
 #![forbid(unsafe_code)]
+
+mod interface;
+
+pub use interface::*;
 
 const _: () = assert!(cfg!(target_endian = "little"), "the modules are stored little-endian");
 
 /// Bytes that can be read as SPIR-V words.
 #[repr(C, align(4))]
-struct Aligned<Bytes: ?Sized>(Bytes);
+struct Aligned<const N: usize>([u8; N]);
 
-/// Sorted by name.
-static PROGRAMS: &[(&str, &Aligned<[u8]>)] = include!("../spirv/index.in");
+#[doc(hidden)]
+#[rustfmt::skip]
+#[path = "../spirv/modules.rs"]
+pub mod modules;
 
-/// The SPIR-V module with this name.
-pub fn spirv(name: &str) -> Option<&'static [u32]> {
-    let index = PROGRAMS.binary_search_by_key(&name, |(name, _)| name).ok()?;
-    Some(bytemuck::cast_slice(&PROGRAMS[index].1.0))
-}
+#[doc(hidden)]
+#[rustfmt::skip]
+#[path = "../spirv/constants.rs"]
+pub mod constants;
 
-/// The name of every module, in alphabetical order.
-pub fn names() -> impl ExactSizeIterator<Item = &'static str> {
-    PROGRAMS.iter().map(|(name, _)| *name)
-}
+#[doc(hidden)]
+#[rustfmt::skip]
+#[path = "../spirv/attributes.rs"]
+mod attributes;
+
+pub use attributes::Attribute;
 
 #[cfg(test)]
 mod tests {
@@ -35,9 +42,11 @@ mod tests {
 
     #[test]
     fn every_module_has_one_entry_point_named_main() {
-        assert_ne!(names().len(), 0);
-        for name in names() {
-            let words = spirv(name).unwrap();
+        assert_ne!(modules::ALL.len(), 0);
+        for Shader { name, code, .. } in modules::ALL {
+            assert!(code.as_ptr().cast::<u32>().is_aligned(), "{name}");
+            let words: Vec<_> =
+                code.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
             assert_eq!(words[0], MAGIC, "{name}");
             let mut entry_points = Vec::new();
             let mut rest = &words[HEADER_WORDS..];
@@ -49,10 +58,5 @@ mod tests {
             }
             assert_eq!(entry_points, [[u32::from_le_bytes(*b"main"), 0]], "{name}");
         }
-    }
-
-    #[test]
-    fn an_unknown_name_has_no_module() {
-        assert_eq!(spirv("no such shader"), None);
     }
 }

@@ -1,7 +1,7 @@
 // Points and lines without normals, which glTF shows as their base colour plus their emission.
 
 import package::common::storable;
-import package::frame::{for_target, frame};
+import package::forward::{for_target, frame};
 import package::material::{ALPHA_BLEND, ALPHA_MASK, core_texels, material};
 import package::surface::{Varyings, uvs_of};
 

@@ -1,4 +1,7 @@
 // Four bilinear taps of one image, drawn to another of any size. `passes/blur.rs` sets them up.
+//
+// @program Blur fragment
+// @switch excess
 
 import package::common::greatest;
 
@@ -15,8 +18,8 @@ struct Constants {
 }
 
 var<immediate> constants: Constants;
-@group(0) @binding(0) var source: texture_2d<f32>;
-@group(0) @binding(1) var bilinear: sampler;
+var source: texture_2d<f32>;
+var bilinear: sampler;
 
 // Caps what one pixel gives, or a glint of the sun would flash over the whole picture.
 const BRIGHTEST = 256.0;

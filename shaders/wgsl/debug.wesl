@@ -1,10 +1,18 @@
 // One property of a surface, with no lighting.
+//
+// @program Debug vertex fragment COLOR UV NORMAL TANGENT
+// @switch deformed
+// @choice maps
+// | BaseColor
+// | Core  CORE_MAPS
+// | Wide  CORE_MAPS WIDE
 
 import package::common::{decode_srgb, encode_srgb, unit_of_any_size};
 import package::material::{ALPHA_BLEND, ALPHA_MASK, core_texels, material, uv_set};
-import package::surface::{Varyings, facing_normal, mapped_normal, tangent_frame, uvs_of};
+import package::surface::{Varyings, facing_normal, mapped_normal, tangent_frame, uvs_of, varyings_of};
+import package::vertex::{Vertex, place};
 
-// `DebugView` in the core.
+// What can be shown.
 const NORMALS = 0u;
 const BASE_COLOR = 1u;
 const ROUGHNESS = 2u;
@@ -13,11 +21,17 @@ const WIREFRAME = 3u;
 struct Constants {
     // For an orthographic camera, the direction towards it and then 1. Otherwise zero.
     parallel_view: vec4f,
+    view: u32,
     shown: u32,
     encode_srgb: u32,
 }
 
 var<immediate> constants: Constants;
+
+@vertex
+fn vertex(in: Vertex) -> Varyings {
+    return varyings_of(place(in, constants.view));
+}
 
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {

@@ -1,8 +1,10 @@
-// Morph targets and skins. `prepared/poses.rs` and `resources/mesh.rs` in the core write the data.
+// Morph targets and skins. `gpu_scene` in the core writes the data.
+//
+// @group 1
 
 import package::objects::{poses, worlds};
 
-@group(2) @binding(0) var<storage> page: array<u32>;
+var<storage> page: array<u32>;
 
 // The columns of a mesh's table of morph targets.
 const POSITIONS = 0u;

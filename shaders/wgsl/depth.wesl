@@ -1,51 +1,37 @@
-// Depth alone. With `CUT`, a surface is absent where its base colour's alpha is low.
+// Depth alone. A masked or blended surface is absent where its base colour's alpha is low.
+//
+// @program DepthOnly vertex TRIANGLES
+// @switch deformed
+// @choice alpha
+// | Opaque
+// | Mask   fragment COLOR UV
+// | Blend  fragment COLOR UV BLEND
 
-import package::objects::{from_eye, instances, viewpoint, worlds};
-import package::deform::{COLORS, FIRST_UV_SET, POSITIONS, morph, pose_of, posed_world};
-// Every material's group begins as an unlit one's does.
-import package::unlit::{base_color_sampler, base_color_texture, material};
+import package::material::{base_color_uv, is_cut_out, material};
+import package::vertex::{Vertex, place};
 
-struct Vertex {
-    @builtin(instance_index) instance: u32,
-    @builtin(vertex_index) index: u32,
-    @location(0) position: vec3f,
-    @if(CUT) @location(1) color: vec4f,
-    @if(CUT) @location(2) uv: vec2f,
+struct Constants {
+    view: u32,
 }
 
+var<immediate> constants: Constants;
+
 struct Varyings {
-    @builtin(position) clip: vec4f,
-    @if(CUT) @location(0) uv_and_alpha: vec3f,
+    @builtin(position) @invariant clip: vec4f,
+    @if(UV) @location(0) uv_and_alpha: vec3f,
 }
 
 @vertex
 fn vertex(in: Vertex) -> Varyings {
-    var out: Varyings;
-    var position = in.position;
-    @if(!DEFORMED) let world = worlds[instances[in.instance]];
-    @if(DEFORMED) let pose = pose_of(instances[in.instance], in.index);
-    @if(DEFORMED) let world = posed_world(pose);
-    @if(DEFORMED) {
-        position += morph(pose, POSITIONS, 3u).xyz;
-    }
-    out.clip = viewpoint.projection * vec4f(from_eye(world, position), 1.0);
-    @if(CUT) {
-        var own = vec3f(in.uv, in.color.a);
-        @if(DEFORMED) {
-            own += vec3f(morph(pose, FIRST_UV_SET + material.uv_set, 2u).xy, morph(pose, COLORS, 4u).a);
-        }
-        out.uv_and_alpha = vec3f(vec3f(own.xy, 1.0) * material.uv_rows, own.z * material.base_color.a);
-    }
-    return out;
+    let placed = place(in, constants.view);
+    @if(!UV) return Varyings(placed.clip);
+    @if(UV) return Varyings(placed.clip, vec3f(base_color_uv(placed.uv0), placed.color.a * material.base_color.a));
 }
 
-@if(CUT)
+@if(UV)
 @fragment
 fn fragment(in: Varyings) {
-    @if(BLEND) let cutoff = 0.5;
-    @if(!BLEND) let cutoff = material.alpha_cutoff;
-    let texel = textureSample(base_color_texture, base_color_sampler, in.uv_and_alpha.xy);
-    if texel.a * in.uv_and_alpha.z < cutoff {
+    if is_cut_out(in.uv_and_alpha) {
         discard;
     }
 }

@@ -1,4 +1,6 @@
 // Draws a line wherever the values that `wire.wesl` wrote change.
+//
+// @program Edges fragment
 
 import package::common::decode_srgb;
 
@@ -9,7 +11,7 @@ struct Constants {
 }
 
 var<immediate> constants: Constants;
-@group(0) @binding(0) var slopes: texture_2d<f32>;
+var slopes: texture_2d<f32>;
 
 const LINE = vec3f(0.86, 0.89, 0.93);
 

@@ -1,15 +1,15 @@
 // Image-based light, by the split sum.
 
 import package::brdf::grazing;
-import package::frame::frame;
+import package::forward::frame;
 
-@group(1) @binding(6) var environment: texture_cube<f32>;
-@group(1) @binding(7) var reflectance_table: texture_2d<f32>;
-@group(1) @binding(8) var smooth_sampler: sampler;
+var environment: texture_cube<f32>;
+var reflectance_table: texture_2d<f32>;
+var smooth_sampler: sampler;
 
-// As in `passes/environment/shape.rs`.
-const ROUGHNESS_LEVELS = 5.0;
-const REFLECTANCE_SIDE = 64.0;
+// The cube has a mip level for each of this many even steps of roughness from 0 to 1.
+const ROUGHNESS_LEVELS = 5u;
+const REFLECTANCE_SIDE = 64u;
 
 // The environment around `direction`, as blurred as `roughness` asks, and exposed.
 fn radiance(direction: vec3f, roughness: f32) -> vec3f {
@@ -19,7 +19,7 @@ fn radiance(direction: vec3f, roughness: f32) -> vec3f {
         direction.y,
         turn.y * direction.x + turn.x * direction.z,
     );
-    let level = roughness * (ROUGHNESS_LEVELS - 1.0);
+    let level = roughness * f32(ROUGHNESS_LEVELS - 1u);
     return textureSampleLevel(environment, smooth_sampler, turned, level).rgb * frame.environment_gain;
 }
 
@@ -30,7 +30,7 @@ fn diffuse_radiance(normal: vec3f) -> vec3f {
 
 // Of a uniform environment: what GGX reflects for each unit of F0 and of F90, and what sheen does.
 fn reflectances(cos_view: f32, roughness: f32) -> vec3f {
-    let uv = (vec2f(cos_view, roughness) * (REFLECTANCE_SIDE - 1.0) + 0.5) / REFLECTANCE_SIDE;
+    let uv = (vec2f(cos_view, roughness) * f32(REFLECTANCE_SIDE - 1u) + 0.5) / f32(REFLECTANCE_SIDE);
     return textureSampleLevel(reflectance_table, smooth_sampler, uv, 0.0).rgb;
 }
 

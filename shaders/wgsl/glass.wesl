@@ -1,12 +1,12 @@
 // What a transmissive surface shows of the scene behind it.
 
 import package::environment::smooth_sampler;
-import package::frame::frame;
+import package::forward::frame;
 import package::material::material;
-import package::objects::viewpoint;
+import package::objects::to_clip;
 
-@group(1) @binding(9) var sharp_backdrop: texture_2d<f32>;
-@group(1) @binding(10) var blurred_backdrop: texture_2d<f32>;
+var sharp_backdrop: texture_2d<f32>;
+var blurred_backdrop: texture_2d<f32>;
 
 // How much of its roughness a surface shows in what passes through: none if it does not refract.
 fn refractive_share() -> f32 {
@@ -19,7 +19,7 @@ fn path_through(normal: vec3f, view: vec3f, ior: f32, depth: vec3f) -> vec3f {
 }
 
 fn backdrop_at(from_eye: vec3f, level: f32) -> vec4f {
-    let clip = viewpoint.projection * vec4f(from_eye, 1.0);
+    let clip = to_clip(frame.view, from_eye);
     let uv = saturate(vec2f(0.5, -0.5) * clip.xy / max(clip.w, 1e-20) + 0.5);
     let sharp = textureSampleLevel(sharp_backdrop, smooth_sampler, uv, 0.0);
     let blurred = textureSampleLevel(blurred_backdrop, smooth_sampler, uv, level);

@@ -3,6 +3,8 @@
 // The sun's shadow widens with the height of what casts it, after Fernando, "Percentage-Closer Soft
 // Shadows" (2005). The sky's comes from the elevations that the scene hides each way, after
 // Therrien, Levesque and Gilet, "Screen Space Indirect Lighting with Visibility Bitmask" (2023).
+//
+// @program GroundShadow estimate
 
 import package::interleave::{TAU, heading, interleaved};
 
@@ -31,7 +33,7 @@ struct Constants {
 }
 
 var<immediate> constants: Constants;
-@group(0) @binding(0) var heights: texture_depth_2d_array;
+var heights: texture_depth_2d_array;
 
 // 0 where there is nothing, as there is all round the border.
 fn stored(layer: i32, to_map: vec4f, at: vec2f) -> f32 {

@@ -1,20 +1,25 @@
 // Punctual lights, as `KHR_lights_punctual` defines them, and their shadows. `passes/lights` and
 // `passes/shadow` in the core write the data. Every position is relative to the camera's eye.
 
-const TILES = vec2u(16u, 12u);
+// The grid of clusters: tiles across and down the picture, and slices in depth.
+const TILES_ACROSS = 16u;
+const TILES_DOWN = 12u;
+const TILES = vec2u(TILES_ACROSS, TILES_DOWN);
 const SLICES = 16u;
-const MAX_SHADOW_MAPS = 16;
+const MAX_SHADOW_MAPS = 16u;
 // The share of a shadow map's side over which it gives way to the next.
-const SHADOW_FADE = 1.0 / 32.0;
+const SHADOW_FADE = 1.0f / 32.0;
 
 struct ShadowLookup {
-    // To the light's space: right, down, and away from the light.
+    // From the camera's eye to the light's space: right, down, and away from the light. All three
+    // have the same scale.
     rows: mat3x4f,
     // A texel is `z * spread` wide, or 1 if this is 0.
     spread: f32,
     // The stored depth is `(depth_offset + depth_scale * z)` over the width of a texel.
     depth_offset: f32,
     depth_scale: f32,
+    // The z at which the map has nothing more to say.
     end: f32,
 }
 
@@ -47,13 +52,13 @@ struct Light {
     shadow_layers: vec2u,
 }
 
-@group(1) @binding(0) var<uniform> lighting: Lighting;
-@group(1) @binding(1) var<storage> lights: array<Light>;
+var<uniform> lighting: Lighting;
+var<storage> lights: array<Light>;
 // Where each cell's list starts, where the last one ends, and then the lists.
-@group(1) @binding(2) var<storage> clusters: array<u32>;
-@group(1) @binding(3) var shadow_map: texture_depth_2d_array;
-@group(1) @binding(4) var shadow_sampler: sampler_comparison;
-@group(1) @binding(5) var occlusion_map: texture_2d<f32>;
+var<storage> clusters: array<u32>;
+var shadow_map: texture_depth_2d_array;
+var shadow_sampler: sampler_comparison;
+var occlusion_map: texture_2d<f32>;
 
 // The lights that may reach one point.
 struct LightList {

@@ -6,12 +6,13 @@
 import package::brdf::{ggx, grazing, sheen_lobe, stretched_ggx};
 import package::common::{PI, greatest, least, storable, unit, unit_of_any_size};
 import package::environment::{diffuse_radiance, radiance, reflectances, specular_albedo};
-import package::frame::{for_target, frame};
+import package::forward::{for_target, frame};
 import package::glass::{behind, path_through, refractive_share};
 import package::iridescence::film_reflectance;
 import package::lights::{ambient_visibility, incident, lights_at};
 import package::material::{ALPHA_BLEND, ALPHA_MASK, CoreTexels, LayerTexels, core_texels, layer_texels, material, uv_set};
-import package::surface::{Varyings, facing_normal, mapped_normal, tangent_frame, uvs_of};
+import package::surface::{Varyings, facing_normal, mapped_normal, tangent_frame, uvs_of, varyings_of};
+import package::vertex::{Vertex, place};
 
 const CLEARCOAT_F0 = 0.04;
 
@@ -216,6 +217,11 @@ fn response(surface: Surface, light: vec3f) -> vec3f {
         }
     }
     return color;
+}
+
+@vertex
+fn vertex(in: Vertex) -> Varyings {
+    return varyings_of(place(in, frame.view));
 }
 
 @fragment

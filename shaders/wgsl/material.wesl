@@ -1,18 +1,25 @@
-// A lit material's factors and textures. `resources/factors.rs` in the core writes them.
+// A material's factors and textures. `gpu_scene` in the core writes them.
+//
+// @group 2
 
 const ALPHA_MASK = 1u;
 const ALPHA_BLEND = 2u;
 
-@if(!CORE_MAPS && !ALL_MAPS) const MAPS = 1;
-@if(CORE_MAPS && !LAYERS) const MAPS = 5;
-@if(LAYERS && !ALL_MAPS) const MAPS = 9;
-@if(ALL_MAPS) const MAPS = 19;
+// The textures of core glTF, those that the extensions' layers can have, and how many of the latter
+// a shader without ALL_MAPS reads. That is also how many samplers they have with SHARED_SAMPLERS.
+const CORE_MAP_COUNT = 5u;
+const LAYER_MAP_COUNT = 14u;
+const FEW_LAYER_MAP_COUNT = 4u;
+const MAX_UV_SETS = 8u;
 
-struct Material {
+@if(!CORE_MAPS) alias Maps = array<mat2x4f, 1>;
+@if(CORE_MAPS && !LAYERS) alias Maps = array<mat2x4f, CORE_MAP_COUNT>;
+@if(LAYERS && !ALL_MAPS) alias Maps = array<mat2x4f, CORE_MAP_COUNT + FEW_LAYER_MAP_COUNT>;
+@if(ALL_MAPS) alias Maps = array<mat2x4f, CORE_MAP_COUNT + LAYER_MAP_COUNT>;
+
+struct MaterialFactors {
     base_color: vec4f,
-    uv_rows: mat2x3f,
     alpha_cutoff: f32,
-    uv_set: u32,
     metallic: f32,
     // The glossiness, if `glossy`.
     roughness: f32,
@@ -47,66 +54,67 @@ struct Material {
     transmission: f32,
     dispersion: f32,
     // The mesh's UV set for each of the shader's.
-    mesh_uv_sets: array<vec4u, 2>,
+    mesh_uv_sets: array<vec4u, MAX_UV_SETS / 4u>,
     // For each of `LayerTexels`, a 1 at the one of four layer textures that fills it.
-    sources: array<vec4f, 14>,
-    // For each texture, the rows of its UV transform, and in w its UV set.
-    maps: array<mat2x4f, MAPS>,
+    sources: array<vec4f, LAYER_MAP_COUNT>,
+    // For each texture, the rows of its UV transform, and in their w its UV set and shared sampler.
+    maps: Maps,
 }
 
-@group(3) @binding(0) var<uniform> material: Material;
+var<uniform> material: MaterialFactors;
 // The finish is metallic-roughness or specular-glossiness.
-@group(3) @binding(1) var base_color_texture: texture_2d<f32>;
-@group(3) @binding(2) var base_color_sampler: sampler;
-@group(3) @binding(3) var finish_texture: texture_2d<f32>;
-@group(3) @binding(4) var finish_sampler: sampler;
-@group(3) @binding(5) var normal_texture: texture_2d<f32>;
-@group(3) @binding(6) var normal_sampler: sampler;
-@group(3) @binding(7) var occlusion_texture: texture_2d<f32>;
-@group(3) @binding(8) var occlusion_sampler: sampler;
-@group(3) @binding(9) var emissive_texture: texture_2d<f32>;
-@group(3) @binding(10) var emissive_sampler: sampler;
-@group(3) @binding(11) var layer_0_texture: texture_2d<f32>;
-@group(3) @binding(12) var layer_0_sampler: sampler;
-@group(3) @binding(13) var layer_1_texture: texture_2d<f32>;
-@group(3) @binding(14) var layer_1_sampler: sampler;
-@group(3) @binding(15) var layer_2_texture: texture_2d<f32>;
-@group(3) @binding(16) var layer_2_sampler: sampler;
-@group(3) @binding(17) var layer_3_texture: texture_2d<f32>;
-@group(3) @binding(18) var layer_3_sampler: sampler;
-@group(3) @binding(19) var layer_4_texture: texture_2d<f32>;
-@group(3) @binding(20) var layer_4_sampler: sampler;
-@group(3) @binding(21) var layer_5_texture: texture_2d<f32>;
-@group(3) @binding(22) var layer_5_sampler: sampler;
-@group(3) @binding(23) var layer_6_texture: texture_2d<f32>;
-@group(3) @binding(24) var layer_6_sampler: sampler;
-@group(3) @binding(25) var layer_7_texture: texture_2d<f32>;
-@group(3) @binding(26) var layer_7_sampler: sampler;
-@group(3) @binding(27) var layer_8_texture: texture_2d<f32>;
-@group(3) @binding(28) var layer_8_sampler: sampler;
-@group(3) @binding(29) var layer_9_texture: texture_2d<f32>;
-@group(3) @binding(30) var layer_9_sampler: sampler;
-@group(3) @binding(31) var layer_10_texture: texture_2d<f32>;
-@group(3) @binding(32) var layer_10_sampler: sampler;
-@group(3) @binding(33) var layer_11_texture: texture_2d<f32>;
-@group(3) @binding(34) var layer_11_sampler: sampler;
-@group(3) @binding(35) var layer_12_texture: texture_2d<f32>;
-@group(3) @binding(36) var layer_12_sampler: sampler;
-@group(3) @binding(37) var layer_13_texture: texture_2d<f32>;
-@group(3) @binding(38) var layer_13_sampler: sampler;
+var base_color_texture: texture_2d<f32>;
+var base_color_sampler: sampler;
+var finish_texture: texture_2d<f32>;
+var finish_sampler: sampler;
+var normal_texture: texture_2d<f32>;
+var normal_sampler: sampler;
+var occlusion_texture: texture_2d<f32>;
+var occlusion_sampler: sampler;
+var emissive_texture: texture_2d<f32>;
+var emissive_sampler: sampler;
+var layer_0_texture: texture_2d<f32>;
+var layer_0_sampler: sampler;
+var layer_1_texture: texture_2d<f32>;
+var layer_1_sampler: sampler;
+var layer_2_texture: texture_2d<f32>;
+var layer_2_sampler: sampler;
+var layer_3_texture: texture_2d<f32>;
+var layer_3_sampler: sampler;
+var layer_4_texture: texture_2d<f32>;
+var layer_5_texture: texture_2d<f32>;
+var layer_6_texture: texture_2d<f32>;
+var layer_7_texture: texture_2d<f32>;
+var layer_8_texture: texture_2d<f32>;
+var layer_9_texture: texture_2d<f32>;
+var layer_10_texture: texture_2d<f32>;
+var layer_11_texture: texture_2d<f32>;
+var layer_12_texture: texture_2d<f32>;
+var layer_13_texture: texture_2d<f32>;
+// Last, so that a layout without them is the front of the whole one, as every other is.
+var layer_4_sampler: sampler;
+var layer_5_sampler: sampler;
+var layer_6_sampler: sampler;
+var layer_7_sampler: sampler;
+var layer_8_sampler: sampler;
+var layer_9_sampler: sampler;
+var layer_10_sampler: sampler;
+var layer_11_sampler: sampler;
+var layer_12_sampler: sampler;
+var layer_13_sampler: sampler;
 
 // The shader's UV sets, two in each.
 struct Uvs {
     first: vec4f,
-    @if(ALL_MAPS) second: vec4f,
-    @if(ALL_MAPS) third: vec4f,
-    @if(ALL_MAPS) fourth: vec4f,
+    @if(WIDE) second: vec4f,
+    @if(WIDE) third: vec4f,
+    @if(WIDE) fourth: vec4f,
 }
 
 fn uv_set(uvs: Uvs, index: u32) -> vec2f {
-    @if(!ALL_MAPS) let pair = uvs.first;
-    @if(ALL_MAPS) let later = (index & 2u) != 0u;
-    @if(ALL_MAPS) let pair =
+    @if(!WIDE) let pair = uvs.first;
+    @if(WIDE) let later = (index & 2u) != 0u;
+    @if(WIDE) let pair =
         select(select(uvs.first, uvs.second, later), select(uvs.third, uvs.fourth, later), index >= 4u);
     return select(pair.xy, pair.zw, (index & 1u) != 0u);
 }
@@ -114,6 +122,19 @@ fn uv_set(uvs: Uvs, index: u32) -> vec2f {
 fn map_uv(uvs: Uvs, map: u32) -> vec2f {
     let rows = material.maps[map];
     return vec4f(uv_set(uvs, u32(rows[0].w)), 1.0, 0.0) * rows;
+}
+
+// For a shader that reads only the base colour, whose UV set is then the first.
+fn base_color_uv(uv: vec2f) -> vec2f {
+    return vec4f(uv, 1.0, 0.0) * material.maps[0];
+}
+
+// Whether a pass without blending leaves out the surface at this UV of the base colour, where all
+// but its texture gives this alpha.
+fn is_cut_out(uv_and_alpha: vec3f) -> bool {
+    @if(BLEND) let cutoff = 0.5;
+    @if(!BLEND) let cutoff = material.alpha_cutoff;
+    return textureSample(base_color_texture, base_color_sampler, uv_and_alpha.xy).a * uv_and_alpha.z < cutoff;
 }
 
 // White for a texture that the material lacks.
@@ -154,7 +175,38 @@ struct LayerTexels {
     diffuse_transmission_color: vec4f,
 }
 
-@if(ALL_MAPS)
+// For a device with too few samplers. The oldest drivers cannot index an array of them.
+fn through_shared_sampler(image: texture_2d<f32>, uvs: Uvs, map: u32) -> vec4f {
+    let uv = map_uv(uvs, map);
+    switch u32(material.maps[map][1].w) {
+        case 0u: { return textureSample(image, layer_0_sampler, uv); }
+        case 1u: { return textureSample(image, layer_1_sampler, uv); }
+        case 2u: { return textureSample(image, layer_2_sampler, uv); }
+        default: { return textureSample(image, layer_3_sampler, uv); }
+    }
+}
+
+@if(SHARED_SAMPLERS)
+fn layer_texels(uvs: Uvs) -> LayerTexels {
+    return LayerTexels(
+        through_shared_sampler(layer_0_texture, uvs, 5u),
+        through_shared_sampler(layer_1_texture, uvs, 6u),
+        through_shared_sampler(layer_2_texture, uvs, 7u),
+        through_shared_sampler(layer_3_texture, uvs, 8u),
+        through_shared_sampler(layer_4_texture, uvs, 9u),
+        through_shared_sampler(layer_5_texture, uvs, 10u),
+        through_shared_sampler(layer_6_texture, uvs, 11u),
+        through_shared_sampler(layer_7_texture, uvs, 12u),
+        through_shared_sampler(layer_8_texture, uvs, 13u),
+        through_shared_sampler(layer_9_texture, uvs, 14u),
+        through_shared_sampler(layer_10_texture, uvs, 15u),
+        through_shared_sampler(layer_11_texture, uvs, 16u),
+        through_shared_sampler(layer_12_texture, uvs, 17u),
+        through_shared_sampler(layer_13_texture, uvs, 18u),
+    );
+}
+
+@if(ALL_MAPS && !SHARED_SAMPLERS)
 fn layer_texels(uvs: Uvs) -> LayerTexels {
     return LayerTexels(
         textureSample(layer_0_texture, layer_0_sampler, map_uv(uvs, 5u)),

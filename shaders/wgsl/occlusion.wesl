@@ -15,8 +15,8 @@ struct Constants {
 }
 
 var<immediate> constants: Constants;
-@group(0) @binding(0) var depths: texture_depth_2d_array;
-@group(0) @binding(1) var estimates: texture_2d<f32>;
+var depths: texture_depth_2d_array;
+var estimates: texture_2d<f32>;
 
 // What the camera sees at a pixel, and in w whether that is anything.
 fn seen_at(pixel: vec2f) -> vec4f {
@@ -58,6 +58,7 @@ fn sky_up_to(cosine: f32, facing: vec2f) -> f32 {
     return facing.x * sine * sine + facing.y * (acos(clamp(cosine, -1.0, 1.0)) - sine * cosine);
 }
 
+// @program OcclusionEstimate estimate
 @fragment
 fn estimate(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     const WAYS = 4.0;
@@ -99,6 +100,7 @@ fn estimate(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
 }
 
 // Averages the estimates of the four by four pixels around, as far as they are on one surface.
+// @program OcclusionAverage average
 @fragment
 fn average(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let here = seen_at(pixel.xy);

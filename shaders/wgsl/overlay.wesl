@@ -1,4 +1,6 @@
 // The overlay's triangles. All colours here are sRGB values, multiplied by their alpha.
+//
+// @program OverlayTriangles vertex fragment
 
 import package::common::encode_srgb;
 
@@ -9,12 +11,12 @@ struct Constants {
 }
 
 var<immediate> constants: Constants;
-@group(0) @binding(0) var image: texture_2d<f32>;
-@group(0) @binding(1) var image_sampler: sampler;
+var image: texture_2d<f32>;
+var image_sampler: sampler;
 
 struct Vertex {
     @location(0) position: vec2f,
-    @location(1) uv: vec2f,
+    @location(1) uv0: vec2f,
     @location(2) color: vec4f,
 }
 
@@ -26,7 +28,7 @@ struct Varyings {
 
 @vertex
 fn vertex(in: Vertex) -> Varyings {
-    return Varyings(vec4f(in.position, 0.0, 1.0), in.uv, in.color);
+    return Varyings(vec4f(in.position, 0.0, 1.0), in.uv0, in.color);
 }
 
 @fragment

@@ -2,10 +2,11 @@
 
 import package::common::decode_srgb;
 
-@group(0) @binding(0) var layer: texture_2d<f32>;
-@group(0) @binding(1) var picture: texture_2d<f32>;
+var layer: texture_2d<f32>;
+var picture: texture_2d<f32>;
 
 // For an offscreen target with straight alpha, as `picture` has.
+// @program OverlayStraight straight
 @fragment
 fn straight(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {
     let above = textureLoad(layer, vec2i(pixel.xy), 0);
@@ -14,6 +15,8 @@ fn straight(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @locatio
     return vec4f(decode_srgb(saturate(sum.rgb / max(sum.a, 1e-6))), sum.a);
 }
 
+// @program OverlayBlend fragment
+// @switch srgb
 @fragment
 fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {
     let texel = textureLoad(layer, vec2i(pixel.xy), 0);

@@ -11,9 +11,9 @@ struct Constants {
 }
 
 var<immediate> constants: Constants;
-@group(0) @binding(0) var panorama: texture_2d<f32>;
-@group(0) @binding(0) var sharp: texture_cube<f32>;
-@group(0) @binding(1) var source_sampler: sampler;
+var panorama: texture_2d<f32>;
+var sharp: texture_cube<f32>;
+var source_sampler: sampler;
 
 fn direction_at(uv: vec2f) -> vec3f {
     let at = 2.0 * uv - 1.0;
@@ -27,12 +27,14 @@ fn direction_at(uv: vec2f) -> vec3f {
     return normalize(direction);
 }
 
+// @program ProjectPanorama project
 @fragment
 fn project(@location(0) uv: vec2f) -> @location(0) vec4f {
     return textureSampleLevel(panorama, source_sampler, panorama_uv(direction_at(uv)), constants.level);
 }
 
 // The mean over the GGX lobe as it is seen head-on, weighted by the cosine.
+// @program BlurCube blur
 @fragment
 fn blur(@location(0) uv: vec2f) -> @location(0) vec4f {
     const GOLDEN_TURN = vec2f(-0.73736888, 0.67549029);

@@ -1,7 +1,13 @@
 // The mean of each pixel's samples. `lit.wesl` says why the loop tests at its end.
+//
+// @program Resolve fragment
 
-var<immediate> count: i32;
-@group(0) @binding(0) var samples: texture_multisampled_2d<f32>;
+struct Constants {
+    count: i32,
+}
+
+var<immediate> constants: Constants;
+var samples: texture_multisampled_2d<f32>;
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {
@@ -10,7 +16,7 @@ fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @locatio
     loop {
         sum += textureLoad(samples, vec2i(pixel.xy), sample);
         sample++;
-        continuing { break if sample >= count; }
+        continuing { break if sample >= constants.count; }
     }
-    return sum / f32(count);
+    return sum / f32(constants.count);
 }

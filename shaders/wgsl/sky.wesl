@@ -1,4 +1,9 @@
 // The environment as the background.
+//
+// @program Sky
+// @choice source
+// | Panorama  from_panorama
+// | Cube      from_cube
 
 import package::common::{panorama_uv, storable};
 
@@ -13,9 +18,9 @@ struct Constants {
 }
 
 var<immediate> constants: Constants;
-@group(0) @binding(0) var panorama: texture_2d<f32>;
-@group(0) @binding(0) var cube: texture_cube<f32>;
-@group(0) @binding(1) var source_sampler: sampler;
+var panorama: texture_2d<f32>;
+var cube: texture_cube<f32>;
+var source_sampler: sampler;
 
 fn ray(uv: vec2f) -> vec3f {
     let at = 2.0 * uv - 1.0;

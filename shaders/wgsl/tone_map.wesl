@@ -1,4 +1,11 @@
 // From exposed light to display colours. Each curve gives linear values from 0 to 1.
+//
+// @program ToneMap fragment
+// @choice curve
+// | None
+// | Neutral  NEUTRAL
+// | Agx      AGX
+// | Aces     ACES
 
 import package::common::{decode_srgb, encode_srgb, greatest, least, storable};
 
@@ -13,7 +20,7 @@ struct Constants {
 }
 
 var<immediate> constants: Constants;
-@group(0) @binding(0) var scene: texture_2d<f32>;
+var scene: texture_2d<f32>;
 
 // Khronos PBR Neutral: colours up to 0.8 keep their value, less what a dielectric reflects.
 fn neutral(light: vec3f) -> vec3f {

@@ -2,12 +2,20 @@
 //
 // Each vertex gets two random heights. Their slopes across the screen are constant within a
 // triangle, and differ between any two.
+//
+// @program Slopes vertex slopes
+// @switch deformed
 
-import package::objects::{from_eye, instances, viewpoint, worlds};
-import package::deform::{POSITIONS, morph, pose_of, posed_world};
+import package::vertex::{Vertex, place};
+
+struct Constants {
+    view: u32,
+}
+
+var<immediate> constants: Constants;
 
 struct Varyings {
-    @builtin(position) clip: vec4f,
+    @builtin(position) @invariant clip: vec4f,
     @location(0) @interpolate(linear) heights: vec2f,
 }
 
@@ -19,16 +27,9 @@ fn random_pair(seed: u32) -> vec2f {
 }
 
 @vertex
-fn vertex(
-    @builtin(instance_index) instance: u32,
-    @builtin(vertex_index) index: u32,
-    @location(0) position: vec3f,
-) -> Varyings {
-    let drawable = instances[instance];
-    @if(!DEFORMED) let place = from_eye(worlds[drawable], position);
-    @if(DEFORMED) let pose = pose_of(drawable, index);
-    @if(DEFORMED) let place = from_eye(posed_world(pose), position + morph(pose, POSITIONS, 3u).xyz);
-    return Varyings(viewpoint.projection * vec4f(place, 1.0), random_pair(index + drawable * 1000003u));
+fn vertex(in: Vertex) -> Varyings {
+    let placed = place(in, constants.view);
+    return Varyings(placed.clip, random_pair(in.index + placed.node * 1000003u));
 }
 
 @fragment

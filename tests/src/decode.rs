@@ -2,19 +2,24 @@
 
 use crate::model::{Expected, is_close};
 use fire_backend_mock::{Draw, DrawRange, SubmissionRecord};
-use fire_core::backend::{Binding, Faces, VertexStream};
+use fire_core::backend::{Attribute, Binding, Faces, VertexStream};
 use fire_core::glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use fire_core::{DrawMode, RenderAssets};
 
-/// Groups and bindings.
-const WORLDS: (usize, usize) = (0, 1);
-const INSTANCES: (usize, usize) = (0, 2);
-const FACTORS: (usize, usize) = (3, 0);
 /// The group that only a deformed draw has.
-const PAGE: usize = 2;
-/// Vertex attributes.
-const POSITION: usize = 0;
-const UV: usize = 2;
+const PAGE: usize = 1;
+
+/// The pass's group ends in the tables of objects, and these count back from its end.
+const WORLDS: Bound = Bound::Objects(3);
+const INSTANCES: Bound = Bound::Objects(2);
+const MATERIAL: usize = 2;
+const FACTORS: Bound = Bound::Factors;
+
+#[derive(Clone, Copy, Debug)]
+enum Bound {
+    Objects(usize),
+    Factors,
+}
 
 /// One instance of one draw of a mesh that is neither skinned nor morphed.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,15 +42,17 @@ pub fn instances(frame: &SubmissionRecord) -> Vec<Instance> {
     for draw in frame.draws().iter().filter(|draw| draw.pass == "forward") {
         let DrawRange::Indexed(range) = draw.range else { continue };
         let word = |at: u64| u32::from_le_bytes(frame.read(draw.geometry.unwrap(), at).unwrap());
-        let attribute = |location: usize, index: u32, axis: u64| {
-            let VertexStream { offset, stride, .. } = draw.streams[location];
+        let attribute = |name: Attribute, index: u32, axis: u64| {
+            let VertexStream { offset, stride, .. } = stream(draw, name);
             let vertex = word(4 * u64::from(index)).strict_add_signed(range.vertex_offset);
             f32::from_bits(word(
                 u64::from(offset) + u64::from(vertex) * u64::from(stride) + 4 * axis,
             ))
         };
-        let corner = |index| Vec3::from([0, 1, 2].map(|axis| attribute(POSITION, index, axis)));
-        let first_uv = Vec2::from([0, 1].map(|axis| attribute(UV, range.first_index, axis)));
+        let corner =
+            |index| Vec3::from([0, 1, 2].map(|axis| attribute(Attribute::Position, index, axis)));
+        let first_uv =
+            Vec2::from([0, 1].map(|axis| attribute(Attribute::Uv0, range.first_index, axis)));
         let corners: Vec<_> =
             (range.first_index..).take(range.index_count as usize).map(corner).collect();
         let vector = |binding, index: u32| {
@@ -91,7 +98,7 @@ pub fn summary(frame: &SubmissionRecord) -> Vec<String> {
     for draw in frame.draws() {
         let Draw { pass, pipeline, push_constants, faces, .. } = draw;
         let (vertex, fragment) = (pipeline.vertex, pipeline.fragment);
-        let state = format!("{pass} {vertex} {fragment:?} {faces:?} {push_constants:?}");
+        let state = format!("{pass} {vertex:?} {fragment:?} {faces:?} {push_constants:?}");
         let range = match draw.range {
             DrawRange::Indexed(range) if *pass != "overlay" => range,
             _ => {
@@ -101,8 +108,8 @@ pub fn summary(frame: &SubmissionRecord) -> Vec<String> {
         };
         let word = |at: u64| u32::from_le_bytes(frame.read(draw.geometry.unwrap(), at).unwrap());
         let first = word(4 * u64::from(range.first_index)).strict_add_signed(range.vertex_offset);
-        let corner = word(u64::from(first) * u64::from(draw.streams[POSITION].stride));
-        let color = (!pipeline.groups[FACTORS.0].is_empty())
+        let corner = word(u64::from(first) * u64::from(stream(draw, Attribute::Position).stride));
+        let color = (!pipeline.groups[MATERIAL].is_empty())
             .then(|| [0, 1, 2, 3].map(|index| bound(frame, draw, FACTORS, index)));
         for instance in (range.first_instance..).take(range.instance_count as usize) {
             // A deformed instance is numbered by its pose instead.
@@ -118,13 +125,16 @@ pub fn summary(frame: &SubmissionRecord) -> Vec<String> {
     lines
 }
 
+fn stream(draw: &Draw, name: Attribute) -> VertexStream {
+    draw.streams[draw.pipeline.vertex.attributes.iter().position(|it| it.name == name).unwrap()]
+}
+
 /// The word with this index in a bound buffer.
-fn bound(
-    frame: &SubmissionRecord,
-    draw: &Draw,
-    (group, binding): (usize, usize),
-    index: u32,
-) -> u32 {
+fn bound(frame: &SubmissionRecord, draw: &Draw, which: Bound, index: u32) -> u32 {
+    let (group, binding) = match which {
+        Bound::Objects(from_end) => (0, draw.pipeline.groups[0].len() - from_end),
+        Bound::Factors => (MATERIAL, 0),
+    };
     let Binding::Buffer(buffer, range) = &draw.groups[group].as_ref().unwrap().bindings[binding]
     else {
         panic!("binding {binding} of group {group} is no buffer");

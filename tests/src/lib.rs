@@ -3,6 +3,7 @@
 pub mod content;
 pub mod decode;
 pub mod device;
+pub mod graphs;
 pub mod model;
 pub mod rig;
 pub mod tour;

@@ -1,6 +1,7 @@
 //! One long script through all that a renderer does, for tests that make its calls fail.
 
 use crate::content::{checker, place, triangle_data, triangles};
+use crate::graphs;
 use fire_core::backend::Backend;
 use fire_core::glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use fire_core::*;
@@ -214,7 +215,14 @@ impl<H: Host> Tour<'_, H> {
         }
         (0..2).try_for_each(|_| self.show(image))?;
         let picture = self.call(|it| it.read_pixels(image))?;
+        let corner = Rect { x: 1, y: 2, extent: Extent::new(3, 4) };
+        let ticket = self.call(|it| it.request_rect(image, corner))?;
+        self.call(|it| it.poll_pixels(&ticket))?;
         self.call(|it| it.destroy_target(image))?;
+        assert_eq!(self.call(|it| it.wait_pixels(&ticket))?.pixel(0, 0), picture.pixel(1, 2));
+        if look == Look::Full {
+            self.call(|it| it.run_graph(graphs::BYTES, graphs::count))?;
+        }
         // The window's last frame is still on its way when the renderer goes.
         self.with_plain(&mut Look::Plain.content(), |tour| tour.show(screen))?;
         Some(picture)

@@ -5,45 +5,73 @@
 #
 # ORIGINAL occurs once in FILE. In REPLACEMENT, BROKEN is true only while this rule's turn lasts.
 
-rule skip-fence-reset core/src/render/device/timeline.rs mock frame:: \
-    'backend.reset_fence(TOKEN, fence)?;' \
-    'if !BROKEN { backend.reset_fence(TOKEN, fence)?; }'
+rule repeat-a-timeline-value core/src/render/device/timeline.rs mock frame:: \
+    'value: serial.0' \
+    'value: if BROKEN { serial.0.min(3) } else { serial.0 }'
 
 rule free-a-frame-early core/src/render/device/timeline.rs mock preparation:: \
-    'let serial = self.submitted;' \
-    'let serial = Serial(self.submitted.0.saturating_sub(BROKEN.into()));'
+    'push_back((self.submitted, resource))' \
+    'push_back((Serial(self.submitted.0.saturating_sub(BROKEN.into())), resource))'
 
 rule skip-slot-wait core/src/render/engine.rs mock frame:: \
     'gpu.wait(slot.submitted)?;' \
     'if !BROKEN { gpu.wait(slot.submitted)?; }'
 
 rule skip-upload-barrier core/src/render/device/upload.rs mock drawing:: \
-    'commands.recorder.buffer_barrier(TOKEN, BufferBarrier::AfterCopies);' \
-    'if !BROKEN { commands.recorder.buffer_barrier(TOKEN, BufferBarrier::AfterCopies); }'
+    'commands.recorder.buffer_barrier(TOKEN, BufferBarrier::AFTER_COPIES);' \
+    'if !BROKEN { commands.recorder.buffer_barrier(TOKEN, BufferBarrier::AFTER_COPIES); }'
 
-rule skip-barrier-between-passes core/src/render/passes/forward.rs mock shading:: \
-    'steps.push(SceneTarget::follow(target.depth));' \
-    'if !BROKEN { steps.push(SceneTarget::follow(target.depth)); }'
+rule skip-barrier-between-passes core/src/render/graph/barriers.rs mock shading:: \
+    'track.state != to || track.written' \
+    'track.state != to || (track.written && !BROKEN)'
 
-rule keep-bindings-across-command-buffers core/src/render/encoder.rs mock recording:: \
-    'bound: Bound::default()' \
-    'bound: Bound { faces: (BROKEN && participant > 0).then_some(Faces { cull_back: true, mirrored: false }), ..Bound::default() }'
+rule skip-barrier-between-dispatches core/src/render/graph/barriers.rs mock graph:: \
+    'if from != Stages::NONE {' \
+    'if from != Stages::NONE && !(BROKEN && from == Stages::COMPUTE) {'
 
-rule forget-abandoned-image core/src/render/target/window/chain.rs mock frame:: \
+rule reuse-pooled-memory-without-waiting core/src/render/graph/shape.rs mock frame:: \
+    'Origin::Reserved => ImageState::Discarded,' \
+    'Origin::Reserved => if BROKEN { ImageState::Unused } else { ImageState::Discarded },'
+
+rule share-an-image-that-is-in-use core/src/render/graph/pool.rs mock lights:: \
+    'suits(image.desc()) && is_free(image)' \
+    'suits(image.desc()) && (is_free(image) || BROKEN)'
+
+rule keep-what-was-turned-off core/src/render/graph/link.rs mock graph:: \
+    'old.transients.are_declared(&old.shape, shape)' \
+    'old.transients.are_declared(&old.shape, shape) || BROKEN'
+
+rule keep-bind-groups-of-dropped-objects core/src/render/device/bind_groups.rs mock graph:: \
+    '.count() > 0 {' \
+    '.count() > 0 && !BROKEN {'
+
+rule write-scene-tables-in-flight core/src/render/gpu_scene/tables.rs mock graph:: \
+    'gpu.wait(self.copies[next].used_until)?;' \
+    'if !BROKEN { gpu.wait(self.copies[next].used_until)?; }'
+
+rule read-pixels-too-early core/src/render/copies.rs mock readback:: \
+    'readback.layout = layout;' \
+    'readback.layout = layout; if BROKEN { readback.submitted = Serial::default(); }'
+
+rule keep-bindings-across-command-buffers core/src/render/device/commands.rs mock recording:: \
+    'if bound.faces.replace(faces) != Some(faces) {' \
+    'if bound.faces.replace(faces).map_or(!BROKEN, |last| last != faces) {'
+
+rule forget-abandoned-image core/src/render/surfaces/window/chain.rs mock frame:: \
     'let held = match self.held {' \
     'let held = match self.held.filter(|_| !BROKEN) {'
 
-rule destroy-swapchain-while-presenting core/src/render/target/window/chain.rs mock presentation:: \
+rule destroy-swapchain-while-presenting core/src/render/surfaces/window/chain.rs mock presentation:: \
     'if self.unfenced {' \
     'if self.unfenced && !BROKEN {'
 
-rule leak-what-a-failure-built core/src/render/device/mod.rs mock faults::every_call_runs_out \
-    'self.gpu.retire([Owned { value: (), resources: std::mem::take(&mut self.resources) }]);' \
-    'if !BROKEN { self.gpu.retire([Owned { value: (), resources: std::mem::take(&mut self.resources) }]); }'
+rule leak-what-is-dropped-while-unwinding core/src/render/device/owned.rs mock faults::every_kind_of_recorder \
+    'self.queue.lock().push(self.handle.into());' \
+    'if !(BROKEN && std::thread::panicking()) { self.queue.lock().push(self.handle.into()); }'
 
-rule hand-over-an-unfinished-upload core/src/render/resources/streaming.rs mock streaming:: \
-    'gpu.wait_for_all()' \
-    'if BROKEN { Ok(()) } else { gpu.wait_for_all() }'
+rule hand-over-an-unfinished-upload core/src/render/gpu_scene/assets/streaming.rs mock streaming:: \
+    'gpu.wait_for_all()?;' \
+    'if !BROKEN { gpu.wait_for_all()?; }'
 
 rule leak-memory-when-binding-fails backend-vulkan/src/memory.rs device injection::a_picture_that_ran_out \
     '.inspect_err(|_| self.free(owner))' \
@@ -54,5 +82,5 @@ rule keep-a-swapchain-without-images backend-vulkan/src/presentation.rs device i
     '.inspect_err(|_| if !BROKEN { self.destroy_swapchain(handle) })'
 
 rule keep-dropped-environments core/src/render/engine.rs soak memory \
-    'self.environments.forget_dropped(gpu);' \
-    'if !BROKEN { self.environments.forget_dropped(gpu); }'
+    'self.environments.forget_dropped();' \
+    'if !BROKEN { self.environments.forget_dropped(); }'

@@ -26,8 +26,10 @@ twins! {
     forge_token
     forward_recorder_draws_shadow_packet
     frame_cloned
+    handle_of_another_graph
     handle_of_another_kind
     id_of_another_kind
+    keep_graph_handle
     keep_recording_input
     keep_token
     packet_escapes
@@ -36,6 +38,8 @@ twins! {
     participant_draws_a_frame
     participant_submits
     participant_takes_recorder
+    pass_reads_what_it_writes
+    pass_writes_borrowed_image
     prepare_during_frame
     present_before_submit
     present_twice

@@ -88,8 +88,8 @@ fn the_viewer_shows_its_frames_cleanly_in_every_present_mode() {
 fn the_gate_turns_red_on_a_real_violation() {
     let folder = Folder::new();
     let faults = [
-        ("skip-fence-reset", "standard", "VUID-"),
-        ("skip-fence-reset", "sync", "VUID-"),
+        ("skip-buffer-usage", "standard", "VUID-"),
+        ("skip-buffer-usage", "sync", "VUID-"),
         ("skip-barriers", "sync", "SYNC-HAZARD-"),
     ];
     for (fault, level, violation) in faults {

@@ -1,81 +1,52 @@
-//! Buffers, and the hazards between their uses.
+//! Buffers, and the uses of each that later ones must be ordered against.
 
-use super::{Device, Serial};
+use super::Device;
+use super::hazards::{Access, Use, Work, overlap};
 use crate::memory::Contents;
 use crate::{CallKind, Violation};
 use fire_core::backend::*;
 use std::ops::Range;
 
-/// What a command does with a buffer's bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Use {
-    Draw,
-    CopySource,
-    CopyDestination,
-}
-
-#[derive(Debug)]
-struct Access {
-    range: Range<u64>,
-    kind: Use,
-    serial: Serial,
-    /// How many barriers came before it.
-    barriers: u64,
-}
-
 #[derive(Debug)]
 pub(crate) struct Buffer {
     pub(crate) desc: BufferDesc,
-    /// Those that may still be running, and writes that no barrier has made visible.
+    /// Those that may still be running, and writes that some kind of work cannot see yet.
     accesses: Vec<Access>,
+    /// Spans the bytes that shaders may have written, whose values the mock cannot know.
+    computed: Option<Range<u64>>,
 }
 
-/// Barriers cover all buffers, so numbering them orders every access.
-#[derive(Debug, Default)]
-pub(crate) struct Barriers {
-    count: u64,
-    last_before_copies: u64,
-    last_after_copies: u64,
-    last_between_copies: u64,
-}
-
-impl Barriers {
-    pub(crate) fn pass(&mut self, barrier: BufferBarrier) {
-        self.count += 1;
-        match barrier {
-            BufferBarrier::BeforeCopies => self.last_before_copies = self.count,
-            BufferBarrier::BetweenCopies => self.last_between_copies = self.count,
-            _ => self.last_after_copies = self.count,
-        }
+impl Buffer {
+    pub(crate) fn is_computed(&self, range: &Range<u64>) -> bool {
+        self.computed.as_ref().is_some_and(|computed| overlap(computed, range))
     }
 
-    fn hides(&self, access: &Access) -> bool {
-        access.kind == Use::CopyDestination && access.barriers >= self.last_after_copies
-    }
-
-    /// The barrier that is missing between an earlier access and a later use of the same bytes.
-    fn missing(&self, earlier: &Access, later: Use) -> Option<BufferBarrier> {
-        if later != Use::CopyDestination {
-            let is_ordered =
-                later == Use::CopySource && earlier.barriers < self.last_between_copies;
-            return (self.hides(earlier) && !is_ordered).then_some(BufferBarrier::AfterCopies);
-        }
-        let last = if earlier.kind == Use::Draw { self.last_before_copies } else { self.count };
-        (earlier.barriers >= last).then_some(BufferBarrier::BeforeCopies)
+    /// Notes whether the bytes that now fill `range` come from a shader.
+    pub(crate) fn set_computed(&mut self, range: &Range<u64>, computed: bool) {
+        self.computed = match self.computed.take() {
+            Some(old) if computed => Some(hull(&old, range)),
+            None if computed => Some(range.clone()),
+            old => old.filter(|old| !covers(range, old)),
+        };
     }
 }
 
-fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
-    a.start.max(b.start) < a.end.min(b.end)
+fn covers(outer: &Range<u64>, inner: &Range<u64>) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
+
+fn hull(a: &Range<u64>, b: &Range<u64>) -> Range<u64> {
+    a.start.min(b.start)..a.end.max(b.end)
 }
 
 impl Device {
     pub(crate) fn create_buffer(&mut self, desc: &BufferDesc) -> DeviceResult<BufferHandle> {
-        self.check_budget(desc.size)?;
+        self.check_allocation(desc.label, desc.size)?;
         let contents = Contents::with_room(desc.size).ok_or(DeviceError::OutOfMemory)?;
         self.violations.require(desc.size > 0, CallKind::CreateBuffer, "a buffer is not empty");
         let handle = self.add(BufferHandle::from_raw, desc.label, desc.size);
-        self.buffers.insert(handle, Buffer { desc: *desc, accesses: Vec::with_capacity(16) });
+        let buffer = Buffer { desc: *desc, accesses: Vec::with_capacity(16), computed: None };
+        self.buffers.insert(handle, buffer);
         self.heap.buffers.insert(handle, contents);
         Ok(handle)
     }
@@ -86,6 +57,13 @@ impl Device {
             let fits = range.start <= range.end && range.end <= self.buffers[&buffer].desc.size;
             self.violations.check(fits, Violation::OutOfRange(buffer.into(), by))
         }
+    }
+
+    pub(crate) fn buffer_barrier(&mut self, barrier: BufferBarrier) {
+        let (of_device, rule) =
+            (!barrier.from.contains(Stages::HOST), "no barrier waits for the host");
+        self.violations.require(of_device, CallKind::BufferBarrier, rule);
+        self.barriers.add(barrier);
     }
 
     /// Checks a mapping, and says whether its bytes exist.
@@ -99,8 +77,10 @@ impl Device {
         for access in buffer.accesses.iter().filter(|access| overlap(&access.range, range)) {
             if !self.queue.is_done(access.serial) {
                 self.violations.report(Violation::MappedInFlight(handle));
-            } else if self.barriers.hides(access) && !self.lost {
-                let barrier = BufferBarrier::AfterCopies;
+            } else if access.kind.writes()
+                && !self.lost
+                && let Some(barrier) = self.barriers.missing(access, Work::Host)
+            {
                 self.violations.report(Violation::MissingBufferBarrier(handle, barrier));
             }
         }
@@ -119,24 +99,42 @@ impl Device {
             return false;
         }
         self.touch(handle);
-        let Some(Buffer { accesses, .. }) = self.buffers.get_mut(&handle) else { return false };
-        // Only a fence orders the two queues, which `touch` has checked.
-        accesses.retain(|it| {
-            self.queue.ran(it.serial) && (!self.queue.is_done(it.serial) || self.barriers.hides(it))
-        });
-        for earlier in accesses.iter().filter(|earlier| overlap(&earlier.range, &range)) {
-            if let Some(barrier) = self.barriers.missing(earlier, kind) {
+        let Some(buffer) = self.buffers.get_mut(&handle) else { return false };
+        if kind.writes() {
+            buffer.set_computed(&range, kind.work() != Work::Copy);
+        }
+        let (queue, barriers) = (&self.queue, &self.barriers);
+        let (serial, step) = (queue.submitted, queue.steps_run);
+        let new = Access { range, kind, serial, step, barriers: barriers.count };
+        let mappable = buffer.desc.memory != Memory::Device;
+        buffer.accesses.retain(|old| {
+            let mut readers = Work::ALL.into_iter().filter(|&it| mappable || it != Work::Host);
+            let done = queue.is_done(old.serial);
+            // Only a wait orders the two queues, which `touch` has checked.
+            if !queue.ran(old.serial)
+                || done
+                    && !(old.kind.writes() && readers.any(|it| barriers.missing(old, it).is_some()))
+            {
+                return false;
+            }
+            // Finished work can be overwritten, but only a barrier lets later work read its writes.
+            if old.conflicts_with(&new)
+                && !(done && kind.writes())
+                && let Some(barrier) = barriers.missing(old, kind.work())
+            {
                 self.violations.report(Violation::MissingBufferBarrier(handle, barrier));
             }
-        }
-        let (serial, barriers) = (self.queue.submitted, self.barriers.count);
-        let adjoins = |it: &&mut Access| {
-            (it.kind, it.serial, it.barriers) == (kind, serial, barriers)
-                && it.range.start.max(range.start) <= it.range.end.min(range.end)
+            let superseded = old.kind == kind || done && kind.writes();
+            !(superseded && covers(&new.range, &old.range))
+        });
+        let adjoins = |old: &&mut Access| {
+            (old.kind, old.serial, old.barriers) == (kind, serial, new.barriers)
+                && (old.step == step || !kind.writes() || kind.work() == Work::Copy)
+                && old.range.start.max(new.range.start) <= old.range.end.min(new.range.end)
         };
-        match accesses.iter_mut().rfind(adjoins) {
-            Some(it) => it.range = it.range.start.min(range.start)..it.range.end.max(range.end),
-            None => accesses.push(Access { range, kind, serial, barriers }),
+        match buffer.accesses.iter_mut().rfind(adjoins) {
+            Some(old) => old.range = hull(&old.range, &new.range),
+            None => buffer.accesses.push(new),
         }
         true
     }

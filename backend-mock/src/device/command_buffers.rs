@@ -46,14 +46,15 @@ impl CommandBuffer {
             EndPass if self.level == CommandLevel::Secondary => return None,
             EndPass => return (self.scope != Scope::OutsidePass).then_some(Scope::OutsidePass),
             Execute(_) => (Scope::Executing, Scope::Executing),
-            SetViewport(..) | SetFaces(_) | BindPipeline(_) | BindGroup(..) | PushConstants(_)
-            | BindGeometry(..) | Draw(_) | DrawIndexed(_) | DrawIndirect(..) => {
-                (Scope::Drawing, Scope::Drawing)
+            // They serve dispatches outside a pass, and draws inside one.
+            BindPipeline(_) | BindGroup(..) | PushConstants(_) => {
+                return (self.scope != Scope::Executing).then_some(self.scope);
             }
-            Transition(_) | BufferBarrier(_) | CopyBuffer(_) | CopyToImage(..)
-            | CopyFromImage(..) | Blit(..) | ResetTimestamps(..) | WriteTimestamp(..) => {
-                (Scope::OutsidePass, Scope::OutsidePass)
-            }
+            SetViewport(..) | SetFaces(_) | BindGeometry(..) | Draw(_) | DrawIndexed(_)
+            | DrawIndirect(..) => (Scope::Drawing, Scope::Drawing),
+            Transition(_) | BufferBarrier(_) | CopyBuffer(_) | FillBuffer(..) | CopyToImage(..)
+            | CopyFromImage(..) | Blit(..) | ResetTimestamps(..) | WriteTimestamp(..)
+            | Dispatch(_) | DispatchIndirect(..) => (Scope::OutsidePass, Scope::OutsidePass),
         };
         (self.scope == needed).then_some(next)
     }

@@ -21,7 +21,8 @@ pub(crate) struct Plane {
     pub(crate) state: ImageState,
     pub(crate) texels: Texels,
     last_use: Serial,
-    written_since_transition: bool,
+    /// The step that has written it since its last transition.
+    written_in: Option<u64>,
 }
 
 /// Whose turn it is with a swapchain's image.
@@ -56,7 +57,7 @@ impl Image {
             state: ImageState::Unused,
             texels: Texels::Undefined,
             last_use: 0,
-            written_since_transition: false,
+            written_in: None,
         };
         Self {
             extent,
@@ -91,14 +92,15 @@ impl Image {
         match state {
             ImageState::Attachment => self.usage.attachment,
             ImageState::Sampled => self.usage.sampled,
+            ImageState::Storage => self.usage.storage,
             ImageState::CopySource | ImageState::CopyDestination => self.usage.copied,
             ImageState::Present => self.tenure.is_some(),
-            _ => false,
+            ImageState::Unused | ImageState::Discarded | ImageState::Acquired => false,
         }
     }
 }
 
-fn compression(format: Format) -> Option<TextureFormat> {
+pub(crate) fn compression(format: Format) -> Option<TextureFormat> {
     match format {
         Format::Bc7Unorm | Format::Bc7Srgb => Some(TextureFormat::Bc7),
         Format::Astc4x4Unorm | Format::Astc4x4Srgb => Some(TextureFormat::Astc4x4),
@@ -123,16 +125,23 @@ impl Device {
         rules.require(usage != ImageUsage::default(), call, "an image has a use");
         let drawable = compressed.is_none() || !usage.attachment;
         rules.require(drawable, call, "an attachment is not compressed");
+        let plain = compressed.is_none() && !format.is_depth() && !format.is_srgb() && samples == 1;
+        rules.require(
+            plain || !usage.storage,
+            call,
+            "a storage image has one sample of linear colour",
+        );
         let mips = 1..=u32::BITS - side.leading_zeros();
-        let shaped = !extent.is_empty() && (1..=256).contains(&layers) && mips.contains(&levels);
+        let shaped = !extent.is_empty() && layers > 0 && mips.contains(&levels);
         if !(rules.limit(side <= info.max_image_side, Limit::ImageSide)
+            && rules.limit(layers <= info.max_image_layers, Limit::ImageLayers)
             && rules.require(shaped, call, "an image has texels, layers and at most all mips"))
         {
             return Err(super::refusal());
         }
         let layer: u64 = (0..levels).map(|level| format.byte_length(extent.mip(level))).sum();
         let bytes = layer * u64::from(layers) * u64::from(samples);
-        self.check_budget(bytes)?;
+        self.check_allocation(desc.label, bytes)?;
         let handle = self.add(ImageHandle::from_raw, desc.label, bytes);
         let image = Image { samples, usage, cube, ..Image::new(extent, format, levels, layers) };
         self.images.insert(handle, image);
@@ -147,7 +156,7 @@ impl Device {
 
     pub(crate) fn create_view(&mut self, desc: &ViewDesc) -> ViewHandle {
         let handle = self.add(ViewHandle::from_raw, "", 0);
-        self.views.insert(handle, desc.range.clone());
+        self.views.insert(handle, desc.clone());
         if self.has_range(&desc.range, CallKind::CreateView)
             && let Some(image) = self.images.get_mut(&desc.range.image)
         {
@@ -155,7 +164,7 @@ impl Device {
             let suits = match desc.kind {
                 ViewKind::Flat => desc.range.layers.len() == 1,
                 ViewKind::Cube => image.cube && desc.range.layers.len() == 6,
-                _ => true,
+                ViewKind::Array => true,
             };
             self.violations.require(suits, CallKind::CreateView, "a view's layers suit its kind");
         }
@@ -163,8 +172,8 @@ impl Device {
     }
 
     pub(super) fn remove_view(&mut self, view: ViewHandle) {
-        let range = self.views.remove(&view);
-        if let Some(image) = range.and_then(|range| self.images.get_mut(&range.image)) {
+        let desc = self.views.remove(&view);
+        if let Some(image) = desc.and_then(|desc| self.images.get_mut(&desc.range.image)) {
             image.views.retain(|&other| other != view);
         }
     }
@@ -205,6 +214,7 @@ impl Device {
         for plane in image.planes(range) {
             let discards = match from {
                 ImageState::Unused => !of_swapchain && self.queue.is_done(plane.last_use),
+                ImageState::Discarded => true,
                 ImageState::Acquired => of_swapchain,
                 _ => false,
             };
@@ -215,7 +225,7 @@ impl Device {
                 plane.texels = Texels::Undefined;
             }
             (plane.state, plane.last_use) = (*to, self.queue.submitted);
-            plane.written_since_transition = false;
+            plane.written_in = None;
         }
     }
 
@@ -228,15 +238,18 @@ impl Device {
     ) -> Option<&mut Image> {
         let known = self.touch_range(range, by);
         let image = self.images.get_mut(&range.image).filter(|_| known)?;
-        let writes = matches!(expected, ImageState::Attachment | ImageState::CopyDestination);
+        let (stores, step) = (expected == ImageState::Storage, self.queue.steps_run);
+        let writes =
+            stores || matches!(expected, ImageState::Attachment | ImageState::CopyDestination);
         for plane in image.planes(range) {
             let (image, found) = (range.image, plane.state);
             if found != expected {
                 self.violations.report(Violation::WrongImageState { image, expected, found });
-            } else if plane.written_since_transition {
+            } else if plane.written_in.is_some_and(|earlier| !stores || earlier != step) {
+                // The draws of one pass may share a storage image: no barrier can lie between them.
                 self.violations.report(Violation::MissingImageBarrier(image));
             }
-            plane.written_since_transition |= writes;
+            plane.written_in = writes.then_some(step).or(plane.written_in);
             plane.last_use = self.queue.submitted;
         }
         Some(image)

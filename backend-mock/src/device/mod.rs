@@ -2,15 +2,19 @@
 
 mod buffers;
 mod command_buffers;
+mod groups;
+mod hazards;
 mod images;
 mod pipelines;
 mod presentation;
 mod queue;
+mod timelines;
 mod timestamps;
 
-pub(crate) use buffers::Use;
 pub(crate) use command_buffers::Stage;
-pub(crate) use images::{Image, Texels};
+pub(crate) use hazards::{Use, Work};
+pub(crate) use images::{Image, Texels, compression};
+pub(crate) use pipelines::Pipeline;
 
 use crate::fault::FaultPlan;
 use crate::journal::Journal;
@@ -39,6 +43,7 @@ struct Object {
 pub(crate) struct Device {
     pub(crate) info: DeviceInfo,
     pub(crate) memory_budget: u64,
+    max_allocation: u64,
     pub(crate) used_bytes: u64,
     pub(crate) journal: Journal,
     pub(crate) violations: Violations,
@@ -46,8 +51,8 @@ pub(crate) struct Device {
     pub(crate) heap: Heap,
     /// That of the handle which holds the lock.
     pub(crate) queue: queue::Queue,
-    pub(crate) barriers: buffers::Barriers,
-    other: (queue::Queue, buffers::Barriers),
+    pub(crate) barriers: hazards::Barriers,
+    other: (queue::Queue, hazards::Barriers),
     /// How many [`Mock`](crate::Mock)s there are for it.
     pub(crate) handles: usize,
     lost: bool,
@@ -57,11 +62,13 @@ pub(crate) struct Device {
     objects: BTreeMap<Resource, Object>,
     pub(crate) buffers: FxHashMap<BufferHandle, buffers::Buffer>,
     pub(crate) images: FxHashMap<ImageHandle, Image>,
-    pub(crate) views: FxHashMap<ViewHandle, ImageRange>,
-    pub(crate) groups: FxHashMap<BindGroupHandle, pipelines::Group>,
-    pub(crate) pipelines: FxHashMap<PipelineHandle, Arc<PipelineDesc>>,
+    pub(crate) views: FxHashMap<ViewHandle, ViewDesc>,
+    pub(crate) samplers: FxHashMap<SamplerHandle, SamplerDesc>,
+    pub(crate) groups: FxHashMap<BindGroupHandle, groups::Group>,
+    pub(crate) pipelines: FxHashMap<PipelineHandle, Pipeline>,
     pub(crate) command_buffers: FxHashMap<CommandsHandle, command_buffers::CommandBuffer>,
     timestamps: FxHashMap<TimestampsHandle, Vec<timestamps::Timestamp>>,
+    timelines: FxHashMap<TimelineHandle, timelines::Timeline>,
     fences: FxHashMap<FenceHandle, queue::Fence>,
     semaphores: FxHashMap<SemaphoreHandle, queue::Semaphore>,
     surfaces: FxHashMap<SurfaceHandle, presentation::Surface>,
@@ -75,6 +82,7 @@ impl Device {
         Self {
             info: config.info,
             memory_budget: config.memory_budget,
+            max_allocation: config.max_allocation,
             used_bytes: 0,
             journal: Journal::new(true),
             violations: Violations::default(),
@@ -83,7 +91,7 @@ impl Device {
             other: (queue::Queue::new(config.latency, queue::BACKGROUND), Default::default()),
             handles: 1,
             queue: queue::Queue::new(config.latency, 0),
-            barriers: buffers::Barriers::default(),
+            barriers: hazards::Barriers::default(),
             lost: false,
             image_order: config.image_order,
             last_handle: 0,
@@ -91,10 +99,12 @@ impl Device {
             buffers: FxHashMap::default(),
             images: FxHashMap::default(),
             views: FxHashMap::default(),
+            samplers: FxHashMap::default(),
             groups: FxHashMap::default(),
             pipelines: FxHashMap::default(),
             command_buffers: FxHashMap::default(),
             timestamps: FxHashMap::default(),
+            timelines: FxHashMap::default(),
             fences: FxHashMap::default(),
             semaphores: FxHashMap::default(),
             surfaces: FxHashMap::default(),
@@ -116,12 +126,12 @@ impl Device {
         use crate::Command::{CopyBuffer, CopyToImage, Transition};
         use Call::*;
         let transfers = match call {
-            CreateBuffer(_) | CreateImage(_) | CreateView(_) | CreateFence | WaitIdle => true,
-            WaitFence(_) | PollFence(..) | ResetFence(_) | Submit(_) => true,
+            CreateBuffer(_) | CreateImage(_) | CreateView(_) | CreateTimeline | WaitIdle => true,
+            WaitTimeline(..) | PollTimeline(..) | Submit(_) => true,
             Map(..) | Destroy(_) => true,
             CreateCommands(level) => *level == CommandLevel::Primary,
             ResetCommands(_) | BeginCommands(..) | EndCommands(_) => true,
-            Record(_, crate::Command::BufferBarrier(it)) => *it == BufferBarrier::BetweenCopies,
+            Record(_, crate::Command::BufferBarrier(it)) => *it == BufferBarrier::BETWEEN_COPIES,
             Record(_, Transition(all)) => all.iter().all(|it| it.to == ImageState::CopyDestination),
             Record(_, command) => matches!(command, CopyBuffer(_) | CopyToImage(..)),
             _ => false,
@@ -147,7 +157,14 @@ impl Device {
         }
     }
 
-    pub(crate) fn check_budget(&self, bytes: u64) -> DeviceResult<()> {
+    fn check_allocation(&self, label: &'static str, bytes: u64) -> DeviceResult<()> {
+        if bytes > self.max_allocation {
+            return Err(DeviceError::AllocationTooLarge {
+                label,
+                size: bytes,
+                limit: self.max_allocation,
+            });
+        }
         let fits = self.used_bytes.checked_add(bytes).is_some_and(|all| all <= self.memory_budget);
         if fits { Ok(()) } else { Err(DeviceError::OutOfMemory) }
     }
@@ -223,15 +240,16 @@ impl Device {
             }
             Resource::Image(image) => self.remove_image(image),
             Resource::View(view) => self.remove_view(view),
+            Resource::Sampler(sampler) => _ = self.samplers.remove(&sampler),
             Resource::BindGroup(group) => _ = self.groups.remove(&group),
             Resource::Pipeline(pipeline) => _ = self.pipelines.remove(&pipeline),
             Resource::Timestamps(timestamps) => _ = self.timestamps.remove(&timestamps),
+            Resource::Timeline(timeline) => _ = self.timelines.remove(&timeline),
             Resource::Fence(fence) => _ = self.fences.remove(&fence),
             Resource::Semaphore(semaphore) => self.remove_semaphore(semaphore),
             Resource::Commands(commands) => _ = self.command_buffers.remove(&commands),
             Resource::Surface(surface) => self.remove_surface(surface),
             Resource::Swapchain(swapchain) => self.remove_swapchain(swapchain),
-            _ => {}
         }
     }
 }

@@ -1,75 +1,124 @@
-//! Samplers, bind groups and pipelines.
+//! Pipelines, checked against their shaders' interfaces and the device's limits.
 
 use super::Device;
-use crate::{BindGroup, CallKind, Limit};
+use crate::{CallKind, Limit, Mismatch};
 use fire_core::backend::*;
 use std::sync::Arc;
 
-const MAX_UNIFORM_RANGE: u64 = 16 << 10;
+#[derive(Clone, Debug)]
+pub(crate) enum Pipeline {
+    Graphics(Arc<PipelineDesc>),
+    Compute(Arc<ComputePipelineDesc>),
+}
 
-#[derive(Debug)]
-pub(crate) struct Group {
-    pub(crate) desc: Arc<BindGroup>,
-    /// The last pass that drew with it. Nothing that it holds can change during a pass.
-    pub(crate) checked_in_pass: u64,
+impl Pipeline {
+    pub(crate) fn shaders(&self) -> impl Iterator<Item = &'static Shader> + use<> {
+        let (first, second) = match self {
+            Self::Graphics(desc) => (desc.vertex, desc.fragment),
+            Self::Compute(desc) => (desc.shader, None),
+        };
+        std::iter::once(first).chain(second)
+    }
+
+    pub(crate) fn layouts(&self) -> &[BindLayout] {
+        match self {
+            Self::Graphics(desc) => &desc.groups,
+            Self::Compute(desc) => std::slice::from_ref(&desc.group),
+        }
+    }
+}
+
+fn is_writable(binding: &ShaderBinding) -> bool {
+    matches!(binding.kind, BindingKind::WritableStorage | BindingKind::StorageTexture)
+}
+
+/// Whether the shader writes each attachment and no other, and integers to just those that hold them.
+fn outputs_fit(fragment: &Shader, colors: &[Format]) -> bool {
+    let integers = (0..).zip(colors).map(|(at, &it)| u32::from(it == Format::R32Uint) << at);
+    (fragment.outputs, fragment.integer_outputs) == ((1 << colors.len()) - 1, integers.sum())
 }
 
 impl Device {
-    pub(crate) fn create_sampler(&mut self, desc: &SamplerDesc) -> SamplerHandle {
-        let allowed = (1..=self.info.max_anisotropy).contains(&desc.anisotropy);
-        self.violations.limit(allowed, Limit::Anisotropy);
-        self.add(SamplerHandle::from_raw, "", 0)
-    }
-
-    pub(crate) fn create_group(&mut self, group: BindGroup) -> BindGroupHandle {
-        let complete = !group.layout.is_empty() && group.layout.len() == group.bindings.len();
-        let rule = "a group has one binding for each entry of a layout that is not empty";
-        self.violations.require(complete, CallKind::CreateBindGroup, rule);
-        for (kind, binding) in group.layout.iter().zip(&group.bindings) {
-            self.check_binding(*kind, binding);
-        }
-        let handle = self.add(BindGroupHandle::from_raw, group.label, 0);
-        self.groups.insert(handle, Group { desc: Arc::new(group), checked_in_pass: 0 });
-        handle
-    }
-
-    fn check_binding(&mut self, kind: BindingKind, binding: &Binding) {
-        let call = CallKind::CreateBindGroup;
-        match (kind, binding) {
-            (BindingKind::Uniform | BindingKind::Storage, Binding::Buffer(buffer, range)) => {
-                self.holds(*buffer, range, call);
-                let aligned = !range.is_empty() && range.start.is_multiple_of(BINDING_ALIGNMENT);
-                self.violations.require(aligned, call, "a buffer range is aligned and not empty");
-                let (most, limit) = match kind {
-                    BindingKind::Uniform => (MAX_UNIFORM_RANGE, Limit::UniformRange),
-                    _ => (self.info.max_storage_range, Limit::StorageRange),
-                };
-                self.violations.limit(range.end.saturating_sub(range.start) <= most, limit);
-            }
-            (BindingKind::Texture, Binding::Texture(view)) => {
-                if self.exists(*view) && self.exists(self.views[view].image) {
-                    let sampled = self.images[&self.views[view].image].usage.sampled;
-                    self.violations.require(sampled, call, "a texture's image can be sampled");
-                }
-            }
-            (BindingKind::Sampler, Binding::Sampler(sampler)) => _ = self.exists(*sampler),
-            _ => _ = self.violations.require(false, call, "each binding is of its layout's kind"),
-        }
-    }
-
     pub(crate) fn create_pipeline(&mut self, desc: &PipelineDesc) -> PipelineHandle {
         let (info, rules, call) = (&self.info, &mut self.violations, CallKind::CreatePipeline);
-        let count = |kind| desc.groups.iter().copied().flatten().filter(|it| **it == kind).count();
-        let most = count(BindingKind::Texture).max(count(BindingKind::Sampler));
-        rules.limit(most <= info.max_shader_textures as usize, Limit::ShaderTextures);
-        rules.limit(!desc.depth_clamp || info.depth_clamp, Limit::DepthClamp);
-        rules.limit(info.sample_counts & desc.formats.samples() != 0, Limit::SampleCount);
-        let shaded = desc.fragment.is_some() || desc.formats.colors().is_empty();
+        let PipelineDesc { vertex, formats, strides, .. } = desc;
+        rules.limit(info.sample_counts & formats.samples() != 0, Limit::SampleCount);
+        let shaded = desc.fragment.is_some() || formats.colors().is_empty();
         rules.require(shaded, call, "a pipeline that draws colour has a fragment shader");
-        let testable = desc.depth == DepthMode::Ignore || desc.formats.depth().is_some();
+        let testable = desc.depth == DepthMode::Ignore || formats.depth().is_some();
         rules.require(testable, call, "a pipeline that tests depth has a depth attachment");
-        let handle = self.add(PipelineHandle::from_raw, desc.vertex, 0);
-        self.pipelines.insert(handle, Arc::new(desc.clone()));
+        let blendable =
+            desc.blend == Blend::Replace || !formats.colors().contains(&Format::R32Uint);
+        rules.require(blendable, call, "integers are not blended");
+
+        let streams = vertex.attributes.len();
+        let has_strides = strides.is_some() || streams == 0;
+        rules.limit(has_strides || info.dynamic_strides, Limit::DynamicStrides);
+        let complete = strides.as_ref().is_none_or(|strides| strides.len() == streams);
+        rules.require(complete, call, "fixed strides are one for each attribute");
+
+        rules.interface(vertex.stage == ShaderStage::Vertex, vertex, Mismatch::Stage);
+        // No image state covers vertex shaders, and no device is asked to let them write.
+        let allowed =
+            |it: &ShaderBinding| !is_writable(it) && !matches!(it.kind, BindingKind::Texture(_));
+        let reads_buffers = vertex.bindings.iter().all(allowed);
+        rules.require(reads_buffers, call, "a vertex shader only reads buffers");
+        if let Some(fragment) = desc.fragment {
+            rules.interface(fragment.stage == ShaderStage::Fragment, fragment, Mismatch::Stage);
+            rules.interface(fragment.inputs & !vertex.outputs == 0, fragment, Mismatch::Inputs);
+            rules.interface(outputs_fit(fragment, formats.colors()), fragment, Mismatch::Outputs);
+            let stores = fragment.bindings.iter().any(is_writable);
+            rules.limit(!stores || info.fragment_stores, Limit::FragmentStores);
+        }
+        self.add_pipeline(Pipeline::Graphics(Arc::new(desc.clone())), vertex.name)
+    }
+
+    pub(crate) fn create_compute_pipeline(&mut self, desc: &ComputePipelineDesc) -> PipelineHandle {
+        let shader = desc.shader;
+        self.violations.interface(shader.stage == ShaderStage::Compute, shader, Mismatch::Stage);
+        self.add_pipeline(Pipeline::Compute(Arc::new(desc.clone())), shader.name)
+    }
+
+    fn add_pipeline(&mut self, pipeline: Pipeline, label: &'static str) -> PipelineHandle {
+        self.check_layouts(&pipeline);
+        let handle = self.add(PipelineHandle::from_raw, label, 0);
+        self.pipelines.insert(handle, pipeline);
         handle
+    }
+
+    fn check_layouts(&mut self, pipeline: &Pipeline) {
+        use BindingKind::*;
+        let (info, rules, layouts) = (&self.info, &mut self.violations, pipeline.layouts());
+        // Every stage sees every binding, so all of them count, whether a shader uses them or not.
+        let mut limit = |counted: fn(&&BindingKind) -> bool, most: u32, limit| {
+            let count = layouts.iter().copied().flatten().filter(counted).count();
+            rules.limit(count <= most as usize, limit);
+        };
+        limit(|it| matches!(it, Texture(_)), info.max_shader_textures, Limit::ShaderTextures);
+        let samplers = info.max_shader_samplers;
+        limit(|it| matches!(it, Sampler | ComparisonSampler), samplers, Limit::ShaderSamplers);
+        let buffers = info.max_shader_storage_buffers;
+        limit(|it| matches!(it, Storage | WritableStorage), buffers, Limit::ShaderStorageBuffers);
+        for shader in pipeline.shaders() {
+            for &ShaderBinding { group, binding, kind, .. } in shader.bindings {
+                let declared = layouts.get(group as usize).and_then(|it| it.get(binding as usize));
+                rules.interface(declared == Some(&kind), shader, Mismatch::Layout(group, binding));
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Format::{R32Uint, Rgba8Unorm};
+
+    #[test]
+    fn outputs_match_their_attachments_in_number_and_in_being_integers() {
+        let tint = &fire_shaders::modules::GRAPH_TEST_TINT;
+        assert!(outputs_fit(tint, &[Rgba8Unorm]));
+        for colors in [&[][..], &[R32Uint], &[Rgba8Unorm; 2]] {
+            assert!(!outputs_fit(tint, colors), "{colors:?}");
+        }
     }
 }

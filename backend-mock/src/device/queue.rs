@@ -2,7 +2,7 @@
 
 use super::images::Tenure;
 use super::{Device, Serial};
-use crate::{CallKind, Fault, Latency, Violation};
+use crate::{Fault, Latency, Violation};
 use fire_core::backend::*;
 use std::time::Duration;
 
@@ -20,7 +20,8 @@ pub(crate) struct Queue {
     /// The swapchain image that the latest submission's semaphore guards.
     pub(super) awaited_image: Option<ImageHandle>,
     pub(crate) commands_run: u64,
-    pub(crate) passes_run: u64,
+    /// Counts the commands outside passes, so that all of one pass is one step.
+    pub(crate) steps_run: u64,
     latency: Latency,
     rng: fastrand::Rng,
 }
@@ -34,7 +35,7 @@ impl Queue {
             observed_elsewhere: BACKGROUND - start,
             awaited_image: None,
             commands_run: 0,
-            passes_run: 0,
+            steps_run: 0,
             latency,
             rng: fastrand::Rng::with_seed(0),
         };
@@ -62,6 +63,12 @@ impl Queue {
         serial <= if self.ran(serial) { self.observed } else { self.observed_elsewhere }
     }
 
+    /// Lets time pass, and says whether the submission finishes within `timeout`.
+    pub(super) fn finishes(&mut self, serial: Serial, timeout: Duration) -> bool {
+        self.make_progress();
+        !timeout.is_zero() || serial <= self.finished
+    }
+
     fn make_progress(&mut self) {
         self.finished = self.finished.max(match self.latency {
             Latency::Immediate => self.submitted,
@@ -75,8 +82,6 @@ impl Queue {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fence {
     Unsignaled,
-    /// Signalled when this submission has finished.
-    Submitted(Serial),
     /// Signalled when a presentation, which follows this submission, has finished.
     Presented(Serial),
 }
@@ -111,22 +116,12 @@ impl Device {
         if !exists {
             return Err(super::refusal());
         }
-        let serial = match self.fences[&fence] {
-            Fence::Submitted(serial) | Fence::Presented(serial) => serial,
-            Fence::Unsignaled if timeout < Duration::MAX => return Ok(false),
-            Fence::Unsignaled => {
-                self.violations.report(Violation::Deadlock(fence));
-                return Err(super::refusal());
-            }
+        let Fence::Presented(serial) = self.fences[&fence] else {
+            return self.wait_in_vain(fence.into(), timeout);
         };
-        let rule = "a fence is waited for on the handle that submitted it";
-        if !self.violations.require(self.queue.ran(serial), CallKind::WaitFence, rule) {
-            return Err(super::refusal());
-        }
-        self.queue.make_progress();
         let present = self.presents.iter().position(|present| present.needs(fence.into()));
         let on_display = present.is_some() && self.queue.latency == Latency::UntilWaited;
-        let late = timeout.is_zero() && (serial > self.queue.finished || on_display);
+        let late = !self.queue.finishes(serial, timeout) || (timeout.is_zero() && on_display);
         if late || fault == Some(Fault::Timeout) {
             return Ok(false);
         }
@@ -137,11 +132,16 @@ impl Device {
         Ok(true)
     }
 
+    /// A wait for a fence or timeline that nothing is going to signal.
+    pub(super) fn wait_in_vain(&mut self, on: Resource, timeout: Duration) -> DeviceResult<bool> {
+        let ends = self.violations.check(timeout < Duration::MAX, Violation::Deadlock(on));
+        if ends { Ok(false) } else { Err(super::refusal()) }
+    }
+
     pub(crate) fn reset_fence(&mut self, fence: FenceHandle) {
         if self.exists(fence) {
             let presenting = self.presents.iter().any(|present| present.needs(fence.into()));
-            let idle = !presenting && !self.in_flight(fence);
-            self.violations.check(idle, Violation::ResetInFlight(fence.into()));
+            self.violations.check(!presenting, Violation::ResetInFlight(fence.into()));
             self.fences.insert(fence, Fence::Unsignaled);
         }
     }
@@ -202,8 +202,7 @@ impl Device {
         if let Some(semaphore) = submission.signal {
             self.signal(semaphore, Signal { from: Some(serial), guards });
         }
-        self.arm_fence(submission.fence, Fence::Submitted(serial));
-        self.touch(submission.fence);
+        self.signal_timeline(submission.timeline, submission.value);
         submission.wait.into_iter().chain(submission.signal).for_each(|it| self.touch(it));
         self.queue.make_progress();
     }
@@ -215,7 +214,7 @@ impl Device {
         self.observe(self.queue.submitted);
     }
 
-    fn observe(&mut self, serial: Serial) {
+    pub(super) fn observe(&mut self, serial: Serial) {
         self.queue.finished = self.queue.finished.max(serial);
         self.queue.observed = self.queue.observed.max(serial);
         if !self.queue.is_background() {

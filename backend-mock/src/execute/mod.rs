@@ -1,12 +1,14 @@
 //! Runs a submission's commands in order, checking each against the state of the device.
 
+mod bindings;
+mod dispatches;
 mod draws;
 mod passes;
 mod texels;
 mod transfers;
 
-use crate::device::{Device, Stage};
-use crate::{CallKind, Command, SubmissionRecord, Violation};
+use crate::device::{Device, Stage, Use};
+use crate::{CallKind, Command, DrawState, SubmissionRecord, Violation};
 use fire_core::backend::*;
 use std::sync::Arc;
 use std::thread::ThreadId;
@@ -14,6 +16,7 @@ use std::thread::ThreadId;
 struct Run<'a> {
     device: &'a mut Device,
     pass: Option<passes::OpenPass>,
+    bindings: bindings::Bindings,
     bound: draws::Bound,
     /// Only while the journal is recording.
     record: Option<SubmissionRecord>,
@@ -28,7 +31,8 @@ struct Origin {
 
 pub(crate) fn run(device: &mut Device, submission: &Submission) {
     let record = device.journal.recording.then(|| SubmissionRecord::new(*submission));
-    let mut run = Run { device, pass: None, bound: draws::Bound::default(), record };
+    let (bindings, bound) = Default::default();
+    let mut run = Run { device, pass: None, bindings, bound, record };
     if let Some(primary) = submission.commands {
         run.command_buffer(primary, Stage::Executable);
     }
@@ -53,7 +57,7 @@ impl Run<'_> {
         let commands = std::mem::take(&mut buffer.commands);
         self.device.violations.check(inherits, Violation::InheritanceMismatch(handle));
         self.device.touch(handle);
-        self.bound = draws::Bound::default();
+        self.forget_state();
         commands.iter().for_each(|command| self.command(command, origin));
         if let Some(buffer) = self.device.command_buffers.get_mut(&handle) {
             buffer.commands = commands;
@@ -62,16 +66,20 @@ impl Run<'_> {
 
     fn command(&mut self, command: &Command, origin: Origin) {
         self.device.queue.commands_run += 1;
+        self.device.queue.steps_run += u64::from(self.pass.is_none());
         command.for_each_resource(|resource| self.device.touch(resource));
         if let Some(record) = &mut self.record {
             record.commands.push((origin.buffer, command.clone()));
         }
         match command {
             Command::Transition(all) => all.iter().for_each(|one| self.device.transition(one)),
-            Command::BufferBarrier(barrier) => self.device.barriers.pass(*barrier),
+            Command::BufferBarrier(barrier) => self.device.buffer_barrier(*barrier),
             Command::CopyBuffer(copy) => self.copy_buffer(copy),
+            Command::FillBuffer(buffer, range, value) => self.fill_buffer(*buffer, range, *value),
             Command::CopyToImage(from, offset, to) => self.copy_to_image(*from, *offset, to),
-            Command::CopyFromImage(from, to, offset) => self.copy_from_image(from, *to, *offset),
+            Command::CopyFromImage(from, area, to, offset) => {
+                self.copy_from_image(from, *area, *to, *offset);
+            }
             Command::Blit(source, destination) => self.blit(source, destination),
             Command::ResetTimestamps(set, count) => self.device.reset_timestamps(*set, *count),
             Command::WriteTimestamp(set, index) => self.device.write_timestamp(*set, *index),
@@ -81,7 +89,10 @@ impl Run<'_> {
                     self.command_buffer(secondary, Stage::Claimed(origin.buffer));
                 }
             }
-            Command::EndPass => self.pass = None,
+            Command::EndPass => {
+                self.pass = None;
+                self.forget_state();
+            }
             Command::SetViewport(area, scissor) => self.set_viewport(*area, *scissor),
             Command::SetFaces(faces) => self.bound.faces = Some(*faces),
             Command::BindPipeline(pipeline) => self.bind_pipeline(*pipeline),
@@ -89,10 +100,28 @@ impl Run<'_> {
             Command::PushConstants(bytes) => self.push_constants(bytes),
             Command::BindGeometry(buffer, streams) => self.bind_geometry(*buffer, streams),
             Command::Draw(vertices) => self.draw(vertices.clone(), origin),
-            Command::DrawIndexed(draw) => self.draw_indexed(draw, CallKind::DrawIndexed, origin),
+            Command::DrawIndexed(draw) => self.draw_indexed(draw, origin),
             Command::DrawIndirect(buffer, offset, count) => {
                 self.draw_indirect(*buffer, *offset, *count, origin);
             }
+            Command::Dispatch(workgroups) => self.dispatch(*workgroups, origin),
+            Command::DispatchIndirect(buffer, at) => self.dispatch_indirect(*buffer, *at, origin),
+        }
+    }
+
+    fn forget_state(&mut self) {
+        (self.bindings, self.bound) = Default::default();
+    }
+
+    fn needed<T>(&mut self, value: Option<T>, state: DrawState) -> Option<T> {
+        self.device.violations.check(value.is_some(), Violation::MissingState(state));
+        value
+    }
+
+    /// Has the submission's record keep the buffer's bytes.
+    fn record_buffer(&mut self, buffer: BufferHandle) {
+        if let Some(record) = &mut self.record {
+            record.buffers.entry(buffer).or_default();
         }
     }
 
@@ -101,12 +130,10 @@ impl Run<'_> {
         &mut self,
         buffer: BufferHandle,
         (offset, size): (u64, u64),
-        kind: crate::device::Use,
+        kind: Use,
         by: CallKind,
     ) -> bool {
-        if let Some(record) = &mut self.record {
-            record.buffers.entry(buffer).or_default();
-        }
+        self.record_buffer(buffer);
         self.device.access(buffer, offset..offset.saturating_add(size), kind, by)
     }
 }

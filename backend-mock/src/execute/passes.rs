@@ -24,8 +24,7 @@ impl Run<'_> {
         for (attachment, format) in colors.chain(depth.iter().zip(formats.depth())) {
             self.attach(attachment, format, pass);
         }
-        self.device.queue.passes_run += 1;
-        self.bound = Default::default();
+        self.forget_state();
         self.pass = Some(OpenPass { label, extent: *extent, formats: formats.clone() });
     }
 
@@ -36,7 +35,7 @@ impl Run<'_> {
         let result = match attachment.load {
             Load::Keep => texels.clone(),
             Load::Clear(value) => Texels::Solid(value),
-            _ => Texels::Undefined,
+            Load::Discard => Texels::Undefined,
         };
         *texels = if attachment.store { result.clone() } else { Texels::Undefined };
         if let Some(view) = attachment.resolve {
@@ -55,7 +54,7 @@ impl Run<'_> {
         samples: u32,
         pass: &Pass,
     ) -> Option<&mut Texels> {
-        let (range, call) = (self.device.views.get(&view)?.clone(), CallKind::BeginPass);
+        let (range, call) = (self.device.views.get(&view)?.range.clone(), CallKind::BeginPass);
         let image = self.device.use_image(&range, ImageState::Attachment, call)?;
         let size = image.extent.mip(range.levels.start);
         let suits = (image.format, image.samples) == (format, samples)

@@ -3,16 +3,26 @@
 use crate::device::Texels;
 use crate::memory::UNDEFINED;
 use arrayvec::ArrayVec;
-use fire_core::backend::Format;
+use fire_core::backend::{Format, ImageLevel};
+use fire_core::{Extent, Rect};
 
-pub(super) fn pack(texels: &Texels, format: Format, out: &mut [u8]) {
+/// `area` lies inside the level, and is all of it if the format is compressed.
+pub(super) fn pack(texels: &Texels, level: &ImageLevel, area: Rect, out: &mut [u8]) {
+    let format = level.range.format;
     match texels {
         Texels::Bytes(bytes) if bytes.len() == out.len() => out.copy_from_slice(bytes),
+        Texels::Bytes(bytes) => {
+            let length = |width| format.byte_length(Extent::new(width, 1)) as usize;
+            let rows = bytes.chunks_exact(length(level.extent.width)).skip(area.y as usize);
+            for (out, row) in out.chunks_exact_mut(length(area.extent.width)).zip(rows) {
+                out.copy_from_slice(&row[length(area.x)..][..out.len()]);
+            }
+        }
         Texels::Solid(value) => {
             let texel = encode(*value, format);
             out.chunks_exact_mut(texel.len()).for_each(|place| place.copy_from_slice(&texel));
         }
-        _ => out.fill(UNDEFINED),
+        Texels::Undefined => out.fill(UNDEFINED),
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Trace;
 use crate::Violation::*;
 use crate::{Call, CallKind as Kind, Command, DrawState, Limit};
-use fire_core::backend::{AttachmentFormats, BufferBarrier, ImageState};
+use fire_core::backend::{AttachmentFormats, BufferBarrier, ImageState, Stages};
 
 reports! {
     a_pool_on_two_threads: |t| t.elsewhere = Some(Kind::DrawIndexed) => PoolOnTwoThreads(_),
@@ -47,22 +47,23 @@ reports! {
         => InvalidArgument(Kind::Transition, _),
     two_unordered_writes_to_an_image: |t| t.repeat(Kind::CopyToImage) => MissingImageBarrier(_),
     a_draw_from_an_unfinished_copy:
-        |t| omit_barriers(t, BufferBarrier::AfterCopies)
-        => MissingBufferBarrier(_, BufferBarrier::AfterCopies),
+        |t| omit_barriers(t, BufferBarrier::AFTER_COPIES) => missing_barrier!(COPY, DRAW),
     a_draw_after_a_barrier_that_is_only_for_copies:
-        |t| edit_commands!(t, Command::BufferBarrier(it) => *it = BufferBarrier::BetweenCopies)
-        => MissingBufferBarrier(_, BufferBarrier::AfterCopies),
+        |t| edit_commands!(t, Command::BufferBarrier(it) => *it = BufferBarrier::BETWEEN_COPIES)
+        => missing_barrier!(COPY, DRAW),
     a_readback_that_is_not_made_visible:
         |t| {
             let barrier = t.calls.iter().rposition(|call| call.kind() == Kind::BufferBarrier);
             t.calls.remove(barrier.unwrap());
         }
-        => MissingBufferBarrier(_, BufferBarrier::AfterCopies),
+        => missing_barrier!(COPY, HOST),
     a_copy_into_a_buffer_that_draws_may_be_reading:
-        |t| omit_barriers(t, BufferBarrier::BeforeCopies)
-        => MissingBufferBarrier(_, BufferBarrier::BeforeCopies),
+        |t| omit_barriers(t, BufferBarrier::BEFORE_COPIES) => missing_barrier!(DRAW, COPY),
     two_unordered_copies_to_the_same_bytes:
-        |t| t.repeat(Kind::CopyBuffer) => MissingBufferBarrier(_, BufferBarrier::BeforeCopies),
+        |t| t.repeat(Kind::CopyBuffer) => missing_barrier!(COPY, COPY),
+    a_barrier_that_waits_for_the_host:
+        |t| edit_commands!(t, Command::BufferBarrier(it) => it.from = it.from.with(Stages::HOST))
+        => InvalidArgument(Kind::BufferBarrier, _),
 
     a_draw_without_a_pipeline: |t| t.omit(Kind::BindPipeline) => MissingState(DrawState::Pipeline),
     a_draw_without_a_viewport: |t| t.omit(Kind::SetViewport) => MissingState(DrawState::Viewport),
@@ -100,10 +101,10 @@ reports! {
         |t| edit_commands!(t, Command::PushConstants(bytes) => bytes.resize(132, 0))
         => LimitExceeded(Limit::PushConstants),
     too_high_a_group_index:
-        |t| edit_commands!(t, Command::BindGroup(index, _) => *index = 4)
+        |t| edit_commands!(t, Command::BindGroup(index, _) => *index = 3)
         => LimitExceeded(Limit::BindGroups),
     too_many_vertex_streams:
-        |t| edit_commands!(t, Command::BindGeometry(_, streams) => streams.resize(17, streams[0]))
+        |t| edit_commands!(t, Command::BindGeometry(_, streams) => streams.resize(13, streams[0]))
         => LimitExceeded(Limit::VertexStreams),
 
     indices_beyond_the_buffer:
@@ -123,9 +124,32 @@ reports! {
     a_copy_beyond_an_image:
         |t| edit_commands!(t, Command::CopyToImage(_, _, level) => level.extent.width += 1)
         => OutOfRange(_, Kind::CopyToImage),
+    a_rectangle_beyond_an_image:
+        |t| edit_commands!(t, Command::CopyFromImage(_, area, ..) => area.x += 1)
+        => OutOfRange(_, Kind::CopyFromImage),
     a_pass_beyond_its_attachments:
         |t| edit_commands!(t, Command::BeginPass(pass) => pass.extent.height += 1)
         => OutOfRange(_, Kind::BeginPass),
+}
+
+#[test]
+fn any_image_may_be_discarded_but_only_an_idle_one_is_unused() {
+    let mut trace = Trace::of_lit_session();
+    let mut replay_with = |old, new| {
+        edit_commands!(trace, Command::Transition(all) => for transition in all {
+            if transition.from == old {
+                transition.from = new;
+            }
+        });
+        trace.replay()
+    };
+    assert_eq!(replay_with(ImageState::Unused, ImageState::Discarded), []);
+    assert_eq!(replay_with(ImageState::Attachment, ImageState::Discarded), []);
+    let found = replay_with(ImageState::Discarded, ImageState::Unused);
+    assert!(
+        matches!(found[..], [WrongImageState { expected: ImageState::Unused, .. }, ..]),
+        "{found:#?}"
+    );
 }
 
 fn omit_barriers(trace: &mut Trace, barrier: BufferBarrier) {

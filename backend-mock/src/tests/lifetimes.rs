@@ -1,10 +1,12 @@
-//! Objects, fences and limits.
+//! Objects, timelines and limits.
 
 use super::Trace;
 use crate::Violation::*;
+use crate::device::Device;
 use crate::{Call, CallKind as Kind, Latency, Limit};
 use fire_core::backend::Resource::*;
-use fire_core::backend::{Binding, Format, Memory};
+use fire_core::backend::{Format, Memory};
+use fire_core::{DeviceError, Extent};
 
 reports! {
     a_destroyed_buffer_that_is_mapped:
@@ -30,26 +32,35 @@ reports! {
     a_sampler_destroyed_in_flight_behind_a_bind_group:
         |t| t.destroy_at(t.first(Kind::Present), |it| matches!(it, Sampler(_)))
         => DestroyedInFlight(Sampler(_)),
-    a_mapping_in_flight: |t| t.omit(Kind::WaitFence) => MappedInFlight(_),
+    a_mapping_in_flight: |t| t.omit(Kind::WaitTimeline) => MappedInFlight(_),
     a_missing_wait_however_fast_the_gpu_is:
-        |t| { t.config.latency = Latency::Immediate; t.omit(Kind::WaitFence) } => MappedInFlight(_),
-    a_recording_over_one_in_flight: |t| t.omit(Kind::WaitFence) => ResetInFlight(Commands(_)),
-    a_fence_reset_in_flight: |t| t.omit(Kind::WaitFence) => ResetInFlight(Fence(_)),
+        |t| { t.config.latency = Latency::Immediate; t.omit(Kind::WaitTimeline) } => MappedInFlight(_),
+    a_recording_over_one_in_flight: |t| t.omit(Kind::WaitTimeline) => ResetInFlight(Commands(_)),
+    a_timeline_destroyed_in_flight:
+        |t| t.destroy_at(t.first(Kind::Present), |it| matches!(it, Timeline(_)))
+        => DestroyedInFlight(Timeline(_)),
     a_question_taken_for_a_wait:
-        |t| t.calls.iter_mut().for_each(|call| if let Call::WaitFence(fence) = *call {
-            *call = Call::PollFence(fence, Default::default());
+        |t| t.calls.iter_mut().for_each(|call| if let Call::WaitTimeline(timeline, value) = *call {
+            *call = Call::PollTimeline(timeline, value, Default::default());
         })
-        => ResetInFlight(Fence(_)),
+        => ResetInFlight(Commands(_)),
+    a_wait_for_too_early_a_value:
+        |t| edit!(t, Call::WaitTimeline(_, value) => *value -= 1) => ResetInFlight(Commands(_)),
     a_texture_drawn_before_the_background_has_finished:
-        |t| { t.omit(Kind::WaitFence); t.in_background = t.first(Kind::CreateSwapchain) }
+        |t| { t.omit(Kind::WaitTimeline); t.in_background = t.first(Kind::CreateSwapchain) }
         => InFlightOnOtherQueue(Image(_)),
-    a_wait_for_the_other_queues_fence:
-        |t| t.in_background = t.first(Kind::WaitFence) => InvalidArgument(Kind::WaitFence, _),
+    a_wait_for_the_other_queues_timeline:
+        |t| t.in_background = t.first(Kind::WaitTimeline) => InvalidArgument(Kind::WaitTimeline, _),
     a_blit_in_the_background:
         |t| t.in_background = t.first(Kind::Blit) + 1 => InvalidArgument(Kind::Blit, _),
-    a_fence_that_was_not_reset: |t| t.omit(Kind::ResetFence) => FenceReused(_),
-    a_wait_for_what_was_never_submitted: |t| t.omit(Kind::Submit) => Deadlock(_),
-    a_timestamp_read_in_flight: |t| t.omit(Kind::WaitFence) => TimestampNotReady(_),
+    a_timeline_value_given_twice:
+        |t| edit!(t, Call::Submit(submission) => submission.value = 1) => TimelineNotRising(_),
+    a_timeline_value_that_falls:
+        |t| edit!(t, Call::Submit(it) => it.value = 1000 - it.value) => TimelineNotRising(_),
+    a_wait_for_a_value_that_is_yet_to_be_given:
+        |t| edit!(t, Call::WaitTimeline(_, value) => *value += 1000) => Deadlock(Timeline(_)),
+    a_wait_for_what_was_never_submitted: |t| t.omit(Kind::Submit) => Deadlock(Timeline(_)),
+    a_timestamp_read_in_flight: |t| t.omit(Kind::WaitTimeline) => TimestampNotReady(_),
     a_timestamp_written_without_a_reset: |t| t.omit(Kind::ResetTimestamps) => TimestampNotReady(_),
 
     a_mapping_of_device_memory:
@@ -61,14 +72,14 @@ reports! {
         |t| edit!(t, Call::CreateView(desc) => desc.range.levels.end += 1)
         => OutOfRange(_, Kind::CreateView),
     a_binding_beyond_its_buffer:
-        |t| edit_buffer_bindings(t, |range| range.end += 1 << 30)
+        |t| t.edit_buffer_bindings(|range| range.end += 1 << 30)
         => OutOfRange(_, Kind::CreateBindGroup),
     a_misaligned_binding:
-        |t| edit_buffer_bindings(t, |range| range.start += 4)
+        |t| t.edit_buffer_bindings(|range| range.start += 4)
         => InvalidArgument(Kind::CreateBindGroup, _),
 
     too_large_a_uniform_range:
-        |t| edit_buffer_bindings(t, |range| range.end += 16 << 10)
+        |t| t.edit_buffer_bindings(|range| range.end += 16 << 10)
         => LimitExceeded(Limit::UniformRange),
     too_large_a_storage_range:
         |t| t.config.info.max_storage_range = 64 => LimitExceeded(Limit::StorageRange),
@@ -84,22 +95,37 @@ reports! {
     a_compressed_format_that_the_device_lacks:
         |t| edit!(t, Call::CreateImage(desc) => desc.format = Format::Etc2Srgb)
         => LimitExceeded(Limit::CompressedFormat),
-    depth_clamping_that_the_device_lacks:
-        |t| {
-            t.config.info.depth_clamp = false;
-            edit!(t, Call::CreatePipeline(desc) => desc.depth_clamp = true)
-        }
-        => LimitExceeded(Limit::DepthClamp),
+    too_many_samplers:
+        |t| t.config.info.max_shader_samplers = 0 => LimitExceeded(Limit::ShaderSamplers),
+    too_many_storage_buffers:
+        |t| t.config.info.max_shader_storage_buffers = 0
+        => LimitExceeded(Limit::ShaderStorageBuffers),
+    too_many_layers:
+        |t| edit!(t, Call::CreateImage(desc) => desc.layers = t.config.info.max_image_layers + 1)
+        => LimitExceeded(Limit::ImageLayers),
     timestamps_that_the_device_lacks:
         |t| t.config.info.timestamps = false => LimitExceeded(Limit::Timestamps),
     present_fences_that_the_device_lacks:
         |t| t.config.info.present_fences = false => LimitExceeded(Limit::PresentFences),
 }
 
-fn edit_buffer_bindings(trace: &mut Trace, edit: impl Fn(&mut std::ops::Range<u64>)) {
-    edit!(trace, Call::CreateBindGroup(group) => for binding in &mut group.bindings {
-        if let Binding::Buffer(_, range) = binding {
-            edit(range);
-        }
-    });
+#[test]
+fn one_allocation_can_be_too_large_within_the_budget() {
+    let mut trace = Trace::of_session();
+    trace.config.max_allocation = 4096;
+    let mut device = Device::new(trace.config.clone());
+    let Call::CreateBuffer(mut buffer) = trace.calls[trace.first(Kind::CreateBuffer)] else {
+        unreachable!()
+    };
+    let Call::CreateImage(mut image) = trace.calls[trace.first(Kind::CreateImage)] else {
+        unreachable!()
+    };
+    (image.format, image.levels, image.layers, image.samples) = (Format::R8Unorm, 1, 1, 1);
+    for size in [4096_u32, 4097] {
+        let too_large = |label| DeviceError::AllocationTooLarge { label, size: 4097, limit: 4096 };
+        let error = |label| (size > 4096).then(|| too_large(label));
+        (buffer.size, image.extent) = (size.into(), Extent::new(size, 1));
+        assert_eq!(device.create_buffer(&buffer).err(), error(buffer.label));
+        assert_eq!(device.create_image(&image).err(), error(image.label));
+    }
 }

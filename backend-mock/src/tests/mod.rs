@@ -21,22 +21,34 @@ macro_rules! edit_commands {
     };
 }
 
-/// A test of a violation that must follow from spoiling the trace.
+/// The pattern of a hazard between two kinds of work.
+macro_rules! missing_barrier {
+    ($from:ident, $to:ident) => {
+        MissingBufferBarrier(_, BufferBarrier { from: Stages::$from, to: Stages::$to })
+    };
+}
+
+/// A test of a violation that must follow from spoiling the trace, which is `of_session` unless named.
 macro_rules! reports {
-    ($($name:ident: |$trace:ident| $spoil:expr => $violation:pat,)*) => {$(
+    ($session:ident; $($name:ident: |$trace:ident| $spoil:expr => $violation:pat,)*) => {$(
         #[test]
         fn $name() {
-            let $trace = &mut Trace::of_session();
+            let $trace = &mut Trace::$session();
             $spoil;
             let found = $trace.replay();
             assert!(found.iter().any(|found| matches!(found, $violation)), "{found:#?}");
         }
     )*};
+    ($($tests:tt)*) => { reports! { of_session; $($tests)* } };
 }
 
 mod commands;
+mod compute;
+mod hazards;
+mod interfaces;
 mod lifetimes;
 mod presentation;
+mod sessions;
 mod trace;
 
 use trace::Trace;
@@ -45,22 +57,25 @@ use trace::Trace;
 fn an_unspoilt_session_is_clean() {
     assert_eq!(Trace::of_session().replay(), []);
     assert_eq!(Trace::of_session_without_present_fences().replay(), []);
+    assert_eq!(Trace::of_lit_session().replay(), []);
+    assert_eq!(Trace::of_compute_session().replay(), []);
 }
 
 #[test]
 fn leaving_out_or_repeating_any_call_never_panics() {
-    let whole = Trace::of_session();
-    let mut caught = 0;
-    for index in 0..whole.calls.len() {
-        let (mut shorter, mut longer) = (whole.clone(), whole.clone());
-        longer.calls.insert(index, shorter.calls.remove(index));
-        caught += [shorter, longer].iter().filter(|trace| !trace.replay().is_empty()).count();
+    for whole in [Trace::of_session(), Trace::of_compute_session()] {
+        let mut caught = 0;
+        for index in 0..whole.calls.len() {
+            let (mut shorter, mut longer) = (whole.clone(), whole.clone());
+            longer.calls.insert(index, shorter.calls.remove(index));
+            caught += [shorter, longer].iter().filter(|trace| !trace.replay().is_empty()).count();
+        }
+        assert!(caught > whole.calls.len(), "{caught} of twice {}", whole.calls.len());
     }
-    assert!(caught > whole.calls.len(), "{caught} of twice {}", whole.calls.len());
 }
 
 #[test]
-fn a_fence_is_signalled_as_late_as_the_latency_says() {
+fn a_timeline_rises_as_late_as_the_latency_says() {
     use crate::Latency::*;
     let late = |latency| {
         let mut trace = Trace::of_session_without_present_fences();

@@ -9,7 +9,8 @@ use fire_core::backend::{Format, ImageState};
 reports! {
     an_acquisition_into_a_signalled_semaphore: |t| t.repeat(Kind::Acquire) => SemaphoreReused(_),
     an_acquisition_into_a_semaphore_in_flight:
-        |t| { t.omit(Kind::WaitFence); t.omit(Kind::PollFence) } => SemaphoreReused(_),
+        |t| { t.omit(Kind::WaitTimeline); t.omit(Kind::PollTimeline); t.omit(Kind::PollFence) }
+        => SemaphoreReused(_),
     a_submission_that_waits_for_no_signal: |t| t.omit(Kind::Acquire) => NeverSignaled(_),
     a_presentation_that_waits_for_no_signal:
         |t| edit!(t, Call::Submit(submission) => submission.signal = None) => NeverSignaled(_),
@@ -33,7 +34,14 @@ reports! {
         |t| t.omit(Kind::PollFence) => PresentPending(Swapchain(_)),
     a_present_fence_reset_under_its_presentation:
         |t| t.omit(Kind::PollFence) => ResetInFlight(Fence(_)),
-    a_submission_fence_taken_as_the_end_of_a_presentation:
+    a_present_fence_that_was_not_reset: |t| t.omit(Kind::ResetFence) => FenceReused(_),
+    an_endless_wait_for_a_fence_that_no_presentation_has:
+        |t| {
+            let Call::Present(request) = t.calls[t.first(Kind::Present)] else { unreachable!() };
+            t.calls.insert(t.first(Kind::Present), Call::PollFence(request.fence.unwrap(), std::time::Duration::MAX));
+        }
+        => Deadlock(Fence(_)),
+    the_end_of_a_submission_taken_as_the_end_of_a_presentation:
         |t| { *t = Trace::of_session_without_present_fences(); t.omit(Kind::WaitIdle) }
         => PresentPending(Swapchain(_)),
     a_semaphore_destroyed_under_an_acquisition:

@@ -1,10 +1,11 @@
 //! A session's calls, and the means to spoil and replay them.
 
+use super::sessions;
 use crate::device::Device;
 use crate::*;
+use fire_core::Error;
 use fire_core::backend::*;
-use fire_core::glam::{Vec2, Vec3, Vec4};
-use fire_core::*;
+use std::ops::Range;
 use std::time::Duration;
 
 #[derive(Clone)]
@@ -20,64 +21,28 @@ pub(super) struct Trace {
     pub(super) in_background: usize,
 }
 
-fn window() -> MockWindow {
-    MockWindow::new(16, 16)
-}
-
-/// Three meshes with one mipmapped texture, enough for an indirect draw.
-fn content() -> SceneContent {
-    let mut content = SceneContent::new();
-    let texture = content.assets.add_texture(Texture::from_rgba8(2, 2, vec![9; 16]).unwrap());
-    let mut material = Material::unlit(Vec4::ONE);
-    material.set_texture(TextureSlot::BaseColor, Some(TextureBinding::new(texture)));
-    let material = content.assets.add_material(material).unwrap();
-    let mut data = MeshData::new(Vec3::AXES.to_vec(), Vec::new());
-    data.uv_sets = vec![vec![Vec2::ZERO; 3]];
-    for _ in 0..3 {
-        let mesh = content.assets.add_mesh(Mesh::new(data.clone()).unwrap());
-        let node = content.scene.add_node(None, Transform::IDENTITY).unwrap();
-        content.scene.set_drawables(node, &[Drawable::new(mesh, material)]).unwrap();
-    }
-    content
-}
-
-/// Draws to a window and an image, with an upload, a new swapchain and a readback on the way.
-fn session(mock: Mock) -> Result<(), Error> {
-    let mut config = RendererConfig::default();
-    (config.workers, config.gpu_timings) = (Workers::new(1), true);
-    let mut renderer = Renderer::with_config(mock, config)?;
-    let screen = renderer.create_window_target(window(), window().size(), PresentMode::Fifo)?;
-    let image = renderer.create_offscreen_target(Extent::new(8, 8))?;
-    let lens = Projection::perspective(1.0, 0.1);
-    let view = View::direct(Camera::look_at(Vec3::Z * 9.0, Vec3::ZERO, Vec3::Y, lens).unwrap());
-    let (mut content, mut arena) = (content(), DrawListArena::new());
-    for frame in 0..8 {
-        match frame {
-            2 => renderer.set_draw_mode(DrawMode::PerDraw),
-            3 => {
-                let (id, mesh) =
-                    content.assets.meshes().next().map(|(i, m)| (i, m.clone())).unwrap();
-                content.assets.replace_mesh(id, mesh).unwrap();
-            }
-            5 => renderer.recreate_presentation(screen)?,
-            _ => {}
-        }
-        let target = if frame < 7 { screen } else { image };
-        renderer.draw_frame(target, &arena.freeze(&mut content), &view)?;
-    }
-    renderer.read_pixels(image).map(drop)
-}
-
 impl Trace {
     pub(super) fn of_session() -> Self {
-        Self::on(MockConfig::default())
+        Self::of_session_on(MockConfig::default())
     }
 
     pub(super) fn of_session_without_present_fences() -> Self {
-        Self::on(MockConfig::minimal())
+        Self::of_session_on(MockConfig::minimal())
     }
 
-    fn on(config: MockConfig) -> Self {
+    pub(super) fn of_session_on(config: MockConfig) -> Self {
+        Self::new(config, sessions::unlit)
+    }
+
+    pub(super) fn of_lit_session() -> Self {
+        Self::new(MockConfig::default(), sessions::lit)
+    }
+
+    pub(super) fn of_compute_session() -> Self {
+        Self::new(MockConfig::default(), sessions::compute)
+    }
+
+    fn new(config: MockConfig, session: fn(Mock) -> Result<(), Error>) -> Self {
         let mock = Mock::with_config(config.clone());
         let probe = mock.probe();
         session(mock).unwrap();
@@ -99,6 +64,21 @@ impl Trace {
         self.calls = self.calls.iter().flat_map(|call| vec![call.clone(); times(call)]).collect();
     }
 
+    pub(super) fn edit_buffer_bindings(&mut self, edit: impl Fn(&mut Range<u64>)) {
+        edit!(self, Call::CreateBindGroup(group) => for binding in &mut group.bindings {
+            if let Binding::Buffer(_, range) = binding {
+                edit(range);
+            }
+        });
+    }
+
+    pub(super) fn commands(&self) -> impl Iterator<Item = &Command> {
+        self.calls.iter().filter_map(|call| match call {
+            Call::Record(_, command) => Some(command),
+            _ => None,
+        })
+    }
+
     pub(super) fn first(&self, kind: CallKind) -> usize {
         self.calls.iter().position(|call| call.kind() == kind).unwrap()
     }
@@ -116,19 +96,21 @@ impl Trace {
     }
 
     /// Makes empty submissions, and counts those that have not finished when asked, newest first.
-    pub(super) fn unfinished_after_submitting(&self, count: usize) -> usize {
+    pub(super) fn unfinished_after_submitting(&self, count: u64) -> usize {
         let mut device = Device::new(self.config.clone());
         let Call::Submit(mut submission) = self.calls[self.first(CallKind::Submit)] else {
             unreachable!()
         };
         submission.commands = None;
-        let fences: Vec<_> = (0..count).map(|_| device.create_fence()).collect();
-        for &fence in &fences {
-            submission.fence = fence;
+        submission.timeline = device.create_timeline();
+        for value in 1..=count {
+            submission.value = value;
             device.submit(&submission);
         }
-        let unfinished = |&&fence: &&_| !device.wait_fence(fence, Duration::ZERO, None).unwrap();
-        fences.iter().rev().filter(unfinished).count()
+        let timeline = submission.timeline;
+        let unfinished =
+            |&value: &u64| !device.wait_timeline(timeline, value, Duration::ZERO, None).unwrap();
+        (1..=count).rev().filter(unfinished).count()
     }
 
     pub(super) fn replay(&self) -> Vec<Violation> {
@@ -163,10 +145,13 @@ fn perform(device: &mut Device, call: Call, fault: Option<Fault>) {
         Call::CreateSampler(desc) => _ = device.create_sampler(&desc),
         Call::CreateBindGroup(group) => _ = device.create_group(group),
         Call::CreatePipeline(desc) => _ = device.create_pipeline(&desc),
+        Call::CreateComputePipeline(desc) => _ = device.create_compute_pipeline(&desc),
         Call::CreateTimestamps(count) => _ = device.create_timestamps(count),
         Call::ReadTimestamps(set, n) => device.read_timestamps(set, &mut vec![Duration::ZERO; n]),
+        Call::CreateTimeline => _ = device.create_timeline(),
+        Call::WaitTimeline(it, value) => _ = device.wait_timeline(it, value, Duration::MAX, fault),
+        Call::PollTimeline(it, value, time) => _ = device.wait_timeline(it, value, time, fault),
         Call::CreateFence => _ = device.create_fence(),
-        Call::WaitFence(fence) => _ = device.wait_fence(fence, Duration::MAX, fault),
         Call::PollFence(fence, timeout) => _ = device.wait_fence(fence, timeout, fault),
         Call::ResetFence(fence) => device.reset_fence(fence),
         Call::CreateSemaphore => _ = device.create_semaphore(),
@@ -174,7 +159,7 @@ fn perform(device: &mut Device, call: Call, fault: Option<Fault>) {
         Call::Destroy(resource) => device.destroy(resource),
         Call::Submit(submission) => device.submit(&submission),
         Call::WaitIdle => device.finish_everything(),
-        Call::CreateSurface => _ = device.create_surface(window()),
+        Call::CreateSurface => _ = device.create_surface(sessions::window()),
         Call::RestoreSurface(surface) => _ = device.restore(surface, fault),
         Call::SurfaceSupport(surface) => _ = device.support(surface, fault),
         Call::CreateSwapchain(desc) => _ = device.create_swapchain(&desc, fault),

@@ -247,7 +247,7 @@ impl Default for Material {
 
 impl Material {
     /// The most UV sets that one material can read.
-    pub const MAX_UV_SETS: usize = 8;
+    pub const MAX_UV_SETS: usize = fire_shaders::constants::material::MAX_UV_SETS as usize;
 
     /// A lit material.
     pub fn new(base_color: Vec4, metallic: f32, roughness: f32) -> Self {

@@ -1,8 +1,9 @@
 //! Recording and submitting commands.
 
-use super::{AttachmentFormats, DeviceResult, Extent, ImageRange, Token};
-use super::{BindGroupHandle, BufferHandle, CommandsHandle, FenceHandle, PipelineHandle};
-use super::{SemaphoreHandle, TimestampsHandle, ViewHandle};
+use super::{AttachmentFormats, DeviceResult, Extent, ImageRange, Rect, Token};
+use super::{BindGroupHandle, BufferHandle, CommandsHandle, PipelineHandle};
+use super::{SemaphoreHandle, TimelineHandle, TimestampsHandle, ViewHandle};
+use std::ops::Range;
 
 /// Where a command buffer runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,16 +16,19 @@ pub enum CommandLevel {
 
 /// What an image is being used for, which implies its layout, pipeline stages and accesses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum ImageState {
     /// No work that may still be running uses it, and its contents do not matter.
     Unused,
+    /// Earlier work may still be using it in any way, and its contents do not matter.
+    Discarded,
     /// A swapchain image that the submission's semaphore guards. Its contents do not matter.
     Acquired,
     /// A colour or depth attachment, or a resolve target.
     Attachment,
-    /// Read by fragment shaders.
+    /// Read by fragment and compute shaders.
     Sampled,
+    /// Written, and perhaps read, texel by texel by fragment and compute shaders.
+    Storage,
     /// Read by a copy or blit.
     CopySource,
     /// Written by a copy or blit.
@@ -45,21 +49,58 @@ pub struct Transition {
     pub to: ImageState,
 }
 
-/// Orders the uses of all buffers, across submissions too.
+/// A set of the kinds of work that use buffers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Stages(u8);
+
+impl Stages {
+    /// No work.
+    pub const NONE: Self = Self(0);
+    /// Draws: their arguments, indices, vertices and shaders.
+    pub const DRAW: Self = Self(1);
+    /// Dispatches: their arguments and shaders.
+    pub const COMPUTE: Self = Self(2);
+    /// Copies and fills.
+    pub const COPY: Self = Self(4);
+    /// The host, which reads once the submission has finished.
+    pub const HOST: Self = Self(8);
+    /// All that runs on the device.
+    pub const DEVICE: Self = Self::DRAW.with(Self::COMPUTE).with(Self::COPY);
+
+    /// The union.
+    #[must_use]
+    pub const fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// Whether it has all of `other`.
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+}
+
+/// Orders the uses of all buffers, across submissions too: later work of the kinds in `to` waits
+/// for earlier work of the kinds in `from`, and sees what that wrote.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum BufferBarrier {
-    /// Later copies wait for earlier draws and copies.
-    BeforeCopies,
-    /// Later draws and copies, and the host after the fence, see what earlier copies wrote.
-    AfterCopies,
+pub struct BufferBarrier {
+    /// What is waited for. It never holds [`Stages::HOST`].
+    pub from: Stages,
+    /// What waits.
+    pub to: Stages,
+}
+
+impl BufferBarrier {
+    /// Later copies wait for all earlier work.
+    pub const BEFORE_COPIES: Self = Self { from: Stages::DEVICE, to: Stages::COPY };
+    /// All later work, and the host, see what earlier copies wrote.
+    pub const AFTER_COPIES: Self =
+        Self { from: Stages::COPY, to: Stages::DEVICE.with(Stages::HOST) };
     /// Later copies see what earlier copies wrote. A queue that can only transfer has this one too.
-    BetweenCopies,
+    pub const BETWEEN_COPIES: Self = Self { from: Stages::COPY, to: Stages::COPY };
 }
 
 /// What an attachment holds when a pass begins.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Load {
     /// What it held before.
     Keep,
@@ -99,17 +140,6 @@ pub struct PassDesc<'a> {
     pub depth: Option<Attachment>,
     /// Whether it only executes secondary command buffers, or only draws by itself.
     pub secondaries: bool,
-}
-
-/// A rectangle of pixels, measured from the top left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rect {
-    /// The left edge.
-    pub x: u32,
-    /// The top edge.
-    pub y: u32,
-    /// The size.
-    pub extent: Extent,
 }
 
 /// Which triangles are drawn, judged with clip space's y up.
@@ -184,8 +214,10 @@ pub struct Submission {
     pub wait: Option<SemaphoreHandle>,
     /// Signalled when all of the batch has finished.
     pub signal: Option<SemaphoreHandle>,
-    /// Signalled when the batch and all before it have finished.
-    pub fence: FenceHandle,
+    /// Reaches `value` when the batch and all before it have finished.
+    pub timeline: TimelineHandle,
+    /// Above any that the timeline has been given.
+    pub value: u64,
 }
 
 /// Records into one command buffer, on whichever thread holds it.
@@ -211,6 +243,9 @@ pub trait Recorder: Send {
     /// Copies between buffers, outside a pass.
     fn copy_buffer(&mut self, _: Token<'_>, copy: &BufferCopy);
 
+    /// Sets each word of a range of a buffer to `value`, outside a pass. It counts as a copy.
+    fn fill_buffer(&mut self, _: Token<'_>, buffer: BufferHandle, range: Range<u64>, value: u32);
+
     /// Fills an image level from tightly packed bytes at an offset that is a multiple of 16.
     fn copy_to_image(
         &mut self,
@@ -220,8 +255,15 @@ pub trait Recorder: Send {
         image: &ImageLevel,
     );
 
-    /// Packs an image level tightly into a buffer at an offset that is a multiple of 16.
-    fn copy_from_image(&mut self, _: Token<'_>, image: &ImageLevel, to: BufferHandle, offset: u64);
+    /// Packs `area` of an image level tightly into a buffer at an offset that is a multiple of 16.
+    fn copy_from_image(
+        &mut self,
+        _: Token<'_>,
+        image: &ImageLevel,
+        area: Rect,
+        to: BufferHandle,
+        offset: u64,
+    );
 
     /// Scales one colour image level into another, with a linear filter.
     fn blit(&mut self, _: Token<'_>, source: &ImageLevel, destination: &ImageLevel);
@@ -247,7 +289,7 @@ pub trait Recorder: Send {
     /// Chooses which triangles are drawn.
     fn set_faces(&mut self, _: Token<'_>, faces: Faces);
 
-    /// Binds a pipeline.
+    /// Binds a graphics pipeline inside a pass, or a compute pipeline outside any.
     fn bind_pipeline(&mut self, _: Token<'_>, pipeline: PipelineHandle);
 
     /// Binds a group for the bound pipeline.
@@ -256,15 +298,22 @@ pub trait Recorder: Send {
     /// Sets push constants from byte 0 for the bound pipeline. The length is a multiple of 4.
     fn push_constants(&mut self, _: Token<'_>, bytes: &[u8]);
 
-    /// Binds `buffer` for 32-bit indices from byte 0, and for the vertex streams by location.
+    /// Binds `buffer` for 32-bit indices from byte 0, and for the vertex streams in the order of the
+    /// vertex shader's attributes.
     fn bind_geometry(&mut self, _: Token<'_>, buffer: BufferHandle, streams: &[VertexStream]);
 
     /// Draws vertices that the shader makes up from their numbers.
-    fn draw(&mut self, _: Token<'_>, vertices: std::ops::Range<u32>);
+    fn draw(&mut self, _: Token<'_>, vertices: Range<u32>);
 
     /// Draws from the bound geometry.
     fn draw_indexed(&mut self, _: Token<'_>, draw: &DrawIndexed);
 
     /// Draws `count` [`DrawIndexed`] records that lie in `buffer` from byte `offset`.
     fn draw_indirect(&mut self, _: Token<'_>, buffer: BufferHandle, offset: u64, count: u32);
+
+    /// Runs this many workgroups of the bound compute pipeline along each axis, outside a pass.
+    fn dispatch(&mut self, _: Token<'_>, workgroups: [u32; 3]);
+
+    /// The same, with the three numbers in `buffer` from byte `offset`.
+    fn dispatch_indirect(&mut self, _: Token<'_>, buffer: BufferHandle, offset: u64);
 }

@@ -28,7 +28,6 @@ macro_rules! handles {
 
         /// Any object that can be destroyed.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[non_exhaustive]
         pub enum Resource {
             $($(#[$doc])* $kind($name),)*
         }
@@ -46,10 +45,12 @@ handles! {
     Sampler(SamplerHandle),
     /// A group of bindings.
     BindGroup(BindGroupHandle),
-    /// A graphics pipeline.
+    /// A graphics or compute pipeline.
     Pipeline(PipelineHandle),
     /// A set of timestamps.
     Timestamps(TimestampsHandle),
+    /// A timeline semaphore.
+    Timeline(TimelineHandle),
     /// A fence.
     Fence(FenceHandle),
     /// A binary semaphore.

@@ -78,16 +78,26 @@ pub struct DeviceInfo {
     /// The most draws in one indirect command, each with its own first instance; 0 if there is no
     /// such command.
     pub max_indirect_draws: u32,
-    /// The most sampled images, and the most samplers, that one shader can read.
+    /// The most sampled images that one shader can read.
     pub max_shader_textures: u32,
+    /// The most samplers that one shader can use.
+    pub max_shader_samplers: u32,
+    /// The most storage buffers that one shader can use.
+    pub max_shader_storage_buffers: u32,
+    /// The most layers of an image.
+    pub max_image_layers: u32,
+    /// The most workgroups of a dispatch, along each axis.
+    pub max_workgroups: u32,
     /// The highest anisotropy of a sampler; 1 if there is no anisotropic filtering.
     pub max_anisotropy: u8,
     /// The sample counts that colour and depth attachments can all have, combined by bitwise or.
     pub sample_counts: u32,
     /// The block-compressed formats that can be sampled, both as sRGB and as linear.
     pub compressed_formats: Vec<TextureFormat>,
-    /// Whether a pipeline can clamp depth instead of clipping by it.
-    pub depth_clamp: bool,
+    /// Whether vertex strides can be set while recording, so that a pipeline serves any layout.
+    pub dynamic_strides: bool,
+    /// Whether fragment shaders can write to storage buffers and images.
+    pub fragment_stores: bool,
     /// Whether a presentation can signal a fence.
     pub present_fences: bool,
     /// Whether command buffers can write timestamps.
@@ -106,10 +116,15 @@ impl DeviceInfo {
             max_storage_range: 1 << 27,
             max_indirect_draws: 0,
             max_shader_textures: 16,
+            max_shader_samplers: 16,
+            max_shader_storage_buffers: 4,
+            max_image_layers: 256,
+            max_workgroups: 65535,
             max_anisotropy: 1,
             sample_counts: 1 | 4,
             compressed_formats: Vec::new(),
-            depth_clamp: false,
+            dynamic_strides: true,
+            fragment_stores: false,
             present_fences: false,
             timestamps: false,
         }

@@ -4,10 +4,8 @@
 //! what the core cannot foresee, such as running out of memory. Applications never call these
 //! methods, and cannot: each needs a [`Token`] that only the core can make.
 //!
-//! The traits grow by provided methods, and their descriptions by new fields and variants. The core
-//! uses an addition only once the backend has asked for it, through a provided method that says no,
-//! so an older backend goes on drawing what it could. A backend answers a variant that it does not
-//! know with [`DeviceError::Unsupported`]; a [`Recorder`] does so from [`Recorder::end`].
+//! The traits change with the renderer, so implementing them outside fire's repository is not
+//! promised to keep working. Naming [`Backend`] as a bound is.
 
 // The one `unsafe` here is the keyword on the trait, which holds implementers to the contract.
 #![allow(unsafe_code)]
@@ -19,8 +17,10 @@ mod pipeline;
 mod presentation;
 mod resources;
 
-pub(crate) use crate::Extent;
+pub(crate) use crate::{Extent, Rect};
 pub use commands::*;
+pub use fire_shaders::{Attribute, BindingKind, TextureKind, VertexAttribute};
+pub use fire_shaders::{Shader, ShaderBinding, ShaderStage};
 pub use handles::*;
 pub use info::*;
 pub use pipeline::*;
@@ -50,11 +50,16 @@ pub type DeviceResult<T> = Result<T, DeviceError>;
 /// # Safety
 ///
 /// An implementation must do what each method says, because the core frees and reuses memory on
-/// its word: a fence reported as signalled means that the work has finished. One that passes its
+/// its word: a timeline reported to have reached a value means that the work has finished. One that passes its
 /// [`Token`] on to another backend takes over the core's promises to that backend.
 pub unsafe trait Backend: Send + 'static {
     /// What a window target draws into. The backend keeps it alive as long as the surface.
     type Window
+    where
+        Self: Sized;
+
+    /// What records into one command buffer. The loop over a pass's packets is compiled for it.
+    type Recorder: Recorder + 'static
     where
         Self: Sized;
 
@@ -67,17 +72,14 @@ pub unsafe trait Backend: Send + 'static {
     /// A second handle to the same device, with which another thread uploads while this one draws.
     /// The core asks once. Without one, streamed assets are uploaded between frames.
     ///
-    /// It is asked only for buffers, images, views, fences and primary command buffers, and records
-    /// only copies, [`BufferBarrier::BetweenCopies`] and transitions to
-    /// [`ImageState::CopyDestination`], so it may submit to a transfer queue. Once its fence has
-    /// signalled, this handle may use and destroy the images, views and [`Memory::Device`] buffers
+    /// It is asked only for buffers, images, views, a timeline and primary command buffers, and records
+    /// only copies, [`BufferBarrier::BETWEEN_COPIES`] and transitions to
+    /// [`ImageState::CopyDestination`], so it may submit to a transfer queue. Once that work has
+    /// finished, this handle may use and destroy the images, views and [`Memory::Device`] buffers
     /// that it made.
     fn background(&mut self, _: Token<'_>) -> Option<Self>
     where
-        Self: Sized,
-    {
-        None
-    }
+        Self: Sized;
 
     /// Creates a buffer with undefined contents.
     fn create_buffer(&mut self, _: Token<'_>, desc: &BufferDesc) -> DeviceResult<BufferHandle>;
@@ -109,6 +111,13 @@ pub unsafe trait Backend: Send + 'static {
         desc: &PipelineDesc,
     ) -> DeviceResult<PipelineHandle>;
 
+    /// Creates a compute pipeline.
+    fn create_compute_pipeline(
+        &mut self,
+        _: Token<'_>,
+        desc: &ComputePipelineDesc,
+    ) -> DeviceResult<PipelineHandle>;
+
     /// Creates room for `count` timestamps. Only if [`DeviceInfo::timestamps`].
     fn create_timestamps(&mut self, _: Token<'_>, count: u32) -> DeviceResult<TimestampsHandle>;
 
@@ -121,7 +130,20 @@ pub unsafe trait Backend: Send + 'static {
         times: &mut [Duration],
     ) -> DeviceResult<()>;
 
-    /// Creates an unsignalled fence.
+    /// Creates a timeline semaphore whose value is 0.
+    fn create_timeline(&mut self, _: Token<'_>) -> DeviceResult<TimelineHandle>;
+
+    /// Whether the timeline reaches `value` within `timeout`. Zero only asks; `Duration::MAX` has no
+    /// end. A submission to this handle has been given that value.
+    fn wait_timeline(
+        &mut self,
+        _: Token<'_>,
+        timeline: TimelineHandle,
+        value: u64,
+        timeout: Duration,
+    ) -> DeviceResult<bool>;
+
+    /// Creates an unsignalled fence, for a presentation to signal.
     fn create_fence(&mut self, _: Token<'_>) -> DeviceResult<FenceHandle>;
 
     /// Whether the fence is signalled within `timeout`. Zero only asks; `Duration::MAX` has no end.
@@ -143,7 +165,9 @@ pub unsafe trait Backend: Send + 'static {
         &mut self,
         _: Token<'_>,
         level: CommandLevel,
-    ) -> DeviceResult<(CommandsHandle, Box<dyn Recorder>)>;
+    ) -> DeviceResult<(CommandsHandle, Self::Recorder)>
+    where
+        Self: Sized;
 
     /// Destroys an object. This works on a lost device too. A command buffer's recorder is not
     /// used again, and a surface lets go of its window.

@@ -1,17 +1,17 @@
-//! The description of a graphics pipeline.
+//! The descriptions of pipelines.
 
-use super::{BindLayout, Format};
+use super::{BindLayout, Format, Shader};
 use crate::Topology;
 use arrayvec::ArrayVec;
 
-/// The most bind groups that a pipeline has: what every Vulkan device offers, so it never grows.
-pub const MAX_BIND_GROUPS: usize = 4;
+/// The bind groups of a graphics pipeline: the pass's, the mesh's and the material's.
+pub const MAX_BIND_GROUPS: usize = 3;
 
-/// Every pipeline has this many bytes of push constants, seen by both stages.
+/// Every pipeline has this many bytes of push constants, seen by all its stages.
 pub const PUSH_CONSTANT_BYTES: usize = 128;
 
-/// The name of a compiled shader in `fire-shaders`. Its entry point is `main`.
-pub type ShaderName = &'static str;
+/// The most attributes that a vertex shader has.
+pub const MAX_STREAMS: usize = 12;
 
 /// The formats and sample count that a pass draws into.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -38,20 +38,8 @@ impl AttachmentFormats {
     }
 }
 
-/// A vertex attribute of 32-bit floats. Each has a stream of its own, with the same number as its
-/// location, whose offset and stride are given when it is bound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the names are the formats")]
-pub enum VertexFormat {
-    Float2,
-    Float3,
-    Float4,
-}
-
 /// How a fragment combines with every colour attachment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Blend {
     /// It replaces what is there.
     Replace,
@@ -64,7 +52,6 @@ pub enum Blend {
 /// How a pipeline uses the depth attachment. Depth is reversed: greater is nearer, and a fragment
 /// passes when its depth is greater than or equal to what is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum DepthMode {
     /// Neither tested nor written.
     Ignore,
@@ -74,18 +61,19 @@ pub enum DepthMode {
     TestAndWrite,
 }
 
-/// A graphics pipeline. Viewport, scissor, face culling and vertex strides are set while recording.
+/// A graphics pipeline. Viewport, scissor and face culling are set while recording.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct PipelineDesc {
     /// The vertex shader.
-    pub vertex: ShaderName,
+    pub vertex: &'static Shader,
     /// The fragment shader, which a depth-only pipeline may lack.
-    pub fragment: Option<ShaderName>,
-    /// The layout of each bind group. An empty one is never bound.
+    pub fragment: Option<&'static Shader>,
+    /// The layout of each bind group. It has at least what the shaders use. An empty one is never bound.
     pub groups: [BindLayout; MAX_BIND_GROUPS],
-    /// The vertex attributes, by location.
-    pub attributes: &'static [VertexFormat],
+    /// The stride of each vertex stream, on a device without
+    /// [`dynamic_strides`](super::DeviceInfo::dynamic_strides). Geometry must be bound with the same.
+    pub strides: Option<ArrayVec<u32, MAX_STREAMS>>,
     /// What the vertices make.
     pub topology: Topology,
     /// What it draws into.
@@ -94,6 +82,14 @@ pub struct PipelineDesc {
     pub blend: Blend,
     /// How depth is used.
     pub depth: DepthMode,
-    /// Whether depth is clamped instead of clipped. Only if the device can.
-    pub depth_clamp: bool,
+}
+
+/// A compute pipeline. It has one bind group.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ComputePipelineDesc {
+    /// The compute shader.
+    pub shader: &'static Shader,
+    /// The layout of group 0.
+    pub group: BindLayout,
 }

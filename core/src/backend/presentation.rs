@@ -70,7 +70,6 @@ impl Swapchain {
 
 /// How an acquisition ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum AcquireStatus {
     /// The image with this index is the caller's.
     Image(u32),
@@ -99,7 +98,6 @@ pub struct Presentation {
 
 /// How a presentation ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum PresentStatus {
     /// The image is queued for display.
     Presented,

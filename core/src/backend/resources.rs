@@ -1,12 +1,11 @@
 //! Descriptions of buffers, images, samplers and bindings.
 
-use super::{BufferHandle, ImageHandle, SamplerHandle, ViewHandle};
+use super::{BindingKind, BufferHandle, ImageHandle, SamplerHandle, ViewHandle};
 use crate::{Extent, Sampler};
 use std::ops::Range;
 
 /// Where a buffer lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Memory {
     /// Fastest for the device, and filled by copies.
     Device,
@@ -31,7 +30,6 @@ pub struct BufferDesc {
 
 /// The format of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
 #[allow(missing_docs, reason = "the names are the formats")]
 pub enum Format {
     Rgba8Unorm,
@@ -91,6 +89,8 @@ pub struct ImageUsage {
     pub attachment: bool,
     /// Read by shaders.
     pub sampled: bool,
+    /// Written by shaders, texel by texel.
+    pub storage: bool,
     /// Either end of a copy or blit.
     pub copied: bool,
 }
@@ -119,7 +119,6 @@ pub struct ImageDesc {
 
 /// How a shader addresses a view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum ViewKind {
     /// One layer.
     Flat,
@@ -165,30 +164,16 @@ pub struct SamplerDesc {
     pub compare: bool,
 }
 
-/// What one binding of a group holds. Both shader stages see every binding, and only read it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum BindingKind {
-    /// A uniform buffer range of at most 16 KiB.
-    Uniform,
-    /// A storage buffer range.
-    Storage,
-    /// An image view in the state [`ImageState::Sampled`](super::ImageState::Sampled).
-    Texture,
-    /// A sampler.
-    Sampler,
-}
-
-/// The bindings of a group, numbered from 0. Equal layouts are interchangeable.
+/// The bindings of a group, numbered from 0. Equal layouts are interchangeable, and every stage
+/// sees every binding.
 pub type BindLayout = &'static [BindingKind];
 
 /// The content of one binding.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Binding {
     /// Bytes of a buffer, starting at a multiple of [`BINDING_ALIGNMENT`].
     Buffer(BufferHandle, Range<u64>),
-    /// An image view.
+    /// An image view. It is used in the state `Storage` by a storage texture, and else `Sampled`.
     Texture(ViewHandle),
     /// A sampler.
     Sampler(SamplerHandle),

@@ -1,6 +1,6 @@
 use super::InputError;
 use crate::Workers;
-use crate::backend::DeviceInfo;
+use crate::backend::{DeviceInfo, DeviceKind};
 
 /// How objects become draw calls. Both ways give the same picture, exact depth ties aside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -66,6 +66,32 @@ impl Uploads {
     }
 }
 
+/// The choices that differ between kinds of device. Each gives nearly the same picture either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// Whether textures' mip levels are made on the host instead of by blits.
+    pub mipmaps_on_host: bool,
+    /// Whether samples are averaged by a shader instead of at the end of their pass.
+    pub resolve_in_shader: bool,
+    /// The highest anisotropy of textures' samplers, where the device allows as much.
+    pub max_anisotropy: u8,
+}
+
+impl Tuning {
+    /// What a renderer chooses by itself for this kind of device.
+    pub fn for_device(kind: DeviceKind) -> Self {
+        // Lavapipe compiles its blits and resolves anew in every process, but caches a shader of
+        // ours. And a CPU pays in full for each tap.
+        let is_cpu = kind == DeviceKind::Software;
+        Self {
+            mipmaps_on_host: is_cpu,
+            resolve_in_shader: is_cpu,
+            max_anisotropy: if is_cpu { 4 } else { 16 },
+        }
+    }
+}
+
 /// How a [`Renderer`](super::Renderer) works.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -80,6 +106,8 @@ pub struct RendererConfig {
     pub uploads: Uploads,
     /// Whether to time each pass on the device, where it can.
     pub gpu_timings: bool,
+    /// Overrides the choices for the device's kind, as a test of another kind's paths does.
+    pub tuning: Option<Tuning>,
 }
 
 impl RendererConfig {

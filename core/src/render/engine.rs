@@ -1,11 +1,14 @@
 //! A renderer without its backend's type.
 
+use super::copies::CopyScripts;
 use super::device::{Gpu, Uploader};
-use super::passes::{Environments, PassContext};
-use super::prepared::PreparedScene;
+use super::frame::FrameParts;
+use super::gpu_scene::{GpuAssets, GpuScene, OverlayTextures};
+use super::graph::{self, PacketSource};
+use super::passes::{Environments, FrameInputs};
 use super::report::Phase;
-use super::resources::{OverlayTextures, Resources};
-use super::target::{Output, Target};
+use super::surfaces::{ReadbackBuffers, Surface};
+use super::target::Target;
 use super::{Error, FrameOutcome, InputError, Preparation, RecordingInput, RendererConfig};
 use super::{StateError, View};
 use crate::backend::ImageDesc;
@@ -17,12 +20,15 @@ use std::time::{Duration, Instant};
 
 pub(super) struct Engine {
     pub(super) config: RendererConfig,
-    pub(super) uploader: Uploader,
-    pub(super) resources: Resources,
-    environments: Environments,
-    overlay_textures: OverlayTextures,
-    scenes: FxHashMap<Tag, PreparedScene>,
     pub(super) targets: Table<Target>,
+    scenes: FxHashMap<Tag, GpuScene>,
+    pub(super) assets: GpuAssets,
+    pub(super) overlay_textures: OverlayTextures,
+    environments: Environments,
+    pub(super) readbacks: ReadbackBuffers,
+    pub(super) copy_scripts: CopyScripts,
+    pub(super) graphs: graph::Shared,
+    pub(super) uploader: Uploader,
     /// Spent preparing since a frame last began.
     preparing: Duration,
 }
@@ -34,22 +40,18 @@ impl Engine {
         config: RendererConfig,
     ) -> Result<Self, Error> {
         config.recording.validated()?;
-        let mut guard = scopeguard::guard((gpu, Uploader::default()), |(gpu, mut uploader)| {
-            gpu.settle();
-            uploader.release(gpu);
-            gpu.shut_down();
-        });
-        let (gpu, uploader) = &mut *guard;
-        let resources = Resources::new(gpu, uploader, background)?;
-        let (_, uploader) = scopeguard::ScopeGuard::into_inner(guard);
+        let mut uploader = Uploader::default();
         Ok(Self {
             config,
-            uploader,
-            resources,
-            environments: Environments::default(),
-            overlay_textures: OverlayTextures::default(),
-            scenes: FxHashMap::default(),
             targets: Table::new(Tag::unique()),
+            scenes: FxHashMap::default(),
+            assets: GpuAssets::new(gpu, &mut uploader, background)?,
+            overlay_textures: OverlayTextures::default(),
+            environments: Environments::default(),
+            readbacks: ReadbackBuffers::default(),
+            copy_scripts: CopyScripts::default(),
+            graphs: graph::Shared::default(),
+            uploader,
             preparing: Duration::ZERO,
         })
     }
@@ -58,16 +60,17 @@ impl Engine {
         self.targets.get_mut(id).ok_or(InputError::UnknownTarget)
     }
 
-    pub(super) fn add_target(&mut self, output: Output) -> RawId {
-        self.targets.insert(Target::new(output))
+    pub(super) fn add_target(&mut self, surface: Surface) -> RawId {
+        self.targets.insert(Target::new(surface))
     }
 
-    /// Frees what was kept for scenes and assets that no longer exist.
-    pub(super) fn forget_dropped(&mut self, gpu: &mut Gpu) {
+    /// Frees what was kept for scenes, assets and tickets that no longer exist.
+    pub(super) fn forget_dropped(&mut self) {
         self.scenes.retain(|_, scene| scene.watch.is_alive());
-        self.resources.forget_dropped(gpu);
-        self.environments.forget_dropped(gpu);
-        self.overlay_textures.forget_dropped(gpu);
+        self.assets.forget_dropped();
+        self.environments.forget_dropped();
+        self.overlay_textures.forget_dropped();
+        self.readbacks.trim(false);
     }
 
     pub(super) fn prepare(
@@ -76,15 +79,16 @@ impl Engine {
         draws: &DrawList<'_>,
     ) -> Result<Preparation, Error> {
         let start = Instant::now();
-        self.forget_dropped(gpu);
+        self.forget_dropped();
         let scene = self.scenes.entry(draws.dependency_key().scene);
-        let scene = scene.or_insert_with(|| PreparedScene::new(draws));
+        let scene = scene.or_insert_with(|| GpuScene::new(draws));
         if scene.is_current(draws) && scene.batches.waiting_count == 0 {
-            self.resources.discard_unwanted(gpu, draws.assets());
+            self.assets.discard_unwanted(draws.assets());
             return Ok(Preparation::default());
         }
-        let compiler = (&mut self.resources, &mut self.uploader);
-        let done = scene.prepare(gpu, compiler, draws, &self.config)?;
+        // What was just forgotten may be the room that this needs.
+        gpu.collect();
+        let done = scene.prepare(gpu, &mut self.assets, &mut self.uploader, draws, &self.config)?;
         self.preparing += start.elapsed();
         Ok(done)
     }
@@ -103,18 +107,47 @@ impl Engine {
         Ok(nodes)
     }
 
-    /// Does all that can fail through the caller's data. Returns why the frame will be skipped, if
-    /// that is known already.
-    pub(super) fn begin(
+    /// Does all that can fail through the caller's data, and lends what the rest of the frame needs.
+    /// The outcome says why the frame will be skipped, if that is known already.
+    pub(super) fn begin<'frame>(
+        &'frame mut self,
+        gpu: &'frame mut Gpu,
+        id: RawId,
+        draws: &DrawList<'_>,
+        view: &View,
+    ) -> Result<(FrameParts<'frame>, Option<FrameOutcome>), Error> {
+        let skip = gpu.guarded(|gpu| match self.wait_for_turn(gpu, id, draws, view)? {
+            Ok(output) => self.compile(gpu, id, draws, view, output).map(|()| None),
+            Err(outcome) => Ok(Some(outcome)),
+        })?;
+        let target = self.targets.get_mut(id).expect("the frame began on it");
+        let groups = &self.scenes[&draws.dependency_key().scene].batches.states;
+        let parts = FrameParts {
+            input: RecordingInput::new(
+                &target.script,
+                PacketSource { lists: target.lists.all(), groups },
+            ),
+            gpu,
+            config: &self.config,
+            surface: &mut target.surface,
+            slot: &mut target.slots[target.next_slot],
+            next_slot: &mut target.next_slot,
+            report: &mut target.report,
+        };
+        Ok((parts, skip))
+    }
+
+    /// Checks the arguments and waits for the frame slot. Returns what the frame will draw into.
+    fn wait_for_turn(
         &mut self,
         gpu: &mut Gpu,
         id: RawId,
         draws: &DrawList<'_>,
         view: &View,
-    ) -> Result<Option<FrameOutcome>, Error> {
+    ) -> Result<Result<ImageDesc, FrameOutcome>, Error> {
         let mut clock = Instant::now();
         // A still scene is prepared once, though its views' textures may come and go.
-        self.forget_dropped(gpu);
+        self.forget_dropped();
         let target = self.targets.get_mut(id).ok_or(InputError::UnknownTarget)?;
         let scene = self.scenes.get(&draws.dependency_key().scene);
         if !scene.is_some_and(|scene| scene.is_current(draws)) {
@@ -122,20 +155,15 @@ impl Engine {
         }
         view.validate()?;
         target.report.restart(std::mem::take(&mut self.preparing));
-        target.script.steps.clear();
-        target.script.states.clear();
-        target.script.shared.clear();
+        target.script.clear();
 
         let slot = &mut target.slots[target.next_slot];
         gpu.wait(slot.submitted)?;
         target.report.lap(Phase::SlotWait, &mut clock);
         slot.timer.collect(gpu, &mut target.report.gpu_times)?;
-        let output = target.output.refresh(gpu)?;
+        let output = target.surface.refresh(gpu)?;
         target.report.lap(Phase::Presentation, &mut clock);
-        match output {
-            Ok(output) => self.compile(gpu, id, draws, view, output).map(|()| None),
-            Err(outcome) => Ok(Some(outcome)),
-        }
+        Ok(output)
     }
 
     fn compile(
@@ -146,15 +174,15 @@ impl Engine {
         view: &View,
         output: ImageDesc,
     ) -> Result<(), Error> {
-        let mut clock = Instant::now();
-        let (key, workers) = (draws.dependency_key(), &self.config.workers);
-        self.resources.follow_targets((gpu, &mut self.uploader), &self.targets, key.assets)?;
-        self.overlay_textures.update((gpu, &mut self.uploader), &self.targets, &view.overlay)?;
+        let (mut clock, key) = (Instant::now(), draws.dependency_key());
+        self.update_textures(gpu, key.assets, &view.overlay)?;
+        let workers = &self.config.workers;
         let scene = self.scenes.get_mut(&key.scene).ok_or(StateError::NotPrepared)?;
         let target = self.targets.get_mut(id).ok_or(InputError::UnknownTarget)?;
         target.show_scene(key.scene);
-        let Target { viewpoints, visibility, lists, passes, script, report, .. } = target;
-        let slot = &mut target.slots[target.next_slot];
+        let Target { surface, views, visibility, lists, passes, script, report, .. } = target;
+        let (slot, list_tables) =
+            (&mut target.slots[target.next_slot], &mut target.list_tables[target.next_slot]);
 
         scene.follow_transforms(draws, workers);
         if view.shadows.is_some() {
@@ -162,51 +190,70 @@ impl Engine {
         }
         report.lap(Phase::Bounds, &mut clock);
 
-        passes.viewpoints(view, (draws, scene), output.extent, viewpoints);
-        visibility.update(viewpoints, draws, scene, workers);
+        passes.list_views(view, draws, scene, output.extent, views);
+        visibility.update(views, draws, scene, workers);
         report.lap(Phase::Cull, &mut clock);
 
-        let mode = (self.config.draw_mode, gpu.info().max_indirect_draws);
-        lists.update(mode, draws, scene, visibility, workers);
+        lists.update(
+            self.config.draw_mode,
+            gpu.info().max_indirect_draws,
+            draws,
+            scene,
+            visibility,
+            workers,
+        );
         report.visible_objects = lists.visible_objects;
         report.lap(Phase::Lists, &mut clock);
 
-        slot.data.write(gpu, viewpoints, (draws.scene(), &scene.poses, lists), workers)?;
+        let with_ids = matches!(surface, Surface::Offscreen(_)) && view.outputs.needs_surfaces();
+        target.id_lease = with_ids.then(|| scene.tables.id_lease());
+        scene.tables.choose(gpu, draws.scene(), &scene.poses, with_ids)?;
+        report.lap(Phase::SlotWait, &mut clock);
+        scene.tables.write(gpu, draws.scene(), &scene.poses, with_ids, workers)?;
+        list_tables.write(gpu, lists, workers)?;
         report.lap(Phase::Write, &mut clock);
 
-        passes.compile(&mut PassContext {
-            gpu,
-            script,
+        if passes.needs_environment(view) {
+            self.environments.upload(
+                gpu,
+                &mut self.uploader,
+                &mut self.graphs,
+                &view.environment,
+            )?;
+        }
+        let inputs = FrameInputs {
             view,
-            draws,
-            output,
-            slot: target.next_slot,
-            data: &slot.data,
+            views,
             scene,
-            heap: &self.resources.heap,
-            overlay_textures: &self.overlay_textures,
             lists,
-            environments: &mut self.environments,
-            uploader: &mut self.uploader,
+            list_tables,
+            heap: &self.assets.heap,
+            overlay_textures: &self.overlay_textures,
+            environments: &self.environments,
+            extent: output.extent,
+        };
+        self.graphs.compile(gpu, script, &mut slot.uploads, |graph| match surface {
+            Surface::Offscreen(offscreen) => {
+                let mut image =
+                    graph.import_to_overwrite(offscreen.image().expect("it has a size"));
+                passes.declare(graph, &inputs, &mut image, Some(&mut offscreen.next));
+            }
+            Surface::Window(_) => {
+                let mut image = graph.import_acquired(output);
+                passes.declare(graph, &inputs, &mut image, None);
+            }
         })?;
-        let input = RecordingInput::new(script, lists, Some(slot.data.indirect_buffer()));
-        let shares = input.passes().map(|pass| self.config.secondaries(pass.draws()));
-        slot.commands.reserve(gpu, shares)?;
+        scene.tables.lend_to_next_submission(gpu);
+
+        let input = RecordingInput::new(script, PacketSource { lists: lists.all(), groups: &[] });
+        slot.reserve_commands(
+            gpu,
+            input.passes().map(|pass| self.config.secondaries(pass.draws())),
+        )?;
         if self.config.gpu_timings && gpu.info().timestamps {
-            slot.timer.arm(gpu, script.steps.iter().filter_map(|step| step.pass_name()))?;
+            slot.timer.arm(gpu, script.timed_passes())?;
         }
         report.lap(Phase::Compile, &mut clock);
         Ok(())
-    }
-
-    /// Destroys everything. A failure here has no one to go to but the log.
-    pub(super) fn shut_down(&mut self, gpu: &mut Gpu) {
-        gpu.settle();
-        self.targets.drain().for_each(|target| target.release(gpu));
-        self.uploader.release(gpu);
-        self.environments.release(gpu);
-        self.overlay_textures.release(gpu);
-        self.resources.release(gpu);
-        gpu.shut_down();
     }
 }

@@ -1,5 +1,5 @@
 use crate::backend::DeviceError;
-use crate::{AssetError, MaterialId, MeshId, NodeId, TextureId};
+use crate::{AssetError, Extent, MaterialId, MeshId, NodeId, Rect, TextureId};
 
 /// Why a renderer's call failed, sorted by what the caller can do about it.
 ///
@@ -98,6 +98,27 @@ pub enum InputError {
     /// The id was destroyed or belongs to another renderer.
     #[error("the target was destroyed or belongs to another renderer")]
     UnknownTarget,
+    /// The ticket came from another renderer.
+    #[error("the readback belongs to another renderer")]
+    UnknownReadback,
+    /// A rectangle to read back is empty, or reaches outside the target.
+    #[error("{rect:?} is empty or reaches outside the target's {}x{} pixels", target.width, target.height)]
+    #[non_exhaustive]
+    InvalidRect {
+        /// The rectangle.
+        rect: Rect,
+        /// The target's size.
+        target: Extent,
+    },
+    /// The caller's buffer does not have the size of the pixels.
+    #[error("the pixels take {needed} bytes, but the buffer has {found}")]
+    #[non_exhaustive]
+    WrongBufferSize {
+        /// Four bytes for each pixel.
+        needed: usize,
+        /// The buffer's length.
+        found: usize,
+    },
     /// The call is for offscreen targets.
     #[error("only an offscreen target can be read back or used as a texture")]
     NotOffscreen,

@@ -1,43 +1,61 @@
 //! From a draw list to a presented frame.
 //!
-//! Work is kept by what outdates it:
+//! | Module | Its one job |
+//! |---|---|
+//! | `renderer`, `engine`, `target`, `copies` | The public calls, and all that they keep |
+//! | `frame` | The typestates, the participants, and the `RecordingInput` |
+//! | `passes` | One function for each technique, and one that lists them in order |
+//! | `visibility` | From a scene and a table of views to draws |
+//! | `gpu_scene` | The device's copy of assets, transforms and poses, kept up by revision |
+//! | `programs` | The Rust side of each shader program, which the shader compiler writes |
+//! | `graph` | From declared reads and writes to a script, with barriers and pooled memory |
+//! | `shader` | Variants and pipelines |
+//! | `surfaces` | Windows and offscreen images, frame slots, readback |
+//! | `device` | Objects that retire themselves, uploads, the submission serial |
 //!
-//! | Module | Holds | One for each |
-//! |---|---|---|
-//! | `device` | submissions, retirement, uploads, pipelines | renderer |
-//! | `resources` | the device's copies of assets | asset collection |
-//! | `prepared` | the plan, batches, bounds and poses | scene |
-//! | `target` | output images, visibility, packet lists, frame slots | target |
-//! | `passes` | what each pass draws, compiled into a `RecordingInput` | frame |
+//! Imports run down this table only. Settings, errors and reports stand below it.
 
 mod config;
+mod copies;
 mod device;
 mod effects;
-mod encoder;
 mod engine;
 mod error;
 mod frame;
-mod input;
+mod gpu_scene;
+mod graph;
 mod overlay;
 mod passes;
 mod picture;
 mod png;
-mod prepared;
-mod recording;
+#[rustfmt::skip]
+mod programs;
 mod renderer;
 mod report;
-mod resources;
+mod shader;
+mod surfaces;
 mod target;
 mod view;
+mod visibility;
 
-pub use config::{DrawMode, Recording, RendererConfig, RendererInfo, Uploads};
+/// The frame graph, for fire's own tests.
+#[cfg(feature = "unstable-graph")]
+#[doc(hidden)]
+pub mod unstable {
+    pub use super::graph::{Attachment, Buffer, Graph, Image, Raster, RenderPass};
+    pub use super::programs::{TestAdd, TestCover, TestCoverVariant, TestPaint};
+}
+
+pub use config::{DrawMode, Recording, RendererConfig, RendererInfo, Tuning, Uploads};
 pub use effects::{AmbientOcclusion, Bloom, Ground, Shadows, Sun};
-pub use encoder::{Encoder, Packet, Span};
 pub use error::{Error, InputError, StateError};
-pub use frame::{Acquired, Acquisition, Begun, Frame, FrameOutcome, Recorded, Submitted};
-pub use input::{PassInput, RecordingInput};
+pub use frame::{Acquired, Acquisition, Begun, Frame, Recorded, Submitted};
+pub use frame::{Encoder, Packet, PassInput, RecordingInput, Span};
 pub use overlay::{Overlay, OverlayTexture, OverlayVertex};
 pub use picture::{Outputs, Picture};
 pub use renderer::{Renderer, TargetId};
-pub use report::{FrameReport, ParticipantReport, PassReport, Preparation, PresentationInfo};
+pub use report::{
+    FrameOutcome, FrameReport, ParticipantReport, PassReport, Preparation, PresentationInfo,
+};
+pub use surfaces::Readback;
 pub use view::{Background, DebugView, ToneMapping, View};

@@ -1,10 +1,7 @@
-//! What an offscreen frame can give back, and how the device's images become it.
+//! What an offscreen frame can give back.
 
-use super::device::Image;
 use crate::backend::Extent;
 use glam::{Vec3, Vec4};
-use half::f16;
-use half::slice::HalfFloatSliceExt;
 
 /// What a frame on an offscreen target keeps for its [`Picture`], besides the colours. None of it
 /// is made, or costs anything, until it is asked for.
@@ -25,16 +22,23 @@ pub struct Outputs {
     pub linear_color: bool,
 }
 
+impl Outputs {
+    /// Whether any is of the nearest surface, which takes a pass of its own.
+    pub(super) fn needs_surfaces(self) -> bool {
+        self.depth || self.normals || self.ids
+    }
+}
+
 /// A frame read back from an offscreen target: its colours, and the [`Outputs`] that its view asked
-/// for. Each has one value for each pixel, top row first, with no padding.
-#[derive(Clone, PartialEq)]
+/// for. Each has one value for each pixel, top row first, with no padding. The default has no pixels.
+#[derive(Clone, Default, PartialEq)]
 pub struct Picture {
-    extent: Extent,
-    rgba8: Vec<u8>,
-    depth: Option<Vec<f32>>,
-    normals: Option<Vec<Vec3>>,
-    ids: Option<Vec<u32>>,
-    linear_color: Option<Vec<Vec4>>,
+    pub(super) extent: Extent,
+    pub(super) rgba8: Vec<u8>,
+    pub(super) depth: Option<Vec<f32>>,
+    pub(super) normals: Option<Vec<Vec3>>,
+    pub(super) ids: Option<Vec<u32>>,
+    pub(super) linear_color: Option<Vec<Vec4>>,
 }
 
 impl Picture {
@@ -77,83 +81,10 @@ impl Picture {
     pub fn linear_color(&self) -> Option<&[Vec4]> {
         self.linear_color.as_deref()
     }
-
-    /// `bytes` holds the images that [`KeptImages::after`] lists, end to end.
-    pub(super) fn from_bytes(color: Image, kept: &KeptImages, mut bytes: &[u8]) -> Self {
-        let mut next = |image: Image| {
-            let texels = &bytes[..image.desc.format.byte_length(image.desc.extent) as usize];
-            bytes = &bytes[padded_length(image) as usize..];
-            texels
-        };
-        Self {
-            extent: color.desc.extent,
-            rgba8: next(color).to_vec(),
-            depth: kept.depth.map(|image| values(next(image))),
-            normals: kept.normals.map(|image| {
-                widened(next(image)).iter().map(|it| it.truncate().normalize_or_zero()).collect()
-            }),
-            ids: kept.ids.map(|image| values(next(image))),
-            linear_color: kept.light.map(|light| {
-                widened(next(light.image)).into_iter().map(|texel| light.color(texel)).collect()
-            }),
-        }
-    }
 }
 
 impl std::fmt::Debug for Picture {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Picture({}x{})", self.extent.width, self.extent.height)
     }
-}
-
-/// The images that hold a frame's [`Outputs`]. They rest in the state `Sampled`.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct KeptImages {
-    pub(super) depth: Option<Image>,
-    pub(super) normals: Option<Image>,
-    pub(super) ids: Option<Image>,
-    pub(super) light: Option<Light>,
-}
-
-impl KeptImages {
-    /// All that is read back, starting with `color`.
-    pub(super) fn after(&self, color: Image) -> impl Iterator<Item = Image> + Clone + use<> {
-        let light = self.light.map(|light| light.image);
-        [Some(color), self.depth, self.normals, self.ids, light].into_iter().flatten()
-    }
-}
-
-/// The room that an image takes in a buffer, so that the next is aligned for its copy.
-pub(super) fn padded_length(image: Image) -> u64 {
-    image.desc.format.byte_length(image.desc.extent).next_multiple_of(16)
-}
-
-/// The scene's light, whose alpha is how much of the background is covered.
-#[derive(Clone, Copy)]
-pub(super) struct Light {
-    pub(super) image: Image,
-    /// The background's colour, less what stands for it in the image.
-    pub(super) missing: Vec3,
-    pub(super) transparent: bool,
-}
-
-impl Light {
-    fn color(&self, texel: Vec4) -> Vec4 {
-        let covered = texel.w.clamp(0.0, 1.0);
-        let color = texel.truncate() + (1.0 - covered) * self.missing;
-        let color = color.map(|light| if light > 0.0 { light.min(f16::MAX.into()) } else { 0.0 });
-        color.extend(if self.transparent { covered } else { 1.0 })
-    }
-}
-
-fn widened(texels: &[u8]) -> Vec<Vec4> {
-    let halves: Vec<f16> = values(texels);
-    let mut wide = vec![Vec4::ZERO; halves.len() / 4];
-    halves.convert_to_f32_slice(bytemuck::cast_slice_mut(&mut wide));
-    wide
-}
-
-/// The bytes may lie at any address.
-fn values<T: bytemuck::Pod>(bytes: &[u8]) -> Vec<T> {
-    bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
 }

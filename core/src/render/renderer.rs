@@ -3,11 +3,11 @@
 use super::config::DRAWS_PER_PARTICIPANT;
 use super::device::Gpu;
 use super::engine::Engine;
-use super::target::{Offscreen, Output, SLOTS, Window};
+use super::surfaces::{FRAME_SLOTS, Offscreen, Surface, Window};
 use super::*;
 use crate::backend::{Backend, Extent, MemoryUsage, PresentMode, TOKEN};
 use crate::id::RawId;
-use crate::{DrawList, NodeId, RenderAssets, Texture};
+use crate::{DrawList, NodeId, Rect, RenderAssets, Texture};
 use std::marker::PhantomData;
 
 /// A window or an offscreen image of one [`Renderer`].
@@ -20,6 +20,7 @@ pub struct TargetId<B>(RawId, PhantomData<fn() -> B>);
 pub struct Renderer<B: Backend> {
     engine: Engine,
     info: RendererInfo,
+    /// Last, so that it collects all that the engine drops.
     gpu: Gpu<B>,
 }
 
@@ -34,13 +35,14 @@ impl<B: Backend> Renderer<B> {
         let info = RendererInfo {
             device: backend.info().clone(),
             threads: config.workers.threads(),
-            frame_slots: SLOTS,
+            frame_slots: FRAME_SLOTS,
             draws_per_participant: DRAWS_PER_PARTICIPANT,
         };
         log::info!("drawing on {} ({})", info.device.name, info.device.driver);
+        let tuning = config.tuning.unwrap_or(Tuning::for_device(info.device.kind));
         let background =
-            backend.background(TOKEN).map(|other| Box::new(Gpu::new(other)) as Box<Gpu>);
-        let mut gpu = Gpu::new(backend);
+            backend.background(TOKEN).map(|other| Box::new(Gpu::new(other, tuning)) as Box<Gpu>);
+        let mut gpu = Gpu::new(backend, tuning);
         let uploads = config.uploads;
         let mut renderer = Self { engine: Engine::new(&mut gpu, background, config)?, info, gpu };
         renderer.set_uploads(uploads)?;
@@ -74,7 +76,7 @@ impl<B: Backend> Renderer<B> {
     /// which takes some milliseconds and can fail. Make it before the frames that must not stall.
     pub fn set_uploads(&mut self, uploads: Uploads) -> Result<(), Error> {
         if uploads != Uploads::Wait {
-            self.call(|engine, _| engine.resources.get_ready_to_stream())?;
+            self.call(|engine, _| engine.assets.get_ready_to_stream())?;
         }
         self.engine.config.uploads = uploads;
         Ok(())
@@ -85,7 +87,7 @@ impl<B: Backend> Renderer<B> {
         self.call(|engine, gpu| {
             let mut offscreen = Offscreen::default();
             offscreen.resize(gpu, extent)?;
-            Ok(TargetId(engine.add_target(Output::Offscreen(offscreen)), PhantomData))
+            Ok(TargetId(engine.add_target(Surface::Offscreen(offscreen)), PhantomData))
         })
     }
 
@@ -101,7 +103,7 @@ impl<B: Backend> Renderer<B> {
         let surface = self.gpu.backend.create_surface(TOKEN, window.into());
         self.call(|engine, _| {
             let window = Window::new(surface?, extent, present_mode);
-            Ok(TargetId(engine.add_target(Output::Window(window)), PhantomData))
+            Ok(TargetId(engine.add_target(Surface::Window(window)), PhantomData))
         })
     }
 
@@ -116,11 +118,9 @@ impl<B: Backend> Renderer<B> {
     /// has now, and later frames are scaled to that. It holds colours, so a slot for data, such as
     /// roughness, reads their linear values too.
     pub fn target_texture(&self, target: TargetId<B>) -> Result<Texture, Error> {
-        let output = &self.engine.targets.get(target.0).ok_or(InputError::UnknownTarget)?.output;
-        let Output::Offscreen(offscreen) = output else {
-            return Err(InputError::NotOffscreen.into());
-        };
-        let size = offscreen.image().map_or(Extent::new(1, 1), |output| output.image.desc.extent);
+        let target_state = self.engine.targets.get(target.0).ok_or(InputError::UnknownTarget)?;
+        let image = target_state.offscreen().ok_or(InputError::NotOffscreen)?.image();
+        let size = image.map_or(Extent::new(1, 1), |image| image.desc().extent);
         let mut texture = Texture::clear(size.width, size.height);
         texture.target = Some(target.0);
         Ok(texture)
@@ -129,16 +129,19 @@ impl<B: Backend> Renderer<B> {
     /// Frees a target. For a window this waits for its last frames, then lets the window go.
     pub fn destroy_target(&mut self, target: TargetId<B>) -> Result<(), Error> {
         let target = self.engine.targets.remove(target.0).ok_or(InputError::UnknownTarget)?;
-        target.release(&mut self.gpu);
+        // The rest of it goes at the end of this statement, and is then collected.
+        { target }.surface.close(&mut self.gpu);
+        self.engine.readbacks.trim(true);
+        self.gpu.collect();
         Ok(())
     }
 
     /// Tells the target its size, which may be zero. Passing the same size again costs nothing. A
     /// window's swapchain is replaced by its next frame; assets stay as they are.
     pub fn resize(&mut self, target: TargetId<B>, extent: Extent) -> Result<(), Error> {
-        self.call(|engine, gpu| match &mut engine.target(target.0)?.output {
-            Output::Offscreen(offscreen) => offscreen.resize(gpu, extent),
-            Output::Window(window) => {
+        self.call(|engine, gpu| match &mut engine.target(target.0)?.surface {
+            Surface::Offscreen(offscreen) => offscreen.resize(gpu, extent),
+            Surface::Window(window) => {
                 window.resize(extent);
                 Ok(())
             }
@@ -161,9 +164,9 @@ impl<B: Backend> Renderer<B> {
 
     /// A window's swapchain, or `None` for an offscreen target and before a window's first frame.
     pub fn presentation(&self, target: TargetId<B>) -> Result<Option<PresentationInfo>, Error> {
-        match &self.engine.targets.get(target.0).ok_or(InputError::UnknownTarget)?.output {
-            Output::Window(window) => Ok(window.info()),
-            Output::Offscreen(_) => Ok(None),
+        match &self.engine.targets.get(target.0).ok_or(InputError::UnknownTarget)?.surface {
+            Surface::Window(window) => Ok(window.info()),
+            Surface::Offscreen(_) => Ok(None),
         }
     }
 
@@ -185,7 +188,7 @@ impl<B: Backend> Renderer<B> {
     /// This renderer draws them as before. Another cannot, nor can this one read a texture in a new
     /// way, as colour instead of data for example, until the asset is replaced.
     pub fn release_cpu_copies(&self, assets: &mut RenderAssets) -> usize {
-        self.engine.resources.release_cpu_copies(assets)
+        self.engine.assets.release_cpu_copies(assets)
     }
 
     /// Starts a frame of a prepared draw list: waits for the target's slot, culls, writes the slot's
@@ -197,7 +200,8 @@ impl<B: Backend> Renderer<B> {
         draws: &'frame DrawList<'_>,
         view: &View,
     ) -> Result<Frame<'frame, B, Begun>, Error> {
-        Frame::begin(&mut self.engine, &mut self.gpu, target.0, draws, view)
+        let (parts, skip) = self.engine.begin(&mut self.gpu, target.0, draws, view)?;
+        Ok(Frame::new(parts, skip))
     }
 
     /// Prepares, begins, acquires, records, submits and presents.
@@ -226,17 +230,93 @@ impl<B: Backend> Renderer<B> {
     /// Waits for everything submitted, and frees whatever was waiting for that.
     pub fn wait_idle(&mut self) -> Result<(), Error> {
         self.call(|engine, gpu| {
-            engine.forget_dropped(gpu);
+            engine.forget_dropped();
+            engine.readbacks.trim(true);
             Ok(gpu.wait_for_all()?)
         })
     }
 
     /// Waits for an offscreen target's latest submitted frame, and returns it with the
-    /// [`Outputs`] that its view asked for.
+    /// [`Outputs`] that its view asked for. It is the short form of [`Self::request_pixels`] and
+    /// [`Self::wait_pixels`].
     pub fn read_pixels(&mut self, target: TargetId<B>) -> Result<Picture, Error> {
+        let picture = self.request_pixels(target).and_then(|ticket| self.wait_pixels(&ticket));
+        self.engine.readbacks.trim(false);
+        self.gpu.collect();
+        picture
+    }
+
+    /// Starts copying an offscreen target's latest submitted frame to the host, with the [`Outputs`]
+    /// that its view asked for. It does not wait, and drawing can go on.
+    pub fn request_pixels(&mut self, target: TargetId<B>) -> Result<Readback, Error> {
+        self.call(|engine, gpu| engine.request_readback(gpu, target.0, None))
+    }
+
+    /// The same for a part of the frame.
+    pub fn request_rect(&mut self, target: TargetId<B>, rect: Rect) -> Result<Readback, Error> {
+        self.call(|engine, gpu| engine.request_readback(gpu, target.0, Some(rect)))
+    }
+
+    /// Whether the ticket's pixels have arrived, so that taking them will not wait.
+    pub fn poll_pixels(&mut self, ticket: &Readback) -> Result<bool, Error> {
+        self.call(|engine, gpu| Ok(gpu.has_finished(engine.readbacks.get(ticket)?.submitted)?))
+    }
+
+    /// Waits for the ticket's pixels, and for nothing that was submitted after them.
+    pub fn wait_pixels(&mut self, ticket: &Readback) -> Result<Picture, Error> {
+        let mut picture = Picture::default();
+        self.wait_pixels_into(ticket, &mut picture).map(|()| picture)
+    }
+
+    /// The same into a picture whose memory is used again.
+    pub fn wait_pixels_into(
+        &mut self,
+        ticket: &Readback,
+        picture: &mut Picture,
+    ) -> Result<(), Error> {
         self.call(|engine, gpu| {
-            let target = engine.targets.get_mut(target.0).ok_or(InputError::UnknownTarget)?;
-            target.read(gpu, &mut engine.uploader)
+            Ok(engine.readbacks.get(ticket)?.read(gpu, ticket.area().extent, picture)?)
+        })
+    }
+
+    /// The same for the colours alone, into a buffer of exactly four bytes for each pixel.
+    pub fn wait_rgba8_into(&mut self, ticket: &Readback, buffer: &mut [u8]) -> Result<(), Error> {
+        self.call(|engine, gpu| {
+            let pixels = engine.readbacks.get(ticket)?.rgba8(gpu)?;
+            if pixels.len() != buffer.len() {
+                return Err(InputError::WrongBufferSize {
+                    needed: pixels.len(),
+                    found: buffer.len(),
+                }
+                .into());
+            }
+            buffer.copy_from_slice(pixels);
+            Ok(())
+        })
+    }
+
+    /// Runs what `declare` asks for, waits for it, and returns the `size` bytes of the buffer that
+    /// `declare` is given.
+    #[cfg(feature = "unstable-graph")]
+    #[doc(hidden)]
+    pub fn run_graph(
+        &mut self,
+        size: usize,
+        declare: impl for<'g> FnOnce(&mut graph::Graph<'g>, &mut graph::Buffer<'g>),
+    ) -> Result<Vec<u8>, Error> {
+        self.call(|engine, gpu| {
+            let (mut result, mut script, mut uploads) =
+                (device::HostBuffer::cached(), Default::default(), Default::default());
+            result.reserve_exactly(gpu, "result", size as u64)?;
+            engine.graphs.compile(gpu, &mut script, &mut uploads, |graph| {
+                let mut result = graph.import_buffer("result", &result);
+                declare(graph, &mut result);
+            })?;
+            let mut upload = engine.uploader.begin();
+            script.record(upload.recorder(gpu)?)?;
+            upload.finish(gpu)?;
+            gpu.wait_for_all()?;
+            Ok(result.map(gpu, size).to_vec())
         })
     }
 
@@ -246,9 +326,9 @@ impl<B: Backend> Renderer<B> {
     }
 
     fn window(&mut self, target: TargetId<B>) -> Result<&mut Window, Error> {
-        match &mut self.engine.target(target.0)?.output {
-            Output::Window(window) => Ok(window),
-            Output::Offscreen(_) => Err(InputError::NotWindow.into()),
+        match &mut self.engine.target(target.0)?.surface {
+            Surface::Window(window) => Ok(window),
+            Surface::Offscreen(_) => Err(InputError::NotWindow.into()),
         }
     }
 
@@ -263,7 +343,7 @@ impl<B: Backend> Renderer<B> {
 
 impl<B: Backend> Drop for Renderer<B> {
     fn drop(&mut self) {
-        self.engine.shut_down(&mut self.gpu);
+        self.engine.targets.drain().for_each(|target| target.surface.close(&mut self.gpu));
     }
 }
 

@@ -3,6 +3,31 @@
 use crate::{Extent, PresentMode};
 use std::time::{Duration, Instant};
 
+/// How a frame ended. None of these is an error, and none needs more than drawing the next frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FrameOutcome {
+    /// The frame is on its way to the window, or into the offscreen image.
+    Presented,
+    /// The frame is on its way to the window, and the next will replace the swapchain.
+    Suboptimal,
+    /// The window changed, so the frame is not shown. The next will replace the swapchain.
+    OutOfDate,
+    /// The target has no pixels, as when its window is minimised. Sleep until that changes.
+    ZeroSize,
+    /// The window gave no image in time, as a hidden one may not.
+    TimedOut,
+    /// The window's surface was lost, so the frame is not shown. The next will make a new one.
+    SurfaceLost,
+}
+
+impl FrameOutcome {
+    /// Whether the frame reaches the window or the image.
+    pub fn is_shown(self) -> bool {
+        matches!(self, Self::Presented | Self::Suboptimal)
+    }
+}
+
 /// What one call of [`Renderer::prepare`](super::Renderer::prepare) did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -59,7 +84,7 @@ pub struct PassReport {
     pub record: Duration,
 }
 
-/// The stretches of a frame on the calling thread, in order.
+/// The phases of a frame on the calling thread, in order.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Phase {
     Prepare,

@@ -1,7 +1,7 @@
 use super::{AmbientOcclusion, Bloom, Ground, InputError, Overlay, Shadows, Sun};
 use crate::backend::Format;
-use crate::{Camera, Environment, Outputs};
-use glam::Vec3;
+use crate::{Camera, Environment, Outputs, Projection};
+use glam::{Vec3, Vec4};
 
 /// What shows where nothing is drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -162,6 +162,14 @@ impl View {
     /// Turns the environment's radiance into exposed light.
     pub(super) fn environment_gain(&self) -> f32 {
         self.environment_intensity * self.exposure
+    }
+
+    /// For an orthographic camera, the direction towards it and then 1. Otherwise zero.
+    pub(super) fn parallel_view(&self) -> Vec4 {
+        match self.camera.projection() {
+            Projection::Perspective { .. } | Projection::Pinhole { .. } => Vec4::ZERO,
+            Projection::Orthographic { .. } => (self.camera.rotation() * Vec3::Z).extend(1.0),
+        }
     }
 
     pub(super) fn validate(&self) -> Result<(), InputError> {

@@ -2,6 +2,7 @@
 
 use super::storage::{NONE, locate};
 use super::{Light, NodeId, Scene, SceneError};
+use crate::revision::Revision;
 use crate::{Camera, MaterialId, MeshId, Projection};
 use glam::Affine3A;
 use rustc_hash::FxHashMap;
@@ -69,6 +70,7 @@ impl Skin {
 pub(super) struct Roles {
     names: FxHashMap<u32, Box<str>>,
     output_ids: FxHashMap<u32, u32>,
+    output_ids_set_at: Revision,
     skins: FxHashMap<u32, Skin>,
     morph_weights: FxHashMap<u32, Vec<f32>>,
     cameras: FxHashMap<u32, Projection>,
@@ -267,6 +269,7 @@ impl Scene {
     pub fn set_output_id(&mut self, node: NodeId, id: Option<u32>) -> Result<(), SceneError> {
         let slot = self.slot(node)?;
         assign(&mut self.roles.output_ids, slot, id);
+        self.roles.output_ids_set_at = Revision::next();
         Ok(())
     }
 
@@ -282,6 +285,11 @@ impl Scene {
             let inherited = parent.map_or(0, |parent| table[parent as usize]);
             table[slot as usize] = self.roles.output_ids.get(&slot).copied().unwrap_or(inherited);
         }
+    }
+
+    /// When what [`Self::write_output_ids`] writes last changed.
+    pub(crate) fn output_ids_changed_at(&self) -> Revision {
+        self.roles.output_ids_set_at.max(self.reordered_at()).max(self.edited_at)
     }
 
     pub(crate) fn skin_at(&self, slot: u32) -> Option<&Skin> {

@@ -1,47 +1,50 @@
-//! Rewrites `shaders/spirv` from `shaders/wgsl`: `cargo run -p fire-shader-compiler`.
+//! Compiles `shaders/wgsl`, and rewrites the stored SPIR-V and the Rust side of each program:
+//! `cargo run -p fire-shader-compiler`.
 
-mod table;
-mod translate;
+mod declarations;
+mod layout;
+mod link;
+mod reflect;
+mod spirv;
+mod write_modules;
+mod write_programs;
 
 use anyhow::{Context, Result};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, thread};
 
-/// Contents by file name.
-type Files = BTreeMap<String, Vec<u8>>;
+/// Contents by their path from the project's root.
+type Files = BTreeMap<PathBuf, Vec<u8>>;
+
+const SOURCES: &str = "shaders/wgsl";
+/// Holds nothing but this program's output.
+const MODULES: &str = "shaders/spirv";
+const PROGRAMS: &str = "core/src/render/programs.rs";
+const HEADER: &str = "// Written by fire-shader-compiler from `shaders/wgsl`. Do not edit.\n\n";
 
 fn main() -> Result<()> {
-    let (files, output) = (compile_all()?, folder("spirv"));
-    for entry in fs::read_dir(&output)? {
-        fs::remove_file(entry?.path())?;
-    }
-    for (name, contents) in files {
-        fs::write(output.join(&name), contents).context(name)?;
+    let files = compile_all()?;
+    for path in outdated(&files)? {
+        match files.get(&path) {
+            Some(contents) => fs::write(root().join(&path), contents),
+            None => fs::remove_file(root().join(&path)),
+        }
+        .with_context(|| path.display().to_string())?;
     }
     Ok(())
 }
 
-fn folder(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(name)
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
-/// A module for each program, and the index that `fire-shaders` includes.
 fn compile_all() -> Result<Files> {
-    let sources = folder("wgsl");
-    let table = fs::read_to_string(sources.join("programs.txt")).context("programs.txt")?;
-    let programs = table::parse(&table).context("programs.txt")?;
     let compile = || {
-        let (mut files, mut index) = (Files::new(), String::new());
-        for program @ table::Program { name, .. } in &programs {
-            let words = translate::to_spirv(program, &sources)
-                .with_context(|| format!("shader `{name}`"))?;
-            let file = format!("{name}.spv");
-            index += &format!("    ({name:?}, &Aligned(*include_bytes!({file:?}))),\n");
-            files.insert(file, words.into_iter().flat_map(u32::to_le_bytes).collect());
-        }
-        let index = format!("// Written by fire-shader-compiler.\n&[\n{index}]\n");
-        files.insert("index.in".to_owned(), index.into());
+        let sources = declarations::read(&root().join(SOURCES))?;
+        let library = layout::Library::new(&root().join(SOURCES), &sources)?;
+        let mut files = write_modules::write(&library, Path::new(MODULES));
+        files.insert(PROGRAMS.into(), write_programs::write(&library)?.into());
         Ok(files)
     };
     thread::scope(|scope| {
@@ -51,21 +54,24 @@ fn compile_all() -> Result<Files> {
     })
 }
 
+/// The stored files that differ from `files`, are missing, or are no longer made.
+fn outdated(files: &Files) -> Result<Vec<PathBuf>> {
+    let differs = |path: &&PathBuf| fs::read(root().join(path)).ok().as_ref() != files.get(*path);
+    let mut paths: Vec<_> = files.keys().filter(differs).cloned().collect();
+    for entry in fs::read_dir(root().join(MODULES))? {
+        let path = Path::new(MODULES).join(entry?.file_name());
+        paths.extend((!files.contains_key(&path)).then_some(path));
+    }
+    Ok(paths)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn the_stored_modules_are_what_the_sources_compile_to() -> Result<()> {
-        let (mut compiled, mut outdated) = (compile_all()?, Vec::new());
-        for entry in fs::read_dir(folder("spirv"))? {
-            let entry = entry?;
-            let name = entry.file_name().to_string_lossy().into_owned();
-            if compiled.remove(&name) != Some(fs::read(entry.path())?) {
-                outdated.push(name);
-            }
-        }
-        outdated.extend(compiled.into_keys());
+    fn the_stored_files_are_what_the_sources_compile_to() -> Result<()> {
+        let outdated = outdated(&compile_all()?)?;
         assert!(outdated.is_empty(), "run `cargo run -p fire-shader-compiler`: {outdated:?}");
         Ok(())
     }

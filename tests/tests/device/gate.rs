@@ -19,8 +19,8 @@ fn failure_with(variables: &[(&str, &OsStr)]) -> String {
 #[test]
 #[ignore = "needs a Vulkan device"]
 fn a_broken_rule_fails_a_test() {
-    let text = failure_with(&[("FIRE_VULKAN_FAULT", "skip-fence-reset".as_ref())]);
-    assert!(text.contains("VUID-vkQueueSubmit2-fence-04894"), "{text}");
+    let text = failure_with(&[("FIRE_VULKAN_FAULT", "skip-buffer-usage".as_ref())]);
+    assert!(text.contains("VUID-vkCmdCopyBufferToImage-srcBuffer-00174"), "{text}");
 }
 
 #[test]

@@ -197,7 +197,7 @@ fn assert_reached(reached: &BTreeSet<&str>, names: &str) {
 const ALLOCATING: &str = "AllocateMemory MapMemory BindBufferMemory BindImageMemory CreateBuffer \
     CreateImage CreateImageView CreateSampler CreateDescriptorSetLayout CreateDescriptorPool \
     AllocateDescriptorSets CreateShaderModule CreatePipelineLayout CreateGraphicsPipelines \
-    CreateQueryPool GetQueryPoolResults CreateFence ResetFences WaitForFences CreateSemaphore \
+    CreateQueryPool GetQueryPoolResults WaitSemaphores CreateSemaphore \
     CreateCommandPool AllocateCommandBuffers ResetCommandPool BeginCommandBuffer EndCommandBuffer \
     QueueSubmit2 CreateXlibSurfaceKHR CreateSwapchainKHR GetSwapchainImagesKHR AcquireNextImageKHR \
     QueuePresentKHR";
@@ -223,6 +223,7 @@ fn a_picture_that_ran_out_of_memory_leaves_none_in_use() {
         host.attempt(|| renderer.draw_frame(target, &draws, &view).map(Some)).unwrap();
         host.attempt(|| renderer.read_pixels(target).map(Some)).unwrap();
         renderer.destroy_target(target).unwrap();
+        drop(nothing);
         renderer.wait_idle().unwrap();
         assert_eq!(renderer.memory_usage().used, before);
     });
@@ -253,7 +254,10 @@ fn a_device_lost_at_any_call_is_destroyed_cleanly_and_a_new_one_draws_the_same_a
         let setting = (Look::Plain, present_fences);
         let calls = tour_until_lost(setting, None, &mut Look::Plain.content()).1;
         let is_last_of_its_name = |at: &usize| !calls[at + 1..].contains(&calls[*at]);
-        let chosen = |at: &usize| at.is_multiple_of(effort(16, 1)) || is_last_of_its_name(at);
+        let is_first_of_its_name = |at: &usize| !calls[..*at].contains(&calls[*at]);
+        let chosen = |at: &usize| {
+            at.is_multiple_of(effort(16, 1)) || is_first_of_its_name(at) || is_last_of_its_name(at)
+        };
         for at in (0..calls.len()).filter(chosen) {
             let mut content = Look::Plain.content();
             // The upload thread makes the order of calls differ a little from run to run.
@@ -265,7 +269,7 @@ fn a_device_lost_at_any_call_is_destroyed_cleanly_and_a_new_one_draws_the_same_a
             assert!(picture.rgba8().chunks(4).any(|pixel| pixel != fire_tests::device::BLACK));
         }
     }
-    assert_reached(&reached, "QueueSubmit2 WaitForFences QueueWaitIdle CreateSwapchainKHR");
+    assert_reached(&reached, "QueueSubmit2 WaitSemaphores QueueWaitIdle CreateSwapchainKHR");
 }
 
 #[test]

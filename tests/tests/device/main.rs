@@ -13,14 +13,17 @@ mod gate;
 mod geometry;
 mod golden;
 #[cfg(target_os = "linux")]
+mod graph;
 mod injection;
 mod lights;
+mod limits;
 mod live_assets;
 mod outputs;
 mod overlay;
 mod paths;
 mod picking;
 mod pinhole;
+mod readback;
 mod shading;
 mod startup;
 mod streaming;

@@ -1,6 +1,6 @@
 //! What reaches the device: batches, culling, order and shaders.
 
-use fire_backend_mock::{Call, CallKind as Kind, MockConfig};
+use fire_backend_mock::{CallKind as Kind, MockConfig};
 use fire_core::glam::{Affine3A, Quat, Vec3, Vec4};
 use fire_core::*;
 use fire_tests::content::*;
@@ -236,7 +236,7 @@ fn an_object_whose_transform_overflows_is_left_out_and_hides_no_other() {
 }
 
 #[test]
-fn every_shader_that_the_core_asks_for_exists() {
+fn every_topology_alpha_mode_and_deformation_has_a_pipeline_that_suits_its_shaders() {
     let mut rig = Rig::empty();
     for topology in [Topology::Triangles, Topology::Lines, Topology::Points] {
         for mut data in [triangle_data(), deformable()] {
@@ -251,11 +251,7 @@ fn every_shader_that_the_core_asks_for_exists() {
     assert_eq!(rig.show().draws().len(), 18);
     assert_eq!(rig.probe.count(Kind::CreatePipeline), 18);
     rig.view = View::new(rig.view.camera);
-    rig.show();
-    for event in rig.probe.events_of(Kind::CreatePipeline) {
-        let Call::CreatePipeline(desc) = event.call else { unreachable!() };
-        for name in desc.fragment.into_iter().chain([desc.vertex]) {
-            assert!(fire_shaders::spirv(name).is_some(), "{name}");
-        }
-    }
+    // The mock has checked each against the interfaces of its shaders.
+    let forward = rig.show().draws().iter().filter(|draw| draw.pass == "forward").count();
+    assert_eq!(forward, 18);
 }

@@ -20,7 +20,7 @@ fn a_frame_waits_writes_acquires_records_submits_and_presents_in_that_order() {
     rig.probe.clear();
     rig.show();
     use Kind::*;
-    let steps = [WaitFence, Map, Acquire, PollFence, ResetCommands, Submit, Present];
+    let steps = [WaitTimeline, Map, Acquire, PollFence, ResetCommands, Submit, Present];
     let mut seen: Vec<_> = rig.probe.events().iter().map(|event| event.call.kind()).collect();
     seen.retain(|kind| steps.contains(kind));
     seen.dedup();
@@ -57,7 +57,7 @@ fn two_frames_are_in_flight_however_many_images_there_are() {
 }
 
 #[test]
-fn slots_alternate_each_with_its_own_pools_depth_and_data() {
+fn slots_alternate_each_with_its_own_pools_and_data_and_share_their_depth() {
     let mut rig = Rig::triangle();
     let slots = [(); 4].map(|()| {
         let frame = rig.show();
@@ -74,7 +74,7 @@ fn slots_alternate_each_with_its_own_pools_depth_and_data() {
     let [first, second, third, fourth] = slots;
     assert_eq!((&first, &second), (&third, &fourth));
     assert!(first.0 != second.0 && first.1 != second.1 && first.2 != second.2);
-    assert!(first.3 != second.3 && first.4 != second.4);
+    assert!(first.3 == second.3 && first.4 != second.4);
 }
 
 #[test]
@@ -263,7 +263,7 @@ fn waiting_for_the_slot_leaves_the_frame_nothing_to_wait_for() {
     rig.renderer.wait_for_slot(rig.target).unwrap();
     rig.probe.clear();
     rig.show();
-    assert_eq!(rig.probe.count(Kind::WaitFence), 0);
+    assert_eq!(rig.probe.count(Kind::WaitTimeline), 0);
     rig.renderer.wait_idle().unwrap();
     assert_eq!(rig.probe.submissions_in_flight(), 0);
 }

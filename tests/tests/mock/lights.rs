@@ -43,7 +43,7 @@ fn count(frame: &SubmissionRecord, label: &str) -> usize {
 }
 
 #[test]
-fn shadows_are_a_depth_only_pass_before_the_forward_one_with_a_map_for_each_slot() {
+fn shadows_are_a_depth_only_pass_before_the_forward_one_with_one_map_for_all_frames() {
     let mut config = serial_config();
     config.gpu_timings = true;
     let mut rig = sunlit(Rig::with(Default::default(), config), 3, 0.1);
@@ -54,10 +54,10 @@ fn shadows_are_a_depth_only_pass_before_the_forward_one_with_a_map_for_each_slot
         assert!(passes[0].colors.is_empty());
         let draw = &frame.draws()[0];
         assert_eq!((draw.pass, draw.pipeline.fragment), ("shadow", None));
-        assert_eq!(draw.groups.each_ref().map(Option::is_some), [true, false, false, false]);
+        assert_eq!(draw.groups.each_ref().map(Option::is_some), [true, false, false]);
         passes[0].depth.unwrap().view
     });
-    assert!(maps[0] != maps[1] && maps[..2] == maps[2..]);
+    assert_eq!(maps, [maps[0]; 4]);
     let report = rig.renderer.report(rig.target).unwrap();
     assert!(report.passes().iter().map(|pass| pass.name).eq(["shadow", "forward"]));
     assert!(report.gpu_times().map(|(name, _)| name).take(2).eq(["shadow", "forward"]));
@@ -105,7 +105,7 @@ fn switching_shadows_off_frees_their_maps() {
     let before = rig.probe.live_bytes();
     rig.view.shadows = None;
     rig.show_frames(4);
-    assert!(before - rig.probe.live_bytes() > 2 * 2000 * 2000 * 4);
+    assert!(before - rig.probe.live_bytes() > 2000 * 2000 * 4);
 }
 
 #[test]

@@ -216,7 +216,7 @@ fn untextured_materials_share_one_white_texture_that_outlives_every_scene() {
         rig.content = SceneContent::new();
         let drawable = add_drawable(&mut rig.content);
         place(&mut rig.content, drawable, Vec3::ZERO);
-        let material = rig.show().draws()[0].groups[3].clone().unwrap();
+        let material = rig.show().draws()[0].groups[2].clone().unwrap();
         views
             .extend(material.bindings.iter().find(|it| matches!(it, Binding::Texture(_))).cloned());
     }

@@ -103,7 +103,7 @@ fn a_replacement_passes_the_old_swapchain_on_and_keeps_the_scene() {
     rig.resize(20, 10);
     let after = rig.show().draws()[0].clone();
     assert_eq!(last_swapchain(&rig).replaces.map(Into::into), Some(old));
-    assert_eq!((after.geometry, &after.groups[3]), (before.geometry, &before.groups[3]));
+    assert_eq!((after.geometry, &after.groups[2]), (before.geometry, &before.groups[2]));
     assert_eq!(rig.probe.count(Kind::CopyBuffer) + rig.probe.count(Kind::CreatePipeline), 0);
 }
 

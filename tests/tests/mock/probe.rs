@@ -80,7 +80,7 @@ fn a_fault_strikes_the_chosen_call_once() {
 #[test]
 #[should_panic(expected = "cannot fail")]
 fn a_fault_that_a_call_cannot_have_is_refused() {
-    Mock::new().probe().fail(CallKind::WaitFence, 0, Fault::Timeout);
+    Mock::new().probe().fail(CallKind::WaitTimeline, 0, Fault::Timeout);
 }
 
 #[test]

@@ -251,5 +251,6 @@ fn only_the_state_that_differs_is_bound_again() {
     assert_eq!(between(&|material, _| material.base_color.x = 0.0), [BindGroup]);
     assert_eq!(between(&|material, _| material.double_sided = true), [BindGroup, SetFaces]);
     let masked = between(&|material, _| material.alpha_mode = AlphaMode::Mask);
-    assert_eq!(masked, [BindPipeline, PushConstants, BindGroup, BindGroup]);
+    // Only the masked shader reads vertex colours, so it has a stream more.
+    assert_eq!(masked, [BindPipeline, PushConstants, BindGroup, BindGeometry, BindGroup]);
 }

@@ -31,7 +31,7 @@ fn passes(frame: &SubmissionRecord) -> Vec<&'static str> {
 }
 
 fn shaders(frame: &SubmissionRecord) -> Vec<(&'static str, &'static str)> {
-    frame.draws().iter().map(|draw| (draw.pass, draw.pipeline.fragment.unwrap())).collect()
+    frame.draws().iter().map(|draw| (draw.pass, draw.pipeline.fragment.unwrap().name)).collect()
 }
 
 fn environment_images(rig: &Rig) -> usize {
@@ -46,7 +46,10 @@ fn a_direct_view_is_one_pass_and_unlit_materials_need_no_environment() {
     assert_eq!(passes(&rig.show()), ["forward"]);
     assert_eq!((environment_images(&rig), rig.probe.count(CallKind::CreatePipeline)), (0, 1));
     add(&mut rig, |_| {});
-    assert_eq!(shaders(&rig.show()), [("forward", "uncolored.opaque"), ("forward", "plain")]);
+    assert_eq!(
+        shaders(&rig.show()),
+        [("forward", "unlit.fragment.uncolored"), ("forward", "lit.fragment.plain")]
+    );
     // The studio comes filtered.
     assert_eq!((environment_images(&rig), rig.probe.count(CallKind::CreatePipeline)), (1, 2));
 }
@@ -74,12 +77,12 @@ fn a_sample_count_that_the_device_lacks_becomes_the_next_lower() {
 fn glass_is_drawn_after_a_backdrop_that_holds_the_opaque_and_the_blended() {
     for samples in [1, 4] {
         let expected = [
-            ("sky", "sky.panorama"),
-            ("forward", "plain"),
-            ("backdrop", "plain"),
-            ("transmission", "transmissive"),
-            ("transmission", "plain"),
-            ("tone_map", "tone_map.neutral"),
+            ("sky", "sky.from_panorama.panorama"),
+            ("forward", "lit.fragment.plain"),
+            ("backdrop", "lit.fragment.plain"),
+            ("transmission", "lit.fragment.glass"),
+            ("transmission", "lit.fragment.plain"),
+            ("tone_map", "tone_map.fragment.neutral"),
         ];
         assert_eq!(shaders(&everything(MockConfig::default(), samples).show()), expected);
     }
@@ -110,15 +113,15 @@ fn a_material_gets_the_least_shader_that_holds_it_and_moves_as_it_changes() {
     let five = [Specular, Clearcoat, SheenColor, Iridescence, Anisotropy];
     type Edit = fn(&mut Material);
     let cases: [(&str, &[TextureSlot], Edit); 9] = [
-        ("uncolored.opaque", &[BaseColor], |it| it.shading = Shading::Unlit),
-        ("plain", &[BaseColor], |it| (it.ior, it.specular) = (2.0, 0.5)),
-        ("plain.mask", &[], |it| it.alpha_mode = AlphaMode::Mask),
-        ("core", &[Normal], |_| {}),
-        ("layered", &[], |it| it.clearcoat = 1.0),
-        ("layered", &five[..4], |_| {}),
-        ("layered.all", &five, |_| {}),
-        ("transmissive", &[], |it| it.transmission = 0.1),
-        ("plain", &[], |_| {}),
+        ("unlit.fragment.uncolored", &[BaseColor], |it| it.shading = Shading::Unlit),
+        ("lit.fragment.plain", &[BaseColor], |it| (it.ior, it.specular) = (2.0, 0.5)),
+        ("lit.fragment.plainmask", &[], |it| it.alpha_mode = AlphaMode::Mask),
+        ("lit.fragment.core", &[Normal], |_| {}),
+        ("lit.fragment.layered", &[], |it| it.clearcoat = 1.0),
+        ("lit.fragment.layered", &five[..4], |_| {}),
+        ("lit.fragment.layeredall", &five, |_| {}),
+        ("lit.fragment.glass", &[], |it| it.transmission = 0.1),
+        ("lit.fragment.plain", &[], |_| {}),
     ];
     for (shader, slots, edit) in cases {
         let mut material = Material::default();
@@ -130,7 +133,7 @@ fn a_material_gets_the_least_shader_that_holds_it_and_moves_as_it_changes() {
 }
 
 #[test]
-fn a_material_with_more_textures_than_the_device_can_read_is_refused() {
+fn a_material_with_more_textures_than_the_device_can_read_is_drawn_with_fewer() {
     use TextureSlot::*;
     let mut rig = Rig::with(MockConfig::minimal(), serial_config());
     let texture = Some(TextureBinding::new(rig.content.assets.add_texture(checker(2))));
@@ -138,9 +141,11 @@ fn a_material_with_more_textures_than_the_device_can_read_is_refused() {
     add(&mut rig, |it| slots.into_iter().for_each(|slot| it.set_texture(slot, texture)));
     for debug_view in [None, Some(DebugView::Normals)] {
         rig.view.debug_view = debug_view;
-        assert_fails!(rig.draw(), Error::InvalidInput(InputError::TooLarge { limit: 16, .. }));
+        let material = rig.show().draws()[0].groups[2].clone().unwrap();
+        let is_texture =
+            |binding: &&backend::Binding| matches!(binding, backend::Binding::Texture(_));
+        assert_eq!(material.bindings.iter().filter(is_texture).count(), 5 + 4);
     }
-    assert_eq!(rig.probe.count(CallKind::CreatePipeline), 0);
 }
 
 #[test]

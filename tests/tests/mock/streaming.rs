@@ -79,8 +79,8 @@ fn heavy_assets_arrive_whole_and_on_another_thread_where_there_is_a_queue() {
 fn streaming_goes_on_after_any_allocation_or_submission_fails() {
     use Kind::*;
     let kinds =
-        [CreateBuffer, CreateImage, CreateView, CreateBindGroup, CreateCommands, CreateFence];
-    for kind in kinds.into_iter().chain([EndCommands, Submit, WaitFence, ResetFence]) {
+        [CreateBuffer, CreateImage, CreateView, CreateBindGroup, CreateCommands, CreateTimeline];
+    for kind in kinds.into_iter().chain([EndCommands, Submit, WaitTimeline]) {
         for (nth, device) in (0..8).flat_map(|nth| both_devices().map(|device| (nth, device))) {
             assert_streams_in_despite_failing(streaming_rig(device), kind, nth);
         }
@@ -96,14 +96,14 @@ fn once_streaming_is_on_the_background_sets_nothing_up_and_allocates_no_host_mem
     assert!(events.iter().any(|event| event.call.kind() == Kind::CopyToImage));
     events.retain(|event| match event.call {
         Call::CreateBuffer(desc) => desc.memory != backend::Memory::Device,
-        _ => matches!(event.call.kind(), Kind::CreateCommands | Kind::CreateFence),
+        _ => matches!(event.call.kind(), Kind::CreateCommands | Kind::CreateTimeline),
     });
     assert!(events.is_empty(), "{events:?}");
 }
 
 #[test]
 fn a_texture_in_several_pieces_survives_a_failure_at_any_of_them() {
-    for kind in [Kind::CreateBuffer, Kind::EndCommands, Kind::Submit, Kind::WaitFence] {
+    for kind in [Kind::CreateBuffer, Kind::EndCommands, Kind::Submit, Kind::WaitTimeline] {
         for nth in 0..16 {
             assert_streams_in_despite_failing(
                 rig_with_textures_of(600, MockConfig::default()),

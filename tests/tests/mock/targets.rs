@@ -84,7 +84,11 @@ fn destroyed_and_foreign_targets_are_errors() {
 #[test]
 fn a_target_holds_its_window_and_memory_until_it_is_destroyed() {
     let mut rig = Rig::triangle();
-    rig.prepare().unwrap();
+    // The scene's own tables come with the first frame of any target.
+    let other = rig.renderer.create_offscreen_target(SIZE).unwrap();
+    rig.renderer.draw_frame(other, &rig.arena.freeze(&mut rig.content), &rig.view).unwrap();
+    rig.renderer.destroy_target(other).unwrap();
+    rig.renderer.wait_idle().unwrap();
     let without_frames = rig.probe.live_bytes();
     rig.show_frames(3);
     assert!(rig.window.has_surface());

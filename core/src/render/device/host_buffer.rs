@@ -29,14 +29,30 @@ impl HostBuffer {
         label: &'static str,
         size: u64,
     ) -> DeviceResult<bool> {
-        if self.buffer.is_some() && size <= self.capacity {
-            return Ok(false);
+        let is_new = self.buffer.is_none() || size > self.capacity;
+        if is_new {
+            self.reserve_exactly(
+                gpu,
+                label,
+                (size + size / 4 + 1).next_multiple_of(BINDING_ALIGNMENT),
+            )?;
         }
-        let capacity = (size + size / 4 + 1).next_multiple_of(BINDING_ALIGNMENT);
-        let buffer = gpu.build(|new| new.buffer(label, capacity, self.memory))?;
-        gpu.retire(self.buffer.replace(buffer));
+        Ok(is_new)
+    }
+
+    /// The same for at least one byte, with no room to grow.
+    pub(crate) fn reserve_exactly(
+        &mut self,
+        gpu: &mut Gpu,
+        label: &'static str,
+        capacity: u64,
+    ) -> DeviceResult<()> {
+        if capacity <= self.capacity {
+            return Ok(());
+        }
+        self.buffer = Some(gpu.buffer(label, capacity, self.memory)?);
         self.capacity = capacity;
-        Ok(true)
+        Ok(())
     }
 
     pub(crate) fn capacity(&self) -> u64 {
@@ -47,11 +63,6 @@ impl HostBuffer {
         **self.buffer.as_ref().expect("a buffer is reserved before it is used")
     }
 
-    /// As much of the buffer as a storage binding can span.
-    pub(crate) fn storage_binding(&self, gpu: &Gpu) -> Binding {
-        Binding::Buffer(self.handle(), 0..self.capacity.min(gpu.info().max_storage_range))
-    }
-
     /// The first `count` values. No running submission may use the buffer.
     pub(crate) fn map<'a, T: bytemuck::Pod>(&self, gpu: &'a mut Gpu, count: usize) -> &'a mut [T] {
         if count == 0 {
@@ -60,9 +71,34 @@ impl HostBuffer {
         let size = (count * size_of::<T>()) as u64;
         bytemuck::cast_slice_mut(gpu.backend.mapped(TOKEN, self.handle(), 0..size))
     }
+}
 
-    pub(crate) fn release(&mut self, gpu: &mut Gpu) {
-        gpu.retire(self.buffer.take());
-        self.capacity = 0;
+/// Mapped buffers that are found by their labels, and kept for as long as each round takes them.
+#[derive(Debug, Default)]
+pub(crate) struct HostBuffers {
+    /// Those that this round has taken come first.
+    buffers: Vec<(&'static str, HostBuffer)>,
+    taken: usize,
+}
+
+impl HostBuffers {
+    pub(crate) fn restart(&mut self) {
+        self.taken = 0;
+    }
+
+    /// A buffer that this round has not had yet: if possible, one that had this label before.
+    pub(crate) fn take(&mut self, label: &'static str) -> &mut HostBuffer {
+        let found = (self.taken..self.buffers.len()).find(|&index| self.buffers[index].0 == label);
+        let index = found.unwrap_or_else(|| {
+            self.buffers.push((label, HostBuffer::default()));
+            self.buffers.len() - 1
+        });
+        self.buffers.swap(self.taken, index);
+        self.taken += 1;
+        &mut self.buffers[self.taken - 1].1
+    }
+
+    pub(crate) fn drop_unused(&mut self) {
+        self.buffers.truncate(self.taken);
     }
 }

@@ -1,34 +1,83 @@
-use super::Builder;
+use super::{DropQueue, Gpu, Owned};
 use crate::backend::*;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-/// An image with a view of all of it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Image {
-    pub(crate) handle: ImageHandle,
-    pub(crate) view: ViewHandle,
-    pub(crate) desc: ImageDesc,
+/// An image with its views. Clones share it, and the last to go retires it.
+#[derive(Clone, Debug)]
+pub(crate) struct Image(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    /// Of parts of it, made as they are asked for.
+    views: Mutex<Vec<(ViewDesc, Owned<ViewHandle>)>>,
+    whole: Owned<ViewHandle>,
+    /// `None` if it belongs to a swapchain.
+    owned: Option<Owned<ImageHandle>>,
+    handle: ImageHandle,
+    desc: ImageDesc,
+}
+
+/// Finds an image for as long as something else keeps it.
+pub(crate) struct WeakImage(Weak<Shared>);
+
+impl WeakImage {
+    pub(crate) fn upgrade(&self) -> Option<Image> {
+        self.0.upgrade().map(Image)
+    }
 }
 
 impl ImageUsage {
-    pub(crate) const ATTACHMENT: Self = Self { attachment: true, sampled: false, copied: false };
-    pub(crate) const TEXTURE: Self = Self { attachment: false, sampled: true, copied: true };
-    pub(crate) const DRAWN_AND_SAMPLED: Self = Self { copied: false, ..Self::ALL };
-    pub(crate) const ALL: Self = Self { attachment: true, sampled: true, copied: true };
+    pub(crate) const NONE: Self =
+        Self { attachment: false, sampled: false, storage: false, copied: false };
+    pub(crate) const ATTACHMENT: Self = Self { attachment: true, ..Self::NONE };
+    pub(crate) const TEXTURE: Self = Self { sampled: true, copied: true, ..Self::NONE };
+    pub(crate) const DRAWN_TEXTURE: Self = Self { attachment: true, ..Self::TEXTURE };
+
+    pub(crate) fn with(self, other: Self) -> Self {
+        Self {
+            attachment: self.attachment || other.attachment,
+            sampled: self.sampled || other.sampled,
+            storage: self.storage || other.storage,
+            copied: self.copied || other.copied,
+        }
+    }
 }
 
 impl ImageDesc {
-    /// One level, one layer and one sample.
-    pub(crate) fn flat(
-        label: &'static str,
-        extent: Extent,
-        format: Format,
-        usage: ImageUsage,
-    ) -> Self {
-        Self { label, extent, format, levels: 1, layers: 1, cube: false, samples: 1, usage }
+    /// One level, one layer and one sample, with no label and no use yet.
+    pub fn new(extent: Extent, format: Format) -> Self {
+        let usage = ImageUsage::NONE;
+        Self { label: "", extent, format, levels: 1, layers: 1, cube: false, samples: 1, usage }
     }
 
-    fn whole(&self, image: ImageHandle) -> ImageRange {
-        ImageRange { image, format: self.format, levels: 0..self.levels, layers: 0..self.layers }
+    pub(crate) fn used_as(self, label: &'static str, usage: ImageUsage) -> Self {
+        Self { label, usage, ..self }
+    }
+
+    fn view_of(&self, image: ImageHandle) -> ViewDesc {
+        let kind = match self {
+            Self { cube: true, .. } => ViewKind::Cube,
+            Self { layers: 1, .. } => ViewKind::Flat,
+            _ => ViewKind::Array,
+        };
+        ViewDesc { range: self.range(image, 0..self.levels, 0..self.layers), kind }
+    }
+
+    pub(crate) fn range(
+        &self,
+        image: ImageHandle,
+        levels: Range<u32>,
+        layers: Range<u32>,
+    ) -> ImageRange {
+        ImageRange { image, format: self.format, levels, layers }
+    }
+
+    pub(crate) fn level(&self, image: ImageHandle, level: u32) -> ImageLevel {
+        ImageLevel {
+            range: self.range(image, level..level + 1, 0..self.layers),
+            extent: self.extent.mip(level),
+        }
     }
 }
 
@@ -39,40 +88,71 @@ impl ImageRange {
 }
 
 impl Image {
+    pub(crate) fn new(gpu: &mut Gpu, desc: ImageDesc) -> DeviceResult<Self> {
+        let owned = gpu.create(|backend| backend.create_image(TOKEN, &desc))?;
+        Self::with_view(gpu, *owned, Some(owned), desc)
+    }
+
+    /// Adds views to an image that a swapchain owns.
+    pub(crate) fn borrowed(
+        gpu: &mut Gpu,
+        handle: ImageHandle,
+        desc: ImageDesc,
+    ) -> DeviceResult<Self> {
+        Self::with_view(gpu, handle, None, desc)
+    }
+
+    fn with_view(
+        gpu: &mut Gpu,
+        handle: ImageHandle,
+        owned: Option<Owned<ImageHandle>>,
+        desc: ImageDesc,
+    ) -> DeviceResult<Self> {
+        let whole = gpu.create(|backend| backend.create_view(TOKEN, &desc.view_of(handle)))?;
+        Ok(Self(Arc::new(Shared { views: Mutex::default(), whole, owned, handle, desc })))
+    }
+
+    pub(crate) fn handle(&self) -> ImageHandle {
+        self.0.handle
+    }
+
+    pub(crate) fn desc(&self) -> &ImageDesc {
+        &self.0.desc
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakImage {
+        WeakImage(Arc::downgrade(&self.0))
+    }
+
+    /// The view of all of it.
+    pub(crate) fn view(&self) -> ViewHandle {
+        *self.0.whole
+    }
+
+    pub(crate) fn view_as(&self, gpu: &mut Gpu, desc: ViewDesc) -> DeviceResult<ViewHandle> {
+        if desc == self.desc().view_of(self.handle()) {
+            return Ok(self.view());
+        }
+        let mut views = self.0.views.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, view)) = views.iter().find(|(other, _)| *other == desc) {
+            return Ok(**view);
+        }
+        let view = gpu.create(|backend| backend.create_view(TOKEN, &desc))?;
+        Ok(*views.push_mut((desc, view)).1)
+    }
+
     pub(crate) fn whole(&self) -> ImageRange {
-        self.desc.whole(self.handle)
+        self.desc().view_of(self.handle()).range
     }
 
     pub(crate) fn level(&self, level: u32) -> ImageLevel {
-        let range = ImageRange { levels: level..level + 1, ..self.whole() };
-        ImageLevel { range, extent: self.desc.extent.mip(level) }
+        self.desc().level(self.handle(), level)
     }
 
-    /// Shrinks level 0, in the state `CopySource`, into each unused level, which ends the same.
-    pub(crate) fn fill_levels(&self, recorder: &mut dyn Recorder) {
-        use ImageState::{CopyDestination, CopySource, Unused};
-        for level in 1..self.desc.levels {
-            let smaller = self.level(level);
-            recorder.transition(TOKEN, &[smaller.range.transition(Unused, CopyDestination)]);
-            recorder.blit(TOKEN, &self.level(level - 1), &smaller);
-            recorder.transition(TOKEN, &[smaller.range.transition(CopyDestination, CopySource)]);
-        }
-    }
-}
-
-impl Builder<'_> {
-    pub(crate) fn image(&mut self, desc: ImageDesc) -> DeviceResult<Image> {
-        let handle = self.create(|backend| backend.create_image(TOKEN, &desc))?;
-        self.viewed(handle, desc)
-    }
-
-    /// Adds the view to an image that something else owns.
-    pub(crate) fn viewed(&mut self, handle: ImageHandle, desc: ImageDesc) -> DeviceResult<Image> {
-        let kind = match desc {
-            ImageDesc { cube: true, .. } => ViewKind::Cube,
-            ImageDesc { layers: 1, .. } => ViewKind::Flat,
-            _ => ViewKind::Array,
-        };
-        Ok(Image { handle, view: self.view(desc.whole(handle), kind)?, desc })
+    /// As [`Owned::hand_over`], for a new image that has not been cloned or viewed in part.
+    pub(crate) fn hand_over(&mut self, queue: &DropQueue) {
+        let shared = Arc::get_mut(&mut self.0).expect("a new image has one owner");
+        shared.whole.hand_over(queue);
+        shared.owned.iter_mut().for_each(|image| image.hand_over(queue));
     }
 }

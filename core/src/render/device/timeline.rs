@@ -1,4 +1,4 @@
-//! One serial for every submission to the device, and retirement by that serial.
+//! One serial for every submission to a queue, counted by a timeline semaphore, and retirement by it.
 
 use crate::backend::*;
 use std::collections::VecDeque;
@@ -8,14 +8,18 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Serial(u64);
 
+impl Serial {
+    pub(crate) fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Timeline {
+    /// Made for the first submission.
+    semaphore: Option<TimelineHandle>,
     submitted: Serial,
     finished: Serial,
-    /// Fences that are pending or signalled, oldest first.
-    running: VecDeque<(Serial, FenceHandle)>,
-    /// Unsignalled fences.
-    spare: Vec<FenceHandle>,
     retired: VecDeque<(Serial, Resource)>,
 }
 
@@ -31,52 +35,48 @@ impl Timeline {
         wait: Option<SemaphoreHandle>,
         signal: Option<SemaphoreHandle>,
     ) -> DeviceResult<Serial> {
-        let fence = self.spare.pop().map_or_else(|| backend.create_fence(TOKEN), Ok)?;
-        if let Err(error) = backend.submit(TOKEN, &Submission { commands, wait, signal, fence }) {
-            self.spare.push(fence);
-            return Err(error);
-        }
-        self.submitted.0 += 1;
-        self.running.push_back((self.submitted, fence));
-        Ok(self.submitted)
+        let timeline = match self.semaphore {
+            Some(timeline) => timeline,
+            None => *self.semaphore.insert(backend.create_timeline(TOKEN)?),
+        };
+        let serial = self.submitted.next();
+        backend.submit(TOKEN, &Submission { commands, wait, signal, timeline, value: serial.0 })?;
+        self.submitted = serial;
+        Ok(serial)
     }
 
-    pub(super) fn wait(&mut self, backend: &mut dyn Backend, serial: Serial) -> DeviceResult<()> {
-        while let Some(&(oldest, fence)) = self.running.front().filter(|(s, _)| *s <= serial) {
-            if !backend.wait_fence(TOKEN, fence, Duration::MAX)? {
-                return Err(DeviceError::Driver("an endless wait timed out".into()));
-            }
-            self.finished = oldest;
-            self.collect(backend);
-            backend.reset_fence(TOKEN, fence)?;
-            self.running.pop_front();
-            self.spare.push(fence);
-        }
-        Ok(())
-    }
-
-    pub(super) fn retire(
+    /// Whether all that was submitted up to `serial` finishes within `timeout`.
+    pub(super) fn wait(
         &mut self,
         backend: &mut dyn Backend,
-        resources: impl Iterator<Item = Resource>,
-    ) {
-        let serial = self.submitted;
-        self.retired.extend(resources.map(|resource| (serial, resource)));
-        self.collect(backend);
-    }
-
-    pub(super) fn shut_down(&mut self, backend: &mut dyn Backend) {
-        self.finished = self.submitted;
-        self.collect(backend);
-        for fence in self.running.drain(..).map(|(_, fence)| fence).chain(self.spare.drain(..)) {
-            backend.destroy(TOKEN, fence.into());
+        serial: Serial,
+        timeout: Duration,
+    ) -> DeviceResult<bool> {
+        let serial = serial.min(self.submitted);
+        if let Some(timeline) = self.semaphore.filter(|_| serial > self.finished) {
+            if !backend.wait_timeline(TOKEN, timeline, serial.0, timeout)? {
+                return Ok(false);
+            }
+            self.finished = serial;
         }
+        Ok(true)
     }
 
-    fn collect(&mut self, backend: &mut dyn Backend) {
-        let finished = self.finished;
-        while let Some((_, resource)) = self.retired.pop_front_if(|(s, _)| *s <= finished) {
-            backend.destroy(TOKEN, resource);
+    /// Has the object destroyed once all that has been submitted so far has finished.
+    pub(super) fn retire(&mut self, resource: Resource) {
+        self.retired.push_back((self.submitted, resource));
+    }
+
+    /// The next retired object that nothing uses any more.
+    pub(super) fn pop_unused(&mut self) -> Option<Resource> {
+        self.retired.pop_front_if(|(serial, _)| *serial <= self.finished).map(|(_, it)| it)
+    }
+
+    /// Takes all work to have finished, and retires the semaphore too.
+    pub(super) fn shut_down(&mut self) {
+        self.finished = self.submitted;
+        if let Some(semaphore) = self.semaphore.take() {
+            self.retire(semaphore.into());
         }
     }
 }

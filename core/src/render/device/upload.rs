@@ -3,7 +3,7 @@
 //! Batches go to the queue that frames use, between barriers, so a later frame sees their results
 //! without the host waiting for them.
 
-use super::{Commands, Gpu, HostBuffer, Owned, Serial};
+use super::{Commands, DynRecorder, Gpu, HostBuffer, Image, Serial};
 use crate::backend::*;
 
 /// Enough that filling one overlaps the device's work on the others.
@@ -17,7 +17,7 @@ const STAGING_ALIGNMENT: u64 = 16;
 const BACKGROUND_PIECE: u64 = 1 << 20;
 
 struct Batch {
-    commands: Option<Owned<Commands>>,
+    commands: Option<Commands>,
     staging: HostBuffer,
     submitted: Serial,
 }
@@ -56,24 +56,13 @@ impl Uploader {
     /// Uses each batch once, so that the driver has set up all that later uploads need.
     pub(crate) fn warm_up(&mut self, gpu: &mut Gpu) -> DeviceResult<()> {
         const SIZE: u64 = 16;
-        let scratch = gpu.build(|new| {
-            let scratch = new.buffer("first uploads", BATCHES as u64 * SIZE, Memory::Device)?;
-            for offset in (0..BATCHES as u64).map(|batch| batch * SIZE) {
-                let mut upload = self.begin();
-                upload.write_buffer(new.gpu, (scratch, offset), SIZE, |bytes| bytes.fill(0))?;
-                upload.finish(new.gpu)?;
-            }
-            new.gpu.wait_for_all()
-        })?;
-        gpu.retire([scratch]);
-        Ok(())
-    }
-
-    pub(crate) fn release(&mut self, gpu: &mut Gpu) {
-        for batch in &mut self.batches {
-            gpu.retire(batch.commands.take());
-            batch.staging.release(gpu);
+        let scratch = gpu.buffer("first uploads", BATCHES as u64 * SIZE, Memory::Device)?;
+        for offset in (0..BATCHES as u64).map(|batch| batch * SIZE) {
+            let mut upload = self.begin();
+            upload.write_buffer(gpu, (*scratch, offset), SIZE, |bytes| bytes.fill(0))?;
+            upload.finish(gpu)?;
         }
+        gpu.wait_for_all()
     }
 }
 
@@ -144,14 +133,35 @@ impl Upload<'_> {
             return self.copy_to_image(gpu, source, level, to);
         }
         // A transfer queue may copy whole levels only, so the pieces are joined on the device.
-        let joined = gpu.build(|new| {
-            let joined = new.buffer("joined staging", size, Memory::Device)?;
-            self.write_pieces(new.gpu, (joined, 0), bytes)?;
-            self.recorder(new.gpu)?.buffer_barrier(TOKEN, BufferBarrier::BetweenCopies);
-            self.copy_to_image(new.gpu, (joined, 0), level, to)?;
-            self.flush(new.gpu)
-        })?;
-        gpu.retire([joined]);
+        let joined = gpu.buffer("joined staging", size, Memory::Device)?;
+        self.write_pieces(gpu, (*joined, 0), bytes)?;
+        self.recorder(gpu)?.buffer_barrier(TOKEN, BufferBarrier::BETWEEN_COPIES);
+        self.copy_to_image(gpu, (*joined, 0), level, to)?;
+        self.flush(gpu)
+    }
+
+    /// Makes the levels that follow the first `stored`, which are in the state `CopyDestination`, and
+    /// leaves the image `Sampled`. Either all are stored or one is. This needs the drawing queue.
+    pub(crate) fn complete_image(
+        &mut self,
+        gpu: &mut Gpu,
+        image: &Image,
+        stored: u32,
+    ) -> DeviceResult<()> {
+        use ImageState::{CopyDestination, CopySource, Sampled, Unused};
+        let recorder = self.recorder(gpu)?;
+        if stored == image.desc().levels {
+            recorder.transition(TOKEN, &[image.whole().transition(CopyDestination, Sampled)]);
+            return Ok(());
+        }
+        recorder.transition(TOKEN, &[image.level(0).range.transition(CopyDestination, CopySource)]);
+        for level in 1..image.desc().levels {
+            let smaller = image.level(level);
+            recorder.transition(TOKEN, &[smaller.range.transition(Unused, CopyDestination)]);
+            recorder.blit(TOKEN, &image.level(level - 1), &smaller);
+            recorder.transition(TOKEN, &[smaller.range.transition(CopyDestination, CopySource)]);
+        }
+        recorder.transition(TOKEN, &[image.whole().transition(CopySource, Sampled)]);
         Ok(())
     }
 
@@ -173,18 +183,18 @@ impl Upload<'_> {
     }
 
     /// The open batch, for commands that need no staging.
-    pub(crate) fn recorder(&mut self, gpu: &mut Gpu) -> DeviceResult<&mut dyn Recorder> {
+    pub(crate) fn recorder(&mut self, gpu: &mut Gpu) -> DeviceResult<&mut dyn DynRecorder> {
         let batch = &mut self.uploader.batches[self.uploader.current];
         let commands = match &mut batch.commands {
             Some(commands) => commands,
-            empty => empty.insert(gpu.build(|new| new.commands(CommandLevel::Primary))?),
+            empty => empty.insert(gpu.commands(CommandLevel::Primary)?),
         };
         if self.staged.is_none() {
             gpu.wait(batch.submitted)?;
             commands.recorder.reset(TOKEN)?;
             commands.recorder.begin(TOKEN, None)?;
             if !self.uploader.background {
-                commands.recorder.buffer_barrier(TOKEN, BufferBarrier::BeforeCopies);
+                commands.recorder.buffer_barrier(TOKEN, BufferBarrier::BEFORE_COPIES);
             }
             self.staged = Some(0);
         }
@@ -226,12 +236,12 @@ impl Upload<'_> {
             return Ok(());
         };
         if !self.uploader.background {
-            commands.recorder.buffer_barrier(TOKEN, BufferBarrier::AfterCopies);
+            commands.recorder.buffer_barrier(TOKEN, BufferBarrier::AFTER_COPIES);
         }
         commands.recorder.end(TOKEN)?;
-        batch.submitted = gpu.submit(Some(commands.handle), None, None)?;
+        batch.submitted = gpu.submit(Some(*commands.handle), None, None)?;
         if batch.staging.capacity() > MAX_KEPT_STAGING {
-            batch.staging.release(gpu);
+            batch.staging = HostBuffer::cached();
         }
         self.uploader.current = (self.uploader.current + 1) % BATCHES;
         Ok(())

@@ -3,17 +3,15 @@
 //! It is halved down a chain of images and blended up again, after Jimenez, "Next Generation Post
 //! Processing in Call of Duty: Advanced Warfare" (2014).
 
-use super::PassContext;
-use super::attachment::{SlotGroups, SlotImages};
-use super::blur::Blur;
-use crate::backend::ImageState::{Sampled, Unused};
-use crate::backend::*;
-use crate::render::device::{Gpu, Image};
-use arrayvec::ArrayVec;
+use super::blur::four_taps;
+use crate::backend::{Blend, ImageDesc};
+use crate::render::View;
+use crate::render::graph::{Graph, Image};
+use crate::render::programs::Blur;
 use glam::Vec3;
 
 const NAME: &str = "bloom";
-const MAX_LEVELS: usize = 10;
+const MAX_LEVELS: u32 = 10;
 
 /// The chain ends at about this many rows, so the glow has the same shape at any resolution.
 const LAST_HEIGHT: u32 = 8;
@@ -21,64 +19,43 @@ const LAST_HEIGHT: u32 = 8;
 /// The share of each level that comes from the blurrier ones.
 const SCATTER: f32 = 0.7;
 
-#[derive(Default)]
-struct Level {
-    images: SlotImages,
-    /// What it is drawn from on the way down, and what reads it on the way up.
-    down: SlotGroups,
-    up: SlotGroups,
+pub(super) fn bloom<'g>(graph: &mut Graph<'g>, view: &View, light: &mut Image<'g>) {
+    let Some(settings) = &view.bloom else { return };
+    let mut glow = halved(graph, light);
+    // Each tap is one pixel, which is what the threshold applies to.
+    let excess = Blur {
+        excess: true,
+        threshold: settings.threshold,
+        ..four_taps(light, glow.extent(), 0.5, 0.0)
+    };
+    graph.fullscreen(NAME, excess, &mut glow);
+    scatter(
+        graph,
+        &mut glow,
+        (light.extent().height / LAST_HEIGHT).max(2).ilog2().min(MAX_LEVELS) - 1,
+    );
+    let gain = Vec3::splat(settings.strength).extend(0.0);
+    graph.blend_fullscreen(
+        NAME,
+        Blur { gain, ..four_taps(&glow, light.extent(), 0.75, 0.0) },
+        light,
+        Blend::Add,
+    );
 }
 
-#[derive(Default)]
-pub(super) struct Bloom {
-    levels: [Level; MAX_LEVELS],
+/// Mixes `image` with this many ever smaller and blurrier copies of itself.
+fn scatter<'g>(graph: &mut Graph<'g>, image: &mut Image<'g>, levels: u32) {
+    if levels == 0 {
+        return;
+    }
+    let mut smaller = halved(graph, image);
+    graph.fullscreen(NAME, four_taps(image, smaller.extent(), 0.75, 0.0), &mut smaller);
+    scatter(graph, &mut smaller, levels - 1);
+    let gain = Vec3::splat(SCATTER).extend(0.0);
+    let blur = Blur { gain, alpha: SCATTER, ..four_taps(&smaller, image.extent(), 0.75, 0.0) };
+    graph.blend_fullscreen(NAME, blur, image, Blend::Premultiplied);
 }
 
-impl Bloom {
-    /// Adds the glow to `light`, which is in the state `Sampled` before and after.
-    pub(super) fn compile(
-        &mut self,
-        context: &mut PassContext<'_>,
-        light: Image,
-    ) -> DeviceResult<()> {
-        let Some(settings) = &context.view.bloom else {
-            self.release(context.gpu);
-            return Ok(());
-        };
-        let count = (light.desc.extent.height / LAST_HEIGHT).max(2).ilog2() as usize;
-        let mut chain = ArrayVec::<_, { MAX_LEVELS + 1 }>::new();
-        chain.push(light);
-        for (level, index) in self.levels.iter_mut().zip(1..=count) {
-            let extent = light.desc.extent.mip(index as u32);
-            let desc = ImageDesc { label: NAME, extent, ..light.desc };
-            let image = level.images.get(context.gpu, context.slot, desc)?;
-            let mut blur = Blur::new(NAME, 0.75);
-            if index == 1 {
-                // Each tap is one pixel, which is what the threshold applies to.
-                (blur.spacing, blur.threshold) = (0.5, Some(settings.threshold));
-            }
-            let pass = blur.pass(context, &mut level.down, chain[index - 1], image.into())?;
-            context.script.draw_to_sample(pass, image, Unused);
-            chain.push(image);
-        }
-        for (index, level) in self.levels[..chain.len() - 1].iter_mut().enumerate().rev() {
-            let (share, alpha, blend) = match index {
-                0 => (settings.strength, 0.0, Blend::Add),
-                _ => (SCATTER, SCATTER, Blend::Premultiplied),
-            };
-            let gain = Vec3::splat(share).extend(0.0);
-            let blur = Blur { gain, alpha, blend, ..Blur::new(NAME, 0.75) };
-            let pass = blur.pass(context, &mut level.up, chain[index + 1], chain[index].into())?;
-            context.script.draw_to_sample(pass, chain[index], Sampled);
-        }
-        Ok(())
-    }
-
-    pub(super) fn release(&mut self, gpu: &mut Gpu) {
-        for level in &mut self.levels {
-            level.down.release(gpu);
-            level.up.release(gpu);
-            level.images.release(gpu);
-        }
-    }
+fn halved<'g>(graph: &mut Graph<'g>, image: &Image<'g>) -> Image<'g> {
+    graph.image("glow", ImageDesc { extent: image.extent().mip(1), ..image.desc() })
 }

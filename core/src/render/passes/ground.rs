@@ -3,17 +3,16 @@
 //! It has small maps of its own, since its shadow is soft, falls outside the scene's bounds, and is
 //! wanted even where no light casts one.
 
-use super::PassContext;
-use super::attachment::{SlotGroups, SlotImages};
-use super::blur::Blur;
-use super::depth::{Casters, DepthMaps};
-use super::fullscreen::{Fullscreen, Surface};
+use super::DEPTH;
+use super::blur::four_taps;
+use super::depth::{Casters, depth_maps};
 use super::lens::Lens;
-use crate::backend::*;
+use super::objects::Objects;
+use crate::backend::{Blend, Extent, Format, ImageDesc};
 use crate::id::Tag;
-use crate::render::device::Gpu;
-use crate::render::input::Step;
-use crate::render::target::Viewpoint;
+use crate::render::graph::{Graph, Image};
+use crate::render::programs::{Blur, GroundShadow};
+use crate::render::visibility::Viewpoint;
 use crate::render::{Sun, View};
 use crate::{Bounds, DrawList, Environment, LightKind};
 use glam::{DVec3, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, Vec4};
@@ -37,47 +36,79 @@ const LOWEST_SUN: f32 = 0.25;
 /// The same for an environment, whose brightest part is often at the horizon.
 const LOWEST_ENVIRONMENT: f32 = 0.65;
 
-/// `Constants` in `ground.wesl`.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Constants {
+/// Lengths are in radii of the scene, from the point on the ground under its middle.
+struct Fit {
+    /// In the table of views.
+    rows: Range<usize>,
+    /// Of the estimate.
+    extent: Extent,
     to_ground: [Vec4; 3],
-    to_sun_map: Vec4,
-    to_sky_map: Vec4,
+    sun_map: Map,
+    sky_map: Map,
+    /// The heights at which the maps end.
     top: f32,
     bottom: f32,
-    spread: f32,
-    reach: f32,
-}
-
-struct Plan {
-    viewpoints: Range<usize>,
-    extent: Extent,
-    constants: Constants,
+    /// The sine of the sun's elevation.
+    sun_height: f32,
     opacity: f32,
 }
 
+/// Where the ground's maps are drawn from.
 #[derive(Default)]
-pub(super) struct Ground {
-    plan: Option<Plan>,
+pub(super) struct GroundViews {
+    fit: Option<Fit>,
     /// Where most of the light of an environment comes from.
     brightest: Option<(Tag, Vec3)>,
-    maps: DepthMaps,
-    /// The noisy estimate, and its average.
-    images: [SlotImages; 2],
-    groups: [SlotGroups; 3],
 }
 
-impl Ground {
-    /// Appends the viewpoints of the maps, if the ground can be seen and has something above it.
-    pub(super) fn plan(
+pub(super) fn ground<'g>(
+    graph: &mut Graph<'g>,
+    objects: &Objects<'_, 'g>,
+    views: &GroundViews,
+    color: &mut Image<'g>,
+) {
+    let Some(fit) = &views.fit else { return };
+    let desc = ImageDesc {
+        layers: fit.rows.len() as u32,
+        ..ImageDesc::new(Extent::new(SIDE, SIDE), DEPTH)
+    };
+    let mut heights = graph.image("ground maps", desc);
+    depth_maps(graph, NAME, objects, fit.rows.clone(), Casters::All, &mut heights);
+
+    let program = GroundShadow {
+        heights: &heights,
+        to_ground: fit.to_ground,
+        to_sun_map: fit.sun_map.to_texels(),
+        to_sky_map: fit.sky_map.to_texels(),
+        top: fit.top,
+        bottom: fit.bottom,
+        spread: SUN_RADIUS / fit.sun_height,
+        reach: (1.5 * fit.top).min(1.0),
+    };
+    let mut estimate =
+        graph.image("noisy ground shadow", ImageDesc::new(fit.extent, Format::Rgba8Unorm));
+    graph.fullscreen(NAME, program, &mut estimate);
+
+    // Taps between texels weigh four by four of them alike. The next pass undoes the shift.
+    let mut average = graph.image("ground shadow", estimate.desc());
+    graph.fullscreen(NAME, four_taps(&estimate, fit.extent, 1.0, 0.5), &mut average);
+    let blur =
+        Blur { gain: Vec4::W * fit.opacity, ..four_taps(&average, color.extent(), 1.0, -0.5) };
+    graph.blend_fullscreen(NAME, blur, color, Blend::Premultiplied);
+}
+
+impl GroundViews {
+    /// Appends the views of the maps, if the ground can be seen and has something above it.
+    pub(super) fn list(
         &mut self,
-        (view, draws): (&View, &DrawList<'_>),
-        (lens, bounds): (&Lens, Bounds),
+        view: &View,
+        draws: &DrawList<'_>,
+        lens: &Lens,
+        bounds: Bounds,
         output: Extent,
-        viewpoints: &mut Vec<Viewpoint>,
+        views: &mut Vec<Viewpoint>,
     ) {
-        self.plan = None;
+        self.fit = None;
         let Some(ground) = view.ground.filter(|_| view.shadows.is_some()) else { return };
         let radius = bounds.half_extents().as_dvec3().length() as f32;
         let above =
@@ -86,7 +117,6 @@ impl Ground {
         if !(above && height > 0.0 && height.is_finite()) {
             return;
         }
-        // From here on, lengths are in radii of the scene, from the point under its middle.
         let origin = bounds.center().with_y(ground.height);
         let half = bounds.half_extents().xz() / radius + 1e-3;
         let (top, bottom) = (height + 1e-3, ((bounds.min.y - origin.y) / radius).min(0.0) - 1e-3);
@@ -94,28 +124,31 @@ impl Ground {
         let sun = self.sun(view, draws);
         let lean = sun.xz() / sun.y;
         let (sun_map, sky_map) = (Map::new(half, lean, top), Map::new(half, Vec2::ZERO, top));
-        let first = viewpoints.len();
+        let first = views.len();
         for (map, nearest, furthest) in
             [(&sun_map, -1e-3, top), (&sky_map, bottom, top), (&sky_map, top, bottom)]
         {
             let projection =
                 map.projection(nearest, furthest) * Mat4::from_scale(Vec3::ONE / radius);
-            viewpoints.push(Viewpoint::new(origin, projection));
+            views.push(Viewpoint::new(origin, projection));
         }
 
         let divisor = output.height.div_ceil(MAX_ROWS);
         let extent = Extent::new(output.width.div_ceil(divisor), output.height.div_ceil(divisor));
-        let constants = Constants {
-            to_ground: pixels_to_ground(lens, extent, origin, radius),
-            to_sun_map: sun_map.to_texels(),
-            to_sky_map: sky_map.to_texels(),
+        let (rows, to_ground) =
+            (first..views.len(), pixels_to_ground(lens, extent, origin, radius));
+        let (sun_height, opacity) = (sun.y, ground.opacity);
+        self.fit = Some(Fit {
+            rows,
+            extent,
+            to_ground,
+            sun_map,
+            sky_map,
             top,
             bottom,
-            spread: SUN_RADIUS / sun.y,
-            reach: (1.5 * top).min(1.0),
-        };
-        let viewpoints = first..viewpoints.len();
-        self.plan = Some(Plan { viewpoints, extent, constants, opacity: ground.opacity });
+            sun_height,
+            opacity,
+        });
     }
 
     /// Towards the brightest directional light that casts a shadow on it, or failing that, the
@@ -137,58 +170,6 @@ impl Ground {
         self.brightest.take_if(|(known, _)| *known != tag);
         let found = self.brightest.get_or_insert_with(|| (tag, key_direction(&view.environment)));
         raised(Quat::from_rotation_y(view.environment_rotation) * found.1, LOWEST_ENVIRONMENT)
-    }
-
-    /// Draws over `surface`, which is in the state `Attachment` and stays so, and which starts with
-    /// `background`. Returns whether it drew.
-    pub(super) fn compile(
-        &mut self,
-        context: &mut PassContext<'_>,
-        surface: Surface,
-        background: Load,
-    ) -> DeviceResult<bool> {
-        let Some(plan) = &self.plan else {
-            if context.view.ground.is_none() {
-                self.release(context.gpu);
-            }
-            return Ok(false);
-        };
-        let (viewpoints, side) = (plan.viewpoints.clone(), Extent::new(SIDE, SIDE));
-        let maps = self.maps.draw(context, NAME, viewpoints, side, Casters::All)?;
-        let desc =
-            ImageDesc::flat(NAME, plan.extent, Format::Rgba8Unorm, ImageUsage::DRAWN_AND_SAMPLED);
-        let estimate = self.images[0].get(context.gpu, context.slot, desc)?;
-        let average = self.images[1].get(context.gpu, context.slot, desc)?;
-        let [reads_maps, reads_estimate, reads_average] = &mut self.groups;
-
-        let maps = [Binding::Texture(maps)];
-        let draw = Fullscreen {
-            name: NAME,
-            fragment: "ground",
-            group: reads_maps.get(context.gpu, context.slot, &[BindingKind::Texture], &maps)?,
-            constants: bytemuck::bytes_of(&plan.constants),
-            blend: Blend::Replace,
-        };
-        let pass = draw.onto(context.gpu, estimate.into())?;
-        context.script.draw_to_sample(pass, estimate, ImageState::Unused);
-
-        // Taps between texels weigh four by four of them alike. The next pass undoes the shift.
-        let blur = Blur { shift: 0.5, ..Blur::new(NAME, 1.0) };
-        let pass = blur.pass(context, reads_estimate, estimate, average.into())?;
-        context.script.draw_to_sample(pass, average, ImageState::Unused);
-
-        let (gain, blend) = (Vec4::W * plan.opacity, Blend::Premultiplied);
-        let blur = Blur { shift: -0.5, gain, blend, ..Blur::new(NAME, 1.0) };
-        let mut pass = blur.pass(context, reads_average, average, surface)?;
-        pass.plan.colors[0].load = background;
-        context.script.steps.push(Step::Fullscreen(pass));
-        Ok(true)
-    }
-
-    pub(super) fn release(&mut self, gpu: &mut Gpu) {
-        self.groups.iter_mut().for_each(|groups| groups.release(gpu));
-        self.images.iter_mut().for_each(|images| images.release(gpu));
-        self.maps.release(gpu);
     }
 }
 

@@ -26,7 +26,9 @@ mod output;
 mod stage;
 
 use compare::Difference;
-use fire_tests::device::{Rig, on_device};
+use fire_core::backend::DeviceKind;
+use fire_core::{RendererConfig, Tuning};
+use fire_tests::device::{Rig, validated};
 use image::RgbaImage;
 use stage::Stage;
 use std::path::{Path, PathBuf};
@@ -41,13 +43,26 @@ struct Golden {
 }
 
 fn check(pictures: &[Golden]) {
-    let failures: Vec<_> = on_device(|rig| pictures.iter().flat_map(|it| it.check(rig)).collect());
+    let mut failures = Vec::new();
+    // Whatever the device is, it draws through the paths of both kinds.
+    for kind in [DeviceKind::Software, DeviceKind::Discrete] {
+        let mut config = RendererConfig::default();
+        config.tuning = Some(Tuning::for_device(kind));
+        validated(|device| {
+            let mut rig = Rig::new(device, config);
+            for picture in pictures {
+                let found = picture.check(&mut rig, kind == DeviceKind::Software);
+                failures.extend(found.into_iter().map(|failure| format!("as {kind:?}: {failure}")));
+            }
+        });
+    }
     assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
 
 impl Golden {
-    /// Returns what is wrong, so that one run reports every picture.
-    fn check(&self, rig: &mut Rig) -> Vec<String> {
+    /// Returns what is wrong, so that one run reports every picture. The reference run also proves
+    /// each feature, and is the one that updates the stored picture.
+    fn check(&self, rig: &mut Rig, is_reference: bool) -> Vec<String> {
         let name = self.name;
         let mut stage = Stage::new(rig, None);
         let got = (self.draw)(&mut stage);
@@ -55,6 +70,9 @@ impl Golden {
         assert!(!features.is_empty(), "{name} names no feature");
 
         let stored = if std::env::var_os(UPDATE).is_some_and(|value| value == "1") {
+            if !is_reference {
+                return Vec::new();
+            }
             let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/device/golden/pictures");
             compare::save(&got, &folder.join(format!("{name}.png"))).unwrap();
             got.clone()
@@ -76,7 +94,7 @@ impl Golden {
             });
             failures.push(format!("{name} changed: {difference}\n  {}", files.join("\n  ")));
         }
-        for feature in features {
+        for feature in features.into_iter().filter(|_| is_reference) {
             let without = (self.draw)(&mut Stage::new(rig, Some(feature)));
             let difference = Difference::between(&stored, &without);
             println!("{name} without {feature}: {difference}");

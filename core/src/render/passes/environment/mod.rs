@@ -3,12 +3,17 @@
 mod irradiance;
 mod prefilter;
 
-pub(super) use prefilter::{SOURCE_LAYOUT, panorama_sampler};
+pub(super) use prefilter::panorama_sampler;
 
+use super::{HDR, smooth_sampler};
 use crate::Environment;
+use crate::assets::Panorama;
 use crate::backend::*;
 use crate::id::{Tag, Watch};
-use crate::render::device::{Builder, Gpu, Image, Owned, Upload, Uploader};
+use crate::render::Error;
+use crate::render::device::{Gpu, HostBuffers, Image, Uploader};
+use crate::render::graph::{self, Graph, Script};
+use crate::render::programs::EnvironmentBindings;
 use half::f16;
 use rustc_hash::FxHashMap;
 
@@ -17,10 +22,7 @@ include!("shape.rs");
 const REFLECTANCE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/reflectance.f32"));
 const STUDIO: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/studio.f32"));
 
-const FORMAT: Format = Format::Rgba16Float;
-
-/// One environment. Its images rest in the state `Sampled`.
-#[derive(Clone, Copy)]
+/// One environment on the device.
 pub(super) struct GpuEnvironment {
     /// A cube with a level for each step of roughness. The last is also the irradiance over pi.
     pub(super) filtered: Image,
@@ -32,58 +34,96 @@ pub(super) struct GpuEnvironment {
 
 #[derive(Default)]
 pub(crate) struct Environments {
-    resident: FxHashMap<Tag, (Watch, Owned<GpuEnvironment>)>,
-    reflectance: Option<Owned<Image>>,
+    resident: FxHashMap<Tag, (Watch, GpuEnvironment)>,
+    /// The table of what each lobe reflects of a uniform environment.
+    reflectance: Option<Image>,
 }
 
 impl Environments {
-    /// The device's copy, made now if there is none.
-    pub(super) fn get(
+    /// Makes the device's copy, unless there is one.
+    pub(crate) fn upload(
         &mut self,
         gpu: &mut Gpu,
         uploader: &mut Uploader,
+        graphs: &mut graph::Shared,
         environment: &Environment,
-    ) -> DeviceResult<GpuEnvironment> {
+    ) -> Result<(), Error> {
         let identity = &environment.0.identity;
-        if let Some((_, resident)) = self.resident.get(&identity.tag) {
-            return Ok(**resident);
+        if !self.resident.contains_key(&identity.tag) {
+            let made = match &environment.0.panorama {
+                Some(panorama) => filter(gpu, uploader, graphs, panorama)?,
+                None => studio(gpu, uploader)?,
+            };
+            self.resident.insert(identity.tag, (identity.watch(), made));
         }
-        let made = gpu.build(|new| match &environment.0.panorama {
-            Some(panorama) => prefilter::prefilter(new, uploader.begin(), panorama),
-            None => studio(new, uploader.begin()),
-        })?;
-        let copy = *made;
-        self.resident.insert(identity.tag, (identity.watch(), made));
-        Ok(copy)
+        if self.reflectance.is_none() {
+            self.reflectance = Some(reflectance(gpu, uploader)?);
+        }
+        Ok(())
     }
 
-    /// The table of what each lobe reflects of a uniform environment.
-    pub(super) fn reflectance(
-        &mut self,
-        gpu: &mut Gpu,
-        uploader: &mut Uploader,
-    ) -> DeviceResult<Image> {
-        Ok(**match &mut self.reflectance {
-            Some(table) => table,
-            empty => empty.insert(gpu.build(|new| reflectance(new, uploader.begin()))?),
-        })
+    /// The copy of an environment that has been uploaded.
+    pub(super) fn get(&self, environment: &Environment) -> &GpuEnvironment {
+        &self.resident[&environment.0.identity.tag].1
+    }
+
+    /// What shading binds of an environment that has been uploaded, and its scale.
+    pub(super) fn import<'g>(
+        &self,
+        graph: &mut Graph<'g>,
+        environment: &Environment,
+    ) -> (EnvironmentBindings<'g>, f32) {
+        let copy = self.get(environment);
+        let reflectance_table =
+            graph.import(self.reflectance.as_ref().expect("it comes with the first"));
+        let bindings = EnvironmentBindings {
+            environment: graph.import(&copy.filtered),
+            reflectance_table,
+            smooth_sampler: smooth_sampler(),
+        };
+        (bindings, copy.scale)
     }
 
     /// Frees the copies of environments that no longer exist.
-    pub(crate) fn forget_dropped(&mut self, gpu: &mut Gpu) {
-        let dropped = self.resident.extract_if(|_, (watch, _)| !watch.is_alive());
-        gpu.retire(dropped.map(|(_, (_, copy))| copy));
-    }
-
-    pub(crate) fn release(&mut self, gpu: &mut Gpu) {
-        gpu.retire(self.resident.drain().map(|(_, (_, copy))| copy));
-        gpu.retire(self.reflectance.take());
+    pub(crate) fn forget_dropped(&mut self) {
+        self.resident.retain(|_, (watch, _)| watch.is_alive());
     }
 }
 
-fn cube_desc(side: u32, levels: u32, usage: ImageUsage) -> ImageDesc {
-    let flat = ImageDesc::flat("environment", Extent::new(side, side), FORMAT, usage);
-    ImageDesc { levels, layers: 6, cube: true, ..flat }
+fn cube_desc(side: u32, levels: u32) -> ImageDesc {
+    ImageDesc { levels, layers: 6, cube: true, ..ImageDesc::new(Extent::new(side, side), HDR) }
+}
+
+fn filter(
+    gpu: &mut Gpu,
+    uploader: &mut Uploader,
+    graphs: &mut graph::Shared,
+    source: &Panorama,
+) -> Result<GpuEnvironment, Error> {
+    let ((side, level), mut upload) = (prefilter::side_and_level(source), uploader.begin());
+    let desc = ImageDesc { levels: level.ceil() as u32 + 1, ..ImageDesc::new(source.extent, HDR) };
+    let panorama = Image::new(gpu, desc.used_as("panorama", ImageUsage::TEXTURE))?;
+    let filtered = Image::new(
+        gpu,
+        cube_desc(side, ROUGHNESS_LEVELS).used_as("environment", ImageUsage::DRAWN_TEXTURE),
+    )?;
+    upload.write_image(
+        gpu,
+        &panorama.level(0),
+        bytemuck::cast_slice(&source.texels),
+        ImageState::CopyDestination,
+    )?;
+    upload.complete_image(gpu, &panorama, 1)?;
+
+    let (mut script, mut uploads) = (Script::default(), HostBuffers::default());
+    graphs.compile(gpu, &mut script, &mut uploads, |graph| {
+        let (panorama, mut filtered) =
+            (graph.import(&panorama), graph.import_to_overwrite(&filtered));
+        prefilter::prefilter(graph, source, &panorama, &mut filtered);
+    })?;
+    script.record(upload.recorder(gpu)?)?;
+    upload.finish(gpu)?;
+    Ok(GpuEnvironment { filtered, panorama: Some(panorama), scale: source.scale })
 }
 
 /// The numbers in one of the build script's files.
@@ -91,25 +131,32 @@ fn numbers(bytes: &[u8]) -> impl Iterator<Item = f16> {
     bytes.as_chunks().0.iter().map(|&bytes| f16::from_f32(f32::from_le_bytes(bytes)))
 }
 
-fn studio(new: &mut Builder<'_>, mut upload: Upload<'_>) -> DeviceResult<GpuEnvironment> {
-    let filtered = new.image(cube_desc(STUDIO_SIDE, ROUGHNESS_LEVELS, ImageUsage::TEXTURE))?;
-    let mut greys = numbers(STUDIO);
+fn studio(gpu: &mut Gpu, uploader: &mut Uploader) -> DeviceResult<GpuEnvironment> {
+    let filtered = Image::new(
+        gpu,
+        cube_desc(STUDIO_SIDE, ROUGHNESS_LEVELS).used_as("environment", ImageUsage::TEXTURE),
+    )?;
+    let (mut greys, mut upload) = (numbers(STUDIO), uploader.begin());
     for level in 0..ROUGHNESS_LEVELS {
         let count = 6 * (STUDIO_SIDE >> level).pow(2) as usize;
         let texels: Vec<_> = greys.by_ref().take(count).map(|grey| [grey; 4]).collect();
-        let bytes = bytemuck::cast_slice(&texels);
-        upload.write_image(new.gpu, &filtered.level(level), bytes, ImageState::Sampled)?;
+        upload.write_image(
+            gpu,
+            &filtered.level(level),
+            bytemuck::cast_slice(&texels),
+            ImageState::Sampled,
+        )?;
     }
-    upload.finish(new.gpu)?;
+    upload.finish(gpu)?;
     Ok(GpuEnvironment { filtered, panorama: None, scale: 1.0 })
 }
 
-fn reflectance(new: &mut Builder<'_>, mut upload: Upload<'_>) -> DeviceResult<Image> {
-    let extent = Extent::new(REFLECTANCE_SIDE, REFLECTANCE_SIDE);
-    let table = new.image(ImageDesc::flat("reflectance", extent, FORMAT, ImageUsage::TEXTURE))?;
+fn reflectance(gpu: &mut Gpu, uploader: &mut Uploader) -> DeviceResult<Image> {
+    let desc = ImageDesc::new(Extent::new(REFLECTANCE_SIDE, REFLECTANCE_SIDE), HDR);
+    let (table, mut upload) =
+        (Image::new(gpu, desc.used_as("reflectance", ImageUsage::TEXTURE))?, uploader.begin());
     let texels = REFLECTANCE.chunks(3 * size_of::<f32>());
     let texels: Vec<_> = texels.flat_map(|texel| numbers(texel).chain([f16::ONE])).collect();
-    let bytes = bytemuck::cast_slice(&texels);
-    upload.write_image(new.gpu, &table.level(0), bytes, ImageState::Sampled)?;
-    upload.finish(new.gpu).map(|_| table)
+    upload.write_image(gpu, &table.level(0), bytemuck::cast_slice(&texels), ImageState::Sampled)?;
+    upload.finish(gpu).map(|_| table)
 }

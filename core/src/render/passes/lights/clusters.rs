@@ -2,11 +2,10 @@
 //! "Clustered Deferred and Forward Shading" (2012).
 
 use crate::render::passes::lens::Lens;
+use fire_shaders::constants::lights::{SLICES, TILES_ACROSS, TILES_DOWN};
 use glam::{UVec2, Vec2, Vec3};
 
-/// Tiles across and down the picture, and slices in depth. `lights.wesl` has the same numbers.
-pub(super) const TILES: UVec2 = UVec2::new(16, 12);
-const SLICES: u32 = 16;
+pub(super) const TILES: UVec2 = UVec2::new(TILES_ACROSS, TILES_DOWN);
 const CELLS: usize = (TILES.x * TILES.y * SLICES) as usize;
 
 /// Slices grow with distance, but the last is at most this many times as deep as the first.

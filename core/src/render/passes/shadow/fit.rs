@@ -8,14 +8,12 @@ use super::receivers::Receivers;
 use crate::Bounds;
 use crate::render::Shadows;
 use crate::render::passes::lens::Lens;
-use crate::render::passes::sources::Source;
-use crate::render::target::Viewpoint;
+use crate::render::passes::light_sources::LightSource;
+use crate::render::programs::ShadowLookup;
+use crate::render::visibility::Viewpoint;
 use arrayvec::ArrayVec;
+use fire_shaders::constants::lights::SHADOW_FADE as FADE;
 use glam::{DMat3, DVec2, DVec3, Mat4, Vec3, Vec4};
-
-/// The share of a map's side, at each border, over which it gives way to the next. `lights.wesl`
-/// has the same number.
-const FADE: f32 = 1.0 / 32.0;
 
 /// The most that one cascade reaches further than the one before, as a ratio.
 const MAX_SPLIT_RATIO: f32 = 4.0;
@@ -43,22 +41,7 @@ impl Layout {
     }
 }
 
-/// `ShadowLookup` in `lights.wesl`.
-#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-pub(in crate::render::passes) struct Lookup {
-    /// From the camera's eye to the light's space: right, down, and away from the light. All three
-    /// have the same scale.
-    rows: [Vec4; 3],
-    /// A texel is `z * spread` wide, or 1 if this is 0.
-    spread: f32,
-    /// The stored depth is `(depth[0] + depth[1] * z)` over the width of a texel.
-    depth: [f32; 2],
-    /// The z at which the map has nothing more to say.
-    end: f32,
-}
-
-impl Lookup {
+impl ShadowLookup {
     /// What draws the map that this reads.
     pub(super) fn viewpoint(
         &self,
@@ -69,7 +52,7 @@ impl Lookup {
         let [x, y, z] = self.rows;
         let half = layout.side as f32 / 2.0;
         let w = if self.spread == 0.0 { Vec4::W } else { z * self.spread };
-        let depth = Vec4::W * self.depth[0] + z * self.depth[1];
+        let depth = Vec4::W * self.depth_offset + z * self.depth_scale;
         let projection = Mat4::from_cols(x / half, -y / half, depth, w).transpose();
         let parallel = self.spread == 0.0;
         let limits = parallel.then(|| self.outline(lens, receivers, layout));
@@ -121,12 +104,13 @@ fn rows(space: &DMat3, eye: Vec3, origin: DVec3, unit: f64) -> [Vec4; 3] {
 
 /// The maps of a directional light, the sharpest first.
 pub(super) fn cascades(
-    source: &Source,
-    (lens, bounds): (&Lens, Bounds),
+    source: &LightSource,
+    lens: &Lens,
+    bounds: Bounds,
     receivers: &Receivers,
     settings: &Shadows,
     layout: Layout,
-) -> ArrayVec<Lookup, { Shadows::MAX_CASCADES }> {
+) -> ArrayVec<ShadowLookup, { Shadows::MAX_CASCADES }> {
     let mut maps = ArrayVec::new();
     let ahead = lens.axes.z_axis.as_dvec3();
     let near = lens.near.max(-receivers.reach(-ahead) as f32);
@@ -151,7 +135,16 @@ pub(super) fn cascades(
         let origin = ((middle / texel).round() * texel).extend(low.z);
         let end = ((center.z + radius).min(high.z) - low.z).max(0.0) / texel + 2.0 * fade;
         let rows = rows(&space, lens.eye, origin, texel);
-        (texel, Lookup { rows, spread: 0.0, depth: [1.0, -1.0 / end as f32], end: end as f32 })
+        (
+            texel,
+            ShadowLookup {
+                rows,
+                spread: 0.0,
+                depth_offset: 1.0,
+                depth_scale: -1.0 / end as f32,
+                end: end as f32,
+            },
+        )
     };
 
     let count = settings.cascades as i32;
@@ -184,11 +177,12 @@ fn sphere_around_slice(lens: &Lens, from: f32, to: f32) -> (f64, f64) {
 
 /// The map of a spot light, unless all of the scene is behind it.
 pub(super) fn spot(
-    source: &Source,
+    source: &LightSource,
     outer_angle: f32,
-    (lens, bounds): (&Lens, Bounds),
+    lens: &Lens,
+    bounds: Bounds,
     layout: Layout,
-) -> Option<Lookup> {
+) -> Option<ShadowLookup> {
     let space = light_space(source.back);
     let origin = space * (lens.eye.as_dvec3() + source.from_eye.as_dvec3());
     let (low, high) = box_in(&space, bounds);
@@ -202,5 +196,7 @@ pub(super) fn spot(
     let near = 1.0 / 4096.0;
     let depth = near * spread / (1.0 - near);
     let rows = rows(&space, lens.eye, origin, far);
-    Lookup { rows, spread, depth: [depth, -depth], end: f32::MAX }.if_finite().filter(|_| far > 0.0)
+    ShadowLookup { rows, spread, depth_offset: depth, depth_scale: -depth, end: f32::MAX }
+        .if_finite()
+        .filter(|_| far > 0.0)
 }

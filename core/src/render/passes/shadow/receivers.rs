@@ -1,7 +1,7 @@
 //! Where shadows can be seen: the part of the scene's box that is in the camera's view.
 
 use crate::Bounds;
-use crate::render::target::Viewpoint;
+use crate::render::visibility::Viewpoint;
 use arrayvec::ArrayVec;
 use glam::{DVec3, DVec4};
 

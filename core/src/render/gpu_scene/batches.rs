@@ -1,0 +1,343 @@
+//! Drawables sorted into groups that share all their state, kept up to date edit by edit.
+
+use super::Box3;
+use super::assets::{Copies, Deformation, MaterialClass, Stage, Tier, VertexLayout};
+use crate::backend::{BindGroupHandle, DrawIndexed};
+use crate::render::device::GroupState;
+use crate::revision::Revision;
+use crate::scene::CHUNK;
+use crate::{AlphaMode, DrawList, Drawable, Material, MaterialId, MeshId, Topology, Workers};
+use arrayvec::ArrayVec;
+use rustc_hash::FxHashMap;
+
+/// The fewest members that are worth waking a thread to merge.
+const GRAIN: usize = 8192;
+
+/// All that decides a group's pipeline in any pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct GroupClass {
+    pub(crate) material: MaterialClass,
+    pub(crate) topology: Topology,
+    /// Skinned or morphed.
+    pub(crate) deformed: bool,
+    /// Points or lines without normals, which no light can shade.
+    pub(crate) bare: bool,
+    /// Solid, unlit triangles without vertex colours, which have the cheapest shader of all.
+    pub(crate) uncolored: bool,
+}
+
+impl GroupClass {
+    /// Whether its depth follows from its mesh and world transform alone.
+    pub(crate) fn is_solid(&self) -> bool {
+        (self.material.stage, self.material.alpha_mode) == (Stage::Opaque, AlphaMode::Opaque)
+            && !self.deformed
+    }
+}
+
+/// Groups are drawn in the order of their keys, the dearest state to change first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct GroupKey {
+    pub(crate) class: GroupClass,
+    pub(crate) material: MaterialId,
+    pub(crate) layout: VertexLayout,
+    pub(crate) page: u32,
+}
+
+/// A drawable in a group. Those that share a mesh sort together, and become one instanced draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Member {
+    pub(crate) mesh: u32,
+    pub(crate) slot: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Group {
+    pub(crate) key: GroupKey,
+    /// Sorted.
+    pub(crate) members: Vec<Member>,
+    added: Vec<Member>,
+    removed: Vec<Member>,
+}
+
+/// What groups have in common that every pass draws with the same pipeline and geometry.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct GroupKind {
+    pub(crate) class: GroupClass,
+    pub(crate) page: u32,
+    pub(crate) layout: VertexLayout,
+    /// The mesh's UV set for each of the shader's.
+    pub(crate) uv_sets: ArrayVec<u32, { Material::MAX_UV_SETS }>,
+}
+
+/// Where a slot's drawable is batched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Placement {
+    pub(crate) group: u32,
+    pub(crate) mesh: u32,
+}
+
+impl Placement {
+    const NOWHERE: Self = Self { group: u32::MAX, mesh: u32::MAX };
+}
+
+/// What frames need to know of a mesh, by its index.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BatchedMesh {
+    pub(crate) draw: DrawIndexed,
+    pub(crate) deformation: Deformation,
+    id: Option<MeshId>,
+    users: u32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Batches {
+    /// By slot.
+    placements: Vec<Placement>,
+    /// By chunk, the slots that are in a group, and those of them that are deformed.
+    pub(crate) present: Vec<u64>,
+    pub(crate) deformed: Vec<u64>,
+    /// By chunk, the slots whose assets have not arrived, and how many they are.
+    pub(crate) waiting: Vec<u64>,
+    pub(crate) waiting_count: usize,
+    pub(crate) meshes: Vec<BatchedMesh>,
+    /// Apart from `meshes`, because every moving drawable reads one in every frame.
+    mesh_bounds: Vec<Box3>,
+    /// Empty ones are free to be used again.
+    table: Vec<Group>,
+    free: Vec<u32>,
+    by_key: FxHashMap<GroupKey, u32>,
+    /// The groups in use, by key.
+    order: Vec<u32>,
+    /// By index, what a group binds, gathered once so that a frame looks nothing up.
+    pub(crate) states: Vec<GroupState>,
+    /// What `states` name. A pass does some work for each kind, and none for each group.
+    pub(crate) kinds: Vec<GroupKind>,
+    by_kind: FxHashMap<GroupKind, u32>,
+    /// By index, for a solid group, the first one that a pass without colour draws in the same way.
+    pub(crate) depth_groups: Vec<Option<u32>>,
+    by_depth_state: FxHashMap<(Topology, VertexLayout, u32), u32>,
+    pub(crate) changed_at: Revision,
+}
+
+impl Batches {
+    /// The groups with their indices, in the order of drawing.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = (u32, &Group)> {
+        self.order.iter().map(|&index| (index, self.group(index)))
+    }
+
+    #[inline]
+    pub(crate) fn group(&self, index: u32) -> &Group {
+        &self.table[index as usize]
+    }
+
+    /// Of a slot that is `present`.
+    #[inline]
+    pub(crate) fn placement(&self, slot: u32) -> Placement {
+        self.placements[slot as usize]
+    }
+
+    /// The local box of the mesh in a slot that is `present`.
+    #[inline]
+    pub(super) fn bounds_of_mesh_in(&self, slot: u32) -> &Box3 {
+        &self.mesh_bounds[self.placement(slot).mesh as usize]
+    }
+
+    pub(super) fn used_meshes(&self) -> impl Iterator<Item = MeshId> {
+        self.meshes.iter().filter(|mesh| mesh.users > 0).filter_map(|mesh| mesh.id)
+    }
+
+    /// For each batched slot of a chunk, its bit and the indices of its mesh and material.
+    pub(super) fn assets_in_chunk(
+        &self,
+        chunk: usize,
+    ) -> impl Iterator<Item = (usize, (u32, u32))> {
+        crate::scene::set_bits(self.present.get(chunk).copied().unwrap_or(0)).map(move |bit| {
+            let Placement { group, mesh } = self.placements[chunk * CHUNK + bit];
+            (bit, (mesh, self.group(group).key.material.0.index))
+        })
+    }
+
+    /// Batches `slots` again. They are proved, so this cannot fail, and they include all that waited.
+    pub(super) fn apply(
+        &mut self,
+        draws: &DrawList<'_>,
+        copies: &Copies,
+        slots: &[u32],
+        workers: &Workers,
+    ) {
+        let scene = draws.scene();
+        self.placements.resize(scene.drawables.len(), Placement::NOWHERE);
+        self.present.resize(scene.flags.len(), 0);
+        self.deformed.resize(scene.flags.len(), 0);
+        self.waiting.clear();
+        self.waiting.resize(scene.flags.len(), 0);
+        self.waiting_count = 0;
+        if !slots.is_empty() || self.changed_at == Revision::NEVER {
+            self.regroup(draws, copies, slots, workers);
+        }
+        self.kinds.clear();
+        self.by_kind.clear();
+        let unused = GroupState {
+            pipeline_state: 0,
+            material: BindGroupHandle::from_raw(0),
+            double_sided: false,
+        };
+        self.states.resize(self.table.len(), unused);
+        for &index in &self.order {
+            let GroupKey { class, material, layout, page } = self.table[index as usize].key;
+            let copy = &copies.materials[&material];
+            let kind = GroupKind { class, page, layout, uv_sets: copy.facts.uv_sets.clone() };
+            let pipeline_state = *self.by_kind.entry(kind).or_insert_with_key(|kind| {
+                self.kinds.push(kind.clone());
+                self.kinds.len() as u32 - 1
+            });
+            self.states[index as usize] = GroupState {
+                pipeline_state,
+                material: *copy.group,
+                double_sided: copy.facts.double_sided,
+            };
+        }
+    }
+
+    fn regroup(&mut self, draws: &DrawList<'_>, copies: &Copies, slots: &[u32], workers: &Workers) {
+        let scene = draws.scene();
+        self.changed_at = Revision::next();
+        let groups_before = self.order.len();
+        for &slot in slots {
+            let drawable = scene.drawables[slot as usize];
+            let new = drawable.and_then(|drawable| self.place(draws, copies, slot, drawable));
+            if drawable.is_some() && new.is_none() {
+                self.waiting[slot as usize / CHUNK] |= 1 << (slot as usize % CHUNK);
+                self.waiting_count += 1;
+            }
+            self.move_slot(slot, new.unwrap_or(Placement::NOWHERE));
+        }
+        self.merge_edits(workers);
+        let table = &self.table;
+        if self.order.len() != groups_before {
+            self.order.sort_unstable_by_key(|&index| table[index as usize].key);
+        }
+        for index in self.order.extract_if(.., |&mut i| table[i as usize].members.is_empty()) {
+            self.by_key.remove(&table[index as usize].key);
+            self.free.push(index);
+        }
+        self.by_depth_state.clear();
+        self.depth_groups.resize(table.len(), None);
+        for &index in &self.order {
+            let GroupKey { class, layout, page, .. } = table[index as usize].key;
+            let first = self.by_depth_state.entry((class.topology, layout, page));
+            self.depth_groups[index as usize] = class.is_solid().then(|| *first.or_insert(index));
+        }
+    }
+
+    /// `None` while an asset is on its way.
+    fn place(
+        &mut self,
+        draws: &DrawList<'_>,
+        copies: &Copies,
+        slot: u32,
+        Drawable { mesh: id, material }: Drawable,
+    ) -> Option<Placement> {
+        let (copy, facts) = (copies.meshes.get(&id)?, &copies.materials.get(&material)?.facts);
+        let mesh = draws.assets().mesh(id).expect("the plan has checked the id");
+        let index = id.0.index as usize;
+        let batched = BatchedMesh {
+            draw: copy.placed.draw,
+            deformation: copy.placed.deformation,
+            id: Some(id),
+            users: self.meshes.get(index).map_or(0, |mesh| mesh.users),
+        };
+        if index >= self.meshes.len() {
+            self.meshes.resize(index + 1, BatchedMesh { id: None, ..batched });
+        }
+        self.meshes[index] = batched;
+        let bounds = Box3::from(mesh.bounds());
+        self.mesh_bounds.resize(self.meshes.len(), bounds);
+        self.mesh_bounds[index] = bounds;
+        let skinned = mesh.joint_count() > 0 && draws.scene().skin_at(slot).is_some();
+        let mut class = GroupClass {
+            material: facts.class,
+            topology: mesh.shape().topology,
+            deformed: skinned || mesh.shape().morph_targets > 0,
+            bare: mesh.shape().topology != Topology::Triangles && !copy.placed.layout.normals,
+            uncolored: false,
+        };
+        class.uncolored = (facts.class.tier, class.topology) == (Tier::Unlit, Topology::Triangles)
+            && class.is_solid()
+            && !copy.placed.layout.colors;
+        let key = GroupKey { class, material, layout: copy.placed.layout, page: copy.block.page };
+        Some(Placement { group: self.group_for(key), mesh: id.0.index })
+    }
+
+    fn group_for(&mut self, key: GroupKey) -> u32 {
+        *self.by_key.entry(key).or_insert_with(|| {
+            let index = self.free.pop().unwrap_or_else(|| {
+                let [members, added, removed] = Default::default();
+                self.table.push(Group { key, members, added, removed });
+                self.table.len() as u32 - 1
+            });
+            self.table[index as usize].key = key;
+            self.order.push(index);
+            index
+        })
+    }
+
+    fn move_slot(&mut self, slot: u32, new: Placement) {
+        let old = std::mem::replace(&mut self.placements[slot as usize], new);
+        if old == new {
+            return;
+        }
+        let (chunk, bit) = (slot as usize / CHUNK, slot as usize % CHUNK);
+        if old != Placement::NOWHERE {
+            self.table[old.group as usize].removed.push(Member { mesh: old.mesh, slot });
+            self.meshes[old.mesh as usize].users -= 1;
+            self.present[chunk] &= !(1 << bit);
+            self.deformed[chunk] &= !(1 << bit);
+        }
+        if new != Placement::NOWHERE {
+            let group = &mut self.table[new.group as usize];
+            group.added.push(Member { mesh: new.mesh, slot });
+            self.meshes[new.mesh as usize].users += 1;
+            self.present[chunk] |= 1 << bit;
+            self.deformed[chunk] |= u64::from(group.key.class.deformed) << bit;
+        }
+    }
+
+    fn merge_edits(&mut self, workers: &Workers) {
+        let edited = self.table.iter().filter(|group| group.is_edited());
+        let work: usize = edited.map(|group| group.members.len() + 8 * group.added.len()).sum();
+        let size = self.table.len().div_ceil(workers.jobs_for(work, GRAIN)).max(1);
+        workers.for_each(self.table.chunks_mut(size), |groups| {
+            groups.iter_mut().filter(|group| group.is_edited()).for_each(Group::merge_edits);
+        });
+    }
+}
+
+impl Group {
+    fn is_edited(&self) -> bool {
+        !(self.added.is_empty() && self.removed.is_empty())
+    }
+
+    /// Moves whole runs of members between the edits, so few edits cost little more than a copy.
+    fn merge_edits(&mut self) {
+        let members = &mut self.members;
+        self.removed.sort_unstable();
+        let (mut read, mut write) = (0, 0);
+        for gone in self.removed.drain(..) {
+            let at = read + members[read..].partition_point(|member| *member < gone);
+            members.copy_within(read..at, write);
+            (read, write) = (at + 1, write + at - read);
+        }
+        members.drain(write..read);
+
+        self.added.sort_unstable();
+        let mut end = members.len();
+        members.extend(&self.added);
+        for (earlier, new) in self.added.drain(..).enumerate().rev() {
+            let at = members[..end].partition_point(|member| *member < new);
+            members.copy_within(at..end, at + earlier + 1);
+            members[at + earlier] = new;
+            end = at;
+        }
+    }
+}

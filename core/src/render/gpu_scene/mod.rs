@@ -1,0 +1,80 @@
+//! The device's copy of a scene, whatever looks at it, kept up by revision.
+
+mod assets;
+mod batches;
+mod extents;
+mod plan;
+mod poses;
+mod tables;
+
+pub(super) use assets::{GpuAssets, Heap, Maps, OverlayTextures, Stage, TargetTexture, Tier};
+pub(super) use batches::{Batches, Group, GroupClass, Member};
+pub(super) use extents::{Box3, Box4, Extents};
+pub(super) use poses::Poses;
+pub(super) use tables::{IdLease, SceneTables};
+
+use super::device::{Gpu, Uploader};
+use super::{Error, Preparation, RendererConfig};
+use crate::id::Watch;
+use crate::{DrawList, Workers};
+use plan::Plan;
+
+pub(super) struct GpuScene {
+    pub(super) watch: Watch,
+    plan: Plan,
+    pub(super) batches: Batches,
+    pub(super) poses: Poses,
+    pub(super) extents: Extents,
+    pub(super) tables: SceneTables,
+}
+
+impl GpuScene {
+    pub(super) fn new(draws: &DrawList<'_>) -> Self {
+        Self {
+            watch: draws.scene().identity.watch(),
+            plan: Plan::default(),
+            batches: Batches::default(),
+            poses: Poses::default(),
+            extents: Extents::default(),
+            tables: SceneTables::default(),
+        }
+    }
+
+    pub(super) fn is_current(&self, draws: &DrawList<'_>) -> bool {
+        self.plan.key == Some(draws.dependency_key())
+    }
+
+    /// Plans without the device, then compiles, and changes the batches only when both succeed.
+    pub(super) fn prepare(
+        &mut self,
+        gpu: &mut Gpu,
+        assets: &mut GpuAssets,
+        uploader: &mut Uploader,
+        draws: &DrawList<'_>,
+        config: &RendererConfig,
+    ) -> Result<Preparation, Error> {
+        let key = draws.dependency_key();
+        if self.plan.key.is_some_and(|planned| planned.assets != key.assets) {
+            *self = Self::new(draws);
+        }
+        let changes = self.plan.update(draws, &self.batches, gpu.info())?;
+        let done = assets.compile(gpu, uploader, draws.assets(), &changes.needs, config.uploads)?;
+        self.batches.apply(draws, assets.copies(key.assets), &changes.slots, &config.workers);
+        self.poses.apply(draws, &self.batches, &changes.slots);
+        self.extents.invalidate(changes.slots.iter().copied());
+        self.plan.key = Some(key);
+        Ok(Preparation { waiting: self.batches.waiting_count, ..done })
+    }
+
+    /// Brings what depends on transforms up to date.
+    pub(super) fn follow_transforms(&mut self, draws: &DrawList<'_>, workers: &Workers) {
+        self.poses.update(draws, &self.batches, workers);
+        self.extents.invalidate(self.poses.moved_slots());
+        self.extents.update(draws, &self.batches, &self.poses, workers);
+    }
+
+    /// Makes the scene's bounds exact, for a frame that fits shadow maps to them.
+    pub(super) fn tighten_bounds(&mut self, draws: &DrawList<'_>) {
+        self.extents.tighten(draws.scene(), &self.batches, &self.poses);
+    }
+}

@@ -1,0 +1,214 @@
+//! Programs as a pass sees them, and the passes that run a single one.
+//!
+//! The shader compiler implements these traits, for a struct of each program's inputs.
+
+use super::script::{Constants, GroupRequest, Resource, Script, Step, Workgroups};
+use super::shape::ImageUse;
+use super::{Attachment, Buffer, Graph, Image, Raster};
+use crate::backend::{BindingKind, Blend, SamplerDesc, Stages};
+use crate::render::shader::Variant;
+use std::marker::PhantomData;
+
+/// The resources and constants of one program.
+pub trait Program<'g> {
+    /// Lists the resources in the order that its variants number them, and writes the constants.
+    fn bind(&self, to: &mut Binder<'_, 'g>);
+}
+
+/// A fragment shader that runs over every pixel.
+pub trait Fullscreen<'g>: Program<'g> {
+    /// The variant that its fields choose.
+    fn variant(&self) -> &'static Variant;
+}
+
+/// A compute shader.
+pub trait Compute<'g>: Program<'g> {
+    /// The variant that its fields choose.
+    fn variant(&self) -> &'static Variant;
+}
+
+/// A vertex shader and perhaps a fragment shader. Each draw of a pass may choose another variant.
+pub trait Draw<'g>: Program<'g> {
+    /// Names one variant.
+    type Key: Copy;
+
+    /// The variant with this key.
+    fn variant(key: Self::Key) -> &'static Variant;
+}
+
+/// Takes down a program's inputs.
+pub struct Binder<'a, 'g> {
+    resources: &'a mut Vec<Resource>,
+    constants: Constants,
+    graph: super::handles::Brand<'g>,
+}
+
+impl<'g> Binder<'_, 'g> {
+    pub(crate) fn image(&mut self, image: &Image<'g>) {
+        self.resources.push(Resource::Image(image.index));
+    }
+
+    pub(crate) fn buffer(&mut self, buffer: &Buffer<'g>) {
+        self.resources.push(Resource::Buffer(buffer.index));
+    }
+
+    pub(crate) fn sampler(&mut self, sampler: &SamplerDesc) {
+        self.resources.push(Resource::Sampler(*sampler));
+    }
+
+    /// Skips resources that only other variants use.
+    pub(crate) fn absent(&mut self, count: usize) {
+        self.resources.extend(std::iter::repeat_n(Resource::Absent, count));
+    }
+
+    /// Offsets rise from call to call.
+    pub(crate) fn constant(&mut self, offset: usize, value: &impl bytemuck::Pod) {
+        self.constants.extend(std::iter::repeat_n(0, offset - self.constants.len()));
+        let fits = self.constants.try_extend_from_slice(bytemuck::bytes_of(value));
+        fits.expect("a program's push constants fit every device");
+    }
+}
+
+/// A program's inputs, taken down.
+pub(super) struct Inputs {
+    first_resource: usize,
+    pub(super) constants: Constants,
+}
+
+impl Script {
+    pub(super) fn take_inputs<'g>(&mut self, program: &impl Program<'g>) -> Inputs {
+        let first_resource = self.resources.len();
+        let mut binder = Binder {
+            resources: &mut self.resources,
+            constants: Constants::new(),
+            graph: PhantomData,
+        };
+        program.bind(&mut binder);
+        Inputs { first_resource, constants: binder.constants }
+    }
+
+    /// Declares that the last pass accesses what the variant binds, and returns its group's index.
+    pub(super) fn request_group(
+        &mut self,
+        inputs: &Inputs,
+        variant: &'static Variant,
+        stages: Stages,
+    ) -> u32 {
+        let first_resource = inputs.first_resource;
+        let mut siblings = self
+            .group_requests
+            .iter()
+            .enumerate()
+            .rev()
+            .take_while(|(_, it)| it.first_resource == first_resource);
+        if let Some((index, _)) = siblings.find(|(_, it)| it.variant.fields == variant.fields) {
+            return index as u32;
+        }
+        for (&field, kind) in variant.fields.iter().zip(variant.layout) {
+            match self.resources[first_resource + usize::from(field)] {
+                Resource::Image(image) => {
+                    let is_storage = *kind == BindingKind::StorageTexture;
+                    let kind = if is_storage { ImageUse::Storage } else { ImageUse::Sampled };
+                    self.shape.access_image(self.shape.whole(image, kind));
+                }
+                Resource::Buffer(buffer) => {
+                    self.shape.access_buffer(buffer, stages, *kind == BindingKind::WritableStorage);
+                }
+                Resource::Sampler(_) => {}
+                Resource::Absent => {
+                    panic!("{:?} needs a resource that was left out", variant.stages)
+                }
+            }
+        }
+        self.group_requests.push(GroupRequest {
+            pass: self.steps.len() - 1,
+            first_resource,
+            variant,
+        });
+        self.group_requests.len() as u32 - 1
+    }
+}
+
+impl<'g> Graph<'g> {
+    /// Replaces every pixel of `target` by what the program gives.
+    pub fn fullscreen<'a>(
+        &mut self,
+        name: &'static str,
+        program: impl Fullscreen<'g>,
+        target: impl Into<Attachment<'a, 'g>>,
+    ) where
+        'g: 'a,
+    {
+        self.blend_fullscreen(name, program, target, Blend::Replace);
+    }
+
+    /// Blends what the program gives onto every pixel of `target`.
+    pub fn blend_fullscreen<'a>(
+        &mut self,
+        name: &'static str,
+        program: impl Fullscreen<'g>,
+        target: impl Into<Attachment<'a, 'g>>,
+        blend: Blend,
+    ) where
+        'g: 'a,
+    {
+        let inputs = self.script.take_inputs(&program);
+        let kind = if blend == Blend::Replace {
+            ImageUse::CoveredAttachment
+        } else {
+            ImageUse::Attachment
+        };
+        let mut pass = self.begin_render(name, &[target.into()], kind);
+        pass.draw_triangle(inputs, program.variant(), Raster { blend, ..Raster::default() });
+    }
+
+    /// Runs at least this many invocations of the program along each axis.
+    pub fn dispatch(
+        &mut self,
+        name: &'static str,
+        program: impl Compute<'g>,
+        invocations: [u32; 3],
+    ) {
+        let size = program.variant().stages[0].workgroup;
+        let count = [0, 1, 2].map(|axis| invocations[axis].div_ceil(size[axis]));
+        let most = count.into_iter().max().unwrap_or(0);
+        self.check_limit(
+            "a dispatch's number of workgroups",
+            most.into(),
+            self.device().max_workgroups.into(),
+        );
+        self.compute(name, &program, Workgroups::Direct(count));
+    }
+
+    /// Runs as many workgroups as the three words at byte `offset` of `arguments` say.
+    pub fn dispatch_indirect(
+        &mut self,
+        name: &'static str,
+        program: impl Compute<'g>,
+        arguments: &Buffer<'g>,
+        offset: u64,
+    ) {
+        if self.compute(name, &program, Workgroups::Indirect { buffer: arguments.index, offset }) {
+            self.script.shape.access_buffer(arguments.index, Stages::COMPUTE, false);
+        }
+    }
+
+    /// Returns whether the pass was added.
+    fn compute(
+        &mut self,
+        name: &'static str,
+        program: &impl Compute<'g>,
+        workgroups: Workgroups,
+    ) -> bool {
+        let (variant, inputs) = (program.variant(), self.script.take_inputs(program));
+        let Some(pipeline) = self.create(|gpu, pipelines| pipelines.compute(gpu, variant)) else {
+            return false;
+        };
+        // Its inputs are new, so its group will be the next.
+        let (group, constants) =
+            (self.script.group_requests.len() as u32, inputs.constants.clone());
+        self.add_pass(name, Step::Dispatch { pipeline, group, constants, workgroups });
+        self.script.request_group(&inputs, variant, Stages::COMPUTE);
+        true
+    }
+}

@@ -1,0 +1,274 @@
+//! Render passes: their attachments, and the draws or lists of packets inside them.
+
+use super::program::Inputs;
+use super::script::{AttachmentAccess, Call, DirectDraw, Draws, RenderStep, Step};
+use super::shape::{ImageAccess, ImageUse};
+use super::{Attachment, Buffer, Draw, Graph, Image};
+use crate::Topology;
+use crate::backend::*;
+use crate::render::device::{self, Geometry, PipelineState};
+use crate::render::shader::Variant;
+use arrayvec::ArrayVec;
+
+/// The fixed-function state of a draw. The default replaces colours with triangles, and ignores depth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Raster {
+    /// What the vertices make.
+    pub topology: Topology,
+    /// How colour is combined.
+    pub blend: Blend,
+    /// How depth is used.
+    pub depth: DepthMode,
+}
+
+impl Default for Raster {
+    fn default() -> Self {
+        Self { topology: Topology::Triangles, blend: Blend::Replace, depth: DepthMode::Ignore }
+    }
+}
+
+/// How one pass draws the packets of one kind of mesh and material.
+pub(crate) struct MeshState<Key> {
+    pub(crate) variant: Key,
+    pub(crate) raster: Raster,
+    /// Whether back faces are dropped where the material is not double-sided.
+    pub(crate) culls: bool,
+    pub(crate) geometry: Geometry,
+    /// Each is bound only if the variant uses it.
+    pub(crate) mesh_group: (BindLayout, BindGroupHandle),
+    pub(crate) material_layout: BindLayout,
+    /// If not, its pipeline is made all the same, for a frame that will have such packets.
+    pub(crate) has_packets: bool,
+}
+
+/// A pass that is taking draws. It borrows its attachments, so none of its programs can read them.
+pub struct RenderPass<'a, 'g> {
+    graph: &'a mut Graph<'g>,
+}
+
+impl<'g> Graph<'g> {
+    /// Starts a pass that draws into colour attachments, by location, and at most one of depth.
+    pub fn render<'a, const N: usize>(
+        &'a mut self,
+        name: &'static str,
+        attachments: [Attachment<'a, 'g>; N],
+    ) -> RenderPass<'a, 'g> {
+        self.begin_render(name, &attachments, ImageUse::Attachment)
+    }
+
+    pub(super) fn begin_render(
+        &mut self,
+        name: &'static str,
+        attachments: &[Attachment<'_, 'g>],
+        kind: ImageUse,
+    ) -> RenderPass<'_, 'g> {
+        let first = &attachments[0];
+        let (extent, samples) =
+            (first.image.desc.extent.mip(first.level), first.image.desc.samples);
+        let mut formats = AttachmentFormats { colors: ArrayVec::new(), depth: None, samples };
+        self.script.shape.begin_pass(name);
+        let accesses = attachments.iter().map(|&Attachment { ref image, level, layer }| {
+            let suits = (image.desc.extent.mip(level), image.desc.samples) == (extent, samples);
+            assert!(suits, "the attachments of {name:?} differ in size or samples");
+            match image.desc.format {
+                depth if depth.is_depth() => formats.depth = Some(depth),
+                color => formats.colors.push(color),
+            }
+            let access = ImageAccess {
+                image: image.index,
+                levels: level..level + 1,
+                layers: layer..layer + 1,
+                kind,
+            };
+            AttachmentAccess { access: self.script.shape.access_image(access), resolve: None }
+        });
+        let (attachments, next) = (accesses.collect(), self.script.draws.len());
+        self.script.steps.push(Step::Render(RenderStep {
+            extent,
+            formats,
+            attachments,
+            draws: Draws::Direct(next..next),
+        }));
+        RenderPass { graph: self }
+    }
+
+    /// Replaces `destination` by `source` with one sample a pixel: the mean, or for depth the first.
+    /// If `source` has several, it is an attachment of the last pass, which does this as it ends.
+    pub fn resolve(&mut self, source: &Image<'g>, destination: &mut Image<'g>) {
+        if source.desc.samples == 1 {
+            return self.copy(source, destination);
+        }
+        let (shape, steps) = (&mut self.script.shape, &mut self.script.steps);
+        let drawn = match steps.last_mut() {
+            Some(Step::Render(step)) => step
+                .attachments
+                .iter_mut()
+                .find(|it| shape.image_accesses[it.access].image == source.index),
+            _ => None,
+        };
+        let drawn =
+            drawn.filter(|it| it.resolve.is_none()).expect("the last pass drew what is resolved");
+        let access = ImageAccess {
+            image: destination.index,
+            levels: 0..1,
+            layers: 0..1,
+            kind: ImageUse::Resolve,
+        };
+        drawn.resolve = Some(shape.access_image(access));
+    }
+}
+
+impl<'g> RenderPass<'_, 'g> {
+    /// As [`Graph::import`].
+    pub(crate) fn import(&mut self, image: &device::Image) -> Image<'g> {
+        self.graph.import(image)
+    }
+
+    /// Draws from `geometry`, which holds 32-bit indices and the vertex streams, inside `scissor`.
+    pub fn draw_indexed<P: Draw<'g>>(
+        &mut self,
+        program: P,
+        key: P::Key,
+        raster: Raster,
+        geometry: (&Buffer<'g>, &[VertexStream]),
+        scissor: Rect,
+        draw: DrawIndexed,
+    ) {
+        let inputs = self.graph.script.take_inputs(&program);
+        self.draw(inputs, P::variant(key), raster, Some(geometry), scissor, Call::Indexed(draw));
+    }
+
+    /// Draws the first `count` [`DrawIndexed`] records of `arguments`.
+    pub fn draw_indirect<P: Draw<'g>>(
+        &mut self,
+        program: P,
+        key: P::Key,
+        raster: Raster,
+        geometry: (&Buffer<'g>, &[VertexStream]),
+        arguments: &Buffer<'g>,
+        count: u32,
+    ) {
+        let most = self.graph.device().max_indirect_draws;
+        self.graph.check_limit(
+            "the number of draws in an indirect command",
+            count.into(),
+            most.into(),
+        );
+        let (inputs, scissor) =
+            (self.graph.script.take_inputs(&program), self.step().extent.into());
+        self.graph.script.shape.access_buffer(arguments.index, Stages::DRAW, false);
+        let call = Call::Indirect { buffer: arguments.index, count };
+        self.draw(inputs, P::variant(key), raster, Some(geometry), scissor, call);
+    }
+
+    pub(super) fn draw_triangle(
+        &mut self,
+        inputs: Inputs,
+        variant: &'static Variant,
+        raster: Raster,
+    ) {
+        let scissor = self.step().extent.into();
+        self.draw(inputs, variant, raster, None, scissor, Call::Vertices(0..3));
+    }
+
+    fn draw(
+        &mut self,
+        inputs: Inputs,
+        variant: &'static Variant,
+        raster: Raster,
+        geometry: Option<(&Buffer<'g>, &[VertexStream])>,
+        scissor: Rect,
+        call: Call,
+    ) {
+        let streams = geometry.map_or(&[][..], |(_, streams)| streams);
+        let Some(pipeline) = self.pipeline(variant, raster, [&[], &[]], streams) else { return };
+        let script = &mut *self.graph.script;
+        let geometry = geometry.map(|(buffer, _)| {
+            script.shape.access_buffer(buffer.index, Stages::DRAW, false);
+            (buffer.index, streams.iter().copied().collect())
+        });
+        let group = script.request_group(&inputs, variant, Stages::DRAW);
+        script.draws.push(DirectDraw {
+            pipeline,
+            group,
+            constants: inputs.constants,
+            geometry,
+            scissor,
+            call,
+        });
+        if let Draws::Direct(draws) = &mut self.step().draws {
+            draws.end += 1;
+        }
+    }
+
+    /// Makes this a pass of packets, which participants record. `lists` are indices into what will be
+    /// lent with the script, and `states` has one entry for each pipeline state that their groups name.
+    pub(crate) fn draw_packets<P: Draw<'g>>(
+        mut self,
+        program: P,
+        lists: ArrayVec<usize, 3>,
+        indirect: &Buffer<'g>,
+        states: impl Iterator<Item = Option<MeshState<P::Key>>>,
+    ) {
+        let inputs = self.graph.script.take_inputs(&program);
+        self.graph.script.shape.access_buffer(indirect.index, Stages::DRAW, false);
+        let start = self.graph.script.pipeline_states.len();
+        for state in states {
+            let state = state
+                .and_then(|state| self.pipeline_state(&inputs, P::variant(state.variant), state));
+            self.graph.script.pipeline_states.push(state);
+        }
+        let states = start..self.graph.script.pipeline_states.len();
+        self.step().draws =
+            Draws::Packets { lists, states, constants: inputs.constants, indirect: indirect.index };
+    }
+
+    fn pipeline_state<Key>(
+        &mut self,
+        inputs: &Inputs,
+        variant: &'static Variant,
+        state: MeshState<Key>,
+    ) -> Option<PipelineState> {
+        let MeshState { raster, culls, geometry, mesh_group, material_layout, .. } = state;
+        let [mesh, material] = [(1, mesh_group.0), (2, material_layout)]
+            .map(|(group, layout)| if variant.uses_group(group) { layout } else { &[] });
+        let pipeline = self.pipeline(variant, raster, [mesh, material], &geometry.streams)?;
+        state.has_packets.then(|| PipelineState {
+            pipeline,
+            pass_group: self.graph.script.request_group(inputs, variant, Stages::DRAW),
+            mesh_group: (!mesh.is_empty()).then_some(mesh_group.1),
+            binds_material: !material.is_empty(),
+            culls,
+            geometry,
+        })
+    }
+
+    fn pipeline(
+        &mut self,
+        variant: &Variant,
+        Raster { topology, blend, depth }: Raster,
+        [mesh, material]: [BindLayout; 2],
+        streams: &[VertexStream],
+    ) -> Option<PipelineHandle> {
+        let has_fixed_strides = !self.graph.device().dynamic_strides;
+        let desc = PipelineDesc {
+            vertex: variant.stages[0],
+            fragment: variant.stages.get(1).copied(),
+            groups: [variant.layout, mesh, material],
+            strides: has_fixed_strides
+                .then(|| streams.iter().map(|stream| stream.stride).collect()),
+            topology,
+            formats: self.step().formats.clone(),
+            blend,
+            depth,
+        };
+        self.graph.create(|gpu, pipelines| pipelines.graphics(gpu, desc))
+    }
+
+    fn step(&mut self) -> &mut RenderStep {
+        match self.graph.script.steps.last_mut() {
+            Some(Step::Render(step)) => step,
+            _ => unreachable!("no other pass can begin while this one borrows the graph"),
+        }
+    }
+}

@@ -1,0 +1,773 @@
+// Written by fire-shader-compiler from `shaders/wgsl`. Do not edit.
+
+#![allow(dead_code, missing_docs, unused_lifetimes, clippy::all)]
+
+use super::graph::{Binder, Buffer, Compute, Draw, Fullscreen, Image, Program};
+use super::shader::Variant;
+use crate::backend::{BindLayout, BindingKind::*, SamplerDesc, TextureKind::*};
+use fire_shaders::modules::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Light {
+    pub position: glam::Vec3,
+    pub is_local: f32,
+    pub color: glam::Vec3,
+    pub inverse_range_squared: f32,
+    pub cone: glam::Vec4,
+    pub shadow_layers: glam::UVec2,
+    pub _after_shadow_layers: [u32; 2],
+}
+const _: () = assert!(size_of::<Light>() == 64);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Lighting {
+    pub slicing: glam::Vec4,
+    pub tiles_per_pixel: glam::Vec2,
+    pub slice_density: f32,
+    pub global_count: u32,
+    pub has_occlusion: u32,
+    pub shadow_filter_radius: u32,
+    pub shadow_side: f32,
+    pub shadow_edge: f32,
+    pub shadows: [ShadowLookup; 16],
+}
+const _: () = assert!(size_of::<Lighting>() == 1072);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct MaterialFactors {
+    pub base_color: glam::Vec4,
+    pub alpha_cutoff: f32,
+    pub metallic: f32,
+    pub roughness: f32,
+    pub _after_roughness: [u32; 1],
+    pub emissive: glam::Vec3,
+    pub normal_scale: f32,
+    pub f0: glam::Vec3,
+    pub specular: f32,
+    pub occlusion_strength: f32,
+    pub glossy: u32,
+    pub alpha_mode: u32,
+    pub tangent_uv: u32,
+    pub sheen_color: glam::Vec3,
+    pub sheen_roughness: f32,
+    pub clearcoat: f32,
+    pub clearcoat_roughness: f32,
+    pub clearcoat_normal_scale: f32,
+    pub ior: f32,
+    pub iridescence: f32,
+    pub iridescence_ior: f32,
+    pub iridescence_thickness: glam::Vec2,
+    pub anisotropy_turn: glam::Vec2,
+    pub anisotropy: f32,
+    pub has_anisotropy_map: u32,
+    pub diffuse_transmission_color: glam::Vec3,
+    pub diffuse_transmission: f32,
+    pub absorption: glam::Vec3,
+    pub thickness: f32,
+    pub transmission: f32,
+    pub dispersion: f32,
+    pub _after_dispersion: [u32; 2],
+    pub mesh_uv_sets: [glam::UVec4; 2],
+    pub sources: [glam::Vec4; 14],
+    pub maps: [[glam::Vec4; 2]; 19],
+}
+const _: () = assert!(size_of::<MaterialFactors>() == 1056);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct ShadowLookup {
+    pub rows: [glam::Vec4; 3],
+    pub spread: f32,
+    pub depth_offset: f32,
+    pub depth_scale: f32,
+    pub end: f32,
+}
+const _: () = assert!(size_of::<ShadowLookup>() == 64);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct ViewRow {
+    pub projection: glam::Mat4,
+    pub eye: glam::Vec4,
+}
+const _: () = assert!(size_of::<ViewRow>() == 80);
+
+pub const DEFORM_GROUP: usize = 1;
+pub const DEFORM_LAYOUT: BindLayout = &[Storage];
+
+pub struct EnvironmentBindings<'g> {
+    pub environment: Image<'g>,
+    pub reflectance_table: Image<'g>,
+    pub smooth_sampler: SamplerDesc,
+}
+impl<'g> EnvironmentBindings<'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.image(&self.environment); to.image(&self.reflectance_table); to.sampler(&self.smooth_sampler); }
+}
+
+pub struct GlassBindings<'g> {
+    pub sharp_backdrop: Image<'g>,
+    pub blurred_backdrop: Image<'g>,
+}
+impl<'g> GlassBindings<'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.image(&self.sharp_backdrop); to.image(&self.blurred_backdrop); }
+}
+
+pub struct LightsBindings<'g> {
+    pub lighting: Buffer<'g>,
+    pub lights: Buffer<'g>,
+    pub clusters: Buffer<'g>,
+    pub shadow_map: Image<'g>,
+    pub shadow_sampler: SamplerDesc,
+    pub occlusion_map: Image<'g>,
+}
+impl<'g> LightsBindings<'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.lighting); to.buffer(&self.lights); to.buffer(&self.clusters); to.image(&self.shadow_map); to.sampler(&self.shadow_sampler); to.image(&self.occlusion_map); }
+}
+
+pub const MATERIAL_GROUP: usize = 2;
+pub const MATERIAL_LAYOUT: BindLayout = &[Uniform, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Sampler, Sampler, Sampler, Sampler, Sampler, Sampler, Sampler, Sampler, Sampler, Sampler];
+
+pub struct ObjectsBindings<'g> {
+    pub views: Buffer<'g>,
+    pub worlds: Buffer<'g>,
+    pub instances: Buffer<'g>,
+    pub poses: Buffer<'g>,
+}
+impl<'g> ObjectsBindings<'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.views); to.buffer(&self.worlds); to.buffer(&self.instances); to.buffer(&self.poses); }
+}
+
+/// From `blur.wesl`.
+pub struct Blur<'a, 'g> {
+    pub source: &'a Image<'g>,
+    pub bilinear: SamplerDesc,
+    pub to_uv: glam::Vec4,
+    pub gain: glam::Vec4,
+    pub spacing: glam::Vec2,
+    pub alpha: f32,
+    pub threshold: f32,
+    pub excess: bool,
+}
+impl<'g> Program<'g> for Blur<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.source; to.image(it) }
+        { let it = &self.bilinear; to.sampler(it) }
+        to.constant(0, &self.to_uv);
+        to.constant(16, &self.gain);
+        to.constant(32, &self.spacing);
+        to.constant(40, &self.alpha);
+        to.constant(44, &self.threshold);
+    }
+}
+impl<'g> Fullscreen<'g> for Blur<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &BLUR_FRAGMENT], layout: &[Texture(Flat), Sampler], fields: &[0, 1] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &BLUR_FRAGMENT_EXCESS], layout: &[Texture(Flat), Sampler], fields: &[0, 1] },
+        ];
+        &VARIANTS[0 * 2 + key.excess as usize]
+    }
+}
+
+/// From `debug.wesl`.
+pub struct Debug<'a, 'g> {
+    pub objects: &'a ObjectsBindings<'g>,
+    pub parallel_view: glam::Vec4,
+    pub view: u32,
+    pub shown: u32,
+    pub encode_srgb: u32,
+}
+impl<'g> Program<'g> for Debug<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.objects; it.bind(to) }
+        to.constant(0, &self.parallel_view);
+        to.constant(16, &self.view);
+        to.constant(20, &self.shown);
+        to.constant(24, &self.encode_srgb);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DebugMaps { BaseColor, Core, Wide }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DebugVariant { pub deformed: bool, pub maps: DebugMaps }
+impl<'g> Draw<'g> for Debug<'_, 'g> {
+    type Key = DebugVariant;
+    fn variant(key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 6] = [
+            Variant { stages: &[&DEBUG_VERTEX_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEBUG_VERTEX_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEBUG_VERTEX_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+        ];
+        &VARIANTS[(0 * 2 + key.deformed as usize) * 3 + key.maps as usize]
+    }
+}
+
+/// From `depth.wesl`.
+pub struct DepthOnly<'a, 'g> {
+    pub objects: &'a ObjectsBindings<'g>,
+    pub view: u32,
+}
+impl<'g> Program<'g> for DepthOnly<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.objects; it.bind(to) }
+        to.constant(0, &self.view);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DepthOnlyAlpha { Opaque, Mask, Blend }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DepthOnlyVariant { pub deformed: bool, pub alpha: DepthOnlyAlpha }
+impl<'g> Draw<'g> for DepthOnly<'_, 'g> {
+    type Key = DepthOnlyVariant;
+    fn variant(key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 6] = [
+            Variant { stages: &[&DEPTH_VERTEX_OPAQUE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEPTH_VERTEX_MASK, &DEPTH_FRAGMENT_MASK], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEPTH_VERTEX_MASK, &DEPTH_FRAGMENT_BLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEPTH_VERTEX_DEFORMED_OPAQUE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEPTH_VERTEX_DEFORMED_MASK, &DEPTH_FRAGMENT_MASK], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEPTH_VERTEX_DEFORMED_MASK, &DEPTH_FRAGMENT_BLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+        ];
+        &VARIANTS[(0 * 2 + key.deformed as usize) * 3 + key.alpha as usize]
+    }
+}
+
+/// From `edges.wesl`.
+pub struct Edges<'a, 'g> {
+    pub slopes: &'a Image<'g>,
+    pub scale: i32,
+    pub encode_srgb: u32,
+}
+impl<'g> Program<'g> for Edges<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.slopes; to.image(it) }
+        to.constant(0, &self.scale);
+        to.constant(4, &self.encode_srgb);
+    }
+}
+impl<'g> Fullscreen<'g> for Edges<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &EDGES_FRAGMENT], layout: &[Texture(Flat)], fields: &[0] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `forward.wesl`.
+pub struct Forward<'a, 'g> {
+    pub environment: Option<&'a EnvironmentBindings<'g>>,
+    pub glass: Option<&'a GlassBindings<'g>>,
+    pub lights: Option<&'a LightsBindings<'g>>,
+    pub objects: &'a ObjectsBindings<'g>,
+    pub view: u32,
+    pub encode_srgb: u32,
+    pub exposure: f32,
+    pub environment_gain: f32,
+    pub unseen_light: f32,
+    pub environment_turn: glam::Vec2,
+    pub backdrop_level: glam::Vec2,
+    pub parallel_view: glam::Vec4,
+}
+impl<'g> Program<'g> for Forward<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        match &self.environment { Some(it) => it.bind(to), None => to.absent(3) }
+        match &self.glass { Some(it) => it.bind(to), None => to.absent(2) }
+        match &self.lights { Some(it) => it.bind(to), None => to.absent(6) }
+        { let it = &self.objects; it.bind(to) }
+        to.constant(0, &self.view);
+        to.constant(4, &self.encode_srgb);
+        to.constant(8, &self.exposure);
+        to.constant(12, &self.environment_gain);
+        to.constant(16, &self.unseen_light);
+        to.constant(24, &self.environment_turn);
+        to.constant(32, &self.backdrop_level);
+        to.constant(48, &self.parallel_view);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ForwardShading { Uncolored, Unlit, UnlitMask, UnlitBlend, Bare, BareCore, Plain, PlainMask, Core, CoreMask, Layered, LayeredWide, LayeredShared, LayeredAll, Glass, GlassWide, GlassShared, GlassAll }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ForwardVariant { pub deformed: bool, pub shading: ForwardShading }
+impl<'g> Draw<'g> for Forward<'_, 'g> {
+    type Key = ForwardVariant;
+    fn variant(key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 36] = [
+            Variant { stages: &[&UNLIT_VERTEX_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
+            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
+            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
+            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+        ];
+        &VARIANTS[(0 * 2 + key.deformed as usize) * 18 + key.shading as usize]
+    }
+}
+
+/// From `graph_test.wesl`.
+pub struct TestAdd<'a, 'g> {
+    pub words: &'a mut Buffer<'g>,
+    pub value: u32,
+}
+impl<'g> Program<'g> for TestAdd<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.words; to.buffer(it) }
+        to.constant(0, &self.value);
+    }
+}
+impl<'g> Compute<'g> for TestAdd<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&GRAPH_TEST_ADD], layout: &[WritableStorage], fields: &[0] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `graph_test.wesl`.
+pub struct TestPaint<'a, 'g> {
+    pub counts: &'a Buffer<'g>,
+    pub canvas: &'a mut Image<'g>,
+}
+impl<'g> Program<'g> for TestPaint<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.counts; to.buffer(it) }
+        { let it = &self.canvas; to.image(it) }
+    }
+}
+impl<'g> Compute<'g> for TestPaint<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&GRAPH_TEST_PAINT], layout: &[Storage, StorageTexture], fields: &[0, 1] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `graph_test.wesl`.
+pub struct TestCover<'a, 'g> {
+    pub counts: &'a Buffer<'g>,
+}
+impl<'g> Program<'g> for TestCover<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.counts; to.buffer(it) }
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TestCoverVariant {  }
+impl<'g> Draw<'g> for TestCover<'_, 'g> {
+    type Key = TestCoverVariant;
+    fn variant(_key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&GRAPH_TEST_COVER, &GRAPH_TEST_TINT], layout: &[Storage], fields: &[0] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `ground.wesl`.
+pub struct GroundShadow<'a, 'g> {
+    pub heights: &'a Image<'g>,
+    pub to_ground: [glam::Vec4; 3],
+    pub to_sun_map: glam::Vec4,
+    pub to_sky_map: glam::Vec4,
+    pub top: f32,
+    pub bottom: f32,
+    pub spread: f32,
+    pub reach: f32,
+}
+impl<'g> Program<'g> for GroundShadow<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.heights; to.image(it) }
+        to.constant(0, &self.to_ground);
+        to.constant(48, &self.to_sun_map);
+        to.constant(64, &self.to_sky_map);
+        to.constant(80, &self.top);
+        to.constant(84, &self.bottom);
+        to.constant(88, &self.spread);
+        to.constant(92, &self.reach);
+    }
+}
+impl<'g> Fullscreen<'g> for GroundShadow<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &GROUND_ESTIMATE], layout: &[Texture(DepthArray)], fields: &[0] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `occlusion.wesl`.
+pub struct OcclusionEstimate<'a, 'g> {
+    pub depths: &'a Image<'g>,
+    pub to_view: glam::Mat4,
+    pub pixel_size: glam::Vec2,
+    pub radius: f32,
+    pub strength: f32,
+}
+impl<'g> Program<'g> for OcclusionEstimate<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.depths; to.image(it) }
+        to.constant(0, &self.to_view);
+        to.constant(64, &self.pixel_size);
+        to.constant(72, &self.radius);
+        to.constant(76, &self.strength);
+    }
+}
+impl<'g> Fullscreen<'g> for OcclusionEstimate<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &OCCLUSION_ESTIMATE], layout: &[Texture(DepthArray)], fields: &[0] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `occlusion.wesl`.
+pub struct OcclusionAverage<'a, 'g> {
+    pub depths: &'a Image<'g>,
+    pub estimates: &'a Image<'g>,
+    pub to_view: glam::Mat4,
+    pub pixel_size: glam::Vec2,
+    pub radius: f32,
+    pub strength: f32,
+}
+impl<'g> Program<'g> for OcclusionAverage<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.depths; to.image(it) }
+        { let it = &self.estimates; to.image(it) }
+        to.constant(0, &self.to_view);
+        to.constant(64, &self.pixel_size);
+        to.constant(72, &self.radius);
+        to.constant(76, &self.strength);
+    }
+}
+impl<'g> Fullscreen<'g> for OcclusionAverage<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &OCCLUSION_AVERAGE], layout: &[Texture(DepthArray), Texture(Flat)], fields: &[0, 1] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `outputs.wesl`.
+pub struct SurfaceOutputs<'a, 'g> {
+    pub ids: &'a Buffer<'g>,
+    pub objects: &'a ObjectsBindings<'g>,
+    pub forward: glam::Vec3,
+    pub parallel: f32,
+    pub view: u32,
+}
+impl<'g> Program<'g> for SurfaceOutputs<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.ids; to.buffer(it) }
+        { let it = &self.objects; it.bind(to) }
+        to.constant(0, &self.forward);
+        to.constant(12, &self.parallel);
+        to.constant(16, &self.view);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SurfaceOutputsAlpha { Opaque, Mask, Blend }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SurfaceOutputsVariant { pub deformed: bool, pub alpha: SurfaceOutputsAlpha }
+impl<'g> Draw<'g> for SurfaceOutputs<'_, 'g> {
+    type Key = SurfaceOutputsVariant;
+    fn variant(key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 6] = [
+            Variant { stages: &[&OUTPUTS_VERTEX_OPAQUE, &OUTPUTS_FRAGMENT_OPAQUE], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+            Variant { stages: &[&OUTPUTS_VERTEX_OPAQUE, &OUTPUTS_FRAGMENT_MASK], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+            Variant { stages: &[&OUTPUTS_VERTEX_OPAQUE, &OUTPUTS_FRAGMENT_BLEND], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_OPAQUE, &OUTPUTS_FRAGMENT_OPAQUE], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_OPAQUE, &OUTPUTS_FRAGMENT_MASK], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_OPAQUE, &OUTPUTS_FRAGMENT_BLEND], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+        ];
+        &VARIANTS[(0 * 2 + key.deformed as usize) * 3 + key.alpha as usize]
+    }
+}
+
+/// From `overlay.wesl`.
+pub struct OverlayTriangles<'a, 'g> {
+    pub image: &'a Image<'g>,
+    pub image_sampler: SamplerDesc,
+    pub decoded: u32,
+    pub premultiplied: u32,
+}
+impl<'g> Program<'g> for OverlayTriangles<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.image; to.image(it) }
+        { let it = &self.image_sampler; to.sampler(it) }
+        to.constant(0, &self.decoded);
+        to.constant(4, &self.premultiplied);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OverlayTrianglesVariant {  }
+impl<'g> Draw<'g> for OverlayTriangles<'_, 'g> {
+    type Key = OverlayTrianglesVariant;
+    fn variant(_key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&OVERLAY_VERTEX, &OVERLAY_FRAGMENT], layout: &[Texture(Flat), Sampler], fields: &[0, 1] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `overlay_blend.wesl`.
+pub struct OverlayStraight<'a, 'g> {
+    pub layer: &'a Image<'g>,
+    pub picture: &'a Image<'g>,
+}
+impl<'g> Program<'g> for OverlayStraight<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.layer; to.image(it) }
+        { let it = &self.picture; to.image(it) }
+    }
+}
+impl<'g> Fullscreen<'g> for OverlayStraight<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &OVERLAY_BLEND_STRAIGHT], layout: &[Texture(Flat), Texture(Flat)], fields: &[0, 1] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `overlay_blend.wesl`.
+pub struct OverlayBlend<'a, 'g> {
+    pub layer: &'a Image<'g>,
+    pub srgb: bool,
+}
+impl<'g> Program<'g> for OverlayBlend<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.layer; to.image(it) }
+    }
+}
+impl<'g> Fullscreen<'g> for OverlayBlend<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &OVERLAY_BLEND_FRAGMENT], layout: &[Texture(Flat)], fields: &[0] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &OVERLAY_BLEND_FRAGMENT_SRGB], layout: &[Texture(Flat)], fields: &[0] },
+        ];
+        &VARIANTS[0 * 2 + key.srgb as usize]
+    }
+}
+
+/// From `prefilter.wesl`.
+pub struct ProjectPanorama<'a, 'g> {
+    pub panorama: &'a Image<'g>,
+    pub source_sampler: SamplerDesc,
+    pub face: u32,
+    pub samples: u32,
+    pub alpha: f32,
+    pub level: f32,
+}
+impl<'g> Program<'g> for ProjectPanorama<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.panorama; to.image(it) }
+        { let it = &self.source_sampler; to.sampler(it) }
+        to.constant(0, &self.face);
+        to.constant(4, &self.samples);
+        to.constant(8, &self.alpha);
+        to.constant(12, &self.level);
+    }
+}
+impl<'g> Fullscreen<'g> for ProjectPanorama<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &PREFILTER_PROJECT], layout: &[Texture(Flat), Sampler], fields: &[0, 1] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `prefilter.wesl`.
+pub struct BlurCube<'a, 'g> {
+    pub sharp: &'a Image<'g>,
+    pub source_sampler: SamplerDesc,
+    pub face: u32,
+    pub samples: u32,
+    pub alpha: f32,
+    pub level: f32,
+}
+impl<'g> Program<'g> for BlurCube<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.sharp; to.image(it) }
+        { let it = &self.source_sampler; to.sampler(it) }
+        to.constant(0, &self.face);
+        to.constant(4, &self.samples);
+        to.constant(8, &self.alpha);
+        to.constant(12, &self.level);
+    }
+}
+impl<'g> Fullscreen<'g> for BlurCube<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &PREFILTER_BLUR], layout: &[Texture(Cube), Sampler], fields: &[0, 1] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `resolve.wesl`.
+pub struct Resolve<'a, 'g> {
+    pub samples: &'a Image<'g>,
+    pub count: i32,
+}
+impl<'g> Program<'g> for Resolve<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.samples; to.image(it) }
+        to.constant(0, &self.count);
+    }
+}
+impl<'g> Fullscreen<'g> for Resolve<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &RESOLVE_FRAGMENT], layout: &[Texture(Multisampled)], fields: &[0] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `sky.wesl`.
+pub struct Sky<'a, 'g> {
+    pub panorama: Option<&'a Image<'g>>,
+    pub cube: Option<&'a Image<'g>>,
+    pub source_sampler: SamplerDesc,
+    pub forward: glam::Vec3,
+    pub gain: f32,
+    pub right: glam::Vec3,
+    pub level: f32,
+    pub down: glam::Vec3,
+    pub source: SkySource,
+}
+impl<'g> Program<'g> for Sky<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        match &self.panorama { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.cube { Some(it) => to.image(it), None => to.absent(1) }
+        { let it = &self.source_sampler; to.sampler(it) }
+        to.constant(0, &self.forward);
+        to.constant(12, &self.gain);
+        to.constant(16, &self.right);
+        to.constant(28, &self.level);
+        to.constant(32, &self.down);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SkySource { Panorama, Cube }
+impl<'g> Fullscreen<'g> for Sky<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &SKY_FROM_PANORAMA_PANORAMA], layout: &[Texture(Flat), Sampler], fields: &[0, 2] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &SKY_FROM_CUBE_CUBE], layout: &[Texture(Cube), Sampler], fields: &[1, 2] },
+        ];
+        &VARIANTS[0 * 2 + key.source as usize]
+    }
+}
+
+/// From `tone_map.wesl`.
+pub struct ToneMap<'a, 'g> {
+    pub scene: &'a Image<'g>,
+    pub background: glam::Vec3,
+    pub encode_srgb: u32,
+    pub background_light: glam::Vec3,
+    pub transparency: u32,
+    pub curve: ToneMapCurve,
+}
+impl<'g> Program<'g> for ToneMap<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.scene; to.image(it) }
+        to.constant(0, &self.background);
+        to.constant(12, &self.encode_srgb);
+        to.constant(16, &self.background_light);
+        to.constant(28, &self.transparency);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToneMapCurve { None, Neutral, Agx, Aces }
+impl<'g> Fullscreen<'g> for ToneMap<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 4] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_NONE], layout: &[Texture(Flat)], fields: &[0] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_NEUTRAL], layout: &[Texture(Flat)], fields: &[0] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_AGX], layout: &[Texture(Flat)], fields: &[0] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_ACES], layout: &[Texture(Flat)], fields: &[0] },
+        ];
+        &VARIANTS[0 * 4 + key.curve as usize]
+    }
+}
+
+/// From `wire.wesl`.
+pub struct Slopes<'a, 'g> {
+    pub objects: &'a ObjectsBindings<'g>,
+    pub view: u32,
+}
+impl<'g> Program<'g> for Slopes<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.objects; it.bind(to) }
+        to.constant(0, &self.view);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SlopesVariant { pub deformed: bool }
+impl<'g> Draw<'g> for Slopes<'_, 'g> {
+    type Key = SlopesVariant;
+    fn variant(key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&WIRE_VERTEX, &WIRE_SLOPES], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&WIRE_VERTEX_DEFORMED, &WIRE_SLOPES], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+        ];
+        &VARIANTS[0 * 2 + key.deformed as usize]
+    }
+}

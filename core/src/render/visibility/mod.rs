@@ -1,0 +1,42 @@
+//! From a scene and a table of views to draws: what each view sees, and the packets for that.
+
+mod culling;
+mod lists;
+
+pub(super) use culling::Visibility;
+pub(super) use lists::{List, ListTables, Lists};
+
+use super::programs::ViewRow;
+use glam::{Mat4, Vec3, Vec4};
+
+/// The camera's row in the table of views.
+pub(super) const CAMERA: usize = 0;
+
+/// One row of the table of views: somewhere that objects are drawn from. Culling, the lists and the
+/// shaders all index by its row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Viewpoint {
+    pub(super) eye: Vec3,
+    /// From world space, less `eye`, to clip space.
+    pub(super) projection: Mat4,
+    /// Whether things between the eye and the near plane count too, as shadow casters do.
+    pub(super) sees_before_near: bool,
+    /// More planes, with inward normals and distances from the eye, beyond which nothing matters.
+    pub(super) limits: Option<[Vec4; 8]>,
+}
+
+impl Viewpoint {
+    pub(super) fn new(eye: Vec3, projection: Mat4) -> Self {
+        Self { eye, projection, sees_before_near: false, limits: None }
+    }
+
+    /// The sides of what it sees, in the form of [`Self::limits`]. One at infinity has no normal.
+    pub(super) fn planes(&self) -> [Vec4; 6] {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.projection.row(row));
+        [w + x, w - x, w + y, w - y, z, if self.sees_before_near { Vec4::W } else { w - z }]
+    }
+
+    pub(super) fn row(&self) -> ViewRow {
+        ViewRow { projection: self.projection, eye: self.eye.extend(0.0) }
+    }
+}

@@ -1,0 +1,56 @@
+//! From a linked module whose bindings have numbers to SPIR-V.
+
+use crate::link::Linked;
+use anyhow::{Result, anyhow};
+use naga::back::spv;
+use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+/// A vertex shader writes a point size unless it is `for_triangles` alone.
+pub(crate) fn translate(
+    Linked { module, text, .. }: &Linked,
+    for_triangles: bool,
+) -> Result<Vec<u32>> {
+    // Only what Vulkan 1.3 gives without an optional feature.
+    let capabilities = Capabilities::IMMEDIATES | Capabilities::LINEAR_INTERPOLATION;
+    let info = Validator::new(ValidationFlags::all(), capabilities)
+        .validate(module)
+        .map_err(|error| anyhow!(error.emit_to_string(text)))?;
+
+    // Naming the entry point makes the writer leave out every global that it does not use.
+    let entry = &module.entry_points[0];
+    let only = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
+    let mut options = writer_options();
+    options.flags.set(spv::WriterFlags::FORCE_POINT_SIZE, !for_triangles);
+    Ok(spv::write_vec(module, &info, &options, Some(&only))?)
+}
+
+fn writer_options() -> spv::Options<'static> {
+    spv::Options {
+        lang_version: (1, 3),
+        // The viewport flips y, so the coordinate space is left alone.
+        flags: spv::WriterFlags::CLAMP_FRAG_DEPTH,
+        // With an empty map, this keeps the groups and bindings that the source gives.
+        fake_missing_bindings: true,
+        binding_map: spv::BindingMap::default(),
+        capabilities: None,
+        // Robust buffer access slows some devices and stays off, so shaders clamp every index.
+        // Give `textureLoad` signed coordinates: naga clamps unsigned ones with invalid SPIR-V.
+        bounds_check_policies: BoundsCheckPolicies {
+            index: BoundsCheckPolicy::Restrict,
+            buffer: BoundsCheckPolicy::Restrict,
+            image_load: BoundsCheckPolicy::Restrict,
+            binding_array: BoundsCheckPolicy::Restrict,
+        },
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::Polyfill,
+        // Our loops end by themselves, and a counter in each would keep drivers from unrolling.
+        force_loop_bounding: false,
+        ray_query_initialization_tracking: false,
+        trace_ray_argument_validation: false,
+        use_storage_input_output_16: false,
+        debug_info: None,
+        task_dispatch_limits: None,
+        mesh_shader_primitive_indices_clamp: false,
+        emit_int_div_checks: true,
+    }
+}

@@ -1,0 +1,92 @@
+//! Writes what `fire-shaders` holds: the SPIR-V, each module's interface, and the constants.
+
+use crate::layout::{Library, Module};
+use crate::{Files, HEADER};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+pub(crate) fn write(library: &Library<'_>, folder: &Path) -> Files {
+    let spirv = library.modules.iter().map(|module| {
+        let bytes = module.words.iter().flat_map(|word| word.to_le_bytes());
+        (folder.join(format!("{}.spv", module.name)), bytes.collect())
+    });
+    let rust = [
+        ("modules.rs", modules(&library.modules)),
+        ("attributes.rs", attributes(&library.modules)),
+        ("constants.rs", constants(library)),
+    ];
+    spirv
+        .chain(rust.map(|(name, text)| (folder.join(name), (HEADER.to_owned() + &text).into())))
+        .collect()
+}
+
+/// `first_name` as `FirstName`.
+pub(crate) fn camel_case(name: &str) -> String {
+    name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect()
+}
+
+pub(crate) fn joined<T>(
+    items: impl IntoIterator<Item = T>,
+    text: impl FnMut(T) -> String,
+) -> String {
+    items.into_iter().map(text).collect::<Vec<_>>().join(", ")
+}
+
+impl Module {
+    /// The name of its static.
+    pub(crate) fn identifier(&self) -> String {
+        self.name.replace('.', "_").to_uppercase()
+    }
+}
+
+fn modules(modules: &[Module]) -> String {
+    let mut text = "#![allow(missing_docs)]\n\n\
+        use crate::{Aligned, Attribute, BindingKind, Shader, ShaderBinding, ShaderStage, VertexAttribute};\n\
+        use crate::{BindingKind::*, TextureKind::*};\n\n\
+        const fn at(group: u32, binding: u32, kind: BindingKind, min_size: u64) -> ShaderBinding {\n    \
+        ShaderBinding { group, binding, kind, min_size }\n}\n\n\
+        const fn reads(name: Attribute, location: u32, components: u32) -> VertexAttribute {\n    \
+        VertexAttribute { name, location, components }\n}\n\n"
+        .to_owned();
+    for module @ Module { name, stage, constant_bytes, locations, workgroup, .. } in modules {
+        let bindings = joined(&module.bindings, |(number, it)| {
+            format!("at({}, {}, {}, {})", number.group, number.binding, it.kind, it.min_size)
+        });
+        let attributes = joined(&locations.attributes, |(name, location, components)| {
+            format!("reads(Attribute::{}, {location}, {components})", camel_case(name))
+        });
+        text += &format!(
+            "pub static {}: Shader = Shader {{ name: {name:?}, stage: ShaderStage::{stage:?}, \
+             code: &Aligned(*include_bytes!(\"{name}.spv\")).0, bindings: &[{bindings}], \
+             constant_bytes: {constant_bytes}, attributes: &[{attributes}], inputs: {}, outputs: {}, \
+             integer_outputs: {}, workgroup: {workgroup:?} }};\n",
+            module.identifier(),
+            locations.inputs,
+            locations.outputs,
+            locations.integer_outputs,
+        );
+    }
+    let all = joined(modules, |module| format!("&{}", module.identifier()));
+    text + &format!("\npub static ALL: &[&Shader] = &[{all}];\n")
+}
+
+fn attributes(modules: &[Module]) -> String {
+    let all = modules.iter().flat_map(|module| &module.locations.attributes);
+    let names: BTreeSet<_> = all.map(|(name, ..)| camel_case(name)).collect();
+    format!(
+        "/// What an input of a vertex shader means, by its name there.\n\
+         #[derive(Clone, Copy, Debug, PartialEq, Eq)]\n#[allow(missing_docs)]\npub enum Attribute {{ {} }}\n",
+        joined(names, |name| name)
+    )
+}
+
+fn constants(library: &Library<'_>) -> String {
+    let mut by_module = BTreeMap::<_, String>::new();
+    for ((module, name), (ty, value)) in &library.constants {
+        *by_module.entry(module).or_default() +=
+            &format!("    pub const {name}: {ty} = {value};\n");
+    }
+    let modules =
+        by_module.iter().map(|(module, items)| format!("\npub mod {module} {{\n{items}}}\n"));
+    "#![allow(missing_docs)]\n".to_owned() + &modules.collect::<String>()
+}

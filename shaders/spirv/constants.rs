@@ -1,0 +1,41 @@
+// Written by fire-shader-compiler from `shaders/wgsl`. Do not edit.
+
+#![allow(missing_docs)]
+
+pub mod debug {
+    pub const BASE_COLOR: u32 = 1;
+    pub const NORMALS: u32 = 0;
+    pub const ROUGHNESS: u32 = 2;
+    pub const WIREFRAME: u32 = 3;
+}
+
+pub mod deform {
+    pub const COLORS: u32 = 3;
+    pub const FIRST_UV_SET: u32 = 4;
+    pub const NORMALS: u32 = 1;
+    pub const POSITIONS: u32 = 0;
+    pub const REMOVED: u32 = 4294967295;
+    pub const TANGENTS: u32 = 2;
+}
+
+pub mod environment {
+    pub const REFLECTANCE_SIDE: u32 = 64;
+    pub const ROUGHNESS_LEVELS: u32 = 5;
+}
+
+pub mod lights {
+    pub const MAX_SHADOW_MAPS: u32 = 16;
+    pub const SHADOW_FADE: f32 = 0.03125;
+    pub const SLICES: u32 = 16;
+    pub const TILES_ACROSS: u32 = 16;
+    pub const TILES_DOWN: u32 = 12;
+}
+
+pub mod material {
+    pub const ALPHA_BLEND: u32 = 2;
+    pub const ALPHA_MASK: u32 = 1;
+    pub const CORE_MAP_COUNT: u32 = 5;
+    pub const FEW_LAYER_MAP_COUNT: u32 = 4;
+    pub const LAYER_MAP_COUNT: u32 = 14;
+    pub const MAX_UV_SETS: u32 = 8;
+}

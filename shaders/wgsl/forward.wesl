@@ -1,0 +1,53 @@
+// The forward pass: which shaders draw each kind of material, and the constants that they share.
+//
+// @program Forward UV
+// @switch deformed
+// @choice shading
+// | Uncolored     unlit::vertex unlit::fragment TRIANGLES
+// | Unlit         unlit::vertex unlit::fragment COLOR
+// | UnlitMask     unlit::vertex unlit::fragment COLOR MASK
+// | UnlitBlend    unlit::vertex unlit::fragment COLOR BLEND
+// | Bare          lit::vertex bare::fragment COLOR NORMAL TANGENT
+// | BareCore      lit::vertex bare::fragment COLOR NORMAL TANGENT CORE_MAPS
+// | Plain         lit::vertex lit::fragment COLOR NORMAL TANGENT
+// | PlainMask     lit::vertex lit::fragment COLOR NORMAL TANGENT MASK
+// | Core          lit::vertex lit::fragment COLOR NORMAL TANGENT CORE_MAPS
+// | CoreMask      lit::vertex lit::fragment COLOR NORMAL TANGENT CORE_MAPS MASK
+// | Layered       lit::vertex lit::fragment COLOR NORMAL TANGENT CORE_MAPS MASK LAYERS
+// | LayeredWide   lit::vertex lit::fragment COLOR NORMAL TANGENT CORE_MAPS MASK LAYERS WIDE
+// | LayeredShared lit::vertex lit::fragment COLOR NORMAL TANGENT CORE_MAPS MASK LAYERS WIDE ALL_MAPS SHARED_SAMPLERS
+// | LayeredAll    lit::vertex lit::fragment COLOR NORMAL TANGENT CORE_MAPS MASK LAYERS WIDE ALL_MAPS
+// | Glass         lit::vertex lit::fragment COLOR NORMAL TANGENT CORE_MAPS MASK LAYERS GLASS
+// | GlassWide     lit::vertex lit::fragment COLOR NORMAL TANGENT CORE_MAPS MASK LAYERS GLASS WIDE
+// | GlassShared   lit::vertex lit::fragment COLOR NORMAL TANGENT CORE_MAPS MASK LAYERS GLASS WIDE ALL_MAPS SHARED_SAMPLERS
+// | GlassAll      lit::vertex lit::fragment COLOR NORMAL TANGENT CORE_MAPS MASK LAYERS GLASS WIDE ALL_MAPS
+
+import package::common::encode_srgb;
+
+struct Frame {
+    // The camera's row in the table of views.
+    view: u32,
+    // Whether the target stores what it is given, and so needs sRGB values.
+    encode_srgb: u32,
+    exposure: f32,
+    // Turns a texel of the environment into exposed light.
+    environment_gain: f32,
+    // What glass takes to lie behind it where the backdrop is transparent.
+    unseen_light: f32,
+    // The cosine and sine of the environment's rotation about y.
+    environment_turn: vec2f,
+    // The blurred backdrop's level is x * roughness + y.
+    backdrop_level: vec2f,
+    // For an orthographic camera, the direction towards it and then 1. Otherwise zero.
+    parallel_view: vec4f,
+}
+
+var<immediate> frame: Frame;
+
+// Exposed light, as the target wants it.
+fn for_target(color: vec3f) -> vec3f {
+    if frame.encode_srgb != 0u {
+        return encode_srgb(color);
+    }
+    return color;
+}

@@ -1,0 +1,113 @@
+// Fetches, morphs, skins and places a vertex. Every pass that draws objects goes through `place`,
+// so they cannot disagree about where a surface is.
+//
+// The flags COLOR, UV, NORMAL, TANGENT and WIDE say which attributes a pass reads. TANGENT brings
+// the second UV set too, and WIDE the other six.
+
+import package::common::{greatest, unit};
+import package::deform::{COLORS, FIRST_UV_SET, NORMALS, POSITIONS, Pose, TANGENTS, morph, pose_of, posed_world};
+import package::material::material;
+import package::objects::{instances, to_clip, views, worlds};
+
+// An attribute that the mesh lacks is zero, or white for the colour.
+struct Vertex {
+    @builtin(instance_index) instance: u32,
+    @builtin(vertex_index) index: u32,
+    @location(0) position: vec3f,
+    @if(COLOR) @location(1) color: vec4f,
+    @if(UV) @location(2) uv0: vec2f,
+    @if(TANGENT) @location(3) uv1: vec2f,
+    @if(NORMAL) @location(4) normal: vec3f,
+    @if(TANGENT) @location(5) tangent: vec4f,
+    @if(WIDE) @location(6) uv2: vec2f,
+    @if(WIDE) @location(7) uv3: vec2f,
+    @if(WIDE) @location(8) uv4: vec2f,
+    @if(WIDE) @location(9) uv5: vec2f,
+    @if(WIDE) @location(10) uv6: vec2f,
+    @if(WIDE) @location(11) uv7: vec2f,
+}
+
+// Directions are in world space.
+struct Placed {
+    clip: vec4f,
+    from_eye: vec3f,
+    // The drawable's index in the scene's tables.
+    node: u32,
+    @if(COLOR) color: vec4f,
+    @if(UV) uv0: vec2f,
+    @if(NORMAL) normal: vec3f,
+    // The world's length of each of the mesh's axes.
+    @if(NORMAL) scale: vec3f,
+    @if(TANGENT) uv1: vec2f,
+    @if(TANGENT) tangent: vec4f,
+    @if(WIDE) uv23: vec4f,
+    @if(WIDE) uv45: vec4f,
+    @if(WIDE) uv67: vec4f,
+}
+
+// What the morph targets add to the material's UV set with this index.
+fn morph_uv(pose: Pose, index: u32) -> vec2f {
+    return morph(pose, FIRST_UV_SET + material.mesh_uv_sets[index / 4u][index % 4u], 2u).xy;
+}
+
+fn morphed(vertex: Vertex, pose: Pose) -> Vertex {
+    var out = vertex;
+    out.position += morph(pose, POSITIONS, 3u).xyz;
+    @if(COLOR) { out.color += morph(pose, COLORS, 4u); }
+    @if(UV) { out.uv0 += morph_uv(pose, 0u); }
+    @if(NORMAL) { out.normal += morph(pose, NORMALS, 3u).xyz * f32(any(vertex.normal != vec3f())); }
+    @if(TANGENT) {
+        out.tangent += vec4f(morph(pose, TANGENTS, 3u).xyz * f32(any(vertex.tangent.xyz != vec3f())), 0.0);
+        out.uv1 += morph_uv(pose, 1u);
+    }
+    @if(WIDE) {
+        out.uv2 += morph_uv(pose, 2u);
+        out.uv3 += morph_uv(pose, 3u);
+        out.uv4 += morph_uv(pose, 4u);
+        out.uv5 += morph_uv(pose, 5u);
+        out.uv6 += morph_uv(pose, 6u);
+        out.uv7 += morph_uv(pose, 7u);
+    }
+    return out;
+}
+
+// The eye is taken from the translation first, so that models far from the origin do not shake.
+fn eye_relative(view: u32, world: mat3x4f, position: vec3f) -> vec3f {
+    let origin = vec3f(world[0].w, world[1].w, world[2].w) - views[view].eye.xyz;
+    return vec4f(position, 0.0) * world + origin;
+}
+
+// The vertex as the view in row `view` of the table sees it.
+fn place(vertex: Vertex, view: u32) -> Placed {
+    var out: Placed;
+    @if(!DEFORMED) let in = vertex;
+    @if(!DEFORMED) let node = instances[vertex.instance];
+    @if(!DEFORMED) let world = worlds[node];
+    @if(DEFORMED) let pose = pose_of(instances[vertex.instance], vertex.index);
+    @if(DEFORMED) let in = morphed(vertex, pose);
+    @if(DEFORMED) let node = pose.slot;
+    @if(DEFORMED) let world = posed_world(pose);
+    out.node = node;
+    out.from_eye = eye_relative(view, world, in.position);
+    out.clip = to_clip(view, out.from_eye);
+    @if(COLOR) { out.color = in.color; }
+    @if(UV) { out.uv0 = in.uv0; }
+    @if(NORMAL) {
+        out.scale = sqrt(world[0].xyz * world[0].xyz + world[1].xyz * world[1].xyz + world[2].xyz * world[2].xyz);
+        // Normals go by the cofactors, which need no inverse, and so survive a flattened axis.
+        let rows = mat3x3f(world[0].xyz, world[1].xyz, world[2].xyz) * (1.0 / max(greatest(out.scale), 1e-18));
+        let cofactors = mat3x3f(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+        let handedness = select(1.0, -1.0, dot(rows[0], cofactors[0]) < 0.0);
+        out.normal = unit(in.normal * cofactors) * handedness;
+        @if(TANGENT) {
+            out.tangent = vec4f(unit(in.tangent.xyz * rows), in.tangent.w * handedness);
+            out.uv1 = in.uv1;
+        }
+    }
+    @if(WIDE) {
+        out.uv23 = vec4f(in.uv2, in.uv3);
+        out.uv45 = vec4f(in.uv4, in.uv5);
+        out.uv67 = vec4f(in.uv6, in.uv7);
+    }
+    return out;
+}
