@@ -3,7 +3,8 @@
 use crate::{terminal, values, warning};
 use anyhow::{Result, anyhow};
 use clap::Args;
-use fire_core::gltf::{Limits, Loader};
+use fire_core::backend::DeviceKind;
+use fire_core::gltf::{Limits, LoadError, Loader};
 use fire_core::{
     Bounds, DrawListArena, ItemKind, Label, Model, ModelInstance, Player, SceneContent,
 };
@@ -76,13 +77,18 @@ impl LoadArgs {
         self.confine.iter().fold(loader, Loader::confine)
     }
 
-    /// Loads a file, or else the built-in cube.
+    /// For one model at a time, before any device is known. One that has no room for it says so.
     pub fn load(&self, file: Option<&Path>) -> Result<Model> {
-        let no_files = |_: &str| Err(ErrorKind::NotFound.into());
-        Ok(match file {
-            Some(file) => self.loader().load(file)?,
-            None => self.loader().load_bytes(name(None), fire_assets::CUBE_GLB, no_files)?,
-        })
+        Ok(load_with(&self.loader().drawn_on(DeviceKind::Discrete), file)?)
+    }
+}
+
+/// Loads a file, or else the built-in cube.
+pub fn load_with(loader: &Loader, file: Option<&Path>) -> Result<Model, LoadError> {
+    let no_files = |_: &str| Err(ErrorKind::NotFound.into());
+    match file {
+        Some(file) => loader.load(file),
+        None => loader.load_bytes(name(None), fire_assets::CUBE_GLB, no_files),
     }
 }
 

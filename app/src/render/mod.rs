@@ -17,6 +17,7 @@ mod shard;
 mod shots;
 mod side_file;
 mod transforms;
+mod turns;
 
 use crate::cli::Ineffective;
 use crate::gpu::Gpu;

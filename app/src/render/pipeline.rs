@@ -9,6 +9,7 @@ use super::inputs::Input;
 use super::job::Job;
 use super::plan::{Drawing, Plan, Planner};
 use super::report::{Outcome, Reporter, Subject};
+use super::turns::{Turn, Turns};
 use crate::gpu::Gpu;
 use crate::look::{self, Look};
 use crate::stage::Stage;
@@ -46,11 +47,15 @@ impl Run<'_> {
         let loaders = (cores / 4).clamp(1, 4).min(inputs.len());
         let writers = (cores / 2).clamp(1, 8);
         let inputs = &Mutex::new(inputs.into_iter());
+        // Each loader holds a model, and so does the drawing thread.
+        let turns = &Turns::new(loaders + 1);
+        // A model that needs all the memory must not measure it before the device has taken its own.
+        let starting = turns.shared();
         thread::scope(|scope| {
             let (to_device, drawings) = sync_channel(0);
             for to_device in std::iter::repeat_n(to_device, loaders) {
                 scope.spawn(move || {
-                    let mut loaded = shared(inputs).filter_map(|input| self.load(input));
+                    let mut loaded = shared(inputs).filter_map(|input| self.load(input, turns));
                     _ = loaded.try_for_each(|drawing| to_device.send(drawing).ok());
                 });
             }
@@ -58,19 +63,19 @@ impl Run<'_> {
             for frames in std::iter::repeat_n(Arc::new(Mutex::new(frames.into_iter())), writers) {
                 scope.spawn(move || shared(&frames).for_each(|drawn| self.write(drawn)));
             }
-            self.draw_all(drawings.into_iter(), &to_disk)
+            self.draw_all(drawings.into_iter(), starting, &to_disk)
         })
     }
 
     /// Returns nothing for a model that is done with, and has been reported.
-    fn load(&self, input: Input) -> Option<Drawing> {
+    fn load(&self, input: Input, turns: &Arc<Turns>) -> Option<Drawing> {
         let (mut subject, found) = match input {
             Input::Model(file) => (Subject::new(file), Ok(())),
             Input::Unusable(path, error) => (Subject::new(Some(path)), Err(error)),
         };
         let files = found.and_then(|()| self.destination.files(subject.file.as_deref()));
         let plan = files.and_then(|files| {
-            self.timings.time("read model", || self.planner.plan(&mut subject, files))
+            self.timings.time("read model", || self.planner.plan(&mut subject, files, turns))
         });
         self.reporter.warn(&subject);
         let outcome = match plan {
@@ -85,6 +90,7 @@ impl Run<'_> {
     fn draw_all(
         &self,
         drawings: impl Iterator<Item = Drawing>,
+        starting: Turn,
         to_disk: &SyncSender<Drawn>,
     ) -> Result<()> {
         let start = || {
@@ -95,7 +101,8 @@ impl Run<'_> {
         // It starts while the first model loads, and its failure counts only once there is one.
         let mut device = start();
         device.iter().for_each(|stage| self.args.look.check_samples(&stage.renderer.info().device));
-        for Drawing { mut posed, bounds, shots, job } in drawings {
+        starting.end_with_device(device.as_ref().ok().map(|it| it.renderer.info().device.kind));
+        for Drawing { mut posed, bounds, shots, job, turn } in drawings {
             let (mut stage, mut arena) = (device?, DrawListArena::new());
             let mut is_lost = false;
             self.reporter.expect_frames(shots.len());
@@ -111,7 +118,9 @@ impl Run<'_> {
                 job.note(picture.map(sent).map_err(|error| self.explain(error)));
             }
             self.release(job);
-            device = if is_lost {
+            drop((posed, arena));
+            // The renderer frees a model's assets when asked, but keeps the tables that it grew.
+            device = if is_lost || turn.is_alone || stage.renderer.wait_idle().is_err() {
                 drop(stage);
                 start()
             } else {

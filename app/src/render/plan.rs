@@ -7,6 +7,7 @@ use super::protection::Protection;
 use super::record::{self, Origin, Recipe};
 use super::report::Subject;
 use super::shots::{self, Shot};
+use super::turns::{Turn, Turns};
 use super::{RenderArgs, ids, transforms};
 use crate::model::{self, DefaultClip, Posed};
 use crate::sources::Sources;
@@ -38,6 +39,7 @@ pub struct Drawing {
     /// The frames to draw, with their numbers.
     pub shots: Vec<(usize, Shot)>,
     pub job: Arc<Job>,
+    pub turn: Turn,
 }
 
 impl<'a> Planner<'a> {
@@ -51,14 +53,14 @@ impl<'a> Planner<'a> {
         Ok(Self { args, protection, look })
     }
 
-    pub fn plan(&self, subject: &mut Subject, files: Files) -> Result<Plan> {
+    pub fn plan(&self, subject: &mut Subject, files: Files, turns: &Arc<Turns>) -> Result<Plan> {
         let (args, existing) = (self.args, Existing::read(&files));
         let (skips, extent) = (args.output.skip_existing, args.extent());
         if skips && existing.has_whole_still() {
             return Ok(Plan::Skip(files.all(1)));
         }
-        let model = match args.loading.load(subject.file.as_deref()) {
-            Ok(model) => model,
+        let (turn, model) = match turns.load(&args.loading, subject.file.as_deref()) {
+            Ok(loaded) => loaded,
             // A dataset from before there were records outlives its model.
             Err(_) if skips && let Some(frames) = existing.unrecorded_frames(args) => {
                 return Ok(Plan::Skip(files.all(frames)));
@@ -112,7 +114,7 @@ impl<'a> Planner<'a> {
         }
         let job = Arc::new(Job::new(subject.clone(), files, shots.len(), tables, clearing));
         let shots = frames.into_iter().map(|frame| (frame, shots[frame])).collect();
-        Ok(Plan::Draw(Box::new(Drawing { posed, bounds, shots, job })))
+        Ok(Plan::Draw(Box::new(Drawing { posed, bounds, shots, job, turn })))
     }
 }
 

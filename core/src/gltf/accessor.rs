@@ -65,16 +65,7 @@ pub(super) fn read_all<'a>(
     views: &'a [View<'_>],
     context: &Context<'_>,
 ) -> Result<Vec<Accessor<'a>>> {
-    let accessors =
-        document.accessors.read(context, |_, json| read(json, document, views, context))?;
-    // Refuses a file that cannot fit before any of it is decoded.
-    let floats = accessors.iter().map(|accessor| {
-        let stored = accessor.sparse.as_ref().map_or(accessor.count(), |(rows, _)| rows.count);
-        (stored * accessor.format().width) as u64
-    });
-    let bytes = floats.fold(0, u64::saturating_add).saturating_mul(4);
-    within(bytes, context.limits.decoded_bytes, "decoded bytes").map_err(|e| e.at("/accessors"))?;
-    Ok(accessors)
+    document.accessors.read(context, |_, json| read(json, document, views, context))
 }
 
 fn read<'a>(
@@ -146,6 +137,12 @@ impl<'a> Accessor<'a> {
 
     pub(super) fn format(&self) -> Format {
         self.dense.format
+    }
+
+    /// How many of its elements a morph target has to store, at least.
+    pub(super) fn stored_count(&self) -> usize {
+        let dense = if self.is_all_zero() { 0 } else { self.count() };
+        self.sparse.as_ref().map_or(dense, |(rows, _)| rows.count)
     }
 
     /// Whether the file gives no data for it.

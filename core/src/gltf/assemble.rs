@@ -7,6 +7,7 @@ use super::error::fault;
 use super::extensions::PRIMITIVE_RESTART;
 use super::image::{Candidates, Images, TexturePlan};
 use super::material::MaterialPlan;
+use super::memory::cost::{self, Cost, MeshSize};
 use super::mesh::{MeshPlan, Meshes};
 use super::uri::Resolver;
 use super::{LoadError, LoadErrorKind, Result};
@@ -47,6 +48,7 @@ pub(super) fn model(bytes: &[u8], resolver: &Resolver<'_>, context: &Context<'_>
     labels.keep(ItemKind::Variant, document.variants.read_labeled(context, |_, _| Ok(())))?;
     let Meshes { plans: meshes, geometries } =
         labels.keep(ItemKind::Mesh, mesh::read_all(document, &materials, context))?;
+    cost::check_accessors(accessors, &geometries, context)?;
     let read = document.cameras.read_labeled(context, |_, json| role::camera(json, context));
     model.cameras = labels.keep(ItemKind::Camera, read)?;
     let read = document.lights.read_labeled(context, |_, json| role::light(json, context));
@@ -55,8 +57,9 @@ pub(super) fn model(bytes: &[u8], resolver: &Resolver<'_>, context: &Context<'_>
         .skins
         .read_labeled(context, |_, json| role::skin(json, document, accessors, context));
     model.skins = labels.keep(ItemKind::Skin, read)?;
-    let mut nodes =
-        labels.keep(ItemKind::Node, node::read_all(document, &meshes, accessors, context))?;
+    let mut cost = Cost::new(context.device(), &materials, &geometries, &model.skins);
+    let read = node::read_all(document, &meshes, accessors, &mut cost, context);
+    let mut nodes = labels.keep(ItemKind::Node, read)?;
     let read = hierarchy::read_scenes(document, &mut nodes.nodes, context);
     model.scenes = labels.keep(ItemKind::Scene, read)?;
     let clips = animation::Reader {
@@ -70,13 +73,21 @@ pub(super) fn model(bytes: &[u8], resolver: &Resolver<'_>, context: &Context<'_>
     };
     model.clips = labels.keep(ItemKind::Clip, clips.read_all())?;
     model.nodes = nodes.nodes;
-    check_placed_size(&model, &meshes, context).map_err(|error| error.at("/nodes"))?;
 
     // Only images that a material reads are decoded.
     let slots = materials.iter().flat_map(|material| &material.slots);
     let wanted: BTreeSet<&Candidates> =
         slots.map(|slot| &textures[slot.texture as usize].images).collect();
     let wanted = Vec::from_iter(wanted);
+    let copies = device_copies(&materials, &textures, |candidates| candidates.first().copied());
+    let sizes = context
+        .map(copies.len(), |job| images.decoded_size(copies[job].0, views, resolver, context))?;
+    let declared = geometries.iter().map(|geometry| MeshSize::declared(geometry, accessors));
+    let undecoded = declared.clone().map(MeshSize::total).chain(sizes.iter().copied());
+    let foreseen =
+        cost.clone().with_assets(declared, sizes.iter().zip(copies).map(|(&a, (_, b))| (a, b)));
+    context.foresee(undecoded.fold(0, u64::saturating_add), &foreseen)?;
+
     let restarts = model.extensions.iter().any(|name| name == PRIMITIVE_RESTART);
     let mut decoded = context.map_with_progress(geometries.len() + wanted.len(), |job| {
         match geometries.get(job) {
@@ -87,6 +98,16 @@ pub(super) fn model(bytes: &[u8], resolver: &Resolver<'_>, context: &Context<'_>
         }
     })?;
     decoded.truncate(geometries.len());
+
+    // Tangents, Draco and fallback images make a model differ from what it declared.
+    let sizes =
+        decoded.iter().map(|it| it.as_ref().map(|it| MeshSize::of(it.data())).unwrap_or_default());
+    let copies = device_copies(&materials, &textures, |all| Some(images.first_decoded(all)?.0));
+    let texels = copies.into_iter().filter_map(|(image, copies)| {
+        let (_, texture) = images.first_decoded(&Candidates::from_iter([image]))?;
+        Some((texture.levels().next()?.len() as u64, copies))
+    });
+    context.foresee(0, &cost.with_assets(sizes, texels))?;
 
     let materials = add_materials(&mut model.assets, materials, &textures, &images)?;
     model.meshes = add_meshes(&mut model.assets, meshes, decoded, &materials);
@@ -99,17 +120,23 @@ pub(super) fn model(bytes: &[u8], resolver: &Resolver<'_>, context: &Context<'_>
     Ok(Model(Arc::new(model)))
 }
 
-/// A small file can multiply nodes by primitives or weights, all of which a scene holds.
-fn check_placed_size(model: &ModelData, meshes: &[MeshPlan], context: &Context<'_>) -> Result<()> {
-    let (mut drawables, mut bytes) = (0usize, 0usize);
-    for node in &model.nodes {
-        let Some(mesh) = node.mesh.map(|mesh| &meshes[mesh as usize]) else { continue };
-        let weights = node.morph_weights.as_ref().map_or(0, |all| all.len()).max(mesh.target_count);
-        drawables = drawables.saturating_add(mesh.primitives.len());
-        bytes = bytes.saturating_add(weights * size_of::<f32>());
+/// Each image that `choose` takes for a texture in use, and how many copies a device holds of it:
+/// one for each colour space, with and without mipmaps.
+fn device_copies(
+    materials: &[MaterialPlan],
+    textures: &[TexturePlan],
+    choose: impl Fn(&Candidates) -> Option<u32>,
+) -> Vec<(u32, u64)> {
+    let mut uses = BTreeMap::<u32, BTreeSet<(bool, bool)>>::new();
+    for plan in materials.iter().flat_map(|material| &material.slots) {
+        let TexturePlan { images, sampler } = &textures[plan.texture as usize];
+        if let Some(image) = choose(images) {
+            uses.entry(image)
+                .or_default()
+                .insert((plan.slot.is_color(), sampler.mipmaps.is_some()));
+        }
     }
-    context.admit_items(drawables)?;
-    context.spend(bytes, 1)
+    uses.into_iter().map(|(image, uses)| (image, uses.len() as u64)).collect()
 }
 
 fn add_materials(

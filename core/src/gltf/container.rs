@@ -18,6 +18,10 @@ pub(super) fn open<'a>(bytes: &'a [u8], context: &Context<'_>) -> Result<Contain
         return Err(foreign(format));
     }
     within(json.len() as u64, context.limits.json_bytes, "JSON bytes")?;
+    // Text that is not clean UTF-8 is copied, and a byte may become three.
+    if std::str::from_utf8(json).is_err() {
+        context.memory.hold(3 * json.len() as u64)?;
+    }
     let (mut json, _, malformed) = encoding_rs::UTF_8.decode(json);
     if !is_glb && !json.trim_start().starts_with('{') {
         return Err(foreign(recognize_text(&json)));

@@ -1,7 +1,10 @@
 //! What every stage of one load shares: its budget, its warnings and its threads.
 
 use super::error::fault;
+use super::memory::Budget;
+use super::memory::cost::Cost;
 use super::{Limits, LoadErrorKind, Loader, Progress, Result};
+use crate::backend::DeviceKind;
 use crate::{Warning, WarningKind, Workers};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,6 +14,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 pub(super) struct Context<'a> {
     loader: &'a Loader,
     pub(super) limits: Limits,
+    pub(super) memory: Budget,
     spent: AtomicU64,
     warnings: Mutex<Vec<Warning>>,
     /// Started by the first stage that has more than one job.
@@ -22,6 +26,7 @@ impl<'a> Context<'a> {
         Self {
             loader,
             limits: loader.limits,
+            memory: Budget::new(loader.memory_shares),
             spent: AtomicU64::new(0),
             warnings: Mutex::default(),
             workers: OnceLock::new(),
@@ -29,6 +34,12 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn warn(&self, kind: WarningKind, place: impl Display, message: impl Display) {
+        /// With the copies that a caller makes to report it.
+        const BYTES: u64 = 1024;
+        // Once over the budget, the load fails at its next check.
+        if self.memory.keep(BYTES).is_err() {
+            return;
+        }
         let warning = Warning::new(kind, place, message);
         self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(warning);
     }
@@ -42,9 +53,19 @@ impl<'a> Context<'a> {
         warnings
     }
 
-    /// Counts `count` things of `size` bytes against the limit on decoded bytes.
+    pub(super) fn device(&self) -> DeviceKind {
+        self.loader.device.unwrap_or(DeviceKind::Integrated)
+    }
+
+    /// Counts `count` things of `size` bytes, which the model keeps, against the limit on decoded
+    /// bytes and against the memory that there is.
     pub(super) fn spend(&self, count: usize, size: usize) -> Result<()> {
         let bytes = (count as u64).saturating_mul(size as u64);
+        self.count_decoded(bytes)?;
+        self.memory.keep(bytes)
+    }
+
+    fn count_decoded(&self, bytes: u64) -> Result<()> {
         let before =
             self.spent.fetch_update(Relaxed, Relaxed, |sum| Some(sum.saturating_add(bytes)));
         let sum = before.unwrap_or(u64::MAX).saturating_add(bytes);
@@ -53,7 +74,16 @@ impl<'a> Context<'a> {
 
     pub(super) fn admit_file(&self, bytes: u64) -> Result<()> {
         within(bytes, self.limits.file_bytes, "file bytes")?;
-        self.spend(1, usize::try_from(bytes).unwrap_or(usize::MAX))
+        self.count_decoded(bytes)?;
+        self.memory.hold(bytes)
+    }
+
+    /// Refuses a model that cannot take `undecoded` more bytes and then be placed and drawn.
+    pub(super) fn foresee(&self, undecoded: u64, cost: &Cost) -> Result<()> {
+        // Where both fail, the limit is named, since no larger machine would get past it.
+        self.memory.foresee(undecoded, cost.bytes()).or_else(|error| {
+            within(undecoded, self.limits.decoded_bytes, "decoded bytes").and(Err(error))
+        })
     }
 
     pub(super) fn admit_image(&self, width: u32, height: u32) -> Result<()> {

@@ -7,6 +7,7 @@ use super::container::foreign;
 use super::context::Context;
 use super::error::fault;
 use super::json::Json;
+use super::memory::{Scratch, cost};
 use super::{ForeignFormat, LoadError, LoadErrorKind, Result};
 use crate::content::ModelData;
 use crate::{ItemKind, Label};
@@ -15,6 +16,9 @@ use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
+
+/// Up to this many bytes of JSON make a tree that is too small to matter.
+const LARGE_ELEMENT: usize = 16 << 10;
 
 /// One of the arrays that indices point into.
 pub(super) struct Section<'a> {
@@ -54,13 +58,16 @@ impl Section<'_> {
         /// Results are gathered after this many, so that a long array is never held twice.
         const ROUND: usize = 256 * JOB;
         let read_one = |index: usize| {
-            let value = parse(self.elements[index])?;
+            let (value, _scratch) = parse(self.elements[index], context)?;
             let json = Json::element(&value, self.path, index)?;
             json.object("extensions")?;
             Ok((read(index, &json)?, json.label()?))
         };
-        let reserved =
-            context.reserve(self.len()).and_then(|a| Ok((a, context.reserve(self.len())?)));
+        // What is read from an element holds names and lists, in proportion to its text, and later
+        // stages have an entry for it.
+        let text = self.elements.iter().map(|raw| 64 + raw.get().len().min(LARGE_ELEMENT) as u64);
+        let reserved = (context.memory.keep(2 * text.sum::<u64>()))
+            .and_then(|()| Ok((context.reserve(self.len())?, context.reserve(self.len())?)));
         let mut all = reserved.map_err(|error| error.at(format_args!("/{}", self.path)))?;
         for start in (0..self.len()).step_by(ROUND) {
             let end = self.len().min(start + ROUND);
@@ -110,7 +117,8 @@ impl<'a> Document<'a> {
         let mut head = serde_json::Map::new();
         for key in ["asset", "scene", "extensionsUsed", "extensionsRequired", "extras"] {
             if let Some(raw) = members.get(key) {
-                head.insert(key.into(), parse(raw).map_err(|e| e.at(format_args!("/{key}")))?);
+                let (value, _) = parse(raw, context).map_err(|e| e.at(format_args!("/{key}")))?;
+                head.insert(key.into(), value);
             }
         }
         let head = Value::Object(head);
@@ -154,8 +162,16 @@ fn syntax_error(error: serde_json::Error) -> LoadError {
     fault(LoadErrorKind::Syntax, format_args!("the JSON is not valid: {error}{hint}"))
 }
 
-fn parse(raw: &RawValue) -> Result<Value> {
-    serde_json::from_str(raw.get()).map_err(syntax_error)
+/// The tree, and for a large one its claim on memory.
+fn parse<'a>(raw: &RawValue, context: &'a Context<'_>) -> Result<(Value, Option<Scratch<'a>>)> {
+    let claim = || {
+        let tree = cost::of_json_tree(raw.get());
+        // What is read from it is smaller, since it has no maps.
+        context.memory.keep(tree / 4)?;
+        context.memory.scratch(tree)
+    };
+    let scratch = (raw.get().len() > LARGE_ELEMENT).then(claim).transpose()?;
+    Ok((serde_json::from_str(raw.get()).map_err(syntax_error)?, scratch))
 }
 
 fn elements_at<'a>(
@@ -172,10 +188,16 @@ fn elements_at<'a>(
         let members = serde_json::from_str(text).map_err(|_| wrong("an object"))?;
         return elements_at(&members, rest, context);
     }
-    let visitor = FirstElements(context.limits.items as usize);
+    let most = context.limits.items as usize;
+    // Each element but the first follows a comma, and the list of them doubles as it grows.
+    let commas = text.bytes().filter(|&byte| byte == b',').count();
+    let _scratch =
+        context.memory.scratch((2 * size_of::<&RawValue>() * commas.min(most)) as u64)?;
+    let visitor = FirstElements(most);
     let parsed = serde_json::Deserializer::from_str(text).deserialize_seq(visitor);
     let (elements, count) = parsed.map_err(|_| wrong("an array"))?;
     context.admit_items(count)?;
+    context.memory.hold((elements.capacity() * size_of::<&RawValue>()) as u64)?;
     Ok(elements)
 }
 

@@ -10,18 +10,38 @@ use draco_core::{DataType, DecodeLimits, DecoderBuffer, ErrorKind, Mesh, MeshDec
 /// One primitive's decoded attributes, and its triangles if it has any.
 pub(super) struct Decoded(Mesh);
 
+/// The decoder's own tables take about this many bytes for each byte, point and face that it gives.
+const PER_BYTE: u64 = 4;
+const PER_POINT: u64 = 64;
+const PER_FACE: u64 = 160;
+
 impl Decoded {
-    pub(super) fn new(bytes: &[u8], context: &Context<'_>) -> Result<Self> {
-        let elements = u64::from(context.limits.elements);
+    /// `declared` is the size that the accessors give, which the stream need not keep to.
+    pub(super) fn new(bytes: &[u8], declared: u64, context: &Context<'_>) -> Result<Self> {
+        let (elements, room) = (u64::from(context.limits.elements), context.memory.room());
+        let _scratch = context.memory.scratch(declared.saturating_mul(PER_BYTE))?;
+        let chosen = [elements, elements / 3, context.limits.decoded_bytes];
+        let possible = [PER_POINT, PER_FACE, PER_BYTE].map(|size| room / size);
+        let [points, faces, size] = [0, 1, 2].map(|index| chosen[index].min(possible[index]));
         let limits = DecodeLimits::default()
-            .with_max_points(elements)
-            .with_max_faces(elements / 3)
-            .with_max_decoded_bytes(context.limits.decoded_bytes);
+            .with_max_points(points)
+            .with_max_faces(faces)
+            .with_max_decoded_bytes(size);
+        // The decoder's message ends with the ceiling that was passed.
+        let is_memory = |why: &str| {
+            let mut tighter =
+                possible.iter().zip(chosen).filter(|(possible, chosen)| *possible < chosen);
+            tighter.any(|(ceiling, _)| why.ends_with(&format!(" {ceiling}")))
+        };
         guarded("Draco", || {
             let (mut source, mut mesh) =
                 (DecoderBuffer::new(bytes).with_limits(limits), Mesh::new());
             MeshDecoder::new().decode(&mut source, &mut mesh).map_err(|error| {
                 let kind = match error.kind() {
+                    ErrorKind::LimitExceeded if is_memory(&error.to_string()) => {
+                        let message = "not enough memory: the Draco data decodes to more than fits";
+                        return fault(LoadErrorKind::OutOfMemory, message);
+                    }
                     ErrorKind::LimitExceeded => LoadErrorKind::Limit,
                     _ => LoadErrorKind::InvalidData,
                 };

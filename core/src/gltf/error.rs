@@ -70,7 +70,7 @@ pub enum LoadErrorKind {
     InvalidData,
     /// The file is past one of the [`Limits`](super::Limits).
     Limit,
-    /// The system has no memory for the file.
+    /// The process cannot have the memory that loading, placing and drawing the file take.
     OutOfMemory,
     /// Loading is strict, and the file gives this warning.
     Strict(WarningKind),

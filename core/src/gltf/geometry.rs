@@ -12,10 +12,6 @@ use crate::{Bounds, JointSet, Mesh, MeshData, MorphTarget, Topology, WarningKind
 use glam::{Vec2, Vec3, Vec4};
 use std::fmt::Display;
 
-/// A primitive keeps its whole vertex array, as in the file. But CAD exporters index thousands of
-/// primitives into one array, so past this many copied vertices each keeps only those that it uses.
-const MOST_COPIED_VERTICES: usize = 1 << 20;
-
 /// `None` for a primitive with nothing to draw.
 pub(super) fn decode(
     geometry: &Geometry,
@@ -47,7 +43,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn mesh(&self, views: &[View<'_>]) -> Result<Option<Mesh>> {
-        let Self { geometry: Geometry { plan, sharers, .. }, context, .. } = *self;
+        let Self { geometry: Geometry { plan, .. }, context, .. } = *self;
         let (columns, indices, mode) = self.source(views)?;
         let Some((_, positions)) = columns.iter().find(|(name, _)| *name == Semantic::Position)
         else {
@@ -69,12 +65,13 @@ impl<'a> Decoder<'a> {
         if is_trimmed {
             self.warn(WarningKind::Repaired, "an incomplete last primitive was dropped");
         }
-        let is_wasteful = is_indexed && sharers.saturating_mul(vertices) > MOST_COPIED_VERTICES;
+        let is_wasteful = is_indexed && self.geometry.is_compacted(vertices);
         let picked = is_wasteful.then(|| compact(&mut indices));
         let rows = picked.as_deref().map_or(Rows::First(kept), Rows::Picked);
 
         let mut data = MeshData { topology, indices, ..MeshData::default() };
         self.read_vertices(&mut data, self.usable(columns, vertices, false)?, rows)?;
+        data.morph_targets = context.reserve(plan.targets.len())?;
         for target in &plan.targets {
             let present =
                 target.0.iter().filter(|(_, index)| !self.accessors[*index].is_all_zero());
@@ -94,7 +91,9 @@ impl<'a> Decoder<'a> {
         let (plan, context) = (&self.geometry.plan, self.context);
         #[cfg(feature = "draco")]
         if let Some((view, ids)) = &plan.draco {
-            let decoded = super::draco::Decoded::new(&views[*view as usize].bytes, context)?;
+            let declared = super::memory::cost::MeshSize::declared(self.geometry, self.accessors);
+            let bytes = &views[*view as usize].bytes;
+            let decoded = super::draco::Decoded::new(bytes, declared.total(), context)?;
             let columns = plan.attributes.0.iter().map(|&(semantic, index)| {
                 let accessor = &self.accessors[index];
                 let elements = match ids.get(semantic) {

@@ -2,18 +2,17 @@
 
 use super::buffer::View;
 use super::codes::Coded;
-use super::context::{Context, guarded};
+use super::context::Context;
 use super::document::Document;
 use super::error::fault;
 use super::json::Json;
 use super::uri::{Resolver, fetch};
-use super::{LoadError, LoadErrorKind, Result};
+use super::{LoadError, LoadErrorKind, Result, raster};
 use crate::{Filter, Label, Sampler, Texture, WarningKind, Wrap};
-use ::image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// A texture's images, best first. The first that decodes is used.
 pub(super) type Candidates = ArrayVec<u32, 3>;
@@ -33,6 +32,8 @@ enum Source {
 /// The file's images, each decoded when first asked for.
 pub(super) struct Images {
     sources: Vec<Source>,
+    /// The files that were read for their headers, until they are decoded.
+    fetched: Mutex<FxHashMap<u32, Result<Vec<u8>>>>,
     decoded: Vec<OnceLock<Result<Option<Texture>>>>,
 }
 
@@ -49,7 +50,7 @@ impl Images {
             })
         })?;
         let decoded = sources.iter().map(|_| OnceLock::new()).collect();
-        Ok((Self { sources, decoded }, labels))
+        Ok((Self { sources, fetched: Mutex::default(), decoded }, labels))
     }
 
     pub(super) fn read_textures(
@@ -87,6 +88,45 @@ impl Images {
         })
     }
 
+    /// About how many bytes decoding the image will give, or 0 if it will fail.
+    pub(super) fn decoded_size(
+        &self,
+        index: u32,
+        views: &[View<'_>],
+        resolver: &Resolver<'_>,
+        context: &Context<'_>,
+    ) -> Result<u64> {
+        let bytes = self.bytes(index, views, resolver, context);
+        if let Err(error) = &bytes
+            && breaks_a_rule(error)
+        {
+            return Err(error.clone().at(format_args!("/images/{index}")));
+        }
+        let size = bytes.as_ref().ok().and_then(|bytes| decoded_size(bytes, context));
+        if let Source::Uri(_) = self.sources[index as usize] {
+            let mut fetched = self.fetched.lock().unwrap_or_else(PoisonError::into_inner);
+            fetched.insert(index, bytes.map(Cow::into_owned));
+        }
+        Ok(size.unwrap_or(0))
+    }
+
+    fn bytes<'a>(
+        &self,
+        index: u32,
+        views: &'a [View<'_>],
+        resolver: &Resolver<'_>,
+        context: &Context<'_>,
+    ) -> Result<Cow<'a, [u8]>> {
+        let fetched = self.fetched.lock().unwrap_or_else(PoisonError::into_inner).remove(&index);
+        match &self.sources[index as usize] {
+            Source::View(view) => Ok(Cow::Borrowed(&*views[*view as usize].bytes)),
+            Source::Uri(uri) => {
+                fetched.unwrap_or_else(|| fetch(uri, resolver, context)).map(Cow::Owned)
+            }
+            Source::Missing => Err(fault(LoadErrorKind::Schema, "the image has no data")),
+        }
+    }
+
     /// Decodes candidates until one works.
     pub(super) fn decode_first(
         &self,
@@ -98,11 +138,7 @@ impl Images {
         for &index in candidates {
             let decoded = self.decoded[index as usize].get_or_init(|| {
                 let place = format!("/images/{index}");
-                let bytes = match &self.sources[index as usize] {
-                    Source::View(view) => Ok(Cow::Borrowed(&*views[*view as usize].bytes)),
-                    Source::Uri(uri) => fetch(uri, resolver, context).map(Cow::Owned),
-                    Source::Missing => Err(fault(LoadErrorKind::Schema, "the image has no data")),
-                };
+                let bytes = self.bytes(index, views, resolver, context);
                 match bytes.and_then(|bytes| decode(bytes, context)) {
                     Ok(texture) => Ok(Some(texture)),
                     Err(error) => excuse(error.at(place), context).map(|()| None),
@@ -123,11 +159,14 @@ impl Images {
 }
 
 /// A model can do without an image, but may not get past a rule by it.
+fn breaks_a_rule(error: &LoadError) -> bool {
+    use LoadErrorKind::{ForbiddenUri, Limit, OutOfMemory};
+    matches!(error.kind(), Limit | OutOfMemory | ForbiddenUri)
+}
+
 fn excuse(error: LoadError, context: &Context<'_>) -> Result<()> {
     let kind = match error.kind() {
-        LoadErrorKind::Limit | LoadErrorKind::OutOfMemory | LoadErrorKind::ForbiddenUri => {
-            return Err(error);
-        }
+        _ if breaks_a_rule(&error) => return Err(error),
         LoadErrorKind::InvalidData => WarningKind::UndecodableImage,
         _ => WarningKind::MissingImage,
     };
@@ -139,56 +178,24 @@ pub(super) fn undecodable(why: impl std::fmt::Display) -> LoadError {
     fault(LoadErrorKind::InvalidData, format_args!("cannot decode: {why}"))
 }
 
-/// The bytes tell the format, since MIME types and file names are often wrong.
+const KTX2_MAGIC: &[u8] = b"\xabKTX 20";
+
+fn decoded_size(bytes: &[u8], context: &Context<'_>) -> Option<u64> {
+    #[cfg(feature = "ktx2")]
+    if bytes.starts_with(KTX2_MAGIC) {
+        return super::ktx::decoded_size(bytes, context);
+    }
+    raster::decoded_size(bytes, context)
+}
+
 fn decode(bytes: Cow<'_, [u8]>, context: &Context<'_>) -> Result<Texture> {
-    if bytes.starts_with(b"\xabKTX 20") {
+    if bytes.starts_with(KTX2_MAGIC) {
         #[cfg(feature = "ktx2")]
         return super::ktx::decode(bytes, context);
         #[cfg(not(feature = "ktx2"))]
         return Err(undecodable("KTX2 needs the cargo feature `ktx2`, or `basisu` for Basis"));
     }
-    let format = match ::image::guess_format(&bytes) {
-        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => format,
-        Ok(format) => {
-            return Err(undecodable(format_args!("glTF does not allow {format:?} images")));
-        }
-        Err(_) => return Err(undecodable("the data is not PNG, JPEG, WebP or KTX2")),
-    };
-    guarded("image", || {
-        let failed = |error: ImageError| undecodable(error);
-        let mut reader = ImageReader::with_format(std::io::Cursor::new(&*bytes), format);
-        let mut limits = ::image::Limits::default();
-        limits.max_alloc = Some(context.limits.decoded_bytes);
-        reader.limits(limits);
-        let decoder = reader.into_decoder().map_err(failed)?;
-        let (width, height) = decoder.dimensions();
-        context.admit_image(width, height)?;
-        let length = (width as usize).saturating_mul(height as usize).saturating_mul(4);
-        let mut texels = context.filled(0, length)?;
-        match decoder.color_type() {
-            ColorType::Rgba8 => decoder.read_image(&mut texels).map_err(failed)?,
-            ColorType::Rgb8 => {
-                decoder.read_image(&mut texels[length / 4..]).map_err(failed)?;
-                spread_rgb(&mut texels);
-            }
-            _ => {
-                texels =
-                    DynamicImage::from_decoder(decoder).map_err(failed)?.into_rgba8().into_raw()
-            }
-        }
-        Texture::from_rgba8(width, height, texels).map_err(undecodable)
-    })
-}
-
-/// Turns the RGB in the last three quarters of `texels` into RGBA in all of it. Most images are
-/// RGB, and a second buffer for each would cost about as much as decoding.
-fn spread_rgb(texels: &mut [u8]) {
-    let count = texels.len() / 4;
-    for texel in 0..count {
-        let from = &texels[count + 3 * texel..][..3];
-        let rgba = [from[0], from[1], from[2], u8::MAX];
-        texels[4 * texel..][..4].copy_from_slice(&rgba);
-    }
+    raster::decode(&bytes, context)
 }
 
 /// An enumeration under `key`. An unknown value counts as absent.

@@ -5,6 +5,7 @@ use super::folder::Folder;
 use super::uri::{Resolver, read_error};
 use super::{LoadError, LoadErrorKind, Result, assemble};
 use crate::Model;
+use crate::backend::DeviceKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -58,6 +59,8 @@ pub struct Loader {
     pub(super) limits: Limits,
     pub(super) threads: Option<usize>,
     pub(super) progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    pub(super) memory_shares: usize,
+    pub(super) device: Option<DeviceKind>,
     strict: bool,
     confine: Option<PathBuf>,
 }
@@ -86,6 +89,21 @@ impl Loader {
     #[must_use]
     pub fn confine(self, folder: impl Into<PathBuf>) -> Self {
         Self { confine: Some(folder.into()), ..self }
+    }
+
+    /// Lets a model take only one of `models` equal shares of the memory that the process has
+    /// left, for a program that loads so many at once. By default a model may take all of it.
+    #[must_use]
+    pub fn memory_shares(self, models: usize) -> Self {
+        Self { memory_shares: models, ..self }
+    }
+
+    /// The kind of device that a load leaves memory for. A discrete GPU takes the least, so name
+    /// that to draw nothing. An integrated one, the default, holds a copy of the model in the
+    /// machine's memory, and a software one also what it is rasterising.
+    #[must_use]
+    pub fn drawn_on(self, device: DeviceKind) -> Self {
+        Self { device: Some(device), ..self }
     }
 
     /// How many threads share a load, the caller's included: 1 starts none. They are the load's
@@ -166,6 +184,8 @@ impl std::fmt::Debug for Loader {
             .field("limits", &self.limits)
             .field("strict", &self.strict)
             .field("confine", &self.confine)
+            .field("memory_shares", &self.memory_shares)
+            .field("device", &self.device)
             .field("threads", &self.threads)
             .finish_non_exhaustive()
     }

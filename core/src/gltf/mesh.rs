@@ -102,6 +102,15 @@ pub(super) struct Geometry {
     pub(super) sharers: usize,
 }
 
+impl Geometry {
+    /// A primitive keeps its whole vertex array, as in the file. But CAD exporters index thousands
+    /// of primitives into one array, so there each keeps only the vertices that it indexes.
+    pub(super) fn is_compacted(&self, vertices: usize) -> bool {
+        const MOST_COPIED_VERTICES: usize = 1 << 20;
+        self.sharers.saturating_mul(vertices) > MOST_COPIED_VERTICES
+    }
+}
+
 pub(super) struct PrimitivePlan {
     pub(super) geometry: usize,
     pub(super) material: Option<u32>,

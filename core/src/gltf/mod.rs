@@ -39,10 +39,12 @@ mod json;
 mod ktx;
 mod loader;
 mod material;
+mod memory;
 mod mesh;
 #[cfg(feature = "meshopt")]
 mod meshopt;
 mod node;
+mod raster;
 mod repair;
 mod role;
 mod tangents;

@@ -4,6 +4,7 @@ use super::accessor::{Accessor, Rows};
 use super::context::Context;
 use super::document::Document;
 use super::json::Json;
+use super::memory::cost::Cost;
 use super::mesh::MeshPlan;
 use super::{LoadErrorKind, Result};
 use crate::content::ModelNode;
@@ -32,6 +33,7 @@ pub(super) fn read_all(
     document: &Document<'_>,
     meshes: &[MeshPlan],
     accessors: &[Accessor<'_>],
+    cost: &mut Cost,
     context: &Context<'_>,
 ) -> Result<(Nodes, Vec<Label>)> {
     // Kept apart, since few nodes have it and there may be millions.
@@ -50,6 +52,10 @@ pub(super) fn read_all(
     let added =
         instanced.values().map(|instancing| instancing.count).fold(0, usize::saturating_add);
     context.admit_items(nodes.len().saturating_add(added)).map_err(|error| error.at("/nodes"))?;
+    let copies = |index| instanced.get(&index).map_or(1, |instancing| instancing.count);
+    check_placed_size(&nodes, copies, meshes, cost, context)
+        .and_then(|()| context.foresee((added * size_of::<ModelNode>()) as u64, cost))
+        .map_err(|error| error.at("/nodes"))?;
     if added > 0 {
         let mut all = context.reserve(nodes.len() + added).map_err(|error| error.at("/nodes"))?;
         all.append(&mut nodes);
@@ -80,6 +86,36 @@ pub(super) fn read_all(
         instances.insert(index as u32, range);
     }
     Ok((Nodes { nodes, instances }, labels))
+}
+
+/// A small file can multiply nodes by primitives or weights, all of which a scene holds. `copies`
+/// is the number of instances of the node with that index.
+fn check_placed_size(
+    nodes: &[ModelNode],
+    copies: impl Fn(usize) -> usize,
+    meshes: &[MeshPlan],
+    cost: &mut Cost,
+    context: &Context<'_>,
+) -> Result<()> {
+    let (mut drawables, mut weights) = (0usize, 0usize);
+    // By mesh, the nodes that draw it, and those of them with a skin.
+    let mut users = vec![(0, 0); meshes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        let Some(mesh) = node.mesh else {
+            cost.add_bare_nodes(1);
+            continue;
+        };
+        let ((all, skinned), copies) = (&mut users[mesh as usize], copies(index));
+        *all += copies as u64;
+        *skinned += node.skin.map_or(0, |_| copies as u64);
+        let mesh = &meshes[mesh as usize];
+        let own = node.morph_weights.as_ref().map_or(0, |all| all.len()).max(mesh.target_count);
+        drawables = drawables.saturating_add(mesh.primitives.len().saturating_mul(copies));
+        weights = weights.saturating_add(own.saturating_mul(copies));
+    }
+    context.admit_items(drawables)?;
+    meshes.iter().zip(users).for_each(|(mesh, (all, skinned))| cost.add_nodes(mesh, all, skinned));
+    context.spend(weights, size_of::<f32>())
 }
 
 fn read(

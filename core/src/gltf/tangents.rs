@@ -12,6 +12,9 @@ use rustc_hash::FxHashMap;
 /// shown more than this many of them at once.
 const MOST_AT_A_POINT: usize = 256;
 
+/// The bytes that MikkTSpace's tables and ours take.
+const SCRATCH_PER_CORNER: u64 = 96;
+
 /// Some of a mesh's triangles, and the tangents of all its corners.
 struct Corners<'a> {
     data: &'a MeshData,
@@ -58,6 +61,7 @@ impl Geometry for Corners<'_> {
 
 /// Zero for a corner that has no tangent of its own.
 fn corner_tangents(data: &MeshData, uv_set: usize, context: &Context<'_>) -> Result<Vec<Vec4>> {
+    let _scratch = context.memory.scratch(SCRATCH_PER_CORNER * data.corner_count() as u64)?;
     let (mut usual, mut crowded) = (Vec::new(), Vec::new());
     let mut meetings = FxHashMap::<_, usize>::default();
     for triangle in 0..data.corner_count() / 3 {

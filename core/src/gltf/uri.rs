@@ -80,6 +80,9 @@ fn decode_data(rest: &str) -> Result<Vec<u8>> {
 pub(super) fn read_error(error: &io::Error) -> LoadError {
     let advice = match error.kind() {
         io::ErrorKind::NotFound => "there is no such file".to_owned(),
+        io::ErrorKind::OutOfMemory => {
+            return fault(LoadErrorKind::OutOfMemory, "there is no memory to read the file into");
+        }
         _ => format!("the file cannot be read: {error}"),
     };
     fault(LoadErrorKind::Io(error.kind()), advice)

@@ -13,6 +13,7 @@ mod images;
 mod ktx;
 mod limits;
 mod materials;
+mod memory;
 mod meshes;
 mod mutation;
 mod nodes;

@@ -11,6 +11,8 @@ use std::sync::Arc;
 /// Transcodes to BC7, which most devices read, and keeps the source for those that do not.
 pub(super) fn decode(ktx2: Vec<u8>, context: &Context<'_>) -> Result<Texture> {
     let (width, height) = check_sizes(&ktx2, context)?;
+    context.memory.keep(ktx2.len() as u64)?;
+    let _scratch = context.memory.scratch(2 * TextureFormat::Bc7.byte_length(width, height))?;
     let levels = transcode(&ktx2, TextureFormat::Bc7)?;
     let mut texture =
         Texture::from_levels(width, height, TextureFormat::Bc7, levels).map_err(undecodable)?;

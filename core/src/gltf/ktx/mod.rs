@@ -27,6 +27,14 @@ struct Layout {
     decode: BlockDecoder,
 }
 
+/// About how many bytes decoding will give, from the header.
+pub(super) fn decoded_size(bytes: &[u8], context: &Context<'_>) -> Option<u64> {
+    let header = ktx2::Header::from_bytes(bytes.first_chunk()?).ok()?;
+    context.admit_image(header.pixel_width, header.pixel_height).ok()?;
+    let format = header.format.map_or(TextureFormat::Bc7, |_| TextureFormat::Rgba8);
+    Some(format.byte_length(header.pixel_width, header.pixel_height))
+}
+
 pub(super) fn decode(bytes: Cow<'_, [u8]>, context: &Context<'_>) -> Result<Texture> {
     // Basis Universal has no Vulkan format.
     if super::container::word(&bytes, 12) == Some(0) {
@@ -65,6 +73,7 @@ fn decode_levels(reader: &Reader<&[u8]>, context: &Context<'_>) -> Result<Textur
         let blocks = width.div_ceil(layout.block_width) * height.div_ceil(layout.block_height);
         let length = blocks.saturating_mul(layout.block_bytes);
         let mut texels = context.filled(0, width.saturating_mul(height).saturating_mul(4))?;
+        let _scratch = context.memory.scratch(2 * length as u64)?;
         let stored = decompress(level.data, header.supercompression_scheme, length)?;
         layout.decode_level(&stored, width, texels.as_chunks_mut().0);
         swizzle.inspect(|letters| apply_swizzle(letters, texels.as_chunks_mut().0));

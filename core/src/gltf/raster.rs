@@ -1,0 +1,89 @@
+//! PNG, JPEG and WebP images, as 8-bit RGBA.
+
+use super::context::{Context, allocate, guarded};
+use super::error::fault;
+use super::image::undecodable;
+use super::{LoadError, LoadErrorKind, Result};
+use crate::{Texture, TextureFormat};
+use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
+
+/// The bytes that decoding will give, from the header.
+pub(super) fn decoded_size(bytes: &[u8], context: &Context<'_>) -> Option<u64> {
+    let size = guarded("image", || Ok(open(bytes, context)?.0.dimensions()));
+    size.ok().map(|(width, height)| TextureFormat::Rgba8.byte_length(width, height))
+}
+
+pub(super) fn decode(bytes: &[u8], context: &Context<'_>) -> Result<Texture> {
+    guarded("image", || {
+        let (decoder, format) = open(bytes, context)?;
+        let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
+        let count = (width as usize).saturating_mul(height as usize);
+        let [channels, size] = [color.channel_count(), color.bytes_per_pixel()].map(usize::from);
+        // PNG is decoded by rows. The others hold their input, and coefficients or whole planes.
+        let planes = if format == ImageFormat::Png { 0 } else { 8 * count + bytes.len() };
+        let wide = if size > channels { size * count } else { 0 };
+        let _scratch = context.memory.scratch((planes + wide) as u64)?;
+        let mut texels = context.filled(0, count.saturating_mul(4))?;
+        let tail = &mut texels[(4 - channels) * count..];
+        if wide == 0 {
+            decoder.read_image(tail).map_err(failed)?;
+        } else {
+            let mut samples = allocate::<u16>(tail.len())?;
+            samples.resize(tail.len(), 0);
+            decoder.read_image(bytemuck::cast_slice_mut(&mut samples)).map_err(failed)?;
+            let narrow = |sample: u16| ((u32::from(sample) + 128) / 257) as u8;
+            tail.iter_mut().zip(samples).for_each(|(byte, sample)| *byte = narrow(sample));
+        }
+        match channels {
+            1 => spread(&mut texels, |[gray]| [gray, gray, gray, u8::MAX]),
+            2 => spread(&mut texels, |[gray, alpha]| [gray, gray, gray, alpha]),
+            3 => spread(&mut texels, |[r, g, b]| [r, g, b, u8::MAX]),
+            _ => {}
+        }
+        Texture::from_rgba8(width, height, texels).map_err(undecodable)
+    })
+}
+
+/// The bytes tell the format, since MIME types and file names are often wrong.
+fn open<'a>(
+    bytes: &'a [u8],
+    context: &Context<'_>,
+) -> Result<(impl ImageDecoder + 'a, ImageFormat)> {
+    /// For rows and metadata, which may be compressed too.
+    const DECODER_BYTES: u64 = 32 << 20;
+    let format = match image::guess_format(bytes) {
+        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => format,
+        Ok(format) => {
+            return Err(undecodable(format_args!("glTF does not allow {format:?} images")));
+        }
+        Err(_) => return Err(undecodable("the data is not PNG, JPEG, WebP or KTX2")),
+    };
+    let _copy = context.memory.scratch(bytes.len() as u64)?;
+    let mut reader = ImageReader::with_format(std::io::Cursor::new(bytes), format);
+    let mut limits = image::Limits::default();
+    limits.max_alloc = Some(DECODER_BYTES + 2 * bytes.len() as u64);
+    reader.limits(limits);
+    let decoder = reader.into_decoder().map_err(failed)?;
+    let (width, height) = decoder.dimensions();
+    context.admit_image(width, height)?;
+    Ok((decoder, format))
+}
+
+fn failed(error: ImageError) -> LoadError {
+    match error {
+        ImageError::Limits(_) => {}
+        ImageError::IoError(error) if error.kind() == std::io::ErrorKind::OutOfMemory => {}
+        other => return undecodable(other),
+    }
+    fault(LoadErrorKind::OutOfMemory, "not enough memory for the image's decoder")
+}
+
+/// Turns the texels of `N` channels at the end of `texels` into RGBA in all of it. A second buffer
+/// for each image would cost about as much as decoding.
+fn spread<const N: usize>(texels: &mut [u8], to_rgba: impl Fn([u8; N]) -> [u8; 4]) {
+    let count = texels.len() / 4;
+    for texel in 0..count {
+        let from = texels[(4 - N) * count + N * texel..][..N].as_chunks().0[0];
+        texels[4 * texel..][..4].copy_from_slice(&to_rgba(from));
+    }
+}
