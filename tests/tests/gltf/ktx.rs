@@ -58,7 +58,7 @@ fn block_compressed_formats_become_rgba() {
     let eac = [100, 0x10, 0x80, 0, 0, 0, 0, 0];
     let astc = [0xfc, 0xfd, 255, 255, 255, 255, 255, 255, 9, 9, 8, 8, 7, 7, 6, 6];
     let (red, blue) = ([255, 0, 0, 255], [0, 0, 255, 255]);
-    let blocks: [(u32, &[u8], [[u8; 4]; 2]); 16] = [
+    let blocks: [(u32, &[u8], _); 16] = [
         (131, &bc1, [blue, red]),
         (131, &bc1_with_hole, [[0, 0, 0, 255], blue]),
         (134, &bc1_with_hole, [[0; 4], blue]),
@@ -81,6 +81,15 @@ fn block_compressed_formats_become_rgba() {
         // A hole's colour is of no account.
         let seen = |texel: [u8; 4]| if texel[3] == 0 { [0; 4] } else { texel };
         assert_eq!((seen(texels[0]), &texels[1..]), (first, &[others; 11][..]), "format {format}");
+    }
+}
+
+#[test]
+fn any_bytes_are_blocks() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let noise = Vec::from_iter(std::iter::repeat_with(|| rng.u8(..)).take(128 * 128));
+    for format in 131..=184 {
+        assert_eq!(decode(&ktx2_of(format, [128; 2], 0, &[&noise], b""))[0].len(), 128 * 128);
     }
 }
 
@@ -111,6 +120,7 @@ fn what_cannot_be_decoded_is_told_its_own_cause() {
     for (ktx2, cause) in [
         (ktx2_of(126, [1, 1], 0, &[&[0; 4]], b""), "format D32_SFLOAT is not supported"),
         (ktx2_of(1_000_054_001, [8, 8], 0, &[&[0; 32]], b""), "PVRTC1_4BPP_UNORM_BLOCK"),
+        (ktx2_of(1_000_066_000, [4, 4], 0, &[&[0; 16]], b""), "ASTC_4x4_SFLOAT_BLOCK"),
         (ktx2_of(R8, [1, 1], 77, &[&[0]], b""), "supercompression"),
         (ktx2_of(R8, [1, 1], 2, &[&[0; 9]], b""), "cannot be decompressed"),
         (ktx2_of(RGBA8, [2, 2], 0, &[&[0; 15]], b""), "fewer bytes"),

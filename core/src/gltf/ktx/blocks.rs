@@ -1,9 +1,10 @@
 //! Block-compressed formats: BC1 to BC7, ETC2, EAC and ASTC.
 
 use super::{BlockDecoder, Rgba, signed_to_byte, to_byte};
+use astc_decode::{Footprint, astc_decode_block};
 use ktx2::ColorModel;
 use ktx2::dfd::{Basic, ChannelTypeQualifiers};
-use texture2ddecoder::{decode_astc_block, decode_etc2_a8_block};
+use texture2ddecoder::decode_etc2_a8_block;
 use texture2ddecoder::{decode_etc2_rgb_block, decode_etc2_rgba1_block, decode_etc2_rgba8_block};
 
 const OPAQUE_BLACK: Rgba = [0, 0, 0, u8::MAX];
@@ -33,9 +34,8 @@ pub(super) fn decoder(descriptor: &Basic) -> Option<BlockDecoder> {
         ColorModel::ETC2 if samples.len() == 1 => from_bgra(decode_etc2_rgb_block),
         ColorModel::ETC2 if descriptor.bytes_planes[0] == 8 => from_bgra(decode_etc2_rgba1_block),
         ColorModel::ETC2 => from_bgra(decode_etc2_rgba8_block),
-        ColorModel::ASTC => {
-            from_bgra(move |stored, words| decode_astc_block(stored, width, height, words))
-        }
+        // The library reads no HDR blocks, which only the signed formats hold.
+        ColorModel::ASTC if !signed => astc(Footprint::new(width, height)),
         _ => return None,
     })
 }
@@ -44,15 +44,23 @@ fn from_rgba(decode: fn(&[u8], &mut [u8], usize)) -> BlockDecoder {
     Box::new(move |stored, texels| decode(stored, texels.as_flattened_mut(), 4 * size_of::<Rgba>()))
 }
 
-fn from_bgra(decode: impl Fn(&[u8], &mut [u32]) + 'static) -> BlockDecoder {
+fn from_bgra(decode: fn(&[u8], &mut [u32])) -> BlockDecoder {
     Box::new(move |stored, texels| {
-        // ASTC has the largest blocks.
-        let mut words = [0; 12 * 12];
-        decode(stored, &mut words[..texels.len()]);
+        let mut words = [0; 16];
+        decode(stored, &mut words);
         for (texel, [b, g, r, a]) in texels.iter_mut().zip(words.iter().map(|it| it.to_le_bytes()))
         {
             *texel = [r, g, b, a];
         }
+    })
+}
+
+/// An illegal block becomes magenta, as it does on a GPU.
+fn astc(footprint: Footprint) -> BlockDecoder {
+    Box::new(move |stored, texels| {
+        astc_decode_block(&stored.as_chunks().0[0], footprint, |x, y, texel| {
+            texels[(y * footprint.block_width() + x) as usize] = texel;
+        });
     })
 }
 
