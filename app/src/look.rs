@@ -16,24 +16,26 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Look")]
 pub struct LookArgs {
-    /// An equirectangular .hdr or .exr that lights the model [default: the built-in studio]
-    #[arg(long, value_name = "FILE")]
-    pub environment: Option<PathBuf>,
+    /// What lights the model besides its own lights: an equirectangular .hdr or .exr, a studio with
+    /// more contrast, or nothing [default: the built-in studio]
+    #[arg(long, value_name = "FILE|dramatic|none")]
+    environment: Option<PathBuf>,
     /// What is behind the model; a colour comes out exactly as given [default: 20242c]
     #[arg(long, value_name = "RRGGBB|environment|transparent", value_parser = background)]
     background: Option<Background>,
     /// How light becomes colours
     #[arg(long, value_name = "CURVE", default_value = "neutral")]
     tonemap: ToneMappingFlag,
-    /// Multiplies all light: 2 is one stop brighter
-    #[arg(long, value_name = "FACTOR", value_parser = values::factor)]
-    #[arg(default_value_t = 1.0, allow_negative_numbers = true)]
-    exposure: f32,
+    /// A number multiplies all light: 2 is one stop brighter; auto dims only the model's own lights,
+    /// if they would burn it out
+    #[arg(long, value_name = "FACTOR|auto", value_parser = exposure)]
+    #[arg(default_value = "auto", allow_negative_numbers = true)]
+    exposure: Exposure,
     /// Samples per pixel, or the most below that which the device has
     #[arg(long, value_name = "SAMPLES", default_value = "4")]
     #[arg(value_parser = PossibleValuesParser::new(["1", "2", "4", "8", "16"]).try_map(|text| text.parse::<u32>()))]
     msaa: u32,
-    /// Whether the studio's sun and the model's directional and spot lights cast shadows
+    /// Whether the studio's sun and the model's lights cast shadows
     #[arg(long, default_value = "on")]
     shadows: Switch,
     /// Stand the model on a floor that shows only its shadow
@@ -45,6 +47,42 @@ pub struct LookArgs {
     /// Shade creases and corners
     #[arg(long)]
     ambient_occlusion: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Exposure {
+    Auto,
+    Factor(f32),
+}
+
+/// What lights a model from all around when no file does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BuiltIn {
+    Studio,
+    Dramatic,
+    None,
+}
+
+impl BuiltIn {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Studio => "Studio",
+            Self::Dramatic => "Dramatic",
+            Self::None => "None",
+        }
+    }
+
+    /// Sets the environment and the sun of a view that still has the default ones.
+    pub fn light(self, view: &mut View) {
+        match self {
+            Self::Studio => {}
+            Self::Dramatic => {
+                view.environment = Environment::dramatic_studio();
+                view.sun.iter_mut().for_each(|sun| sun.intensity = 2.0);
+            }
+            Self::None => (view.environment_intensity, view.sun) = (0.0, None),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -72,6 +110,18 @@ pub struct Look {
 }
 
 impl LookArgs {
+    pub fn built_in(&self) -> BuiltIn {
+        match self.environment.as_deref().and_then(Path::to_str) {
+            Some("dramatic") => BuiltIn::Dramatic,
+            Some("none") => BuiltIn::None,
+            _ => BuiltIn::Studio,
+        }
+    }
+
+    pub fn environment_file(&self) -> Option<&Path> {
+        self.environment.as_deref().filter(|_| self.built_in() == BuiltIn::Studio)
+    }
+
     pub fn is_transparent(&self) -> bool {
         self.background == Some(Background::Transparent)
     }
@@ -114,10 +164,14 @@ impl LookArgs {
             Some(Background::Color(light)) => format!("{light:.5}"),
             Some(other) => format!("{other:?}").to_lowercase(),
         };
+        let exposure = match exposure {
+            Exposure::Auto => "auto".into(),
+            Exposure::Factor(factor) => factor.to_string(),
+        };
         let values = [
             ("--background", background),
             ("--tonemap", flag_value(tonemap)),
-            ("--exposure", exposure.to_string()),
+            ("--exposure", exposure),
             ("--msaa", msaa.to_string()),
             ("--shadows", flag_value(shadows)),
             ("--ground", ground.to_string()),
@@ -128,7 +182,7 @@ impl LookArgs {
     }
 
     pub fn load(&self) -> Result<Look> {
-        Ok(Look { args: self.clone(), environment: environment(self.environment.as_deref())? })
+        Ok(Look { args: self.clone(), environment: environment(self.environment_file())? })
     }
 }
 
@@ -143,7 +197,10 @@ impl Look {
     /// How `camera` sees a model that stays within `bounds`.
     pub fn view(&self, camera: Camera, bounds: Bounds) -> View {
         let mut view = View::new(camera);
-        view.environment = self.environment.clone();
+        match self.args.environment_file() {
+            Some(_) => (view.environment, view.sun) = (self.environment.clone(), None),
+            None => self.args.built_in().light(&mut view),
+        }
         view.background = self.args.background.clone().unwrap_or(view.background);
         view.tone_mapping = match self.args.tonemap {
             ToneMappingFlag::Neutral => ToneMapping::Neutral,
@@ -151,9 +208,10 @@ impl Look {
             ToneMappingFlag::Aces => ToneMapping::Aces,
             ToneMappingFlag::None => ToneMapping::None,
         };
-        view.exposure = self.args.exposure;
+        if let Exposure::Factor(factor) = self.args.exposure {
+            (view.exposure, view.light_exposure) = (factor, Some(1.0));
+        }
         view.samples = self.args.msaa;
-        view.sun = view.sun.filter(|_| self.args.environment.is_none());
         view.shadows = view.shadows.filter(|_| self.args.shadows == Switch::On);
         let has_floor = self.args.ground && bounds.min.y.is_finite();
         view.ground = has_floor.then(|| Ground::at(bounds.min.y));
@@ -173,6 +231,15 @@ pub fn fit_shadows(mut shadows: Shadows, picture: Extent) -> Shadows {
         shadows.filter_radius = shadows.filter_radius.div_ceil(2);
     }
     shadows
+}
+
+fn exposure(text: &str) -> Result<Exposure, String> {
+    match text {
+        "auto" => Ok(Exposure::Auto),
+        _ => values::factor(text)
+            .map(Exposure::Factor)
+            .map_err(|expected| format!("{expected}, or `auto`")),
+    }
 }
 
 fn background(text: &str) -> Result<Background, String> {

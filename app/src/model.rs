@@ -237,6 +237,24 @@ impl Posed {
         self.advance(Duration::ZERO);
     }
 
+    /// The exposure that suits the model's lights where they are brightest along the clip. It is the
+    /// same at any time, so that a still matches the frame of a sequence.
+    pub fn light_exposure(&mut self, arena: &mut DrawListArena) -> f32 {
+        const POSES: u8 = 31;
+        if self.instance.model().labels(ItemKind::Light).is_empty() {
+            return 1.0;
+        }
+        let (now, duration) = (self.time(), self.duration());
+        let poses = 0..=if self.is_moving() { POSES } else { 0 };
+        let exposures = poses.map(|pose| {
+            self.seek(duration * (f32::from(pose) / f32::from(POSES)));
+            arena.freeze(&mut self.content).light_exposure()
+        });
+        let least = exposures.fold(1.0, f32::min);
+        self.seek(now);
+        least
+    }
+
     /// The box around the present pose and others along the clip, for a camera that stays still.
     pub fn bounds_over_clip(&mut self, arena: &mut DrawListArena) -> Bounds {
         // A prime, so that the poses of a symmetric turn do not repeat.

@@ -15,5 +15,6 @@ fn main() -> io::Result<()> {
         fs::write(out.join(name), values.into_iter().flat_map(f32::to_le_bytes).collect::<Vec<_>>())
     };
     write("reflectance.f32", reflectance::table(REFLECTANCE_SIDE))?;
-    write("studio.f32", studio::filtered(STUDIO_SIDE, ROUGHNESS_LEVELS))
+    write("studio.f32", studio::filtered(&studio::EVEN, STUDIO_SIDE, ROUGHNESS_LEVELS))?;
+    write("dramatic.f32", studio::filtered(&studio::DRAMATIC, STUDIO_SIDE, ROUGHNESS_LEVELS))
 }

@@ -1,6 +1,6 @@
-//! The built-in environment: soft boxes in a grey room, already filtered for each roughness.
+//! The built-in environments: soft boxes in a grey room, already filtered for each roughness.
 //!
-//! It has no colour, so that a model's own come out true, and one number a texel is enough.
+//! They have no colour, so that a model's own come out true, and one number a texel is enough.
 
 use crate::{centered, cube_directions};
 use std::f64::consts::TAU;
@@ -14,34 +14,54 @@ struct SoftBox {
     elevation: f64,
     width: f64,
     height: f64,
-    radiance: f64,
 }
 
+/// Five lamps in a room: the key, the fill, two rims and the ceiling. The view's sun is the rest of
+/// the key.
+pub struct Studio {
+    /// The radiance of each of [`LAMPS`].
+    lamps: [f64; 5],
+    /// The radiance of the floor straight down, and of the walls at the horizon and straight up.
+    floor: f64,
+    walls: [f64; 2],
+}
+
+/// With its sun, it gives a matt surface that faces the default camera 0.9 to 1.2 times its base
+/// colour. That is why the fill is strong: the sun does not reach the side that it lights.
+pub const EVEN: Studio =
+    Studio { lamps: [1.8, 3.3, 2.6, 3.2, 1.5], floor: 0.52, walls: [0.6, 0.34] };
+
+pub const DRAMATIC: Studio =
+    Studio { lamps: [3.6, 2.6, 3.6, 4.0, 1.3], floor: 0.25, walls: [0.58, 0.36] };
+
 const LAMPS: [SoftBox; 5] = [
-    // The key, the fill, two rims and the ceiling. The default view's sun is the rest of the key.
-    SoftBox { azimuth: -32.0, elevation: 42.0, width: 38.0, height: 30.0, radiance: 3.6 },
-    SoftBox { azimuth: 72.0, elevation: 14.0, width: 26.0, height: 44.0, radiance: 2.6 },
-    SoftBox { azimuth: 158.0, elevation: 30.0, width: 36.0, height: 26.0, radiance: 3.6 },
-    SoftBox { azimuth: -112.0, elevation: 12.0, width: 14.0, height: 50.0, radiance: 4.0 },
-    SoftBox { azimuth: 20.0, elevation: 84.0, width: 34.0, height: 34.0, radiance: 1.3 },
+    SoftBox { azimuth: -32.0, elevation: 42.0, width: 38.0, height: 30.0 },
+    SoftBox { azimuth: 72.0, elevation: 14.0, width: 26.0, height: 44.0 },
+    SoftBox { azimuth: 158.0, elevation: 30.0, width: 36.0, height: 26.0 },
+    SoftBox { azimuth: -112.0, elevation: 12.0, width: 14.0, height: 50.0 },
+    SoftBox { azimuth: 20.0, elevation: 84.0, width: 34.0, height: 34.0 },
 ];
 
-/// The room's own radiance at the height `y` of a direction: a dim floor, and walls that fade up.
-fn room(y: f64) -> f64 {
-    let floor = 0.25 + 0.08 * smooth_step(-0.7, 0.0, y);
-    let walls = 0.58 - 0.22 * smooth_step(0.0, 0.9, y);
-    floor + (walls - floor) * smooth_step(-0.12, 0.06, y)
+impl Studio {
+    /// The room's own radiance at the height `y` of a direction: a floor, and walls that fade up.
+    fn room(&self, y: f64) -> f64 {
+        let floor = self.floor + 0.08 * smooth_step(-0.7, 0.0, y);
+        let walls = self.walls[0] + (self.walls[1] - self.walls[0]) * smooth_step(0.0, 0.9, y);
+        floor + (walls - floor) * smooth_step(-0.12, 0.06, y)
+    }
 }
 
 /// Each level in turn, each with its six faces.
-pub fn filtered(side: u32, levels: u32) -> Vec<f32> {
-    let lamps = LAMPS.map(|lamp| Panel::of(&lamp));
-    let sharp = |at: Direction| room(at[1]) + lamps.iter().map(|lamp| lamp.seen(at)).sum::<f64>();
+pub fn filtered(studio: &Studio, side: u32, levels: u32) -> Vec<f32> {
+    let lamps: Vec<_> =
+        LAMPS.iter().zip(studio.lamps).map(|(lamp, it)| Panel::of(lamp, it)).collect();
+    let sharp =
+        |at: Direction| studio.room(at[1]) + lamps.iter().map(|lamp| lamp.seen(at)).sum::<f64>();
     let mut texels: Vec<f32> = directions(side).map(|at| sharp(at) as f32).collect();
     let patches: Vec<_> = lamps.iter().flat_map(Panel::patches).collect();
     for level in 1..levels {
         let lobe = Lobe::new((f64::from(level) / f64::from(levels - 1)).powi(2));
-        let room = lobe.filtered_room();
+        let room = lobe.filtered_room(studio);
         texels.extend(directions(side >> level).map(|at| {
             let lit = patches.iter().map(|&(from, power)| power * lobe.weight(dot(at, from)));
             (room(at[1]) + lit.sum::<f64>()) as f32
@@ -59,7 +79,7 @@ struct Panel {
 }
 
 impl Panel {
-    fn of(lamp: &SoftBox) -> Self {
+    fn of(lamp: &SoftBox, radiance: f64) -> Self {
         let (sin, cos) = lamp.azimuth.to_radians().sin_cos();
         let (rise, run) = lamp.elevation.to_radians().sin_cos();
         let half = |degrees: f64| (degrees / 2.0).to_radians().tan();
@@ -69,7 +89,7 @@ impl Panel {
                 ([cos, 0.0, -sin], half(lamp.width)),
                 ([-sin * rise, run, -cos * rise], half(lamp.height)),
             ],
-            radiance: lamp.radiance,
+            radiance,
         }
     }
 
@@ -116,7 +136,7 @@ impl Lobe {
     }
 
     /// The room looks the same from every azimuth, so a table by height holds all of it.
-    fn filtered_room(&self) -> impl Fn(f64) -> f64 {
+    fn filtered_room(&self, studio: &Studio) -> impl Fn(f64) -> f64 {
         const HEIGHTS: u32 = 64;
         const GRID: u32 = 128;
         let at_height = |step: u32| {
@@ -126,7 +146,7 @@ impl Lobe {
                 let (height, turn) = (centered(index / GRID, GRID), centered(index % GRID, GRID));
                 let level = ((1.0 - y * y) * (1.0 - height * height)).sqrt();
                 let weight = self.weight(y * height + level * (turn * TAU / 2.0).cos());
-                sum += weight * room(height);
+                sum += weight * studio.room(height);
                 weights += weight;
             }
             sum / weights

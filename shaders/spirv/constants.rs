@@ -24,11 +24,12 @@ pub mod environment {
 }
 
 pub mod lights {
-    pub const MAX_SHADOW_MAPS: u32 = 16;
+    pub const CUBE_FACES: u32 = 6;
     pub const SHADOW_FADE: f32 = 0.03125;
     pub const SLICES: u32 = 16;
     pub const TILES_ACROSS: u32 = 16;
     pub const TILES_DOWN: u32 = 12;
+    pub const UNIFORM_LOOKUPS: u32 = 16;
 }
 
 pub mod material {

@@ -6,8 +6,9 @@ const TILES_ACROSS = 16u;
 const TILES_DOWN = 12u;
 const TILES = vec2u(TILES_ACROSS, TILES_DOWN);
 const SLICES = 16u;
-const MAX_SHADOW_MAPS = 16u;
-// The share of a shadow map's side over which it gives way to the next.
+const CUBE_FACES = 6u;
+const UNIFORM_LOOKUPS = 16u;
+// The share of a shadow map's side over which a cascade gives way to the next.
 const SHADOW_FADE = 1.0f / 32.0;
 
 struct ShadowLookup {
@@ -21,6 +22,8 @@ struct ShadowLookup {
     depth_scale: f32,
     // The z at which the map has nothing more to say.
     end: f32,
+    // Its place in the atlas: the left and top edges in 12 bits each, and then the layer.
+    tile: u32,
 }
 
 struct Lighting {
@@ -32,11 +35,10 @@ struct Lighting {
     // The lights at the front of `lights`, which are in every list.
     global_count: u32,
     has_occlusion: u32,
-    // In texels: the filter's radius, a map's side, and how far from its middle it can be read.
-    shadow_filter_radius: u32,
-    shadow_side: f32,
-    shadow_edge: f32,
-    shadows: array<ShadowLookup, MAX_SHADOW_MAPS>,
+    // One over the side of the atlas of shadow maps.
+    atlas_texel: f32,
+    // The start of `shadow_lookups` again. Lavapipe reads uniforms much faster than storage.
+    first_lookups: array<ShadowLookup, UNIFORM_LOOKUPS>,
 }
 
 struct Light {
@@ -48,14 +50,17 @@ struct Light {
     inverse_range_squared: f32,
     // Dotted with (direction towards the light, 1), the root of the cone's attenuation.
     cone: vec4f,
-    // The first of its shadow maps, and one past the last.
-    shadow_layers: vec2u,
+    first_shadow_map: u32,
+    // From the lowest bits: the number of its maps in 8, of which six are the faces of a cube; the
+    // filter's radius in 8; and their side.
+    shadow_maps: u32,
 }
 
 var<uniform> lighting: Lighting;
 var<storage> lights: array<Light>;
 // Where each cell's list starts, where the last one ends, and then the lists.
 var<storage> clusters: array<u32>;
+var<storage> shadow_lookups: array<ShadowLookup>;
 var shadow_map: texture_depth_2d_array;
 var shadow_sampler: sampler_comparison;
 var occlusion_map: texture_2d<f32>;
@@ -96,33 +101,52 @@ fn incident(list: LightList, index: u32, from_eye: vec3f, geometric_normal: vec3
     let reach = distance_squared * light.inverse_range_squared;
     let cone = saturate(dot(light.cone, vec4f(direction, 1.0)));
     var strength = saturate(1.0 - reach * reach) * cone * cone / distance_squared;
-    if strength > 0.0 && light.shadow_layers.x < light.shadow_layers.y {
-        strength *= unshadowed(light.shadow_layers, from_eye, geometric_normal, direction);
+    if strength > 0.0 && light.shadow_maps != 0u {
+        strength *= unshadowed(light, from_eye, geometric_normal, direction);
     }
     return Incident(direction, light.color * strength);
 }
 
+// Which of +x, -x, +y, -y, +z and -z is nearest to a direction.
+fn cube_face(direction: vec3f) -> u32 {
+    let size = abs(direction);
+    let faces = vec3u(0u, 2u, 4u) + vec3u(direction < vec3f());
+    return select(select(faces.z, faces.y, size.y >= size.z), faces.x, size.x >= max(size.y, size.z));
+}
+
 // The share of a light that arrives, by the sharpest of its maps that hold the point. It has
 // at least one. `lit.wesl` says why these loops test at their end.
-fn unshadowed(layers: vec2u, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> f32 {
+fn unshadowed(light: Light, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> f32 {
     // Light that passes through a thin surface is judged on the side where it arrives.
     let cosine = dot(normal, to_light);
     let facing = select(normal, -normal, cosine < 0.0);
-    // In texels: what clears a plane of the texels around a tap, and a margin for curves.
-    let lift = 1.5 * sqrt(saturate(1.0 - cosine * cosine)) + 0.25 * f32(lighting.shadow_filter_radius);
+    let count = light.shadow_maps & 0xffu;
+    let radius = f32((light.shadow_maps >> 8u) & 0xffu);
+    let side = f32(light.shadow_maps >> 16u);
+    let sine_squared = saturate(1.0 - cosine * cosine);
     var lit = 0.0;
     var undecided = 1.0;
-    var layer = layers.x;
+    // How far from its middle a map can be read.
+    let edge = 0.5 * side - radius - 1.0;
+    let is_cube = count == CUBE_FACES;
+    var index = light.first_shadow_map + select(0u, cube_face(-to_light), is_cube);
+    let end = index + select(count, 1u, is_cube);
     loop {
-        let map = lighting.shadows[layer];
+        var map = lighting.first_lookups[index % UNIFORM_LOOKUPS];
+        if index >= UNIFORM_LOOKUPS {
+            map = shadow_lookups[index];
+        }
         let n = normalize(vec4f(facing, 0.0) * map.rows);
+        // In texels: what clears a plane of the texels around a tap, and a margin for curves. Off a
+        // lamp's axis, even a plane that faces the lamp slopes in the map.
+        let lift = 1.5 * sqrt(max(sine_squared, dot(n.xy, n.xy))) + 0.25 * radius;
         var p = vec4f(from_eye, 1.0) * map.rows;
         let parallel = f32(map.spread == 0.0);
         p += n * (lift * (p.z * map.spread + parallel));
         let texel = max(p.z * map.spread + parallel, 1e-20);
         let at = p.xy / texel;
-        let inside = min(lighting.shadow_edge - max(abs(at.x), abs(at.y)), map.end - p.z);
-        let weight = undecided * saturate(inside / (SHADOW_FADE * lighting.shadow_side));
+        let inside = min(edge - max(abs(at.x), abs(at.y)), map.end - p.z);
+        let weight = undecided * saturate(inside / max(parallel * SHADOW_FADE * side, 0.5));
         if weight > 0.0 {
             // How the depth of the surface's own plane changes from texel to texel.
             let slope = n.xy * select(
@@ -131,29 +155,30 @@ fn unshadowed(layers: vec2u, from_eye: vec3f, normal: vec3f, to_light: vec3f) ->
                 map.spread == 0.0,
             );
             let depth = max((map.depth_offset + map.depth_scale * p.z) / texel, 0.0);
-            lit += weight * filter_shadow(layer, at + 0.5 * lighting.shadow_side, depth, slope);
+            lit += weight * filter_shadow(map.tile, at + 0.5 * side, depth, slope, radius);
             undecided -= weight;
         }
-        layer++;
-        continuing { break if layer >= layers.y || !(undecided > 0.0); }
+        index++;
+        continuing { break if index >= end || !(undecided > 0.0); }
     }
     return lit + undecided;
 }
 
 // A tent filter over the comparisons around `at`. Each tap weighs two by two texels.
-fn filter_shadow(layer: u32, at: vec2f, depth: f32, slope: vec2f) -> f32 {
-    let radius = f32(lighting.shadow_filter_radius);
+fn filter_shadow(tile: u32, at: vec2f, depth: f32, slope: vec2f, radius: f32) -> f32 {
+    let in_atlas = at + vec2f(vec2u(tile, tile >> 12u) & vec2u(0xfffu));
+    let layer = tile >> 24u;
     let first = floor(at - 0.5) + 1.5 - radius - at;
     var pair = first;
     var sum = 0.0;
-    var left = i32(lighting.shadow_filter_radius * lighting.shadow_filter_radius);
+    var left = i32(radius * radius);
     loop {
         let second = radius - abs(pair + 1.0);
         let weight = radius - abs(pair) + second;
         let offset = pair + second / weight;
         // Following the plane away from the light would let a curved surface shadow itself.
         let reference = depth + max(dot(slope, offset), 0.0);
-        let uv = (at + offset) / lighting.shadow_side;
+        let uv = (in_atlas + offset) * lighting.atlas_texel;
         sum += weight.x * weight.y
             * textureSampleCompareLevel(shadow_map, shadow_sampler, uv, layer, reference);
         pair = select(pair + vec2f(2.0, 0.0), vec2f(first.x, pair.y + 2.0), pair.x > first.x + 2.0 * radius - 3.0);

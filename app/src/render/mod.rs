@@ -116,7 +116,8 @@ pub fn run(args: &RenderArgs, gpu: &Gpu, timings: &Timings) -> Result<()> {
     };
     let models = inputs.iter().filter_map(|input| input.path().map(Into::into)).collect();
     let has_list = is_batch && inputs::has_list(&args.inputs);
-    let (environment, confine) = (args.look.environment.clone(), args.loading.confine.clone());
+    let (environment, confine) =
+        (args.look.environment_file().map(Into::into), args.loading.confine.clone());
     let planner = Planner::new(args, Protection::new(models, has_list, environment, confine))?;
     if let Some(shard) = args.shard {
         // By the outputs' names, which are the same wherever a machine mounts the models. One that

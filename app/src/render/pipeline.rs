@@ -102,13 +102,14 @@ impl Run<'_> {
         let mut device = start();
         device.iter().for_each(|stage| self.args.look.check_samples(&stage.renderer.info().device));
         starting.end_with_device(device.as_ref().ok().map(|it| it.renderer.info().device.kind));
-        for Drawing { mut posed, bounds, shots, job, turn } in drawings {
+        for Drawing { mut posed, bounds, light_exposure, shots, job, turn } in drawings {
             let (mut stage, mut arena) = (device?, DrawListArena::new());
             let mut is_lost = false;
             self.reporter.expect_frames(shots.len());
             for (frame, shot) in shots.into_iter().take_while(|_| !job.has_failed()) {
                 posed.seek(shot.seconds);
                 let mut view = self.look.view(shot.camera, bounds);
+                view.light_exposure.get_or_insert(light_exposure);
                 view.shadows = view.shadows.map(|it| look::fit_shadows(it, self.args.extent()));
                 job.files.series().for_each(|series| series.content.ask(&mut view.outputs));
                 let picture = self.draw(&mut stage, &arena.freeze(&mut posed.content), &view);

@@ -9,11 +9,12 @@ use super::report::Subject;
 use super::shots::{self, Shot};
 use super::turns::{Turn, Turns};
 use super::{RenderArgs, ids, transforms};
+use crate::look::BuiltIn;
 use crate::model::{self, DefaultClip, Posed};
 use crate::sources::Sources;
 use crate::warning::Warning;
 use anyhow::Result;
-use fire_core::{Bounds, ItemKind, Model};
+use fire_core::{Bounds, DrawListArena, ItemKind, Model, Workers};
 use serde_json::json;
 use std::cell::LazyCell;
 use std::path::PathBuf;
@@ -36,6 +37,8 @@ pub enum Plan {
 pub struct Drawing {
     pub posed: Posed,
     pub bounds: Bounds,
+    /// One for all frames.
+    pub light_exposure: f32,
     /// The frames to draw, with their numbers.
     pub shots: Vec<(usize, Shot)>,
     pub job: Arc<Job>,
@@ -45,11 +48,12 @@ pub struct Drawing {
 impl<'a> Planner<'a> {
     pub fn new(args: &'a RenderArgs, protection: Protection) -> Result<Self> {
         let mut look = args.look.by_flag();
-        let environment = args.look.environment.as_deref().filter(|_| args.sequence.is_wanted());
-        look.insert(
-            "--environment".into(),
-            json!(environment.map(record::file_digest).transpose()?),
-        );
+        let file = args.look.environment_file().filter(|_| args.sequence.is_wanted());
+        let environment = match args.look.built_in() {
+            BuiltIn::Studio => file.map(record::file_digest).transpose()?,
+            other => Some(other.name().into()),
+        };
+        look.insert("--environment".into(), json!(environment));
         Ok(Self { args, protection, look })
     }
 
@@ -114,7 +118,10 @@ impl<'a> Planner<'a> {
         }
         let job = Arc::new(Job::new(subject.clone(), files, shots.len(), tables, clearing));
         let shots = frames.into_iter().map(|frame| (frame, shots[frame])).collect();
-        Ok(Plan::Draw(Box::new(Drawing { posed, bounds, shots, job, turn })))
+        // The shared workers are busy with the model before this one.
+        let light_exposure =
+            posed.light_exposure(&mut DrawListArena::with_workers(Workers::new(1)));
+        Ok(Plan::Draw(Box::new(Drawing { posed, bounds, light_exposure, shots, job, turn })))
     }
 }
 

@@ -32,6 +32,8 @@ pub struct Document {
     variant: Option<usize>,
     /// The box around the model throughout a clip, and that clip.
     bounds: (Bounds, Option<usize>),
+    /// Of the present clip.
+    pub light_exposure: f32,
     advanced_at: Option<Instant>,
     revision: u64,
 }
@@ -52,6 +54,7 @@ impl Document {
         let mut arena = DrawListArena::new();
         triangles.check(&arena.freeze(&mut posed.content))?;
         let bounds = (posed.bounds_over_clip(&mut arena), clip);
+        let light_exposure = posed.light_exposure(&mut arena);
         let draws = arena.freeze(&mut posed.content);
         let meshes = draws.items().filter_map(|item| draws.assets().mesh(item.drawable.mesh).ok());
         let solid = meshes.map(|mesh| mesh.data()).filter(|it| it.topology == Topology::Triangles);
@@ -70,6 +73,7 @@ impl Document {
             clip,
             variant: None,
             bounds,
+            light_exposure,
             advanced_at: None,
             revision: 0,
         })
@@ -156,6 +160,7 @@ impl Document {
 
     pub fn set_visible(&mut self, node: NodeId, visible: bool) {
         self.revision += u64::from(self.posed.content.scene.set_visible(node, visible).is_ok());
+        self.light_exposure = self.posed.light_exposure(&mut self.arena);
     }
 
     /// Goes through the file's cameras, and then back to the free one.
@@ -190,6 +195,7 @@ impl Document {
         }
         self.clip = index;
         self.seek(0.0);
+        self.light_exposure = self.posed.light_exposure(&mut self.arena);
     }
 
     pub fn duration(&self) -> f32 {

@@ -40,7 +40,7 @@ impl Files {
             loading: args.model.loading.clone(),
             triangles: args.triangles,
             model: Source::new(args.model.file.clone(), context),
-            environment: Source::new(args.look.environment.clone(), context),
+            environment: Source::new(args.look.environment_file().map(Into::into), context),
             is_environment_dropped: false,
             uploading: None,
             has_shown: false,

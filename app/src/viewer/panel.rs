@@ -98,7 +98,8 @@ fn view(ui: &mut Ui, document: &mut Document, settings: &mut Settings, actions: 
 
 fn light(ui: &mut Ui, settings: &mut Settings) {
     let file = settings.environment_file.as_deref();
-    let name = |file: Option<_>| file.map_or("Studio".into(), short_name);
+    let built_in = settings.built_in.name();
+    let name = |file: Option<_>| file.map_or(built_in.into(), short_name);
     let choices = &mut settings.choices;
     let current = file.filter(|_| !choices.studio);
     let chosen = row(ui, "Environment", |ui| choice(ui, current, none_or(file), name));

@@ -45,7 +45,8 @@ impl Picture {
         let done = if self.shows == wanted { self.repeats.saturating_add(1) } else { 0 };
         let Some(left) = repeats.checked_sub(done) else { return Ok(None) };
         (self.shows, self.repeats) = (wanted, usize::MAX);
-        let view = settings.view(sight.camera, document.bounds());
+        let mut view = settings.view(sight.camera, document.bounds());
+        view.light_exposure.get_or_insert(document.light_exposure);
         renderer.resize(self.target, sight.extent)?;
         renderer.draw_frame(self.target, &document.freeze(), &view)?;
         self.repeats = done;

@@ -1,6 +1,6 @@
 //! The look of the picture, which starts as the flags say and is changed in the panel.
 
-use crate::look::LookArgs;
+use crate::look::{BuiltIn, LookArgs};
 use anyhow::Result;
 use fire_core::{Background, Bounds, Camera, DebugView, Environment, Ground, ToneMapping, View};
 use std::path::PathBuf;
@@ -21,6 +21,9 @@ pub struct Settings {
     /// The last that was loaded, which is kept while the studio is chosen.
     pub environment_file: Option<PathBuf>,
     environment: Environment,
+    /// What `choices.studio` stands for.
+    pub built_in: BuiltIn,
+    light_exposure: Option<f32>,
     samples: u32,
 }
 
@@ -50,7 +53,7 @@ impl Settings {
             choices: Choices {
                 debug_view: None,
                 background: view.background.clone(),
-                studio: args.environment.is_none(),
+                studio: args.environment_file().is_none(),
                 rotation: 0.0,
                 exposure: view.exposure,
                 tone_mapping: view.tone_mapping,
@@ -61,8 +64,10 @@ impl Settings {
                 environments_seen: 0,
             },
             color: if is_color { view.background } else { View::new(camera).background },
-            environment_file: args.environment.clone(),
+            environment_file: args.environment_file().map(Into::into),
             environment: view.environment,
+            built_in: args.built_in(),
+            light_exposure: view.light_exposure,
             samples: view.samples,
         })
     }
@@ -77,15 +82,16 @@ impl Settings {
         let (choices, mut view) = (&self.choices, View::new(camera));
         view.debug_view = choices.debug_view;
         view.background = choices.background.clone();
-        view.environment =
-            if choices.studio { Environment::studio() } else { self.environment.clone() };
+        match choices.studio {
+            true => self.built_in.light(&mut view),
+            false => (view.environment, view.sun) = (self.environment.clone(), None),
+        }
         view.environment_rotation = choices.rotation.to_radians();
         // The sun stands in the studio's key light, so it goes wherever that does.
-        view.sun.take_if(|_| !choices.studio);
         if let Some(sun) = &mut view.sun {
             sun.direction = sun.direction.rotate_y(view.environment_rotation);
         }
-        view.exposure = choices.exposure;
+        (view.exposure, view.light_exposure) = (choices.exposure, self.light_exposure);
         view.tone_mapping = choices.tone_mapping;
         view.samples = self.samples;
         view.shadows.take_if(|_| !choices.shadows);

@@ -1,6 +1,7 @@
-//! The flags for shadows, the ground, bloom and ambient occlusion.
+//! The flags for the light, shadows, the ground, bloom and ambient occlusion.
 
 use crate::support::Folder;
+use serde_json::{Value, json};
 
 /// `corner.gltf`: a floor, and on its left a wall between it and the studio's sun.
 fn write_corner(folder: &Folder) {
@@ -67,4 +68,74 @@ fn a_black_environment_leaves_no_sun() {
         .run("render -o out.png --size 32x32 --environment night.hdr --background 000000")
         .exits(0);
     assert!(folder.picture("out.png").pixels().all(|pixel| pixel.0 == [0, 0, 0, 255]));
+}
+
+/// `lamp.gltf`: the corner under a lamp of 100,000 candela, which its clip takes far away.
+fn write_lamp(folder: &Folder) {
+    write_corner(folder);
+    let keys = [0.0_f32, 2.0, 1.0, 3.0, 1.0, 1.0, 300.0, 1.0];
+    std::fs::write(folder.path("keys.bin"), keys.map(f32::to_le_bytes).as_flattened()).unwrap();
+    let corner = std::fs::read(folder.path("corner.gltf")).unwrap();
+    let mut model: Value = serde_json::from_slice(&corner).unwrap();
+    let mut add = |list: &str, item| model[list].as_array_mut().unwrap().push(item);
+    add("buffers", json!({"uri": "keys.bin", "byteLength": 32}));
+    add("bufferViews", json!({"buffer": 1, "byteLength": 32}));
+    add(
+        "accessors",
+        json!({"bufferView": 1, "componentType": 5126, "count": 2, "type": "SCALAR", "min": [0], "max": [2]}),
+    );
+    add(
+        "accessors",
+        json!({"bufferView": 1, "byteOffset": 8, "componentType": 5126, "count": 2, "type": "VEC3"}),
+    );
+    add(
+        "nodes",
+        json!({"translation": [1, 3, 1], "extensions": {"KHR_lights_punctual": {"light": 0}}}),
+    );
+    model["scenes"][0]["nodes"] = json!([0, 1]);
+    model["extensionsUsed"] = json!(["KHR_lights_punctual"]);
+    model["extensions"] =
+        json!({"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 1e5}]}});
+    model["animations"] = json!([{
+        "samplers": [{"input": 1, "output": 2}],
+        "channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}]
+    }]);
+    std::fs::write(folder.path("lamp.gltf"), model.to_string()).unwrap();
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_exposure_suits_the_models_lights_and_stays_put_through_a_clip() {
+    let folder = Folder::new();
+    write_lamp(&folder);
+    let render = "render lamp.gltf --size 32x32 --environment none --background 000000";
+    for flags in
+        ["-o a.png", "-o b.png --exposure 1", "-o c.png --animation 0 --time 1", "-o t.png --fps 1"]
+    {
+        folder.run(&format!("{render} {flags}")).exits(0);
+    }
+    let brightest = |name| folder.picture(name).pixels().map(|pixel| pixel[1]).max().unwrap();
+    assert!((100..250).contains(&brightest("a.png")) && brightest("b.png") == 255);
+    assert!(brightest("t_0001.png") < 10);
+    assert!(folder.picture("t_0000.png") == folder.picture("a.png"));
+    assert!(folder.picture("t_0001.png") == folder.picture("c.png"));
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn no_environment_leaves_no_light_and_the_dramatic_studio_lights_the_top_more() {
+    assert_eq!(changes("--background 000000 --environment none", "--exposure 1000"), (0, 0));
+    let (darker, brighter) = changes("--msaa 1", "--environment dramatic");
+    assert!(darker > 100 && brighter > 100, "{darker}, {brighter}");
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_sequence_is_drawn_anew_for_another_built_in_environment_or_kind_of_exposure() {
+    let folder = Folder::new();
+    for flags in ["", "--environment none", "--environment dramatic", "", "--exposure 1"] {
+        let line =
+            format!("render -o t.png --size 8x8 --turntable 1 --skip-existing --json {flags}");
+        assert_eq!(folder.run(&line).json()["status"], "rendered", "{flags}");
+    }
 }

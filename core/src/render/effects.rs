@@ -26,7 +26,7 @@ pub struct Sun {
 impl Sun {
     /// In the middle of the studio's key light: 32 degrees left of +z, and 42 up.
     pub(super) const STUDIO: Self =
-        Self { direction: Vec3::new(-0.3938, 0.6691, 0.6302), color: Vec3::ONE, intensity: 2.0 };
+        Self { direction: Vec3::new(-0.3938, 0.6691, 0.6302), color: Vec3::ONE, intensity: 1.1 };
 
     /// A white sun that lies in `direction`.
     pub fn new(direction: Vec3, intensity: f32) -> Self {
@@ -40,17 +40,18 @@ impl Sun {
     }
 }
 
-/// How directional and spot lights cast shadows.
+/// How lights cast shadows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Shadows {
-    /// The side of each map in texels, from 256 to 4096. The default is 2048.
+    /// The side of the largest maps in texels, from 256 to 4096. The default is 2048. A point
+    /// light's six have at most half of it, and all get smaller when many lights share the atlas.
     pub resolution: u32,
     /// The most maps that a directional light spreads over the view, from 1 to 4, which is the
     /// default. It takes fewer where more would be no sharper.
     pub cascades: u32,
     /// The radius of the filter that softens edges, from 1 to 8 texels. The default is 3. A pixel
-    /// reads the map this many times, squared.
+    /// reads the map this many times, squared. Smaller maps get a smaller radius.
     pub filter_radius: u32,
     /// How far from the camera a directional light's shadows must reach. The default, `None`, is
     /// the far side of the scene.
@@ -70,10 +71,12 @@ impl Default for Shadows {
 
 impl Shadows {
     /// The most directional lights that cast shadows in one frame. The brightest are chosen.
-    pub const MAX_DIRECTIONAL_LIGHTS: usize = 2;
+    pub const MAX_DIRECTIONAL_LIGHTS: usize = 64;
     /// The most spot lights that cast shadows in one frame. Of those that shine into the view, the
-    /// ones that are brightest at the camera's distance are chosen.
-    pub const MAX_SPOT_LIGHTS: usize = 8;
+    /// ones that light the most of it are chosen.
+    pub const MAX_SPOT_LIGHTS: usize = 1024;
+    /// The same for point lights.
+    pub const MAX_POINT_LIGHTS: usize = 1024;
     pub(super) const MAX_CASCADES: usize = 4;
 
     pub(super) fn validate(&self) -> Result<(), InputError> {

@@ -15,8 +15,9 @@ pub struct Light {
     pub color: glam::Vec3,
     pub inverse_range_squared: f32,
     pub cone: glam::Vec4,
-    pub shadow_layers: glam::UVec2,
-    pub _after_shadow_layers: [u32; 2],
+    pub first_shadow_map: u32,
+    pub shadow_maps: u32,
+    pub _after_shadow_maps: [u32; 2],
 }
 const _: () = assert!(size_of::<Light>() == 64);
 
@@ -28,12 +29,11 @@ pub struct Lighting {
     pub slice_density: f32,
     pub global_count: u32,
     pub has_occlusion: u32,
-    pub shadow_filter_radius: u32,
-    pub shadow_side: f32,
-    pub shadow_edge: f32,
-    pub shadows: [ShadowLookup; 16],
+    pub atlas_texel: f32,
+    pub _after_atlas_texel: [u32; 2],
+    pub first_lookups: [ShadowLookup; 16],
 }
-const _: () = assert!(size_of::<Lighting>() == 1072);
+const _: () = assert!(size_of::<Lighting>() == 1328);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -84,8 +84,10 @@ pub struct ShadowLookup {
     pub depth_offset: f32,
     pub depth_scale: f32,
     pub end: f32,
+    pub tile: u32,
+    pub _after_tile: [u32; 3],
 }
-const _: () = assert!(size_of::<ShadowLookup>() == 64);
+const _: () = assert!(size_of::<ShadowLookup>() == 80);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -119,12 +121,13 @@ pub struct LightsBindings<'g> {
     pub lighting: Buffer<'g>,
     pub lights: Buffer<'g>,
     pub clusters: Buffer<'g>,
+    pub shadow_lookups: Buffer<'g>,
     pub shadow_map: Image<'g>,
     pub shadow_sampler: SamplerDesc,
     pub occlusion_map: Image<'g>,
 }
 impl<'g> LightsBindings<'g> {
-    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.lighting); to.buffer(&self.lights); to.buffer(&self.clusters); to.image(&self.shadow_map); to.sampler(&self.shadow_sampler); to.image(&self.occlusion_map); }
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.lighting); to.buffer(&self.lights); to.buffer(&self.clusters); to.buffer(&self.shadow_lookups); to.image(&self.shadow_map); to.sampler(&self.shadow_sampler); to.image(&self.occlusion_map); }
 }
 
 pub const MATERIAL_GROUP: usize = 2;
@@ -281,7 +284,7 @@ impl<'g> Program<'g> for Forward<'_, 'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) {
         match &self.environment { Some(it) => it.bind(to), None => to.absent(3) }
         match &self.glass { Some(it) => it.bind(to), None => to.absent(2) }
-        match &self.lights { Some(it) => it.bind(to), None => to.absent(6) }
+        match &self.lights { Some(it) => it.bind(to), None => to.absent(7) }
         { let it = &self.objects; it.bind(to) }
         to.constant(0, &self.view);
         to.constant(4, &self.encode_srgb);
@@ -301,42 +304,42 @@ impl<'g> Draw<'g> for Forward<'_, 'g> {
     type Key = ForwardVariant;
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 36] = [
-            Variant { stages: &[&UNLIT_VERTEX_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
-            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
-            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
-            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
-            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
-            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
-            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&UNLIT_VERTEX_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
         ];
         &VARIANTS[(0 * 2 + key.deformed as usize) * 18 + key.shading as usize]
     }

@@ -1,6 +1,6 @@
 use super::{AmbientOcclusion, Bloom, Ground, InputError, Overlay, Shadows, Sun};
 use crate::backend::Format;
-use crate::{Camera, Environment, Outputs, Projection};
+use crate::{Camera, DrawList, Environment, Outputs, Projection};
 use glam::{Vec3, Vec4};
 
 /// What shows where nothing is drawn.
@@ -95,6 +95,10 @@ pub struct View {
     pub environment_rotation: f32,
     /// Multiplies all light before tone mapping.
     pub exposure: f32,
+    /// Multiplies the scene's own lights, and nothing else. `None` leaves it to the renderer: each
+    /// frame takes [`DrawList::light_exposure`] if `exposure` is 1, and 1 if you have chosen another.
+    /// Set it once where lights or what they shine on are animated, so that it stays put.
+    pub light_exposure: Option<f32>,
     /// How light becomes colours.
     pub tone_mapping: ToneMapping,
     /// Samples per pixel: a power of two up to 64. A device that lacks the count uses the next
@@ -120,6 +124,7 @@ impl View {
             background: Background::srgb8([0x20, 0x24, 0x2c]),
             tone_mapping: ToneMapping::Neutral,
             samples: 4,
+            light_exposure: None,
             sun: Some(Sun::STUDIO),
             shadows: Some(Shadows::default()),
             ..Self::direct(camera)
@@ -139,6 +144,7 @@ impl View {
             environment_intensity: 1.0,
             environment_rotation: 0.0,
             exposure: 1.0,
+            light_exposure: Some(1.0),
             tone_mapping: ToneMapping::None,
             samples: 1,
             sun: None,
@@ -157,6 +163,12 @@ impl View {
             && self.ground.is_none()
             && self.bloom.is_none()
             && matches!(self.background, Background::Color(_))
+    }
+
+    /// What the scene's own lights are multiplied by, before `exposure`.
+    pub(super) fn light_gain(&self, draws: &DrawList<'_>) -> f32 {
+        let chosen = || if self.exposure == 1.0 { draws.light_exposure() } else { 1.0 };
+        self.light_exposure.unwrap_or_else(chosen)
     }
 
     /// Turns the environment's radiance into exposed light.
@@ -185,6 +197,7 @@ impl View {
             ("environment_intensity", is_factor(self.environment_intensity)),
             ("environment_rotation", self.environment_rotation.is_finite()),
             ("exposure", is_factor(self.exposure)),
+            ("light_exposure", self.light_exposure.is_none_or(is_factor)),
             ("samples", self.samples.is_power_of_two() && self.samples <= 64),
         ];
         InputError::check_view(checks)

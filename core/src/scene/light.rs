@@ -30,15 +30,21 @@ pub struct Light {
     pub intensity: f32,
     /// The distance at which a point or spot light has faded out, or `None` for no limit.
     pub range: Option<f32>,
-    /// Whether it casts shadows in a view that has them. Point lights have none so far.
+    /// Whether it casts shadows in a view that has them.
     pub casts_shadow: bool,
 }
 
 impl Light {
-    /// A white light with no limit to its range, which casts shadows unless it is a point light.
+    /// A white light with no limit to its range, which casts shadows.
     pub fn new(kind: LightKind, intensity: f32) -> Self {
-        let casts_shadow = kind != LightKind::Point;
-        Self { kind, color: Vec3::ONE, intensity, range: None, casts_shadow }
+        Self { kind, color: Vec3::ONE, intensity, range: None, casts_shadow: true }
+    }
+
+    /// The share of its intensity that it sends out at an angle with this cosine from its axis.
+    pub(super) fn cone_share(&self, cosine: f32) -> f32 {
+        let LightKind::Spot { inner_angle, outer_angle } = self.kind else { return 1.0 };
+        let width = (inner_angle.cos() - outer_angle.cos()).max(1e-6);
+        ((cosine - outer_angle.cos()) / width).clamp(0.0, 1.0).powi(2)
     }
 
     pub(crate) fn is_valid(&self) -> bool {

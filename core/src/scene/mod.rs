@@ -5,6 +5,7 @@
 //! transform moved and that a drawable did.
 
 mod branches;
+mod bulb;
 mod bulk;
 mod change_log;
 mod draw_list;
@@ -12,6 +13,7 @@ mod error;
 mod hierarchy;
 pub(crate) mod lanes;
 mod light;
+mod metering;
 mod pick;
 mod posed;
 mod resolve;
@@ -19,6 +21,7 @@ mod roles;
 mod storage;
 mod transform;
 
+pub(crate) use bulb::is_bulb;
 pub(crate) use bulk::Stretch;
 pub(crate) use change_log::{CHUNK, ChangeLog, set_bits};
 pub use draw_list::{DependencyKey, DrawItem, DrawList, DrawListArena};

@@ -91,7 +91,7 @@ fn there_is_no_shadow_pass_without_a_use_for_one() {
 
     let mut rig = sunlit(Rig::empty(), 1, 0.0);
     rig.view.sun = None;
-    add_light(&mut rig, LightKind::Point, Vec3::Z);
+    add_light(&mut rig, LightKind::Point, Vec3::Y * 100.0);
     add_light(&mut rig, SPOT, Vec3::X * 100.0);
     assert_eq!(count(&rig.show(), "shadow"), 0);
     rig.view = default;
@@ -188,14 +188,24 @@ fn every_path_and_number_of_threads_draws_the_same_casters() {
 }
 
 #[test]
-fn lights_beyond_the_limits_get_no_maps() {
+fn every_light_up_to_the_limits_gets_a_map_in_a_few_passes_and_bounded_memory() {
     let mut rig = sunlit(Rig::empty(), 1, 0.0);
-    rig.view.shadows.as_mut().unwrap().resolution = 256;
-    for kind in [SPOT, LightKind::Directional] {
-        (0..20).for_each(|_| _ = add_light(&mut rig, kind, Vec3::Z));
+    rig.view.sun = None;
+    rig.show();
+    let before = rig.probe.live_bytes();
+    let limits = [
+        (SPOT, Shadows::MAX_SPOT_LIGHTS),
+        (LightKind::Point, Shadows::MAX_POINT_LIGHTS),
+        (LightKind::Directional, Shadows::MAX_DIRECTIONAL_LIGHTS),
+    ];
+    // From so far, the triangle lies in one face of a point light's cube.
+    for (kind, most) in limits {
+        (0..most + 5).for_each(|_| _ = add_light(&mut rig, kind, Vec3::Z * 3.0));
     }
-    let most = Shadows::MAX_DIRECTIONAL_LIGHTS + Shadows::MAX_SPOT_LIGHTS;
-    assert_eq!(count(&rig.show(), "shadow"), most);
+    let frame = rig.show();
+    let maps = frame.draws().iter().filter(|draw| draw.pass == "shadow").count();
+    assert_eq!(maps, limits.iter().map(|(_, most)| most).sum::<usize>());
+    assert!(count(&frame, "shadow") <= 8 && rig.probe.live_bytes() - before < 130 << 20);
 }
 
 #[test]
@@ -268,7 +278,8 @@ fn effects_survive_running_out_of_memory_at_any_call_and_then_a_resize() {
 
 #[test]
 fn settings_out_of_range_are_refused() {
-    let spoilers: [fn(&mut View); 10] = [
+    let spoilers: [fn(&mut View); 11] = [
+        |view| view.light_exposure = Some(-1.0),
         |view| view.sun = Some(Sun::new(Vec3::ZERO, 1.0)),
         |view| view.sun = Some(Sun::new(Vec3::Y, -1.0)),
         |view| view.shadows.as_mut().unwrap().resolution = 5000,

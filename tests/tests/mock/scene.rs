@@ -218,9 +218,8 @@ fn a_bulk_update_changes_each_known_node_once_in_any_order() {
     }
 }
 
-/// Shadows for point lights must be something to ask for, or adding them would change pictures.
 #[test]
-fn a_new_light_casts_shadows_unless_it_is_a_point_light() {
+fn a_new_light_casts_shadows() {
     let casts = |kind| Light::new(kind, 1.0).casts_shadow;
-    assert_eq!([LightKind::Directional, LightKind::Point].map(casts), [true, false]);
+    assert_eq!([LightKind::Directional, LightKind::Point].map(casts), [true, true]);
 }

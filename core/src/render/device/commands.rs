@@ -129,6 +129,13 @@ impl<R: Recorder> DynRecorder for R {
 }
 
 impl<'a> Bound<'a> {
+    /// Gives the bound pipeline other constants. Later pipelines get theirs as they are bound.
+    pub(crate) fn push_constants(&self, recorder: &mut dyn DynRecorder, constants: &[u8]) {
+        if self.pipeline.is_some() {
+            recorder.push_constants(TOKEN, constants);
+        }
+    }
+
     fn bind_pipeline(
         &mut self,
         recorder: &mut impl Recorder,

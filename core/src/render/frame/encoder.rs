@@ -2,7 +2,8 @@
 
 use super::PassInput;
 use crate::backend::TOKEN;
-use crate::render::device::{Bound, DynRecorder, RawPacket};
+use crate::render::device::{Bound, DynRecorder, PacketStates, RawPacket};
+use crate::render::graph::PacketList;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -13,6 +14,7 @@ type Brand<'span> = PhantomData<fn(&'span ()) -> &'span ()>;
 #[derive(Clone, Copy, Debug)]
 pub struct Packet<'span> {
     raw: &'span RawPacket,
+    list: &'span PacketList,
     brand: Brand<'span>,
 }
 
@@ -43,17 +45,19 @@ impl<'span> Span<'span> {
 
     /// The draw calls, in order.
     pub fn packets(&self) -> impl Iterator<Item = Packet<'span>> + use<'span> {
-        self.runs().flatten().map(|raw| Packet { raw, brand: PhantomData })
+        self.runs().flat_map(|(list, run)| {
+            run.iter().map(move |raw| Packet { raw, list, brand: PhantomData })
+        })
     }
 
     /// Its share of each of the pass's lists.
-    fn runs(&self) -> impl Iterator<Item = &'span [RawPacket]> + use<'span> {
+    fn runs(&self) -> impl Iterator<Item = (&'span PacketList, &'span [RawPacket])> + use<'span> {
         let Range { start, end } = self.range;
-        self.pass.0.lists.iter().scan(0, move |passed: &mut usize, packets| {
+        self.pass.0.lists().scan(0, move |passed: &mut usize, (list, packets)| {
             let clip = |at: usize| at.saturating_sub(*passed).min(packets.len());
             let share = &packets[clip(start)..clip(end)];
             *passed += packets.len();
-            Some(share)
+            Some((list, share))
         })
     }
 }
@@ -64,6 +68,9 @@ impl<'span> Span<'span> {
 pub struct Encoder<'span> {
     recorder: &'span mut dyn DynRecorder,
     pass: &'span PassInput<'span>,
+    /// The list of the last packet, and the pass's states with that list's constants.
+    list: Option<&'span PacketList>,
+    states: PacketStates<'span>,
     bound: Bound<'span>,
     brand: Brand<'span>,
 }
@@ -76,25 +83,39 @@ impl<'span> Encoder<'span> {
         participant: usize,
         range: Range<usize>,
     ) -> (Span<'span>, Self) {
-        recorder.set_viewport(TOKEN, pass.extent().into(), pass.extent().into());
         let span = Span { pass, participant, range, brand: PhantomData };
-        (span, Self { recorder, pass, bound: Bound::default(), brand: PhantomData })
+        let (states, bound) = (pass.0.states, Bound::default());
+        (span, Self { recorder, pass, list: None, states, bound, brand: PhantomData })
     }
 
     /// Binds what the packet needs and draws it.
     #[inline]
     pub fn draw(&mut self, packet: Packet<'span>) {
-        self.recorder.draw_packets(
-            &self.pass.0.states,
-            &mut self.bound,
-            std::slice::from_ref(packet.raw),
-        );
+        self.draw_run(packet.list, std::slice::from_ref(packet.raw));
     }
 
     /// Draws all of the span's packets, in a loop that was compiled for the backend's recorder.
     pub(super) fn draw_span(&mut self, span: &Span<'span>) {
-        span.runs()
-            .for_each(|run| self.recorder.draw_packets(&self.pass.0.states, &mut self.bound, run));
+        let runs = span.runs().filter(|(_, run)| !run.is_empty());
+        runs.for_each(|(list, run)| self.draw_run(list, run));
+    }
+
+    #[inline]
+    fn draw_run(&mut self, list: &'span PacketList, run: &[RawPacket]) {
+        if !self.list.is_some_and(|last| std::ptr::eq(last, list)) {
+            self.enter(list);
+        }
+        self.recorder.draw_packets(&self.states, &mut self.bound, run);
+    }
+
+    fn enter(&mut self, list: &'span PacketList) {
+        if self.list.replace(list).is_none_or(|last| last.viewport != list.viewport) {
+            self.recorder.set_viewport(TOKEN, list.viewport, list.viewport);
+        }
+        if self.states.constants != &list.constants[..] {
+            self.states.constants = &list.constants;
+            self.bound.push_constants(self.recorder, &list.constants);
+        }
     }
 }
 

@@ -46,6 +46,6 @@ impl PassInput<'_> {
 
     /// Its draw calls. A multi-draw is one.
     pub fn draws(&self) -> usize {
-        self.0.lists.iter().map(|packets| packets.len()).sum()
+        self.0.lists().map(|(_, packets)| packets.len()).sum()
     }
 }

@@ -31,7 +31,7 @@ pub use handles::{Attachment, Buffer, Image};
 pub use program::{Binder, Compute, Draw, Fullscreen, Program};
 pub(crate) use render::MeshState;
 pub use render::{Raster, RenderPass};
-pub(crate) use script::{PacketPass, PacketSource, Script};
+pub(crate) use script::{PacketList, PacketPass, PacketSource, Script};
 
 use super::device::{self, Gpu, HostBuffer, HostBuffers};
 use super::shader::Pipelines;

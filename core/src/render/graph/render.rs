@@ -1,7 +1,7 @@
 //! Render passes: their attachments, and the draws or lists of packets inside them.
 
 use super::program::Inputs;
-use super::script::{AttachmentAccess, Call, DirectDraw, Draws, RenderStep, Step};
+use super::script::{AttachmentAccess, Call, DirectDraw, Draws, PacketList, RenderStep, Step};
 use super::shape::{ImageAccess, ImageUse};
 use super::{Attachment, Buffer, Draw, Graph, Image};
 use crate::Topology;
@@ -9,6 +9,7 @@ use crate::backend::*;
 use crate::render::device::{self, Geometry, PipelineState};
 use crate::render::shader::Variant;
 use arrayvec::ArrayVec;
+use std::borrow::Borrow;
 
 /// The fixed-function state of a draw. The default replaces colours with triangles, and ignores depth.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -201,26 +202,38 @@ impl<'g> RenderPass<'_, 'g> {
         }
     }
 
-    /// Makes this a pass of packets, which participants record. `lists` are indices into what will be
-    /// lent with the script, and `states` has one entry for each pipeline state that their groups name.
+    /// The whole of its attachments.
+    pub(crate) fn area(&mut self) -> Rect {
+        self.step().extent.into()
+    }
+
+    /// Makes this a pass of packets, which participants record. Each of `lists` is an index into what
+    /// will be lent with the script, with its viewport and its program. The programs differ at most
+    /// in their constants. `states` has one entry for each pipeline state that the groups name.
     pub(crate) fn draw_packets<P: Draw<'g>>(
         mut self,
-        program: P,
-        lists: ArrayVec<usize, 3>,
+        lists: impl Iterator<Item = (usize, Rect, impl Borrow<P>)>,
         indirect: &Buffer<'g>,
         states: impl Iterator<Item = Option<MeshState<P::Key>>>,
     ) {
-        let inputs = self.graph.script.take_inputs(&program);
-        self.graph.script.shape.access_buffer(indirect.index, Stages::DRAW, false);
-        let start = self.graph.script.pipeline_states.len();
+        let script = &mut *self.graph.script;
+        let (first, mut shared) = (script.packet_lists.len(), None);
+        for (index, viewport, program) in lists {
+            let inputs = script.take_inputs(program.borrow());
+            let constants = inputs.constants.clone();
+            script.packet_lists.push(PacketList { index, viewport, constants });
+            shared.get_or_insert(inputs);
+        }
+        let (lists, inputs) = (first..script.packet_lists.len(), shared.expect("there is a list"));
+        script.shape.access_buffer(indirect.index, Stages::DRAW, false);
+        let start = script.pipeline_states.len();
         for state in states {
             let state = state
                 .and_then(|state| self.pipeline_state(&inputs, P::variant(state.variant), state));
             self.graph.script.pipeline_states.push(state);
         }
         let states = start..self.graph.script.pipeline_states.len();
-        self.step().draws =
-            Draws::Packets { lists, states, constants: inputs.constants, indirect: indirect.index };
+        self.step().draws = Draws::Packets { lists, states, indirect: indirect.index };
     }
 
     fn pipeline_state<Key>(

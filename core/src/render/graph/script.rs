@@ -12,7 +12,7 @@ use crate::render::shader::Variant;
 use arrayvec::ArrayVec;
 use std::ops::Range;
 
-pub(super) type Constants = ArrayVec<u8, PUSH_CONSTANT_BYTES>;
+pub(crate) type Constants = ArrayVec<u8, PUSH_CONSTANT_BYTES>;
 
 /// Each graph fills it again, so a steady frame allocates nothing.
 #[derive(Debug, Default)]
@@ -24,6 +24,7 @@ pub(crate) struct Script {
     /// By pass.
     pub(super) steps: Vec<Step>,
     pub(super) draws: Vec<DirectDraw>,
+    pub(super) packet_lists: Vec<PacketList>,
     pub(super) pipeline_states: Vec<Option<PipelineState>>,
     pub(super) images: Vec<LinkedImage>,
     pub(super) buffers: Vec<LinkedBuffer>,
@@ -134,12 +135,16 @@ pub(super) struct AttachmentAccess {
 #[derive(Debug)]
 pub(super) enum Draws {
     Direct(Range<usize>),
-    Packets {
-        lists: ArrayVec<usize, 3>,
-        states: Range<usize>,
-        constants: Constants,
-        indirect: usize,
-    },
+    Packets { lists: Range<usize>, states: Range<usize>, indirect: usize },
+}
+
+/// One list of packets in a pass, and where and from which view it is drawn.
+#[derive(Debug)]
+pub(crate) struct PacketList {
+    /// In [`PacketSource::lists`].
+    pub(super) index: usize,
+    pub(crate) viewport: Rect,
+    pub(crate) constants: Constants,
 }
 
 #[derive(Debug)]
@@ -172,9 +177,20 @@ pub(crate) struct PacketPass<'a> {
     pub(crate) name: &'static str,
     pub(crate) extent: Extent,
     pub(crate) formats: &'a AttachmentFormats,
-    /// Drawn one after the other.
-    pub(crate) lists: ArrayVec<&'a [RawPacket], 3>,
+    lists: &'a [PacketList],
+    packets: &'a [Vec<RawPacket>],
+    /// Without the constants, which each list has for itself.
     pub(crate) states: PacketStates<'a>,
+}
+
+impl<'a> PacketPass<'a> {
+    /// In the order of drawing.
+    pub(crate) fn lists(
+        &self,
+    ) -> impl Iterator<Item = (&'a PacketList, &'a [RawPacket])> + use<'a> {
+        let packets = self.packets;
+        self.lists.iter().map(move |list| (list, &packets[list.index][..]))
+    }
 }
 
 impl Script {
@@ -184,6 +200,7 @@ impl Script {
         self.shape.clear();
         self.steps.clear();
         self.draws.clear();
+        self.packet_lists.clear();
         self.pipeline_states.clear();
         self.images.clear();
         self.buffers.clear();
@@ -214,16 +231,16 @@ impl Script {
     ) -> impl Iterator<Item = PacketPass<'a>> + Clone {
         self.scheduled().filter_map(move |(name, step)| {
             let Step::Render(RenderStep { extent, formats, draws, .. }) = step else { return None };
-            let Draws::Packets { lists, states, constants, indirect } = draws else { return None };
+            let Draws::Packets { lists, states, indirect } = draws else { return None };
             let states = PacketStates {
                 groups: source.groups,
                 pipelines: &self.pipeline_states[states.clone()],
                 pass_groups: &self.groups,
-                constants,
+                constants: &[],
                 indirect: self.buffers[*indirect].handle,
             };
-            let lists = lists.iter().map(|&list| &source.lists[list][..]).collect();
-            Some(PacketPass { name, extent: *extent, formats, lists, states })
+            let (lists, packets) = (&self.packet_lists[lists.clone()], source.lists);
+            Some(PacketPass { name, extent: *extent, formats, lists, packets, states })
         })
     }
 

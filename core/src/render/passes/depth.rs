@@ -2,10 +2,10 @@
 
 use super::objects::{Objects, Technique};
 use crate::render::gpu_scene::{GroupClass, Stage};
-use crate::render::graph::{Graph, Image};
+use crate::render::graph::{Graph, Image, RenderPass};
 use crate::render::programs::{DepthOnly, DepthOnlyAlpha, DepthOnlyVariant};
 use crate::render::visibility::List;
-use crate::{AlphaMode, Topology};
+use crate::{AlphaMode, Rect, Topology};
 use std::ops::Range;
 
 /// Which surfaces a map holds. Points and lines have no area, and are in none.
@@ -46,9 +46,22 @@ pub(super) fn depth_maps<'g>(
     casters: Casters,
     maps: &mut Image<'g>,
 ) {
+    let area = maps.extent().into();
     for (layer, row) in (0..).zip(rows) {
-        let program = DepthOnly { objects: &objects.tables, view: row as u32 };
         let pass = graph.render(name, [maps.part(0, layer)]);
-        objects.draw(pass, program, &[List::Unsorted(row)], |class| casters.technique(class));
+        depth_tiles(pass, objects, std::iter::once((row, area)), casters);
     }
+}
+
+/// Draws what each of these rows of the table of views sees into its own part of the attachment.
+pub(super) fn depth_tiles<'g>(
+    pass: RenderPass<'_, 'g>,
+    objects: &Objects<'_, 'g>,
+    tiles: impl Iterator<Item = (usize, Rect)> + Clone,
+    casters: Casters,
+) {
+    let lists = tiles.map(|(row, area)| {
+        (List::Unsorted(row), area, DepthOnly { objects: &objects.tables, view: row as u32 })
+    });
+    objects.draw_in_viewports::<DepthOnly<'_, 'g>>(pass, lists, |class| casters.technique(class));
 }

@@ -59,7 +59,7 @@ pub(super) fn gather(
     lens: &Lens,
     sources: &mut Vec<LightSource>,
 ) {
-    let exposure = view.exposure;
+    let (exposure, gain) = (view.exposure, view.light_gain(draws));
     let sun = view.sun.map(|sun| {
         let light = Light { color: sun.color, ..Light::new(LightKind::Directional, sun.intensity) };
         LightSource::new(&light, Vec3::ZERO, sun.direction, exposure)
@@ -67,7 +67,7 @@ pub(super) fn gather(
     let lights = draws.scene().shining_lights().map(|(slot, light)| {
         let world = draws.world_at(slot);
         LightSource::new(
-            light,
+            &Light { intensity: light.intensity * gain, ..*light },
             Vec3::from(world.translation) - lens.eye,
             world.z_axis.into(),
             exposure,

@@ -90,7 +90,7 @@ impl Passes {
         if self.contents.lit {
             light_sources::gather(view, draws, &lens, &mut self.sources);
         }
-        self.shadows.list(view.shadows, &self.sources, &lens, bounds, views);
+        self.shadows.list(view, &self.sources, &lens, draws, scene, views);
         self.ground.list(view, draws, &lens, bounds, extent, views);
     }
 

@@ -1,12 +1,13 @@
 //! Drawing the scene's objects, for every pass that does.
 
 use super::FrameInputs;
-use crate::backend::{Blend, DepthMode};
+use crate::backend::{Blend, DepthMode, Rect};
 use crate::render::device::Geometry;
 use crate::render::gpu_scene::{Batches, GroupClass, Heap, Stage};
 use crate::render::graph::{Buffer, Draw, Graph, MeshState, Raster, RenderPass};
 use crate::render::programs::{DEFORM_LAYOUT, ObjectsBindings};
 use crate::render::visibility::{CAMERA, List};
+use std::borrow::Borrow;
 
 /// All that the camera sees, in the order of drawing.
 pub(super) const ALL_SEEN: [List; 3] =
@@ -54,9 +55,24 @@ impl<'a, 'g> Objects<'a, 'g> {
     /// now, whether or not its objects are in view, so that none is ever made late.
     pub(super) fn draw<P: Draw<'g>>(
         &self,
-        pass: RenderPass<'_, 'g>,
+        mut pass: RenderPass<'_, 'g>,
         program: P,
         lists: &[List],
+        technique: impl Fn(GroupClass) -> Option<Technique<P::Key>>,
+    ) {
+        let area = pass.area();
+        self.draw_in_viewports::<P>(
+            pass,
+            lists.iter().map(|&list| (list, area, &program)),
+            technique,
+        );
+    }
+
+    /// As [`Self::draw`], where each list has a viewport, and a program with constants of its own.
+    pub(super) fn draw_in_viewports<P: Draw<'g>>(
+        &self,
+        pass: RenderPass<'_, 'g>,
+        lists: impl Iterator<Item = (List, Rect, impl Borrow<P>)> + Clone,
         technique: impl Fn(GroupClass) -> Option<Technique<P::Key>>,
     ) {
         let states = self.batches.kinds.iter().map(|kind| {
@@ -76,14 +92,12 @@ impl<'a, 'g> Objects<'a, 'g> {
                 },
                 mesh_group: (DEFORM_LAYOUT, page.storage),
                 material_layout: kind.class.material.layout(),
-                has_packets: lists.iter().any(|list| list.may_hold(kind.class.material.stage)),
+                has_packets: lists
+                    .clone()
+                    .any(|(list, ..)| list.may_hold(kind.class.material.stage)),
             })
         });
-        pass.draw_packets(
-            program,
-            lists.iter().map(|list| list.index()).collect(),
-            &self.draws,
-            states,
-        );
+        let indexed = lists.clone().map(|(list, area, program)| (list.index(), area, program));
+        pass.draw_packets::<P>(indexed, &self.draws, states);
     }
 }

@@ -3,7 +3,7 @@
 //! A chunk that lies wholly inside or outside a frustum is settled at once. The planes come from
 //! the matrix as in Gribb and Hartmann, "Fast Extraction of Viewing Frustum Planes" (2001).
 
-use super::Viewpoint;
+use super::{IgnoredSlots, Viewpoint};
 use crate::render::gpu_scene::{Box3, Box4, Extents, GpuScene};
 use crate::revision::Revision;
 use crate::scene::lanes::{lane_bits, quads};
@@ -23,6 +23,7 @@ struct Frustum {
     planes: ArrayVec<Vec4, 16>,
     /// The same by component, four to a register.
     packed: ArrayVec<Mat4, 4>,
+    ignored: IgnoredSlots,
 }
 
 /// Keeps what rounding, here or on the device, could move across a plane.
@@ -41,7 +42,7 @@ impl Frustum {
         let planes: ArrayVec<_, 16> = sides.chain(viewpoint.limits.into_iter().flatten()).collect();
         let pack = |&[a, b, c, d]: &[Vec4; 4]| Mat4::from_cols(a, b, c, d).transpose();
         let packed = planes.as_chunks().0.iter().map(pack).collect();
-        Self { eye: viewpoint.eye.into(), planes, packed }
+        Self { eye: viewpoint.eye.into(), planes, packed, ignored: viewpoint.ignored.clone() }
     }
 
     /// A bit for each plane that cuts through the box, or `None` if it is wholly outside one.
@@ -193,8 +194,9 @@ impl Visibility {
         }
         self.disturbed_at = Revision::next();
         let (frusta, everything) = (&self.frusta, Box3::from(scene.extents.bounds));
-        let sees_everything =
-            frusta.iter().all(|frustum| frustum.cutting_planes(&everything) == Some(0));
+        let sees_everything = frusta
+            .iter()
+            .all(|it| it.ignored.is_empty() && it.cutting_planes(&everything) == Some(0));
         let saw_everything = std::mem::replace(&mut self.saw_everything, sees_everything);
         if sees_everything && saw_everything && !reshaped && scene.extents.masks_changed_at <= seen
         {
@@ -271,6 +273,8 @@ impl Culler<'_> {
                     extent.drawn & !frustum.outside(planes, &boxes)
                 }
             };
+            let ignored = frustum.ignored.iter().filter(|&&slot| slot as usize / CHUNK == chunk);
+            let seen = ignored.fold(seen, |seen, &slot| seen & !(1 << (slot as usize % CHUNK)));
             any |= seen;
             self.changed |= store(mask, seen);
         }

@@ -7,6 +7,7 @@ pub(super) use culling::Visibility;
 pub(super) use lists::{List, ListTables, Lists};
 
 use super::programs::ViewRow;
+use arrayvec::ArrayVec;
 use glam::{Mat4, Vec3, Vec4};
 
 /// The camera's row in the table of views.
@@ -14,7 +15,7 @@ pub(super) const CAMERA: usize = 0;
 
 /// One row of the table of views: somewhere that objects are drawn from. Culling, the lists and the
 /// shaders all index by its row.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Viewpoint {
     pub(super) eye: Vec3,
     /// From world space, less `eye`, to clip space.
@@ -23,11 +24,21 @@ pub(super) struct Viewpoint {
     pub(super) sees_before_near: bool,
     /// More planes, with inward normals and distances from the eye, beyond which nothing matters.
     pub(super) limits: Option<[Vec4; 8]>,
+    /// The slots of drawables that it looks through, as a light does through its own bulb.
+    pub(super) ignored: IgnoredSlots,
 }
+
+pub(super) type IgnoredSlots = ArrayVec<u32, 8>;
 
 impl Viewpoint {
     pub(super) fn new(eye: Vec3, projection: Mat4) -> Self {
-        Self { eye, projection, sees_before_near: false, limits: None }
+        Self {
+            eye,
+            projection,
+            sees_before_near: false,
+            limits: None,
+            ignored: IgnoredSlots::new(),
+        }
     }
 
     /// The sides of what it sees, in the form of [`Self::limits`]. One at infinity has no normal.

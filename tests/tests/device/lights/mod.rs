@@ -4,6 +4,8 @@
 //! with no environment and no tone mapping. A pixel then shows its illuminance divided by pi.
 
 mod effects;
+mod exposure;
+mod lamps;
 mod punctual;
 mod shadows;
 

@@ -21,6 +21,7 @@ include!("shape.rs");
 
 const REFLECTANCE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/reflectance.f32"));
 const STUDIO: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/studio.f32"));
+const DRAMATIC_STUDIO: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/dramatic.f32"));
 
 /// One environment on the device.
 pub(super) struct GpuEnvironment {
@@ -52,7 +53,8 @@ impl Environments {
         if !self.resident.contains_key(&identity.tag) {
             let made = match &environment.0.panorama {
                 Some(panorama) => filter(gpu, uploader, graphs, panorama)?,
-                None => studio(gpu, uploader)?,
+                None if environment.is_dramatic_studio() => studio(gpu, uploader, DRAMATIC_STUDIO)?,
+                None => studio(gpu, uploader, STUDIO)?,
             };
             self.resident.insert(identity.tag, (identity.watch(), made));
         }
@@ -131,12 +133,12 @@ fn numbers(bytes: &[u8]) -> impl Iterator<Item = f16> {
     bytes.as_chunks().0.iter().map(|&bytes| f16::from_f32(f32::from_le_bytes(bytes)))
 }
 
-fn studio(gpu: &mut Gpu, uploader: &mut Uploader) -> DeviceResult<GpuEnvironment> {
+fn studio(gpu: &mut Gpu, uploader: &mut Uploader, table: &[u8]) -> DeviceResult<GpuEnvironment> {
     let filtered = Image::new(
         gpu,
         cube_desc(STUDIO_SIDE, ROUGHNESS_LEVELS).used_as("environment", ImageUsage::TEXTURE),
     )?;
-    let (mut greys, mut upload) = (numbers(STUDIO), uploader.begin());
+    let (mut greys, mut upload) = (numbers(table), uploader.begin());
     for level in 0..ROUGHNESS_LEVELS {
         let count = 6 * (STUDIO_SIDE >> level).pow(2) as usize;
         let texels: Vec<_> = greys.by_ref().take(count).map(|grey| [grey; 4]).collect();

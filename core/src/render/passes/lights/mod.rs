@@ -3,7 +3,7 @@
 mod clusters;
 
 use super::light_sources::LightSource;
-use super::shadow::ShadowViews;
+use super::shadow::{LightMaps, ShadowViews};
 use super::{DEPTH, FrameInputs};
 use crate::backend::{Format, SamplerDesc};
 use crate::render::graph::{Graph, Image};
@@ -11,8 +11,7 @@ use crate::render::programs::{Light, Lighting, LightsBindings};
 use crate::{Filter, LightKind, Sampler, Wrap};
 use bytemuck::Zeroable;
 use clusters::{Clusters, TILES};
-use glam::{UVec2, Vec4};
-use std::ops::Range;
+use glam::Vec4;
 
 /// With no more lights than this, looking up a cell would cost more than it saves.
 const FEW_LIGHTS: usize = 3;
@@ -36,12 +35,9 @@ pub(super) fn lights<'g>(
     let (shadow_map, shadows) = shadows.unzip();
     let mut lighting = lists.sort(frame, sources, shadows);
     lighting.has_occlusion = occlusion.is_some().into();
-    if let Some(ShadowViews { layout, lookups, .. }) = shadows {
-        lighting.shadow_filter_radius = layout.filter_radius;
-        lighting.shadow_side = layout.side as f32;
-        lighting.shadow_edge = layout.edge();
-        lighting.shadows[..lookups.len()].copy_from_slice(lookups);
-    }
+    lighting.atlas_texel = shadow_map.as_ref().map_or(0.0, |it| 1.0 / it.extent().width as f32);
+    let lookups = shadows.map_or(&[][..], |shadows| &shadows.lookups);
+    lighting.first_lookups.iter_mut().zip(lookups).for_each(|(copy, lookup)| *copy = *lookup);
     let (LightLists { global, local, .. }, table) = (&*lists, lists.clusters.table_length());
     let lights = graph.upload("the light table", global.len() + local.len(), |all| {
         all[..global.len()].copy_from_slice(global);
@@ -54,6 +50,8 @@ pub(super) fn lights<'g>(
         clusters: graph.upload("the table of light clusters", table, |words| {
             words.copy_from_slice(lists.clusters.table())
         }),
+        shadow_lookups: graph
+            .upload("the table of shadow maps", lookups.len(), |all| all.copy_from_slice(lookups)),
         shadow_map: shadow_map.unwrap_or_else(|| graph.placeholder(DEPTH)),
         shadow_sampler: SamplerDesc { sampler, anisotropy: 1, compare: true },
         occlusion_map: occlusion.unwrap_or_else(|| graph.placeholder(Format::R8Unorm)),
@@ -78,7 +76,10 @@ impl LightLists {
                 && radius.is_finite()
                 && self.clusters.add(&lens, self.local.len() as u32, lens.locate(center), radius);
             let records = if clustered { &mut self.local } else { &mut self.global };
-            records.push(record(source, shadows.map_or(0..0, |maps| maps.layers_of(index))));
+            records.push(record(
+                source,
+                shadows.map_or_else(Default::default, |it| it.by_light[index]),
+            ));
         }
         let slicing = self.clusters.slicing;
         Lighting {
@@ -91,7 +92,7 @@ impl LightLists {
     }
 }
 
-fn record(source: &LightSource, shadow_layers: Range<u32>) -> Light {
+fn record(source: &LightSource, shadow: LightMaps) -> Light {
     Light {
         position: if source.is_directional() { source.back } else { source.from_eye },
         is_local: (!source.is_directional()).into(),
@@ -104,7 +105,8 @@ fn record(source: &LightSource, shadow_layers: Range<u32>) -> Light {
             }
             _ => Vec4::W,
         },
-        shadow_layers: UVec2::new(shadow_layers.start, shadow_layers.end),
+        first_shadow_map: shadow.first,
+        shadow_maps: shadow.count | shadow.layout.filter_radius << 8 | shadow.layout.side << 16,
         ..Light::zeroed()
     }
 }

@@ -5,23 +5,28 @@
 //! edges stay still while the camera and the scene's bounds move.
 
 use super::receivers::Receivers;
-use crate::Bounds;
 use crate::render::Shadows;
 use crate::render::passes::lens::Lens;
 use crate::render::passes::light_sources::LightSource;
 use crate::render::programs::ShadowLookup;
 use crate::render::visibility::Viewpoint;
+use crate::{Bounds, LightKind};
 use arrayvec::ArrayVec;
+use bytemuck::Zeroable;
 use fire_shaders::constants::lights::SHADOW_FADE as FADE;
 use glam::{DMat3, DVec2, DVec3, Mat4, Vec3, Vec4};
 
 /// The most that one cascade reaches further than the one before, as a ratio.
 const MAX_SPLIT_RATIO: f32 = 4.0;
 
-/// A spot light's map covers at most this angle from the axis: 75 degrees.
-const MAX_SPOT_ANGLE: f32 = 1.309;
+/// The directions of a cube's faces from its light, in the order that `lights.wesl` expects.
+pub(super) const FACES: [Vec3; 6] =
+    [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
 
-/// The size of the maps, and of the filter that reads them.
+/// The angle from the middle of a cube's face to its corner, rounded up.
+const FACE_ANGLE: f32 = 0.96;
+
+/// The size of one light's maps, and of the filter that reads them.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::render::passes) struct Layout {
     pub(in crate::render::passes) side: u32,
@@ -30,7 +35,7 @@ pub(in crate::render::passes) struct Layout {
 
 impl Layout {
     /// How many texels from the middle of a map the filter still lies inside it.
-    pub(in crate::render::passes) fn edge(&self) -> f32 {
+    fn edge(&self) -> f32 {
         self.side as f32 / 2.0 - self.filter_radius as f32 - 1.0
     }
 
@@ -38,6 +43,11 @@ impl Layout {
     /// shader's offset along the normal put it.
     fn inner(&self) -> f32 {
         self.edge() - FADE * self.side as f32 - 5.0
+    }
+
+    /// The same for a map that holds all that its light reaches, and so does not fade.
+    fn inner_without_fade(&self) -> f32 {
+        self.edge() - 1.5 * (1.5 + 0.25 * self.filter_radius as f32) - 0.5
     }
 }
 
@@ -56,7 +66,7 @@ impl ShadowLookup {
         let projection = Mat4::from_cols(x / half, -y / half, depth, w).transpose();
         let parallel = self.spread == 0.0;
         let limits = parallel.then(|| self.outline(lens, receivers, layout));
-        Viewpoint { eye: lens.eye, projection, sees_before_near: parallel, limits }
+        Viewpoint { sees_before_near: parallel, limits, ..Viewpoint::new(lens.eye, projection) }
     }
 
     /// Planes along a parallel light, outside which nothing casts a shadow that is in view.
@@ -72,6 +82,11 @@ impl ShadowLookup {
             let outwards = x * way.x + y * way.y;
             (-outwards).extend(receivers.reach(outwards) + margin).as_vec4()
         })
+    }
+
+    /// Stands for a face that is not drawn. It shadows nothing.
+    pub(super) fn absent() -> Self {
+        Self { rows: [Vec4::X, Vec4::Y, Vec4::Z], end: f32::MIN, ..Zeroable::zeroed() }
     }
 
     fn if_finite(self) -> Option<Self> {
@@ -143,6 +158,7 @@ pub(super) fn cascades(
                 depth_offset: 1.0,
                 depth_scale: -1.0 / end as f32,
                 end: end as f32,
+                ..Zeroable::zeroed()
             },
         )
     };
@@ -190,13 +206,60 @@ pub(super) fn spot(
     // A scene that fills little of the cone gets all of the texels.
     let aside = (high - origin).truncate().max((origin - low).truncate()).max_element();
     let of_scene = if low.z > origin.z { (aside / (low.z - origin.z)) as f32 } else { f32::MAX };
-    let of_cone = outer_angle.clamp(1e-3, MAX_SPOT_ANGLE).tan();
-    let spread = of_cone.min(of_scene.log2().ceil().exp2()) / layout.inner();
+    let of_cone = outer_angle.max(1e-3).tan();
+    let tangent = of_cone.min(of_scene.log2().ceil().exp2());
+    perspective(&space, lens, origin, far, tangent, layout)
+}
+
+/// Whether the light may reach something in view through this one of [`FACES`].
+pub(super) fn is_face_in_view(source: &LightSource, face: Vec3, receivers: &Receivers) -> bool {
+    let in_cone = match source.kind {
+        LightKind::Spot { outer_angle, .. } => {
+            face.angle_between(-source.back) < outer_angle + FACE_ANGLE
+        }
+        _ => true,
+    };
+    let sides = FACES.iter().filter(|side| side.dot(face) == 0.0);
+    let mut inwards = sides.map(|&side| (face + side).as_dvec3());
+    in_cone && inwards.all(|way| receivers.reach(way) >= way.dot(source.from_eye.as_dvec3()))
+}
+
+/// The map of one of [`FACES`]. It reaches past the face, so that the filter finds no seam.
+pub(super) fn cube_face(
+    source: &LightSource,
+    face: Vec3,
+    lens: &Lens,
+    bounds: Bounds,
+    layout: Layout,
+) -> Option<ShadowLookup> {
+    let space = light_space(-face);
+    let origin = space * (lens.eye.as_dvec3() + source.from_eye.as_dvec3());
+    let far = (box_in(&space, bounds).1.z - origin.z).min(source.range.into());
+    perspective(&space, lens, origin, far, 1.0, layout)
+}
+
+/// A map that looks from `origin` as far as `far`, and `tangent` times as far to each side.
+fn perspective(
+    space: &DMat3,
+    lens: &Lens,
+    origin: DVec3,
+    far: f64,
+    tangent: f32,
+    layout: Layout,
+) -> Option<ShadowLookup> {
+    let spread = tangent / layout.inner_without_fade();
     // With `far` as the unit. Reversed floating-point depth lets the near plane be this close.
-    let near = 1.0 / 4096.0;
+    let near = 1.0 / 16_384.0;
     let depth = near * spread / (1.0 - near);
-    let rows = rows(&space, lens.eye, origin, far);
-    ShadowLookup { rows, spread, depth_offset: depth, depth_scale: -depth, end: f32::MAX }
-        .if_finite()
-        .filter(|_| far > 0.0)
+    let rows = rows(space, lens.eye, origin, far);
+    ShadowLookup {
+        rows,
+        spread,
+        depth_offset: depth,
+        depth_scale: -depth,
+        end: f32::MAX,
+        ..Zeroable::zeroed()
+    }
+    .if_finite()
+    .filter(|_| far > 0.0)
 }
