@@ -15,7 +15,7 @@ fn main() -> fire_examples::Result {
 
     let size = Extent::new(640, 480);
     let (direction, fov_y) = (vec3(-1.0, -0.5, -2.0), 35_f32.to_radians());
-    let perspective = Camera::framing(draws.exact_bounds(), direction, fov_y, size.aspect_ratio())?;
+    let perspective = Camera::framing(&draws.hull(), direction, fov_y, size.aspect_ratio())?;
 
     let parallel = Projection::Orthographic { half_height: 2.2, near: 0.0, far: 20.0 };
     let isometric = Camera::look_at(Vec3::splat(5.0), Vec3::ZERO, Vec3::Y, parallel)?;

@@ -46,7 +46,7 @@ impl Film {
 fn play<B: Backend>(mut connect: impl FnMut() -> Result<B>) -> Result<Picture> {
     let (mut content, mut arena) = (SceneContent::new(), DrawListArena::new());
     let player = content.add_model(&fire_examples::model()?)?.clip(0).map(Player::new);
-    let view = View::new(Orbit::framing(arena.freeze(&mut content).exact_bounds(), SIZE).camera());
+    let view = View::new(Orbit::framing(&arena.freeze(&mut content).hull(), SIZE).camera());
     let mut film = Film { content, arena, player, view, frame: 0 };
     for _ in 0..ATTEMPTS {
         match film.play_on(connect()?) {

@@ -36,7 +36,7 @@ impl Editor {
         ) = Default::default();
         content.add_model(&fire_examples::model()?)?;
         let size = Extent::new(600, 600);
-        let orbit = Orbit::framing(arena.freeze(&mut content).exact_bounds(), size);
+        let orbit = Orbit::framing(&arena.freeze(&mut content).hull(), size);
 
         let window = Arc::new(events.create_window(Window::default_attributes())?);
         let mut renderer = Renderer::new(Vulkan::new()?)?;

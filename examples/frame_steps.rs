@@ -11,7 +11,7 @@ fn main() -> fire_examples::Result {
     let (mut content, mut arena) = (SceneContent::new(), DrawListArena::new());
     let mut player = content.add_model(&fire_examples::model()?)?.clip(0).map(Player::new);
     let size = Extent::new(640, 480);
-    let view = View::new(Orbit::framing(arena.freeze(&mut content).exact_bounds(), size).camera());
+    let view = View::new(Orbit::framing(&arena.freeze(&mut content).hull(), size).camera());
     let mut renderer = Renderer::new(Vulkan::new()?)?;
     let target = renderer.create_offscreen_target(size)?;
 

@@ -15,7 +15,7 @@ fn main() -> Result {
     let mut studio = SceneContent::new();
     studio.add_model(&fire_examples::model()?)?;
     let draws = arena.freeze(&mut studio);
-    let mut view = View::new(Orbit::framing(draws.exact_bounds(), size).camera());
+    let mut view = View::new(Orbit::framing(&draws.hull(), size).camera());
     view.background = Background::Environment;
     renderer.draw_frame(feed, &draws, &view)?;
 
@@ -31,7 +31,7 @@ fn main() -> Result {
     room.scene.set_drawables(node, &[Drawable::new(panel, screen)])?;
 
     let draws = arena.freeze(&mut room);
-    let view = View::new(Orbit::framing(draws.exact_bounds(), size).camera());
+    let view = View::new(Orbit::framing(&draws.hull(), size).camera());
     renderer.draw_frame(picture, &draws, &view)?;
     Ok(renderer.read_pixels(picture)?.save_png("monitor.png")?)
 }

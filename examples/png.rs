@@ -7,7 +7,7 @@ fn main() -> fire_examples::Result {
     let (mut content, mut arena) = (SceneContent::new(), DrawListArena::new());
     content.add_model(&fire_examples::model()?)?;
     let (draws, size) = (arena.freeze(&mut content), Extent::new(800, 600));
-    let view = View::new(Orbit::framing(draws.exact_bounds(), size).camera());
+    let view = View::new(Orbit::framing(&draws.hull(), size).camera());
     let mut renderer = Renderer::new(Vulkan::new()?)?;
     let target = renderer.create_offscreen_target(size)?;
     renderer.draw_frame(target, &draws, &view)?;

@@ -8,6 +8,7 @@ mod gpu;
 mod inspect;
 mod look;
 mod model;
+mod origin;
 mod output;
 mod references;
 mod render;

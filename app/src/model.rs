@@ -5,9 +5,7 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use fire_core::backend::DeviceKind;
 use fire_core::gltf::{Limits, LoadError, Loader};
-use fire_core::{
-    Bounds, DrawListArena, ItemKind, Label, Model, ModelInstance, Player, SceneContent,
-};
+use fire_core::{DrawListArena, Hull, ItemKind, Label, Model, ModelInstance, Player, SceneContent};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
@@ -255,19 +253,19 @@ impl Posed {
         least
     }
 
-    /// The box around the present pose and others along the clip, for a camera that stays still.
-    pub fn bounds_over_clip(&mut self, arena: &mut DrawListArena) -> Bounds {
+    /// The hull of the present pose and others along the clip, for a camera that stays still.
+    pub fn hull_over_clip(&mut self, arena: &mut DrawListArena) -> Hull {
         // A prime, so that the poses of a symmetric turn do not repeat.
-        const POSES: u8 = 11;
-        let mut bounds = arena.freeze(&mut self.content).exact_bounds();
+        const POSES: u8 = 23;
+        let mut hull = arena.freeze(&mut self.content).hull();
         if let Some(player) = &self.player {
             let (now, duration) = (player.time(), player.clip().duration());
             for pose in 0..=POSES {
                 self.seek(duration * (f32::from(pose) / f32::from(POSES)));
-                bounds = bounds.union(arena.freeze(&mut self.content).exact_bounds());
+                hull.extend(arena.freeze(&mut self.content).hull().points().iter().copied());
             }
             self.seek(now);
         }
-        bounds
+        hull
     }
 }

@@ -1,7 +1,7 @@
 //! Parsers for the values of flags.
 
 use fire_core::Extent;
-use fire_core::glam::Vec3;
+use fire_core::glam::DVec3;
 
 /// `WxH`, in pixels.
 pub fn size(text: &str) -> Result<Extent, &'static str> {
@@ -11,10 +11,11 @@ pub fn size(text: &str) -> Result<Extent, &'static str> {
     Ok(Extent::new(width, height))
 }
 
-/// `X,Y,Z`.
-pub fn point(text: &str) -> Result<Vec3, &'static str> {
-    match text.split(',').map(finite).collect::<Vec<_>>()[..] {
-        [Some(x), Some(y), Some(z)] => Ok(Vec3::new(x, y, z)),
+/// `X,Y,Z`, with the digits that map coordinates need.
+pub fn point(text: &str) -> Result<DVec3, &'static str> {
+    let number = |text: &str| finite(text).and_then(|_| text.trim().parse().ok());
+    match text.split(',').map(number).collect::<Vec<_>>()[..] {
+        [Some(x), Some(y), Some(z)] => Ok(DVec3::new(x, y, z)),
         _ => Err("expected three numbers, such as 0,1.5,-4"),
     }
 }

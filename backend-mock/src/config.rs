@@ -86,6 +86,7 @@ impl Default for MockConfig {
         info.max_anisotropy = 16;
         info.sample_counts = 1 | 2 | 4 | 8;
         info.compressed_formats = vec![fire_core::TextureFormat::Bc7];
+        info.filters_rgba16 = true;
         info.fragment_stores = true;
         info.present_fences = true;
         info.timestamps = true;

@@ -90,6 +90,7 @@ impl Adapter {
         let (queue_family, timestamp_bits) = choose_queue_family(instance, raw, surface)?;
         let mut features = choose_features(instance, raw);
         describe_limits(&mut info, &properties.limits, &features);
+        info.filters_rgba16 = is_filterable(instance, raw, vk::Format::R16G16B16A16_UNORM);
         let driver = driver_properties(instance, raw).driver_id;
         let quirks = Quirks::new(info.kind, properties.api_version, driver);
         quirks.restrict(&mut info);
@@ -220,6 +221,15 @@ fn choose_features(instance: &Instance, device: vk::PhysicalDevice) -> vk::Physi
         texture_compression_etc2: offered.texture_compression_etc2,
         ..Default::default()
     }
+}
+
+/// Whether a texture of this format can be sampled smoothly, and its mip levels be blitted.
+fn is_filterable(instance: &Instance, device: vk::PhysicalDevice, format: vk::Format) -> bool {
+    use vk::FormatFeatureFlags as Flags;
+    // SAFETY: the device belongs to the instance.
+    let properties = unsafe { instance.raw.get_physical_device_format_properties(device, format) };
+    let needed = Flags::SAMPLED_IMAGE_FILTER_LINEAR | Flags::BLIT_SRC | Flags::BLIT_DST;
+    properties.optimal_tiling_features.contains(needed)
 }
 
 fn describe_limits(

@@ -78,6 +78,7 @@ formats! {
     Bgra8Srgb => B8G8R8A8_SRGB,
     Rgb10a2Unorm => A2B10G10R10_UNORM_PACK32,
     Bgr10a2Unorm => A2R10G10B10_UNORM_PACK32,
+    Rgba16Unorm => R16G16B16A16_UNORM,
     R8Unorm => R8_UNORM,
     R32Float => R32_SFLOAT,
     R32Uint => R32_UINT,

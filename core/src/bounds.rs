@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, BVec3, Vec3, Vec3A};
 
 /// An axis-aligned box, possibly empty.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +50,11 @@ impl Bounds {
         let center = transform.transform_point3a(self.center().into());
         let half = transform.matrix3.abs() * Vec3A::from(self.half_extents());
         Self { min: (center - half).into(), max: (center + half).into() }
+    }
+
+    pub(crate) fn corners(self) -> [Vec3; 8] {
+        let is_high = |bits: usize| BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0);
+        std::array::from_fn(|bits| Vec3::select(is_high(bits), self.max, self.min))
     }
 
     pub(crate) fn grown(self, margin: Vec3) -> Self {

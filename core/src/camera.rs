@@ -1,6 +1,7 @@
 //! The application's camera: a plain value, passed with each frame.
 
-use crate::{Bounds, Extent};
+use crate::framing::{self, Fit};
+use crate::{Extent, Framable};
 use glam::camera::rh::{proj::directx, view};
 use glam::{Mat4, Quat, Vec2, Vec3};
 use std::f32::consts::{FRAC_PI_2, PI};
@@ -161,6 +162,8 @@ pub struct Camera {
     position: Vec3,
     rotation: Quat,
     projection: Projection,
+    /// 0 if only the height is kept.
+    least_aspect_ratio: f32,
 }
 
 impl Camera {
@@ -175,7 +178,7 @@ impl Camera {
         if !(position.is_finite() && rotation.is_finite() && rotation.is_normalized()) {
             return Err(CameraError::InvalidPose);
         }
-        Ok(Self { position, rotation, projection })
+        Ok(Self { position, rotation, projection, least_aspect_ratio: 0.0 })
     }
 
     /// A camera at `eye` that faces `target`. Looking straight along `up` is allowed.
@@ -197,19 +200,65 @@ impl Camera {
         Self::new(eye, view::look_to_quat(forward, up).inverse(), projection)
     }
 
-    /// A perspective camera that looks along `direction` at the middle of `bounds`, with +y up,
-    /// from as close as shows all of the box with a small margin.
+    /// A perspective camera that looks along `direction` with +y up, from where `shape` is in the
+    /// middle of the picture and fills it but for a small margin.
     pub fn framing(
-        bounds: Bounds,
+        shape: impl Framable,
         direction: Vec3,
         fov_y: f32,
         aspect_ratio: f32,
     ) -> Result<Self, CameraError> {
-        let (center, half) = framed_box(bounds);
-        let projection = Projection::perspective(fov_y, half.length() / 100.0);
-        let rotation = Self::look_at(Vec3::ZERO, direction, Vec3::Y, projection)?.rotation;
-        let distance = framing_distance(half, rotation, fov_y, aspect_ratio);
-        Self::new(center + rotation * Vec3::Z * distance, rotation, projection)
+        Self::fit(&shape, None, direction, fov_y, aspect_ratio)
+    }
+
+    /// [`Self::framing`] with `target` in the middle of the picture, as for a turntable.
+    pub fn framing_around(
+        shape: impl Framable,
+        target: Vec3,
+        direction: Vec3,
+        fov_y: f32,
+        aspect_ratio: f32,
+    ) -> Result<Self, CameraError> {
+        Self::fit(&shape, Some(target), direction, fov_y, aspect_ratio)
+    }
+
+    fn fit(
+        shape: &impl Framable,
+        target: Option<Vec3>,
+        direction: Vec3,
+        fov_y: f32,
+        aspect_ratio: f32,
+    ) -> Result<Self, CameraError> {
+        let projection = |near| Projection::perspective(fov_y, near);
+        let rotation = Self::look_at(Vec3::ZERO, direction, Vec3::Y, projection(1.0))?.rotation;
+        let Fit { pivot, eye, radius } = framing::fit(shape, target, rotation, fov_y, aspect_ratio);
+        Self::new(pivot + rotation * eye, rotation, projection(radius / 100.0))
+    }
+
+    /// The same camera, which shows at least the width that it has at `aspect_ratio`.
+    pub(crate) fn keeping_width(self, aspect_ratio: f32) -> Self {
+        Self { least_aspect_ratio: aspect_ratio, ..self }
+    }
+
+    /// The camera with the projection that it draws a picture of this shape with.
+    ///
+    /// That differs only for one of a file's cameras that has a width of its own: a narrower picture
+    /// shows more above and below, instead of less at the sides.
+    #[must_use]
+    pub fn fitted(&self, aspect_ratio: f32) -> Self {
+        let (mut projection, zoom) = (self.projection, self.least_aspect_ratio / aspect_ratio);
+        // Files round their ratios, as 1.7778 for 16:9.
+        if zoom > 1.0001 {
+            match &mut projection {
+                Projection::Perspective { fov_y, .. } => {
+                    *fov_y = 2.0 * ((*fov_y / 2.0).tan() * zoom).atan()
+                }
+                Projection::Orthographic { half_height, .. } => *half_height *= zoom,
+                Projection::Pinhole { .. } => {}
+            }
+            projection = projection.validate().map_or(self.projection, |()| projection);
+        }
+        Self { projection, least_aspect_ratio: 0.0, ..*self }
     }
 
     /// Where the camera is.
@@ -222,7 +271,7 @@ impl Camera {
         self.rotation
     }
 
-    /// How the camera projects.
+    /// How the camera projects, before it is [`fitted`](Self::fitted) to a picture.
     pub fn projection(&self) -> Projection {
         self.projection
     }
@@ -234,25 +283,7 @@ impl Camera {
 
     /// For points given relative to the eye, which keeps precision far from the origin.
     pub(crate) fn eye_relative_view_projection(&self, aspect_ratio: f32) -> Mat4 {
-        self.projection.matrix(aspect_ratio) * Mat4::from_quat(self.rotation.inverse())
+        self.fitted(aspect_ratio).projection.matrix(aspect_ratio)
+            * Mat4::from_quat(self.rotation.inverse())
     }
-}
-
-/// The middle and half extents of `bounds`, with some size even if it has none.
-pub(crate) fn framed_box(bounds: Bounds) -> (Vec3, Vec3) {
-    let center = if bounds.is_empty() { Vec3::ZERO } else { bounds.center() };
-    let has_size = !bounds.is_empty() && bounds.min != bounds.max;
-    (center, if has_size { bounds.half_extents() } else { Vec3::ONE })
-}
-
-/// How far from its middle a box with the extents `half` is all in view, with a small margin.
-pub(crate) fn framing_distance(half: Vec3, rotation: Quat, fov_y: f32, aspect_ratio: f32) -> f32 {
-    const MARGIN: f32 = 1.1;
-    let slope = (fov_y / 2.0).tan() / MARGIN;
-    let distance_for = |corner: u32| {
-        let sign = |bit: u32| if corner & bit == 0 { -1.0 } else { 1.0 };
-        let seen = rotation.inverse() * (half * Vec3::new(sign(1), sign(2), sign(4)));
-        seen.z + (seen.x.abs() / aspect_ratio).max(seen.y.abs()) / slope
-    };
-    (0..8).map(distance_for).fold(half.length() * MARGIN, f32::max)
 }

@@ -1,7 +1,7 @@
 //! A camera that circles a point, as in a model viewer.
 
-use crate::camera::{framed_box, framing_distance};
-use crate::{Bounds, Camera, CameraError, Extent, Projection};
+use crate::framing::{self, Fit};
+use crate::{Camera, CameraError, Extent, Framable, Projection};
 use glam::{EulerRot, Quat, Vec2, Vec3};
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
@@ -33,31 +33,36 @@ pub struct Orbit {
     distance: f32,
     /// About +y, then about the camera's x: positive looks up.
     angles: Vec2,
+    /// How far right and up the eye is, for each unit of distance. It centres what was framed.
+    shift: Vec2,
     /// The distance before any zooming.
     home: f32,
 }
 
 impl Orbit {
-    /// Shows all of `bounds` in a picture of `extent`, from the front, a little right and above.
-    pub fn framing(bounds: Bounds, extent: Extent) -> Self {
+    /// Fills a picture of `extent` with `shape`, from the front, a little right and above.
+    pub fn framing(shape: impl Framable, extent: Extent) -> Self {
         let angles = angles_of(FIRST_DIRECTION);
-        let mut orbit = Self { target: Vec3::ZERO, distance: 1.0, angles, home: 1.0 };
-        orbit.frame(bounds, extent);
+        let mut orbit =
+            Self { target: Vec3::ZERO, distance: 1.0, angles, shift: Vec2::ZERO, home: 1.0 };
+        orbit.frame(shape, extent);
         orbit
     }
 
-    /// Circles the middle of `bounds` from as close as shows all of it, and keeps the direction.
-    pub fn frame(&mut self, bounds: Bounds, extent: Extent) {
+    /// Circles the middle of `shape` from as close as shows all of it, centred, and keeps the direction.
+    pub fn frame(&mut self, shape: impl Framable, extent: Extent) {
         let aspect_ratio = if extent.is_empty() { 1.0 } else { extent.aspect_ratio() };
-        let (target, half) = framed_box(bounds);
-        let distance = framing_distance(half, self.rotation(), FOV_Y, aspect_ratio);
-        self.change(Self { target, distance, home: distance, ..*self });
+        let Fit { pivot: target, eye, .. } =
+            framing::fit(&shape, None, self.rotation(), FOV_Y, aspect_ratio);
+        let (distance, shift) = (eye.z, eye.truncate() / eye.z);
+        self.change(Self { target, distance, shift, home: distance, ..*self });
     }
 
     /// Circles `target` from `eye`.
     pub fn look_at(&mut self, eye: Vec3, target: Vec3) {
         let distance = eye.distance(target);
-        self.change(Self { target, distance, angles: angles_of(target - eye), home: distance });
+        let angles = angles_of(target - eye);
+        self.change(Self { target, distance, angles, shift: Vec2::ZERO, home: distance });
     }
 
     /// Turns the scene with a drag, y down: half a turn for the picture's height. It stops straight
@@ -104,12 +109,16 @@ impl Orbit {
     fn checked_camera(&self) -> Result<Camera, CameraError> {
         let rotation = self.rotation();
         let projection = Projection::perspective(FOV_Y, self.distance * NEAR);
-        Camera::new(self.target + rotation * Vec3::Z * self.distance, rotation, projection)
+        Camera::new(
+            self.target + rotation * self.shift.extend(1.0) * self.distance,
+            rotation,
+            projection,
+        )
     }
 
     fn change(&mut self, changed: Self) {
         // Turning is not checked again, so the eye must be finite all the way round.
-        let reach = changed.target.abs() + 2.0 * changed.distance;
+        let reach = changed.target.abs() + 2.0 * changed.distance * (1.0 + changed.shift.length());
         if reach.is_finite() && changed.checked_camera().is_ok() {
             *self = changed;
         }

@@ -23,6 +23,12 @@ pub mod environment {
     pub const ROUGHNESS_LEVELS: u32 = 5;
 }
 
+pub mod ground_alpha {
+    pub const CURVE_ACES: u32 = 3;
+    pub const CURVE_AGX: u32 = 2;
+    pub const CURVE_NEUTRAL: u32 = 1;
+}
+
 pub mod lights {
     pub const CUBE_FACES: u32 = 6;
     pub const SHADOW_FADE: f32 = 0.03125;

@@ -30,6 +30,8 @@ struct Constants {
     spread: f32,
     // How far the sky's shadow reaches from what casts it.
     reach: f32,
+    // Of the image that is drawn, in pixels.
+    size: vec2f,
 }
 
 var<immediate> constants: Constants;
@@ -110,6 +112,16 @@ fn sky_shadow(at: vec2f, jitter: vec2f) -> f32 {
     return hidden / (32.0 * WAYS);
 }
 
+// The shadow fades out before the picture ends, or that would cut it off on a page. Where it is
+// darkest it stays longest, so that what stands near the edge still touches the ground.
+fn inside_picture(shadow: f32, pixel: vec2f) -> f32 {
+    // How far the blur that follows reaches.
+    const BLUR = 3.0;
+    let room = (min(pixel, constants.size - pixel) - BLUR) / min(constants.size.x, constants.size.y);
+    let fade = smoothstep(vec2f(), vec2f(mix(0.2, 0.05, shadow * shadow)), room);
+    return shadow * fade.x * fade.y;
+}
+
 @fragment
 fn estimate(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let ground = constants.to_ground * vec3f(pixel.xy, 1.0);
@@ -119,5 +131,5 @@ fn estimate(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let at = ground.xy / ground.z;
     let jitter = interleaved(pixel.xy);
     let light = (1.0 - SUN_SHARE * sun_shadow(at, jitter)) * (1.0 - SKY_SHARE * sky_shadow(at, jitter));
-    return vec4f(0.0, 0.0, 0.0, 1.0 - light);
+    return vec4f(0.0, 0.0, 0.0, inside_picture(1.0 - light, pixel.xy));
 }

@@ -11,7 +11,7 @@ import package::glass::{behind, path_through, refractive_share};
 import package::iridescence::film_reflectance;
 import package::lights::{ambient_visibility, incident, lights_at};
 import package::material::{ALPHA_BLEND, ALPHA_MASK, CoreTexels, LayerTexels, core_texels, layer_texels, material, uv_set};
-import package::surface::{Varyings, facing_normal, mapped_normal, tangent_frame, uvs_of, varyings_of};
+import package::surface::{Varyings, facing_normal, mapped_normal, scale_along, tangent_frame, uvs_of, varyings_of};
 import package::vertex::{Vertex, place};
 
 const CLEARCOAT_F0 = 0.04;
@@ -56,7 +56,7 @@ struct Split {
 
 fn split(surface: Surface, dielectric: vec3f, metal: vec3f) -> Split {
     var reflected = mix(dielectric, metal, surface.metallic);
-    var entering = 1.0 - dielectric;
+    var entering = vec3f(1.0 - greatest(dielectric));
     @if(LAYERS) {
         reflected = mix(reflected, surface.film, surface.iridescence);
         entering = mix(entering, vec3f(1.0 - greatest(surface.film)), surface.iridescence);
@@ -101,7 +101,7 @@ fn with_layers(core: Surface, texels: LayerTexels, axes: mat3x3f, scale: vec3f) 
     if material.iridescence > 0.0 {
         let range = material.iridescence_thickness;
         let nanometers = mix(range.x, range.y, texels.iridescence_thickness.g);
-        let base = mix(saturate(surface.f0), surface.color, surface.metallic);
+        let base = mix(surface.specular * saturate(surface.f0), surface.color, surface.metallic);
         surface.film = film_reflectance(material.iridescence_ior, nanometers, base, surface.cos_view);
         surface.iridescence = material.iridescence * texels.iridescence.r * f32(nanometers > 0.0);
     }
@@ -237,7 +237,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     var surface = core_surface(base.rgb, texels, normal, view);
     var emitted = material.emissive * texels.emissive.rgb;
     @if(LAYERS) {
-        surface = with_layers(surface, layer_texels(uvs), axes, in.scale);
+        surface = with_layers(surface, layer_texels(uvs), axes, vec3f(scale_along(in, facing)));
         emitted *= 1.0 - surface.coat;
     }
     surface.f0 = saturate(surface.f0);

@@ -11,7 +11,8 @@ struct Varyings {
     @location(1) color: vec4f,
     @location(2) normal: vec3f,
     @location(3) tangent: vec4f,
-    // The world's length of each of the mesh's axes.
+    // As `Placed` has them.
+    @if(LAYERS) @location(9) @interpolate(flat) skew: vec3f,
     @location(4) @interpolate(flat) scale: vec3f,
     @location(5) uv01: vec4f,
     @if(WIDE) @location(6) uv23: vec4f,
@@ -32,6 +33,7 @@ fn varyings_of(placed: Placed) -> Varyings {
     out.normal = placed.normal;
     out.tangent = placed.tangent;
     out.scale = placed.scale;
+    @if(LAYERS) { out.skew = placed.skew; }
     out.uv01 = vec4f(placed.uv0, placed.uv1);
     @if(WIDE) {
         out.uv23 = placed.uv23;
@@ -47,6 +49,13 @@ fn facing_normal(in: Varyings, front: bool, view: vec3f) -> vec3f {
     let flat = unit(across * sign(dot(across, view)) + 1e-12 * view);
     let given = select(-in.normal, in.normal, front);
     return select(flat, unit(given), dot(given, given) > 1e-12);
+}
+
+// How thick in the world a slab with this normal is, for each unit that it has in the mesh.
+@if(LAYERS)
+fn scale_along(in: Varyings, normal: vec3f) -> f32 {
+    let scaled = normal * in.scale;
+    return sqrt(max(dot(scaled, scaled) + 2.0 * dot(normal * normal.yzx, in.skew), 0.0));
 }
 
 // From tangent space to world space. On a back face all three axes are reversed.
@@ -67,7 +76,10 @@ fn tangent_frame(in: Varyings, front: bool, normal: vec3f, uv: vec2f) -> mat3x3f
     let tangent = select(perpendicular(normal), unit(level), dot(level, level) > 1e-12);
     let bitangent = cross(normal * side, tangent);
     let mirrored = select(dot(bitangent, against_v), in.tangent.w, given) < 0.0;
-    return mat3x3f(tangent * side, select(bitangent, -bitangent, mirrored) * side, normal);
+    // Points and lines span no plane, so without tangents they ignore normal maps.
+    let area = cross(unit_of_any_size(x), unit_of_any_size(y));
+    let reach = select(0.0, side, given || dot(area, area) > 1e-4);
+    return mat3x3f(tangent * reach, select(bitangent, -bitangent, mirrored) * reach, normal);
 }
 
 fn mapped_normal(axes: mat3x3f, texel: vec4f, scale: f32) -> vec3f {

@@ -36,8 +36,9 @@ struct Placed {
     @if(COLOR) color: vec4f,
     @if(UV) uv0: vec2f,
     @if(NORMAL) normal: vec3f,
-    // The world's length of each of the mesh's axes.
+    // The length of each row of the world matrix, and its dot product with the next.
     @if(NORMAL) scale: vec3f,
+    @if(LAYERS) skew: vec3f,
     @if(TANGENT) uv1: vec2f,
     @if(TANGENT) tangent: vec4f,
     @if(WIDE) uv23: vec4f,
@@ -53,7 +54,7 @@ fn morph_uv(pose: Pose, index: u32) -> vec2f {
 fn morphed(vertex: Vertex, pose: Pose) -> Vertex {
     var out = vertex;
     out.position += morph(pose, POSITIONS, 3u).xyz;
-    @if(COLOR) { out.color += morph(pose, COLORS, 4u); }
+    @if(COLOR) { out.color = clamp(out.color + morph(pose, COLORS, 4u), vec4f(), max(out.color, vec4f(1.0))); }
     @if(UV) { out.uv0 += morph_uv(pose, 0u); }
     @if(NORMAL) { out.normal += morph(pose, NORMALS, 3u).xyz * f32(any(vertex.normal != vec3f())); }
     @if(TANGENT) {
@@ -93,7 +94,7 @@ fn place(vertex: Vertex, view: u32) -> Placed {
     @if(COLOR) { out.color = in.color; }
     @if(UV) { out.uv0 = in.uv0; }
     @if(NORMAL) {
-        out.scale = sqrt(world[0].xyz * world[0].xyz + world[1].xyz * world[1].xyz + world[2].xyz * world[2].xyz);
+        out.scale = vec3f(length(world[0].xyz), length(world[1].xyz), length(world[2].xyz));
         // Normals go by the cofactors, which need no inverse, and so survive a flattened axis.
         let rows = mat3x3f(world[0].xyz, world[1].xyz, world[2].xyz) * (1.0 / max(greatest(out.scale), 1e-18));
         let cofactors = mat3x3f(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
@@ -103,6 +104,9 @@ fn place(vertex: Vertex, view: u32) -> Placed {
             out.tangent = vec4f(unit(in.tangent.xyz * rows), in.tangent.w * handedness);
             out.uv1 = in.uv1;
         }
+    }
+    @if(LAYERS) {
+        out.skew = vec3f(dot(world[0].xyz, world[1].xyz), dot(world[1].xyz, world[2].xyz), dot(world[2].xyz, world[0].xyz));
     }
     @if(WIDE) {
         out.uv23 = vec4f(in.uv2, in.uv3);

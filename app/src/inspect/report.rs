@@ -20,7 +20,7 @@ pub struct Report<'a> {
     #[serde(serialize_with = "as_json")]
     pub asset_extras: Option<&'a str>,
     pub scene: usize,
-    pub bounds: [[f32; 3]; 2],
+    pub bounds: [[f64; 3]; 2],
     #[serde(flatten)]
     pub drawn: Counts,
     pub scenes: Vec<Item<'a, ()>>,
@@ -147,7 +147,7 @@ impl<'a> Report<'a> {
         let (model, scene, assets) = (instance.model(), draws.scene(), draws.assets());
         let labels = |kind| model.labels(kind);
         let extras = |kind| labels(kind).first().and_then(Label::extras);
-        let bounds = Some(draws.exact_bounds()).filter(|bounds| !bounds.is_empty());
+        let bounds = Some(draws.vertex_bounds()).filter(|bounds| !bounds.is_empty());
         let node_indices: HashMap<_, _> = instance.nodes().map(|(index, id)| (id, index)).collect();
         let texture_indices: HashMap<_, _> = assets.textures().map(|(id, _)| id).zip(0..).collect();
         let mut cameras = items(labels(ItemKind::Camera), |_| Camera::default());
@@ -173,7 +173,9 @@ impl<'a> Report<'a> {
             extras: extras(ItemKind::Document),
             asset_extras: extras(ItemKind::Asset),
             scene: model.default_scene(),
-            bounds: bounds.map_or([[0.0; 3]; 2], |Bounds { min, max }| [min.into(), max.into()]),
+            bounds: bounds.map_or([[0.0; 3]; 2], |Bounds { min, max }| {
+                [min, max].map(|it| crate::origin::to_file(it, model.origin()).into())
+            }),
             drawn: Counts::of(draws.items().flat_map(|item| assets.mesh(item.drawable.mesh))),
             scenes: items(labels(ItemKind::Scene), |_| ()),
             nodes: items(labels(ItemKind::Node), |index| {

@@ -8,6 +8,7 @@ use super::files::{Files, Series, is_written};
 use super::record::{Found, Recipe, Record};
 use super::shots::MAX_FRAMES;
 use super::side_file::SideFile;
+use super::transforms::Leeway;
 use super::{RenderArgs, ids, transforms};
 use crate::{output, terminal};
 use anyhow::{Result, bail, ensure};
@@ -102,6 +103,7 @@ impl<'a> Existing<'a> {
         &self,
         recipe: &Recipe<'_>,
         tables: &Tables,
+        leeway: Leeway,
         skips: bool,
     ) -> Result<Option<Remainder>> {
         let count = recipe.shots.len();
@@ -114,8 +116,12 @@ impl<'a> Existing<'a> {
         };
         let has_tables = holds(&self.transforms, &cameras) && holds(&self.id_table, &ids);
         if skips && self.is_finished_without_record() {
+            // It is whole and agrees with its own table, however it was framed.
+            let cameras = cameras
+                .zip(self.listing())
+                .map(|(ours, theirs)| transforms::framed_like(ours, theirs, leeway));
             ensure!(
-                has_tables,
+                holds(&self.transforms, &cameras) && holds(&self.id_table, &ids),
                 "the finished sequence there has other cameras or nodes than this run, and no record \
                  of what it was made from; leave out --skip-existing to replace it, or use another folder"
             );

@@ -83,7 +83,9 @@ impl<'a> Planner<'a> {
         if bounds.is_empty() {
             warn("empty_scene", "the scene has nothing to draw");
         }
-        let cameras = |path| transforms::json(path, &files, &shots, extent, posed.duration());
+        let cameras = |path| {
+            transforms::json(path, &files, &shots, posed.content.origin(), extent, posed.duration())
+        };
         let tables = Tables {
             transforms: files.transforms.as_deref().map(cameras).transpose()?,
             id_table: files.id_table().map(|_| ids::assign(&mut posed)).transpose()?,
@@ -96,7 +98,7 @@ impl<'a> Planner<'a> {
             );
             let (look, jpeg_quality) = (&self.look, args.output.quality);
             let recipe = Recipe { model: origin, shots: &shots, extent, look, jpeg_quality };
-            existing.remainder(&recipe, &tables, skips)?
+            existing.remainder(&recipe, &tables, args.camera.leeway(), skips)?
         } else {
             Some(Remainder { frames: vec![0], ..Remainder::default() })
         };

@@ -1,12 +1,15 @@
 //! When and from where each frame of a model is seen.
 
 use super::RenderArgs;
+use super::transforms::Leeway;
 use crate::model::{self, Posed};
-use crate::{framing, values};
+use crate::{framing, origin, values};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
-use fire_core::glam::{Quat, Vec3};
-use fire_core::{Bounds, Camera, DrawListArena, Extent, ItemKind, NodeId, Projection, Workers};
+use fire_core::glam::{DVec3, Quat, Vec3};
+use fire_core::{
+    Bounds, Camera, DrawListArena, Extent, Hull, ItemKind, NodeId, Projection, Workers,
+};
 use std::f32::consts::TAU;
 
 /// A file can claim a clip of any length.
@@ -18,12 +21,12 @@ pub struct CameraArgs {
     /// Look through one of the file's cameras; the name may be its node's
     #[arg(long, value_name = "INDEX|NAME", conflicts_with_all = ["eye", "target", "fov", "turntable"])]
     camera: Option<String>,
-    /// Where the camera is [default: as close as shows the whole model]
+    /// Where the camera is, in the file's coordinates [default: as close as shows the whole model]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    eye: Option<Vec3>,
+    eye: Option<DVec3>,
     /// What it looks at [default: the middle of the model]
     #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    target: Option<Vec3>,
+    target: Option<DVec3>,
     /// The vertical field of view
     #[arg(long, value_name = "DEGREES", value_parser = values::field_of_view)]
     #[arg(default_value_t = framing::FOV_DEGREES, allow_negative_numbers = true)]
@@ -77,6 +80,7 @@ pub fn plan(posed: &mut Posed, args: &RenderArgs) -> Result<(Vec<Shot>, Bounds)>
     // The shared workers are busy with the model before this one.
     let mut arena = DrawListArena::with_workers(Workers::new(1));
     let (mut bounds, mut seconds, mut cameras) = (Bounds::EMPTY, Vec::new(), Vec::new());
+    let mut hull = Hull::default();
     for time in times {
         posed.seek(time);
         let has_moved = seconds.last() != Some(&posed.time());
@@ -86,13 +90,17 @@ pub fn plan(posed: &mut Posed, args: &RenderArgs) -> Result<(Vec<Shot>, Bounds)>
             // A clip can show nodes that were hidden.
             args.triangles.check(&draws)?;
             bounds = bounds.union(draws.exact_bounds());
+            if carrier.is_none() && camera.eye.is_none() {
+                hull.extend(draws.hull().points().iter().copied());
+            }
         }
         if let Some(node) = carrier {
-            cameras.extend(draws.scene().camera(node)?);
+            cameras.extend(draws.scene().camera(node)?.map(|it| it.fitted(extent.aspect_ratio())));
         }
     }
     if carrier.is_none() {
-        cameras = camera.circle(bounds, extent, sequence.turntable.unwrap_or(1))?;
+        let (origin, count) = (posed.content.origin(), sequence.turntable.unwrap_or(1));
+        cameras = camera.circle(&hull, bounds, origin, extent, count)?;
     }
     let shots =
         cameras.iter().cycle().zip(seconds).map(|(&camera, seconds)| Shot { camera, seconds });
@@ -115,22 +123,50 @@ fn carrier(posed: &Posed, wanted: &str) -> Result<NodeId> {
 }
 
 impl CameraArgs {
+    /// What the flags leave to fire.
+    pub fn leeway(&self) -> Leeway {
+        match self {
+            Self { camera: Some(_), .. } => Leeway::Zoom,
+            Self { eye: Some(_), .. } => Leeway::None,
+            Self { target: Some(_), .. } => Leeway::Distance,
+            _ => Leeway::Position,
+        }
+    }
+
     /// `count` cameras at equal steps around the target, counter-clockwise as seen from above.
-    fn circle(&self, bounds: Bounds, extent: Extent, count: u32) -> Result<Vec<Camera>> {
+    fn circle(
+        &self,
+        hull: &Hull,
+        bounds: Bounds,
+        origin: DVec3,
+        extent: Extent,
+        count: u32,
+    ) -> Result<Vec<Camera>> {
+        /// The margin has room for what lies between more sides than these.
+        const MOST_SIDES: u32 = 120;
         let middle = if bounds.is_empty() { Vec3::ZERO } else { bounds.center() };
-        let target = self.target.unwrap_or(middle);
-        let turns = (0..count).map(|step| Quat::from_rotation_y(TAU * step as f32 / count as f32));
+        let target = self.target.map_or(middle, |target| origin::to_scene(target, origin));
+        let turns = |count: u32| {
+            (0..count).map(move |step| Quat::from_rotation_y(TAU * step as f32 / count as f32))
+        };
+        let (fov, aspect_ratio) = (self.fov.to_radians(), extent.aspect_ratio());
         let first = match self.eye {
-            Some(eye) => self.at(eye, target, bounds)?,
+            Some(eye) => self.at(origin::to_scene(eye, origin), target, bounds)?,
+            None if count == 1 && self.target.is_none() => {
+                Camera::framing(hull, framing::DIRECTION, fov, aspect_ratio)?
+            }
             None => {
-                let mirrored =
-                    Bounds { min: 2.0 * target - bounds.max, max: 2.0 * target - bounds.min };
-                let around = if self.target.is_some() { bounds.union(mirrored) } else { bounds };
-                let (fov, aspect_ratio) = (self.fov.to_radians(), extent.aspect_ratio());
                 let framed = |turn: Quat| {
-                    Camera::framing(around, turn * framing::DIRECTION, fov, aspect_ratio)
+                    Camera::framing_around(
+                        hull,
+                        target,
+                        turn * framing::DIRECTION,
+                        fov,
+                        aspect_ratio,
+                    )
                 };
-                let all = turns.clone().map(framed).collect::<Result<Vec<_>, _>>()?;
+                let all =
+                    turns(count.min(MOST_SIDES)).map(framed).collect::<Result<Vec<_>, _>>()?;
                 // One distance must show the whole model from every side.
                 let distance = |camera: &Camera| camera.position().distance(target);
                 let further = all.iter().map(distance).fold(0.0, f32::max) - distance(&all[0]);
@@ -142,7 +178,7 @@ impl CameraArgs {
             let position = target + turn * (first.position() - target);
             Ok(Camera::new(position, turn * first.rotation(), first.projection())?)
         };
-        std::iter::once(Ok(first)).chain(turns.skip(1).map(turned)).collect()
+        std::iter::once(Ok(first)).chain(turns(count).skip(1).map(turned)).collect()
     }
 
     fn at(&self, eye: Vec3, target: Vec3, bounds: Bounds) -> Result<Camera> {

@@ -5,9 +5,9 @@ use super::encode::Content;
 use super::files::{Files, Series};
 use super::shots::Shot;
 use super::side_file::has_keys;
-use crate::terminal;
+use crate::{origin, terminal};
 use anyhow::{Context, Result};
-use fire_core::glam::{Mat4, Vec2, Vec4};
+use fire_core::glam::{DMat4, DVec3, Mat4, Vec2, Vec4};
 use fire_core::{Camera, Extent};
 use serde::Serialize;
 use serde_json::Value;
@@ -47,8 +47,8 @@ struct Frame {
     moment: Option<Moment>,
     #[serde(flatten)]
     lens: Option<Lens>,
-    /// From the camera to the world, by rows.
-    transform_matrix: [[f32; 4]; 4],
+    /// From the camera to the file's coordinates, by rows.
+    transform_matrix: [[f64; 4]; 4],
 }
 
 #[derive(Serialize)]
@@ -83,6 +83,7 @@ pub fn json(
     path: &Path,
     files: &Files,
     shots: &[Shot],
+    origin: DVec3,
     extent: Extent,
     duration: f32,
 ) -> Result<Vec<u8>> {
@@ -94,7 +95,9 @@ pub fn json(
         |(content, image): (Content, PathBuf)| Ok((path_key(content), listed_name(path, &image)?));
     let frame = |(index, shot): (usize, &Shot)| {
         let Shot { camera, seconds } = *shot;
-        let to_world = Mat4::from_rotation_translation(camera.rotation(), camera.position());
+        let turn = Mat4::from_quat(camera.rotation()).to_cols_array().map(origin::widened);
+        let mut to_world = DMat4::from_cols_array(&turn);
+        to_world.w_axis = origin::to_file(camera.position(), origin).extend(1.0);
         Ok(Frame {
             paths: files.frame(index).map(entry).collect::<Result<_>>()?,
             moment: (duration > 0.0).then(|| Moment { time: seconds / duration, seconds }),
@@ -172,6 +175,58 @@ pub fn first_picture(json: &Value) -> &Path {
 pub fn lists(json: &Value, path: &Path, series: Series<'_>) -> bool {
     let first = &json["frames"][0][path_key(series.content)];
     listed_name(path, &series.frame(0)).is_ok_and(|name| *first == name)
+}
+
+/// The part of a camera that no flag fixes, and that another version may have chosen otherwise.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Leeway {
+    None,
+    /// Of a file's camera, to fit the picture's shape.
+    Zoom,
+    /// From the target.
+    Distance,
+    Position,
+}
+
+/// `ours`, with the choices that `theirs` made within `leeway`.
+pub fn framed_like(mut ours: Value, theirs: &Value, leeway: Leeway) -> Value {
+    let widen = |ours: &mut Value, theirs: &Value| {
+        if ours["fl_y"].as_f64().zip(theirs["fl_y"].as_f64()).is_some_and(|(a, b)| a < b) {
+            for key in ["fl_x", "fl_y", "camera_angle_x", "camera_angle_y"] {
+                if let Some(value) = ours.get_mut(key) {
+                    *value = theirs[key].clone();
+                }
+            }
+        }
+    };
+    let column = |frame: &Value, column: usize| {
+        DVec3::from(
+            [0, 1, 2]
+                .map(|row| frame["transform_matrix"][row][column].as_f64().unwrap_or_default()),
+        )
+    };
+    if leeway == Leeway::Zoom {
+        widen(&mut ours, theirs);
+    }
+    for (ours, theirs) in ours["frames"].as_array_mut().into_iter().flatten().zip(frames(theirs)) {
+        let (back, from, to) = (column(ours, 2), column(ours, 3), column(theirs, 3));
+        let position = match leeway {
+            Leeway::None => continue,
+            Leeway::Zoom => {
+                widen(ours, theirs);
+                continue;
+            }
+            Leeway::Distance
+                if (to - from).reject_from(back).length()
+                    > 1e-4 * to.length().max(from.length()) =>
+            {
+                continue;
+            }
+            Leeway::Distance | Leeway::Position => to,
+        };
+        (0..3).for_each(|row| ours["transform_matrix"][row][3] = position[row].into());
+    }
+    ours
 }
 
 /// Only the cameras and times.

@@ -88,7 +88,7 @@ pub fn run(args: &SmokeArgs, gpu: &Gpu) -> Result<()> {
     let mut posed = Posed::new(&model, &PoseArgs::default(), DefaultClip::First)?;
     let mut arena = DrawListArena::with_workers(config.workers.clone());
     args.triangles.check(&arena.freeze(&mut posed.content))?;
-    let bounds = posed.bounds_over_clip(&mut arena);
+    let bounds = posed.hull_over_clip(&mut arena).bounds();
     ensure!(!bounds.is_empty(), "the model has nothing to draw; choose another");
     match args.scenario {
         Scenario::Untextured => content::remove_textures(&mut posed.content)?,

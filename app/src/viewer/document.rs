@@ -5,7 +5,9 @@ use crate::terminal;
 use crate::triangles::TriangleLimit;
 use anyhow::Result;
 use fire_core::Topology;
-use fire_core::{Bounds, Clip, DrawList, DrawListArena, ItemKind, Model, NodeId, Player, Scene};
+use fire_core::{
+    Bounds, Clip, DrawList, DrawListArena, Hull, ItemKind, Model, NodeId, Player, Scene,
+};
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -30,8 +32,8 @@ pub struct Document {
     indices: HashMap<NodeId, usize>,
     clip: Option<usize>,
     variant: Option<usize>,
-    /// The box around the model throughout a clip, and that clip.
-    bounds: (Bounds, Option<usize>),
+    /// The hull of the model throughout a clip, and that clip.
+    hull: (Hull, Option<usize>),
     /// Of the present clip.
     pub light_exposure: f32,
     advanced_at: Option<Instant>,
@@ -53,7 +55,7 @@ impl Document {
         let mut posed = Posed::of_scene(model, scene_index, pose, DefaultClip::First)?;
         let mut arena = DrawListArena::new();
         triangles.check(&arena.freeze(&mut posed.content))?;
-        let bounds = (posed.bounds_over_clip(&mut arena), clip);
+        let hull = (posed.hull_over_clip(&mut arena), clip);
         let light_exposure = posed.light_exposure(&mut arena);
         let draws = arena.freeze(&mut posed.content);
         let meshes = draws.items().filter_map(|item| draws.assets().mesh(item.drawable.mesh).ok());
@@ -72,7 +74,7 @@ impl Document {
             arena,
             clip,
             variant: None,
-            bounds,
+            hull,
             light_exposure,
             advanced_at: None,
             revision: 0,
@@ -147,13 +149,17 @@ impl Document {
 
     /// The box around the model, which may be that of an earlier clip.
     pub fn bounds(&self) -> Bounds {
-        self.bounds.0
+        self.hull.0.bounds()
+    }
+
+    pub fn hull(&self) -> &Hull {
+        &self.hull.0
     }
 
     /// Makes [`Self::bounds`] that of the present clip.
     pub fn refresh_bounds(&mut self) {
-        if self.bounds.1 != self.clip {
-            self.bounds = (self.posed.bounds_over_clip(&mut self.arena), self.clip);
+        if self.hull.1 != self.clip {
+            self.hull = (self.posed.hull_over_clip(&mut self.arena), self.clip);
             self.revision += 1;
         }
     }

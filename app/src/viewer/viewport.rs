@@ -49,12 +49,14 @@ impl Viewport {
     /// Shows the whole of the selection, or else of the model, from the present direction.
     pub fn frame(&mut self, document: &mut Document) {
         let selection = self.selection_bounds(document).filter(|bounds| !bounds.is_empty());
-        let bounds = selection.unwrap_or_else(|| {
-            document.refresh_bounds();
-            document.bounds()
-        });
         let extent = self.extent;
-        self.take_hold(document).frame(bounds, extent);
+        match selection {
+            Some(bounds) => self.take_hold(document).frame(bounds, extent),
+            None => {
+                document.refresh_bounds();
+                self.take_hold(document).frame(document.hull(), extent);
+            }
+        }
         self.follows_wheel = false;
     }
 
@@ -78,7 +80,7 @@ impl Viewport {
     }
 
     fn free(&self, document: &Document) -> Orbit {
-        self.orbit.unwrap_or_else(|| Orbit::framing(document.bounds(), self.extent))
+        self.orbit.unwrap_or_else(|| Orbit::framing(document.hull(), self.extent))
     }
 
     /// The orbit, to be moved. It takes over from a camera of the file's where that stands.

@@ -6,6 +6,7 @@ mod benchmark;
 mod dataset;
 mod failures;
 mod flags;
+mod framing;
 mod inspect;
 mod isolation;
 mod lights;

@@ -231,6 +231,8 @@ fn a_folder_of_the_first_release_is_not_taken_for_one_with_other_cameras() {
     let before = files_under(&folder, "");
     for line in [
         format!("{TURNTABLE} --eye 0,4,4"),
+        format!("{TURNTABLE} --target 0,1,0"),
+        format!("{TURNTABLE} --fov 30"),
         TURNTABLE.replace("16x12", "32x24"),
         TURNTABLE.replace("turntable 3", "turntable 2"),
     ] {

@@ -116,6 +116,7 @@ impl Device {
         let side = extent.width.max(extent.height);
         let compressed = compression(format);
         let readable = compressed.is_none_or(|format| info.compressed_formats.contains(&format));
+        let readable = readable && (format != Format::Rgba16Unorm || info.filters_rgba16);
         rules.limit(readable, Limit::CompressedFormat);
         let sampling = samples.is_power_of_two() && info.sample_counts & samples != 0;
         rules.limit(sampling, Limit::SampleCount);

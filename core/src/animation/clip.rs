@@ -2,7 +2,7 @@
 
 use super::{AnimationError, ChannelTarget, Curve, Interpolation, MaterialProperty, NodeProperty};
 use crate::{MaterialId, NodeId};
-use glam::{Quat, Vec3};
+use glam::{DVec3, Quat, Vec3};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -115,6 +115,24 @@ impl Keyframes {
         }
         let duration = timelines.iter().flat_map(|times| times.last().copied()).fold(0.0, f32::max);
         Self { name: name.map(Box::from), duration, timelines, channels }
+    }
+
+    /// The subjects of the channels that move this property of a node.
+    pub(crate) fn nodes_with(&self, property: NodeProperty) -> impl Iterator<Item = u32> {
+        let channels =
+            self.channels.iter().filter(move |it| it.curve.property == Property::Node(property));
+        channels.map(|channel| channel.subject)
+    }
+
+    /// Adds to the translation keys of each node what `shift` gives for it.
+    pub(crate) fn shift_translations(&mut self, shift: impl Fn(u32) -> Option<DVec3>) {
+        for channel in &mut self.channels {
+            if channel.curve.property == Property::Node(NodeProperty::Translation)
+                && let Some(shift) = shift(channel.subject)
+            {
+                channel.curve.shift(shift);
+            }
+        }
     }
 
     /// The subjects of the channels that move materials.

@@ -1,7 +1,7 @@
 //! One property's keys, and the value between them.
 
 use super::{NodeProperty, Property};
-use glam::{Quat, Vec4};
+use glam::{DVec3, Quat, Vec4};
 use std::sync::Arc;
 
 /// Why keyframes were refused.
@@ -128,6 +128,14 @@ impl Curve {
     /// The same curve, on an equal list of times that others share.
     pub(super) fn with_times(&self, times: Arc<[f32]>) -> Self {
         Self { times, ..self.clone() }
+    }
+
+    /// Adds `offset` to each key's value. A spline's tangents stay.
+    pub(super) fn shift(&mut self, offset: DVec3) {
+        let per_key = self.interpolation.values_per_key();
+        for value in Arc::make_mut(&mut self.values).iter_mut().skip(per_key / 2).step_by(per_key) {
+            *value = (value.as_dvec4() + offset.extend(0.0)).as_vec4().clamp(Vec4::MIN, Vec4::MAX);
+        }
     }
 
     /// Writes the value at `span` to the start of `out`.

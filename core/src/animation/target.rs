@@ -53,6 +53,9 @@ pub enum NodeProperty {
     CameraFar,
     /// The distance to the camera's near plane.
     CameraNear,
+    /// What a camera shows of the width at least: a perspective one's aspect ratio, or half the
+    /// width that an orthographic one sees.
+    CameraWidth,
 }
 
 macro_rules! material_properties {
@@ -232,6 +235,7 @@ impl NodeProperty {
             Self::LightColor => return Some(light()?.color.extend(0.0)),
             Self::MorphWeight(index) => *scene.morph_weights(node).ok()?.get(usize::from(index))?,
             Self::Visible => f32::from(scene.is_visible(node).ok()?),
+            Self::CameraWidth => scene.camera_width(node).ok()?,
             Self::LightIntensity => light()?.intensity,
             Self::LightRange => light()?.range.unwrap_or(UNLIMITED),
             Self::LightOuterAngle | Self::LightInnerAngle => match light()?.kind {
@@ -257,6 +261,7 @@ impl NodeProperty {
         match self {
             _ if self.get(scene, node) == Some(value) => Ok(()),
             Self::Visible => scene.set_visible(node, value.x >= 0.5),
+            Self::CameraWidth => scene.set_camera_width(node, value.x.abs()),
             Self::MorphWeight(index) => scene.set_morph_weight(node, index.into(), value.x),
             Self::CameraFovY | Self::CameraHalfHeight | Self::CameraFar | Self::CameraNear => {
                 let projection = scene.projection(node)?.map(|old| self.on_camera(old, value.x));

@@ -73,6 +73,11 @@ pub enum TextureSlot {
 }
 
 impl TextureSlot {
+    /// Whether its texels are directions in tangent space.
+    pub(crate) fn is_direction(self) -> bool {
+        matches!(self, Self::Normal | Self::ClearcoatNormal | Self::Anisotropy)
+    }
+
     /// Whether the slot's red, green and blue are sRGB-encoded.
     pub fn is_color(self) -> bool {
         use TextureSlot::*;
@@ -138,7 +143,7 @@ pub struct Material {
     pub shading: Shading,
     /// What alpha means.
     pub alpha_mode: AlphaMode,
-    /// Whether back faces are drawn.
+    /// Whether back faces are drawn. Those of a transmissive volume never are.
     pub double_sided: bool,
     /// Colour and alpha; the diffuse colour of specular-glossiness.
     pub base_color: Vec4,
@@ -280,6 +285,13 @@ impl Material {
     pub(crate) fn read_textures(&self) -> impl Iterator<Item = (TextureSlot, &TextureBinding)> {
         let unlit = self.shading == Shading::Unlit;
         self.textures().filter(move |(slot, _)| !unlit || *slot == TextureSlot::BaseColor)
+    }
+
+    /// A volume is seen through its front alone, which stands for the whole way through it.
+    pub(crate) fn shows_back_faces(&self) -> bool {
+        let is_volume =
+            self.shading != Shading::Unlit && self.transmission > 0.0 && self.thickness > 0.0;
+        self.double_sided && !is_volume
     }
 
     /// The different UV sets that are read, in order of first use.

@@ -166,6 +166,13 @@ impl MeshData {
         self.morph_targets.iter().try_for_each(|target| target.validate(vertices))
     }
 
+    fn indexed_bounds(&self) -> Bounds {
+        let mut is_named = vec![self.indices.is_empty(); self.positions.len()];
+        self.indices.iter().for_each(|&index| is_named[index as usize] = true);
+        let named = self.positions.iter().zip(is_named).filter(|(_, is_named)| *is_named);
+        Bounds::of_points(named.map(|(position, _)| *position))
+    }
+
     fn unweighted_bounds(&self) -> Bounds {
         let vertices = if self.joint_sets.is_empty() { 0 } else { self.positions.len() };
         let unweighted =
@@ -253,7 +260,7 @@ impl Mesh {
             target.positions.iter().fold(Vec3::ZERO, |reach, offset| reach.max(offset.abs()))
         };
         Ok(Self(Arc::new(Validated {
-            bounds: Bounds::of_points(data.positions.iter().copied()),
+            bounds: data.indexed_bounds(),
             joint_bounds: data.joint_bounds(),
             unweighted_bounds: data.unweighted_bounds(),
             sparse_targets: data.morph_targets.iter().map(|it| !it.vertices.is_empty()).collect(),
@@ -285,6 +292,16 @@ impl Mesh {
         }))
     }
 
+    /// Moves every vertex of a mesh that nothing shares yet.
+    pub(crate) fn translate(&mut self, offset: Vec3) {
+        let mesh = Arc::get_mut(&mut self.0).expect("nothing shares a new mesh");
+        let moved = |position: Vec3| (position + offset).clamp(Vec3::MIN, Vec3::MAX);
+        mesh.data.positions.iter_mut().for_each(|position| *position = moved(*position));
+        mesh.bounds = mesh.data.indexed_bounds();
+        mesh.joint_bounds = mesh.data.joint_bounds();
+        mesh.unweighted_bounds = mesh.data.unweighted_bounds();
+    }
+
     pub(crate) fn shape(&self) -> MeshShape {
         self.0.shape
     }
@@ -294,7 +311,7 @@ impl Mesh {
         &self.0.data
     }
 
-    /// The box around the positions, before morphing and skinning.
+    /// The box around the corners, before morphing and skinning.
     pub fn bounds(&self) -> Bounds {
         self.0.bounds
     }

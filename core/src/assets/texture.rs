@@ -14,13 +14,24 @@ pub enum TextureFormat {
     Astc4x4,
     /// ETC2 RGBA blocks, which mobile GPUs read.
     Etc2,
+    /// Four `u16` a texel, in the machine's byte order, for normal maps and other data. A slot for
+    /// colours reads only 8 bits of each.
+    Rgba16,
 }
 
 impl TextureFormat {
     /// The bytes in one image of this size.
     pub fn byte_length(self, width: u32, height: u32) -> u64 {
-        let (side, bytes) = if self == Self::Rgba8 { (1, 4) } else { (4, 16) };
+        let (side, bytes) = match self {
+            Self::Rgba8 => (1, 4),
+            Self::Rgba16 => (1, 8),
+            Self::Bc7 | Self::Astc4x4 | Self::Etc2 => (4, 16),
+        };
         (u64::from(width.div_ceil(side)) * u64::from(height.div_ceil(side))).saturating_mul(bytes)
+    }
+
+    pub(crate) fn is_compressed(self) -> bool {
+        !matches!(self, Self::Rgba8 | Self::Rgba16)
     }
 }
 
@@ -34,6 +45,8 @@ pub struct Texture {
     height: u32,
     format: TextureFormat,
     levels: Arc<[Vec<u8>]>,
+    /// Whether alpha is known to be 1 throughout.
+    pub(crate) is_opaque: bool,
     pub(crate) transcoder: Option<Arc<Transcoder>>,
     /// The offscreen target whose frames take the place of `levels` on the device.
     pub(crate) target: Option<RawId>,
@@ -62,7 +75,31 @@ impl Texture {
                 return Err(AssetError::TextureLength { level, expected, found: bytes.len() });
             }
         }
-        Ok(Self { width, height, format, levels: levels.into(), transcoder: None, target: None })
+        // Without an early exit the loop vectorises.
+        let common_bits = |bytes: &[u8]| {
+            bytes.as_chunks().0.iter().fold(u32::MAX, |all, texel| all & u32::from_le_bytes(*texel))
+        };
+        let is_opaque = format == TextureFormat::Rgba8 && common_bits(&levels[0]) >> 24 == 0xff;
+        Ok(Self {
+            width,
+            height,
+            format,
+            levels: levels.into(),
+            is_opaque,
+            transcoder: None,
+            target: None,
+        })
+    }
+
+    /// The same texture with at most 8 bits a channel.
+    pub(crate) fn narrowed(&self) -> Self {
+        if self.format != TextureFormat::Rgba16 {
+            return self.clone();
+        }
+        let narrow =
+            |sample: &[u8; 2]| ((u32::from(u16::from_ne_bytes(*sample)) + 128) / 257) as u8;
+        let levels = self.levels().map(|level| level.as_chunks().0.iter().map(narrow).collect());
+        Self { format: TextureFormat::Rgba8, levels: levels.collect(), ..self.clone() }
     }
 
     /// One opaque white texel.

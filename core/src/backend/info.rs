@@ -94,6 +94,8 @@ pub struct DeviceInfo {
     pub sample_counts: u32,
     /// The block-compressed formats that can be sampled, both as sRGB and as linear.
     pub compressed_formats: Vec<TextureFormat>,
+    /// Whether [`Format::Rgba16Unorm`](super::Format::Rgba16Unorm) can be filtered and blitted.
+    pub filters_rgba16: bool,
     /// Whether vertex strides can be set while recording, so that a pipeline serves any layout.
     pub dynamic_strides: bool,
     /// Whether fragment shaders can write to storage buffers and images.
@@ -123,6 +125,7 @@ impl DeviceInfo {
             max_anisotropy: 1,
             sample_counts: 1 | 4,
             compressed_formats: Vec::new(),
+            filters_rgba16: false,
             dynamic_strides: true,
             fragment_stores: false,
             present_fences: false,

@@ -51,6 +51,7 @@ pub enum Format {
     Etc2Srgb,
     Rgb10a2Unorm,
     Bgr10a2Unorm,
+    Rgba16Unorm,
 }
 
 impl Format {
@@ -74,7 +75,7 @@ impl Format {
             Rgba8Unorm | Rgba8Srgb | Bgra8Unorm | Bgra8Srgb => (1, 4),
             Rgb10a2Unorm | Bgr10a2Unorm => (1, 4),
             R32Float | R32Uint | Rg16Float | Depth32Float => (1, 4),
-            Rgba16Float => (1, 8),
+            Rgba16Float | Rgba16Unorm => (1, 8),
             Bc7Unorm | Bc7Srgb | Astc4x4Unorm | Astc4x4Srgb | Etc2Unorm | Etc2Srgb => (4, 16),
         };
         u64::from(extent.width.div_ceil(side)) * u64::from(extent.height.div_ceil(side)) * bytes

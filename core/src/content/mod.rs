@@ -11,13 +11,14 @@ pub use debug_lines::DebugLines;
 pub use instance::ModelInstance;
 pub use label::{ItemKind, Label};
 pub use model::Model;
-pub(crate) use model::{ModelData, ModelNode, ModelSkin, Primitive};
+pub(crate) use model::{ModelCamera, ModelData, ModelNode, ModelSkin, Primitive};
 pub use placement::ModelError;
 pub(crate) use warning::printable;
 pub use warning::{Warning, WarningKind};
 
 use crate::id::Tag;
 use crate::{DrawList, DrawListArena, Player, RenderAssets, Scene, Workers};
+use glam::DVec3;
 use rustc_hash::FxHashMap;
 use std::time::Duration;
 
@@ -31,12 +32,27 @@ pub struct SceneContent {
     pub scene: Scene,
     /// What the copies of each placed model share.
     models: FxHashMap<Tag, placement::SharedAssets>,
+    origin: Option<DVec3>,
 }
 
 impl SceneContent {
     /// Empty content.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Where the scene's (0, 0, 0) lies in the coordinates of the models' files. Subtract it from a
+    /// point of a file to get the scene's point.
+    ///
+    /// Unless it is set, it is the [`Model::origin`] of a model that was placed in an empty scene,
+    /// which is zero for all but far ones. Later models lie where they belong beside that one.
+    pub fn origin(&self) -> DVec3 {
+        self.origin.unwrap_or_default()
+    }
+
+    /// Sets [`Self::origin`] for the models that are placed from now on.
+    pub fn set_origin(&mut self, origin: DVec3) {
+        self.origin = Some(origin);
     }
 
     /// Moves `player` on by `elapsed`, which may be zero, and poses what its clip animates.

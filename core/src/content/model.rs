@@ -2,8 +2,8 @@
 
 use super::{ItemKind, Label, Warning};
 use crate::animation::Keyframes;
-use crate::{Drawable, Light, MaterialId, Projection, RenderAssets, Transform};
-use glam::Affine3A;
+use crate::{Drawable, Light, Projection, RenderAssets, Transform};
+use glam::{Affine3A, DVec3};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -26,10 +26,12 @@ pub(crate) struct ModelData {
     /// The roots of each scene. None is below another.
     pub(crate) scenes: Vec<Vec<u32>>,
     pub(crate) default_scene: usize,
+    /// What the roots are measured from, in the file's coordinates.
+    pub(crate) origin: DVec3,
     pub(crate) meshes: Vec<Vec<Primitive>>,
     pub(crate) skins: Vec<ModelSkin>,
     /// `None` for one that was skipped.
-    pub(crate) cameras: Vec<Option<Projection>>,
+    pub(crate) cameras: Vec<Option<ModelCamera>>,
     pub(crate) lights: Vec<Option<Light>>,
     pub(crate) clips: Vec<Arc<Keyframes>>,
     /// For each material, whether a clip moves it, so that each copy needs its own.
@@ -60,8 +62,15 @@ pub(crate) struct ModelNode {
 pub(crate) struct Primitive {
     /// Ids in the model's own assets.
     pub(crate) drawable: Drawable,
-    /// The material that each variant puts in place of the drawable's.
-    pub(crate) variants: Vec<(u32, MaterialId)>,
+    /// What each variant puts in its place. The mesh differs where generated tangents do.
+    pub(crate) variants: Vec<(u32, Drawable)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ModelCamera {
+    pub(crate) projection: Projection,
+    /// As [`NodeProperty::CameraWidth`](crate::NodeProperty::CameraWidth) has it.
+    pub(crate) width: f32,
 }
 
 pub(crate) struct ModelSkin {
@@ -83,6 +92,14 @@ impl Model {
     /// The scene to show when none is chosen. A file without scenes gets one of all its nodes.
     pub fn default_scene(&self) -> usize {
         self.0.default_scene
+    }
+
+    /// The point of the file's coordinates that the model is measured from.
+    ///
+    /// It is zero unless the model lies too far out for 32-bit floats, as one in map or Earth-centred
+    /// coordinates does. Then the far offsets were taken out of its nodes and vertices.
+    pub fn origin(&self) -> DVec3 {
+        self.0.origin
     }
 
     /// The decoded meshes, textures and materials. Their ids mean nothing in other assets.

@@ -5,6 +5,7 @@ use crate::{
     Drawable, Material, MaterialId, MeshId, NodeId, RenderAssets, Scene, SceneError, Skin,
     TextureId, Transform,
 };
+use glam::DVec3;
 use rustc_hash::FxHashSet;
 
 /// Why a model could not be placed, changed or removed. Nothing has changed.
@@ -77,9 +78,13 @@ impl SharedAssets {
         materials: &[MaterialId],
     ) -> Drawable {
         let chosen = primitive.variants.iter().find(|(other, _)| Some(*other as usize) == variant);
-        let material = chosen.map_or(primitive.drawable.material, |(_, material)| *material);
-        let mesh = self.meshes[primitive.drawable.mesh.0.index as usize];
-        Drawable::new(mesh, materials[material.0.index as usize])
+        let Drawable { mesh, material } = chosen.map_or(primitive.drawable, |(_, it)| *it);
+        Drawable::new(self.meshes[mesh.0.index as usize], materials[material.0.index as usize])
+    }
+
+    fn is_mesh_of(&self, primitive: &Primitive, mesh: MeshId) -> bool {
+        let mut all = primitive.variants.iter().map(|(_, it)| it).chain([&primitive.drawable]);
+        all.any(|drawable| self.meshes[drawable.mesh.0.index as usize] == mesh)
     }
 }
 
@@ -110,9 +115,17 @@ impl SceneContent {
         parent: impl Into<Option<NodeId>>,
     ) -> Result<ModelInstance, ModelError> {
         check_index(model, ItemKind::Scene, scene)?;
-        // The last step that the caller can make fail.
-        let root = self.scene.add_node(parent, Transform::IDENTITY)?;
         let data = &*model.0;
+        let is_first = self.scene.node_count() == 0 && data.origin != DVec3::ZERO;
+        let origin = self.origin.or(is_first.then_some(data.origin));
+        let offset = (data.origin - origin.unwrap_or_default()).as_vec3();
+        // The last steps that the caller can make fail.
+        let offset = Transform::from_translation(offset).validated()?;
+        let root = self.scene.add_node(parent, Transform::IDENTITY)?;
+        self.origin = origin;
+        // The root's own transform is the caller's to set.
+        let top =
+            if offset == Transform::IDENTITY { root } else { self.scene.add_node(root, offset)? };
         let shared = self.models.entry(data.assets.identity.tag).or_default();
         shared.copies.insert(root);
         shared.complete(data, &mut self.assets);
@@ -125,7 +138,7 @@ impl SceneContent {
             });
         let materials: std::sync::Arc<[_]> = materials.collect();
         let nodes = vec![None; data.nodes.len()];
-        let mut builder = Builder { model, scene: &mut self.scene, root, nodes };
+        let mut builder = Builder { model, scene: &mut self.scene, root: top, nodes };
         builder.add_trees(&data.scenes[scene], |p| shared.drawable(p, None, &materials))?;
         builder.add_skins()?;
         Ok(ModelInstance { model: model.clone(), root, nodes: builder.nodes.into(), materials })
@@ -150,6 +163,7 @@ impl SceneContent {
                 // What the caller put there stays, unless variants have a say in it.
                 match primitive.variants.is_empty() {
                     true => present,
+                    false if shared.is_mesh_of(primitive, present.mesh) => chosen,
                     false => Drawable::new(present.mesh, chosen.material),
                 }
             });
@@ -212,8 +226,9 @@ impl Builder<'_> {
             if let Some(weights) = &source.morph_weights {
                 self.scene.set_morph_weights(node, weights)?;
             }
-            if let Some(camera) = source.camera {
-                self.scene.set_projection(node, data.cameras[camera as usize])?;
+            if let Some(camera) = source.camera.and_then(|camera| data.cameras[camera as usize]) {
+                self.scene.set_projection(node, Some(camera.projection))?;
+                self.scene.set_camera_width(node, camera.width)?;
             }
             if let Some(light) = source.light {
                 self.scene.set_light(node, data.lights[light as usize])?;

@@ -10,7 +10,7 @@ use super::mesh::MeshPlan;
 use super::node::Nodes;
 use super::{LoadErrorKind, Result};
 use crate::animation::{Curve, Keyframes, Property};
-use crate::{AnimationError, Interpolation, Label, NodeProperty, WarningKind};
+use crate::{AnimationError, Interpolation, Label, MaterialProperty, NodeProperty, WarningKind};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, OnceLock};
@@ -219,14 +219,19 @@ impl Reader<'_> {
             return Ok(self.on_weights(self.carriers(Carried::Mesh, mesh)?, path));
         }
         if let Some((index, path)) = inside("/materials/", materials)? {
-            let property = property_at(path, self.materials[index as usize].material.shading);
-            return Ok(property.map(|property| (Property::Material(property), vec![index])));
+            let material = &self.materials[index as usize].material;
+            return Ok(property_at(path, material.shading).map(|property| {
+                // An index of refraction of 0 is a mode, which glTF lets no clip leave.
+                let is_fixed = property == MaterialProperty::Ior && material.ior == 0.0;
+                (Property::Material(property), if is_fixed { vec![] } else { vec![index] })
+            }));
         }
         let (carried, index, property) = if let Some((camera, path)) = inside("/cameras/", cameras)?
         {
             let property = match path {
                 "perspective/yfov" => CameraFovY,
                 "orthographic/ymag" => CameraHalfHeight,
+                "perspective/aspectRatio" | "orthographic/xmag" => CameraWidth,
                 "perspective/znear" | "orthographic/znear" => CameraNear,
                 "perspective/zfar" | "orthographic/zfar" => CameraFar,
                 _ => return Ok(None),

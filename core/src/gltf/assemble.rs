@@ -11,7 +11,9 @@ use super::memory::cost::{self, Cost, MeshSize};
 use super::mesh::{MeshPlan, Meshes};
 use super::uri::Resolver;
 use super::{LoadError, LoadErrorKind, Result};
-use super::{accessor, animation, container, geometry, hierarchy, material, mesh, node, role};
+use super::{
+    accessor, animation, container, geometry, hierarchy, material, mesh, node, origin, role,
+};
 use crate::content::{ModelData, Primitive};
 use crate::{
     Drawable, ItemKind, Label, Material, MaterialId, Mesh, Model, RenderAssets, TextureBinding,
@@ -40,7 +42,7 @@ pub(super) fn model(bytes: &[u8], resolver: &Resolver<'_>, context: &Context<'_>
     let buffers = Buffers::read(document, container.binary, resolver, context)?;
     let views = &buffers.views(document, context)?;
     let accessors = &accessor::read_all(document, views, context)?;
-    let images = labels.keep(ItemKind::Image, Images::read(document, context))?;
+    let mut images = labels.keep(ItemKind::Image, Images::read(document, context))?;
     let textures = labels.keep(ItemKind::Texture, images.read_textures(document, context))?;
     let read =
         document.materials.read_labeled(context, |_, json| material::read(json, document, context));
@@ -76,6 +78,9 @@ pub(super) fn model(bytes: &[u8], resolver: &Resolver<'_>, context: &Context<'_>
 
     // Only images that a material reads are decoded.
     let slots = materials.iter().flat_map(|material| &material.slots);
+    for plan in slots.clone().filter(|plan| plan.slot.is_direction()) {
+        images.keep_precision(&textures[plan.texture as usize].images);
+    }
     let wanted: BTreeSet<&Candidates> =
         slots.map(|slot| &textures[slot.texture as usize].images).collect();
     let wanted = Vec::from_iter(wanted);
@@ -109,6 +114,7 @@ pub(super) fn model(bytes: &[u8], resolver: &Resolver<'_>, context: &Context<'_>
     });
     context.foresee(0, &cost.with_assets(sizes, texels))?;
 
+    origin::recenter(&mut model, document, &meshes, &mut decoded, context)?;
     let materials = add_materials(&mut model.assets, materials, &textures, &images)?;
     model.meshes = add_meshes(&mut model.assets, meshes, decoded, &materials);
     check_skins(&model)?;
@@ -184,8 +190,9 @@ fn add_meshes(
     };
     let mut primitive = |plan: &mesh::PrimitivePlan| {
         let drawable = Drawable::new(ids[plan.geometry]?, material(plan.material));
-        let variants =
-            plan.variants.iter().map(|&(variant, index)| (variant, materials[index as usize]));
+        let variants = plan.variants.iter().filter_map(|it| {
+            Some((it.variant, Drawable::new(ids[it.geometry]?, materials[it.material as usize])))
+        });
         Some(Primitive { drawable, variants: variants.collect() })
     };
     plans.iter().map(|mesh| mesh.primitives.iter().filter_map(&mut primitive).collect()).collect()

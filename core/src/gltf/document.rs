@@ -121,10 +121,19 @@ impl<'a> Document<'a> {
                 head.insert(key.into(), value);
             }
         }
+        let extensions =
+            members.get("extensions").map(|raw| serde_json::from_str::<Members<'_>>(raw.get()));
+        if let Some(raw) = extensions.and_then(|all| all.ok()?.remove("CESIUM_RTC")) {
+            let (value, _) = parse(raw, context).map_err(|e| e.at("/extensions/CESIUM_RTC"))?;
+            head.insert("extensions".into(), serde_json::json!({"CESIUM_RTC": value}));
+        }
         let head = Value::Object(head);
         let head = Json::root(&head)?;
         check_version(&head)?;
         model.extensions = super::extensions::check(&head, context)?;
+        if let Some(center) = head.find("extensions/CESIUM_RTC/center")? {
+            model.origin = center.parse::<[f64; 3]>()?.into();
+        }
         let asset = head.needed("asset")?;
         model.generator = asset.optional::<&str>("generator")?.map(String::from);
         model.copyright = asset.optional::<&str>("copyright")?.map(String::from);

@@ -9,6 +9,7 @@ pub(super) const PRIMITIVE_RESTART: &str = "KHR_mesh_primitive_restart";
 
 /// Each extension that is understood, with the cargo feature that it lacks, if any.
 const EXTENSIONS: &[(&str, Option<&str>)] = &[
+    ("CESIUM_RTC", None),
     ("EXT_mesh_gpu_instancing", None),
     ("EXT_meshopt_compression", lacking(cfg!(feature = "meshopt"), "meshopt")),
     ("EXT_texture_webp", lacking(cfg!(feature = "webp"), "webp")),

@@ -7,7 +7,7 @@ use super::context::Context;
 use super::error::fault;
 use super::mesh::{Attributes, Geometry, MAX_SETS, Semantic};
 use super::topology::{self, Indices, List};
-use super::{LoadErrorKind, Result, repair, tangents};
+use super::{LoadErrorKind, Result, morph_tangents, repair, tangents};
 use crate::{Bounds, JointSet, Mesh, MeshData, MorphTarget, Topology, WarningKind};
 use glam::{Vec2, Vec3, Vec4};
 use std::fmt::Display;
@@ -279,6 +279,7 @@ impl<'a> Decoder<'a> {
             && data.tangents.is_empty()
         {
             tangents::generate(data, set as usize, self.context)?;
+            morph_tangents::generate(data, set as usize, self.context)?;
         }
         for set in (0..MAX_SETS).filter(|set| needs.uv_sets >> set & 1 == 1) {
             if !data.has_uv_set(set as u32) {

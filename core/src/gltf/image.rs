@@ -10,7 +10,7 @@ use super::uri::{Resolver, fetch};
 use super::{LoadError, LoadErrorKind, Result, raster};
 use crate::{Filter, Label, Sampler, Texture, WarningKind, Wrap};
 use arrayvec::ArrayVec;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -32,6 +32,8 @@ enum Source {
 /// The file's images, each decoded when first asked for.
 pub(super) struct Images {
     sources: Vec<Source>,
+    /// Those that keep 16 bits, if they have them.
+    precise: FxHashSet<u32>,
     /// The files that were read for their headers, until they are decoded.
     fetched: Mutex<FxHashMap<u32, Result<Vec<u8>>>>,
     decoded: Vec<OnceLock<Result<Option<Texture>>>>,
@@ -50,7 +52,10 @@ impl Images {
             })
         })?;
         let decoded = sources.iter().map(|_| OnceLock::new()).collect();
-        Ok((Self { sources, fetched: Mutex::default(), decoded }, labels))
+        Ok((
+            Self { sources, precise: FxHashSet::default(), fetched: Mutex::default(), decoded },
+            labels,
+        ))
     }
 
     pub(super) fn read_textures(
@@ -86,6 +91,11 @@ impl Images {
                 sampler: sampler.map_or_else(Sampler::default, |i| samplers[i as usize]),
             })
         })
+    }
+
+    /// Eight bits would show as bands in the highlights of a smooth normal map.
+    pub(super) fn keep_precision(&mut self, candidates: &Candidates) {
+        self.precise.extend(candidates);
     }
 
     /// About how many bytes decoding the image will give, or 0 if it will fail.
@@ -139,7 +149,8 @@ impl Images {
             let decoded = self.decoded[index as usize].get_or_init(|| {
                 let place = format!("/images/{index}");
                 let bytes = self.bytes(index, views, resolver, context);
-                match bytes.and_then(|bytes| decode(bytes, context)) {
+                match bytes.and_then(|bytes| decode(bytes, self.precise.contains(&index), context))
+                {
                     Ok(texture) => Ok(Some(texture)),
                     Err(error) => excuse(error.at(place), context).map(|()| None),
                 }
@@ -188,14 +199,14 @@ fn decoded_size(bytes: &[u8], context: &Context<'_>) -> Option<u64> {
     raster::decoded_size(bytes, context)
 }
 
-fn decode(bytes: Cow<'_, [u8]>, context: &Context<'_>) -> Result<Texture> {
+fn decode(bytes: Cow<'_, [u8]>, precise: bool, context: &Context<'_>) -> Result<Texture> {
     if bytes.starts_with(KTX2_MAGIC) {
         #[cfg(feature = "ktx2")]
-        return super::ktx::decode(bytes, context);
+        return super::ktx::decode(bytes, precise, context);
         #[cfg(not(feature = "ktx2"))]
         return Err(undecodable("KTX2 needs the cargo feature `ktx2`, or `basisu` for Basis"));
     }
-    raster::decode(&bytes, context)
+    raster::decode(&bytes, precise, context)
 }
 
 /// An enumeration under `key`. An unknown value counts as absent.

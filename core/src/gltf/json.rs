@@ -200,6 +200,17 @@ impl<const N: usize> FromJson<'_> for [f32; N] {
     }
 }
 
+/// Within the range of 32 bits too, so that products of a few stay finite.
+impl<const N: usize> FromJson<'_> for [f64; N] {
+    fn from_json(json: &Json<'_>) -> Result<Self> {
+        let numbers = json.items(|item| {
+            let number = item.value.as_f64().ok_or_else(|| item.expected("a number"))?;
+            Ok(number.clamp(f32::MIN.into(), f32::MAX.into()))
+        })?;
+        numbers.try_into().map_err(|_| json.expected(&format!("an array of {N} numbers")))
+    }
+}
+
 /// One of the schema's enumerations, or `None` for a value that it does not define.
 impl<T: Coded> FromJson<'_> for Option<T> {
     fn from_json(json: &Json<'_>) -> Result<Self> {

@@ -179,9 +179,8 @@ pub(super) fn read(
             context.warn(WarningKind::Skipped, info, message);
             continue;
         }
-        use TextureSlot::{Anisotropy, ClearcoatNormal, Normal};
-        let has_direction = matches!(slot, Normal | Anisotropy | ClearcoatNormal);
-        needs = needs.and(Needs { uv_sets, tangent_set: has_direction.then_some(plan.uv_set) });
+        needs =
+            needs.and(Needs { uv_sets, tangent_set: slot.is_direction().then_some(plan.uv_set) });
         slots.push(plan);
     }
     if is_lit && holder(json, "anisotropy")?.is_some() {

@@ -114,14 +114,29 @@ impl Geometry {
 pub(super) struct PrimitivePlan {
     pub(super) geometry: usize,
     pub(super) material: Option<u32>,
-    /// Variants with their materials.
-    pub(super) variants: Vec<(u32, u32)>,
+    pub(super) variants: Vec<VariantPlan>,
+}
+
+pub(super) struct VariantPlan {
+    pub(super) variant: u32,
+    pub(super) material: u32,
+    /// The primitive's own, unless the material needs tangents along another UV set.
+    pub(super) geometry: usize,
 }
 
 pub(super) struct MeshPlan {
     pub(super) primitives: Vec<PrimitivePlan>,
     pub(super) weights: Option<Arc<[f32]>>,
     pub(super) target_count: usize,
+}
+
+impl MeshPlan {
+    /// Those of its variants too.
+    pub(super) fn geometries(&self) -> impl Iterator<Item = usize> {
+        self.primitives.iter().flat_map(|primitive| {
+            primitive.variants.iter().map(|variant| variant.geometry).chain([primitive.geometry])
+        })
+    }
 }
 
 pub(super) struct Meshes {
@@ -148,14 +163,27 @@ pub(super) fn read_all(
     let mut plans = Vec::with_capacity(meshes.len());
     for (mesh, (primitives, weights)) in meshes.into_iter().enumerate() {
         let target_count = primitives.iter().map(|(plan, _)| plan.targets.len()).max().unwrap_or(0);
-        let primitives = primitives.into_iter().enumerate().map(|(index, (plan, primitive))| {
-            let geometry = *known.entry(plan).or_insert_with_key(|plan: &GeometryPlan| {
-                let (plan, origin) = (plan.clone(), (mesh, index));
-                geometries.push(Geometry { plan, origin, sharers: 0 });
-                geometries.len() - 1
+        let primitives =
+            primitives.into_iter().enumerate().map(|(index, (plan, mut primitive))| {
+                let mut geometry_for = |tangent_set| {
+                    let plan =
+                        GeometryPlan { needs: Needs { tangent_set, ..plan.needs }, ..plan.clone() };
+                    *known.entry(plan).or_insert_with_key(|plan: &GeometryPlan| {
+                        let (plan, origin) = (plan.clone(), (mesh, index));
+                        geometries.push(Geometry { plan, origin, sharers: 0 });
+                        geometries.len() - 1
+                    })
+                };
+                let geometry = geometry_for(plan.needs.tangent_set);
+                let has = |semantic| plan.attributes.get(semantic).is_some();
+                let generates = has(Semantic::Normal) && !has(Semantic::Tangent);
+                for variant in &mut primitive.variants {
+                    let own = materials[variant.material as usize].needs.tangent_set;
+                    let differs = generates && own.is_some() && own != plan.needs.tangent_set;
+                    variant.geometry = if differs { geometry_for(own) } else { geometry };
+                }
+                PrimitivePlan { geometry, ..primitive }
             });
-            PrimitivePlan { geometry, ..primitive }
-        });
         plans.push(MeshPlan { primitives: primitives.collect(), weights, target_count });
     }
     let mut readers = FxHashMap::<_, usize>::default();
@@ -179,11 +207,15 @@ fn read_primitive(
         extension.each("mappings", |mapping| {
             let material = mapping.needed("material")?.index_into(&document.materials)?;
             let chosen = mapping.each("variants", |index| index.index_into(&document.variants))?;
-            variants.extend(chosen.into_iter().map(|variant| (variant, material)));
+            variants.extend(chosen.into_iter().map(|variant| VariantPlan {
+                variant,
+                material,
+                geometry: 0,
+            }));
             Ok(())
         })?;
     }
-    let used = material.into_iter().chain(variants.iter().map(|(_, material)| *material));
+    let used = material.into_iter().chain(variants.iter().map(|variant| variant.material));
     let draco = json.extension("KHR_draco_mesh_compression")?.filter(|_| cfg!(feature = "draco"));
     let draco = draco.map(|draco| {
         let view = draco.needed("bufferView")?.index_into(&document.views)?;

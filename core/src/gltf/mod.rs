@@ -43,7 +43,9 @@ mod memory;
 mod mesh;
 #[cfg(feature = "meshopt")]
 mod meshopt;
+mod morph_tangents;
 mod node;
+mod origin;
 mod raster;
 mod repair;
 mod role;

@@ -1,4 +1,4 @@
-//! PNG, JPEG and WebP images, as 8-bit RGBA.
+//! PNG, JPEG and WebP images, as RGBA.
 
 use super::context::{Context, allocate, guarded};
 use super::error::fault;
@@ -13,7 +13,8 @@ pub(super) fn decoded_size(bytes: &[u8], context: &Context<'_>) -> Option<u64> {
     size.ok().map(|(width, height)| TextureFormat::Rgba8.byte_length(width, height))
 }
 
-pub(super) fn decode(bytes: &[u8], context: &Context<'_>) -> Result<Texture> {
+/// With `precise`, an image of 16 bits keeps them.
+pub(super) fn decode(bytes: &[u8], precise: bool, context: &Context<'_>) -> Result<Texture> {
     guarded("image", || {
         let (decoder, format) = open(bytes, context)?;
         let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
@@ -21,6 +22,13 @@ pub(super) fn decode(bytes: &[u8], context: &Context<'_>) -> Result<Texture> {
         let [channels, size] = [color.channel_count(), color.bytes_per_pixel()].map(usize::from);
         // PNG is decoded by rows. The others hold their input, and coefficients or whole planes.
         let planes = if format == ImageFormat::Png { 0 } else { 8 * count + bytes.len() };
+        if precise && size > channels {
+            let mut texels = context.filled(0, count.saturating_mul(8))?;
+            decoder.read_image(&mut texels[(8 - size) * count..]).map_err(failed)?;
+            to_rgba(texels.as_chunks_mut::<2>().0, channels, [u8::MAX; 2]);
+            return Texture::from_levels(width, height, TextureFormat::Rgba16, vec![texels])
+                .map_err(undecodable);
+        }
         let wide = if size > channels { size * count } else { 0 };
         let _scratch = context.memory.scratch((planes + wide) as u64)?;
         let mut texels = context.filled(0, count.saturating_mul(4))?;
@@ -34,12 +42,7 @@ pub(super) fn decode(bytes: &[u8], context: &Context<'_>) -> Result<Texture> {
             let narrow = |sample: u16| ((u32::from(sample) + 128) / 257) as u8;
             tail.iter_mut().zip(samples).for_each(|(byte, sample)| *byte = narrow(sample));
         }
-        match channels {
-            1 => spread(&mut texels, |[gray]| [gray, gray, gray, u8::MAX]),
-            2 => spread(&mut texels, |[gray, alpha]| [gray, gray, gray, alpha]),
-            3 => spread(&mut texels, |[r, g, b]| [r, g, b, u8::MAX]),
-            _ => {}
-        }
+        to_rgba(&mut texels, channels, u8::MAX);
         Texture::from_rgba8(width, height, texels).map_err(undecodable)
     })
 }
@@ -78,9 +81,18 @@ fn failed(error: ImageError) -> LoadError {
     fault(LoadErrorKind::OutOfMemory, "not enough memory for the image's decoder")
 }
 
+fn to_rgba<T: Copy>(samples: &mut [T], channels: usize, opaque: T) {
+    match channels {
+        1 => spread(samples, |[gray]| [gray, gray, gray, opaque]),
+        2 => spread(samples, |[gray, alpha]| [gray, gray, gray, alpha]),
+        3 => spread(samples, |[r, g, b]| [r, g, b, opaque]),
+        _ => {}
+    }
+}
+
 /// Turns the texels of `N` channels at the end of `texels` into RGBA in all of it. A second buffer
 /// for each image would cost about as much as decoding.
-fn spread<const N: usize>(texels: &mut [u8], to_rgba: impl Fn([u8; N]) -> [u8; 4]) {
+fn spread<T: Copy, const N: usize>(texels: &mut [T], to_rgba: impl Fn([T; N]) -> [T; 4]) {
     let count = texels.len() / 4;
     for texel in 0..count {
         let from = texels[(4 - N) * count + N * texel..][..N].as_chunks().0[0];

@@ -6,32 +6,26 @@ use super::context::Context;
 use super::document::Document;
 use super::json::Json;
 use super::{LoadErrorKind, Result};
-use crate::content::ModelSkin;
+use crate::content::{ModelCamera, ModelSkin};
 use crate::{Light, LightKind, Projection, WarningKind};
 use glam::{Affine3A, Mat4, Vec3};
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 
 /// `None` for a camera that nothing can be seen through, which is no reason to refuse a model.
-pub(super) fn camera(json: &Json<'_>, context: &Context<'_>) -> Result<Option<Projection>> {
-    let projection = match json.required("type")? {
+pub(super) fn camera(json: &Json<'_>, context: &Context<'_>) -> Result<Option<ModelCamera>> {
+    let (projection, width) = match json.required("type")? {
         Some(CameraType::Perspective) => {
             let body = json.needed("perspective")?.into_object()?;
             // Exporters write both for "no far plane".
             let far = body.optional("zfar")?.filter(|&far: &f32| far != 0.0 && far != f32::MAX);
-            Projection::Perspective {
-                fov_y: body.or("yfov", 0.0)?,
-                near: body.or("znear", 0.0)?,
-                far,
-            }
+            let (fov_y, near) = (body.or("yfov", 0.0)?, body.or("znear", 0.0)?);
+            (Projection::Perspective { fov_y, near, far }, body.or("aspectRatio", 0f32)?)
         }
         Some(CameraType::Orthographic) => {
             let body = json.needed("orthographic")?.into_object()?;
             let half_height = body.or("ymag", 0f32)?.abs();
-            Projection::Orthographic {
-                half_height,
-                near: body.or("znear", 0.0)?,
-                far: body.or("zfar", 0.0)?,
-            }
+            let (near, far) = (body.or("znear", 0.0)?, body.or("zfar", 0.0)?);
+            (Projection::Orthographic { half_height, near, far }, body.or("xmag", 0f32)?)
         }
         None => return Err(json.needed("type")?.expected("\"perspective\" or \"orthographic\"")),
     };
@@ -39,7 +33,7 @@ pub(super) fn camera(json: &Json<'_>, context: &Context<'_>) -> Result<Option<Pr
         context.warn(WarningKind::Skipped, json, format_args!("the camera is left out: {error}"));
         return Ok(None);
     }
-    Ok(Some(projection))
+    Ok(Some(ModelCamera { projection, width: width.abs() }))
 }
 
 pub(super) fn light(json: &Json<'_>, context: &Context<'_>) -> Result<Option<Light>> {

@@ -1,7 +1,7 @@
 //! MikkTSpace tangents, for meshes whose material needs them and whose file has none.
 
 use super::Result;
-use super::context::{Context, guarded};
+use super::context::{Context, allocate, guarded};
 use super::repair::{any_tangent, vertex_at};
 use crate::MeshData;
 use bevy_mikktspace::{Geometry, TangentSpace};
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 const MOST_AT_A_POINT: usize = 256;
 
 /// The bytes that MikkTSpace's tables and ours take.
-const SCRATCH_PER_CORNER: u64 = 96;
+const SCRATCH_PER_CORNER: u64 = 112;
 
 /// Some of a mesh's triangles, and the tangents of all its corners.
 struct Corners<'a> {
@@ -60,7 +60,11 @@ impl Geometry for Corners<'_> {
 }
 
 /// Zero for a corner that has no tangent of its own.
-fn corner_tangents(data: &MeshData, uv_set: usize, context: &Context<'_>) -> Result<Vec<Vec4>> {
+pub(super) fn corner_tangents(
+    data: &MeshData,
+    uv_set: usize,
+    context: &Context<'_>,
+) -> Result<Vec<Vec4>> {
     let _scratch = context.memory.scratch(SCRATCH_PER_CORNER * data.corner_count() as u64)?;
     let (mut usual, mut crowded) = (Vec::new(), Vec::new());
     let mut meetings = FxHashMap::<_, usize>::default();
@@ -79,7 +83,8 @@ fn corner_tangents(data: &MeshData, uv_set: usize, context: &Context<'_>) -> Res
         let is_crowded = counts.iter().any(|&count| count > MOST_AT_A_POINT);
         if is_crowded { &mut crowded } else { &mut usual }.push(triangle);
     }
-    let mut tangents = context.filled(Vec4::ZERO, data.corner_count())?;
+    let mut tangents = allocate(data.corner_count())?;
+    tangents.resize(data.corner_count(), Vec4::ZERO);
     for triangles in usual.chunks(usize::MAX).chain(crowded.chunks(MOST_AT_A_POINT)) {
         let mut corners = Corners { data, uv_set, triangles, tangents: &mut tangents };
         // The library's error type has no values.

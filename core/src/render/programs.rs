@@ -418,6 +418,7 @@ pub struct GroundShadow<'a, 'g> {
     pub bottom: f32,
     pub spread: f32,
     pub reach: f32,
+    pub size: glam::Vec2,
 }
 impl<'g> Program<'g> for GroundShadow<'_, 'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) {
@@ -429,6 +430,7 @@ impl<'g> Program<'g> for GroundShadow<'_, 'g> {
         to.constant(84, &self.bottom);
         to.constant(88, &self.spread);
         to.constant(92, &self.reach);
+        to.constant(96, &self.size);
     }
 }
 impl<'g> Fullscreen<'g> for GroundShadow<'_, 'g> {
@@ -436,6 +438,29 @@ impl<'g> Fullscreen<'g> for GroundShadow<'_, 'g> {
         let _key = self;
         static VARIANTS: [Variant; 1] = [
             Variant { stages: &[&FULLSCREEN_VERTEX, &GROUND_ESTIMATE], layout: &[Texture(DepthArray)], fields: &[0] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `ground_alpha.wesl`.
+pub struct GroundAlpha<'a, 'g> {
+    pub shadows: &'a Image<'g>,
+    pub curve: u32,
+    pub white: f32,
+}
+impl<'g> Program<'g> for GroundAlpha<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.shadows; to.image(it) }
+        to.constant(0, &self.curve);
+        to.constant(4, &self.white);
+    }
+}
+impl<'g> Fullscreen<'g> for GroundAlpha<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &GROUND_ALPHA_FRAGMENT], layout: &[Texture(Flat)], fields: &[0] },
         ];
         &VARIANTS[0]
     }

@@ -4,6 +4,7 @@
 //! slot and each further one in a hidden child slot, a *part*. So one bit per slot says both that a
 //! transform moved and that a drawable did.
 
+mod bounds;
 mod branches;
 mod bulb;
 mod bulk;

@@ -42,7 +42,8 @@ impl Ray {
         if !(share.cmpge(Vec2::ZERO) & share.cmplt(Vec2::ONE)).all() {
             return None;
         }
-        let volume = camera.projection().volume(extent.aspect_ratio());
+        let volume =
+            camera.fitted(extent.aspect_ratio()).projection().volume(extent.aspect_ratio());
         let aside = volume.middle + volume.half_size * (2.0 * share - 1.0) * Vec2::new(1.0, -1.0);
         let (offset, slope) =
             if volume.perspective { (Vec2::ZERO, aside) } else { (aside, Vec2::ZERO) };
@@ -129,7 +130,7 @@ impl DrawList<'_> {
             let areas = DVec3::new(b.cross(c).z, c.cross(a).z, a.cross(b).z);
             let total = areas.element_sum();
             let inside = (areas.min_element() >= 0.0 || areas.max_element() <= 0.0) && total != 0.0;
-            if !inside || !(material.double_sided || (total > 0.0) != mirrored) {
+            if !inside || !(material.shows_back_faces() || (total > 0.0) != mirrored) {
                 continue;
             }
             let depth = (areas.dot(DVec3::new(a.z, b.z, c.z)) / total) as f32;
@@ -156,7 +157,8 @@ impl DrawList<'_> {
             let uv = binding.transform.to_affine().transform_point2(uv);
             alpha_at(self.assets().texture(binding.texture).ok()?, binding.sampler, uv)
         });
-        material.base_color.w * color.unwrap_or(Vec4::ONE).w * texel.unwrap_or(1.0) >= least
+        material.base_color.w * color.unwrap_or(Vec4::ONE).w.clamp(0.0, 1.0) * texel.unwrap_or(1.0)
+            >= least
     }
 }
 

@@ -74,6 +74,8 @@ pub(super) struct Roles {
     skins: FxHashMap<u32, Skin>,
     morph_weights: FxHashMap<u32, Vec<f32>>,
     cameras: FxHashMap<u32, Projection>,
+    /// As [`NodeProperty::CameraWidth`](crate::NodeProperty::CameraWidth) has them.
+    camera_widths: FxHashMap<u32, f32>,
     /// Ordered, so that light adds up the same way in every run.
     lights: BTreeMap<u32, Light>,
 }
@@ -85,6 +87,7 @@ impl Roles {
         self.skins.remove(&slot);
         self.morph_weights.remove(&slot);
         self.cameras.remove(&slot);
+        self.camera_widths.remove(&slot);
         self.lights.remove(&slot);
     }
 }
@@ -229,8 +232,23 @@ impl Scene {
     ) -> Result<(), SceneError> {
         let slot = self.slot(node)?;
         projection.as_ref().map(Projection::validate).transpose()?;
+        let kind = |projection: Option<&Projection>| projection.map(std::mem::discriminant);
+        if kind(self.roles.cameras.get(&slot)) != kind(projection.as_ref()) {
+            self.roles.camera_widths.remove(&slot);
+        }
         assign(&mut self.roles.cameras, slot, projection);
         Ok(())
+    }
+
+    /// 0 leaves the width to the picture.
+    pub(crate) fn set_camera_width(&mut self, node: NodeId, width: f32) -> Result<(), SceneError> {
+        let slot = self.slot(node)?;
+        self.roles.camera_widths.insert(slot, width);
+        Ok(())
+    }
+
+    pub(crate) fn camera_width(&self, node: NodeId) -> Result<f32, SceneError> {
+        Ok(self.roles.camera_widths.get(&self.slot(node)?).copied().unwrap_or(0.0))
     }
 
     /// The node's projection, if it is a camera.
@@ -238,13 +256,19 @@ impl Scene {
         Ok(self.roles.cameras.get(&self.slot(node)?).copied())
     }
 
-    /// The view from the node, if it is a camera. Scale does not affect it.
+    /// The view from the node, if it is a camera. Scale does not affect it. A file's camera shows
+    /// at least the width that the file gives it, in a picture of any shape.
     pub fn camera(&self, node: NodeId) -> Result<Option<Camera>, SceneError> {
         let Some(projection) = self.projection(node)? else { return Ok(None) };
         let world = self.world_transform(node)?;
         let (forward, up) = (-world.matrix3.z_axis, world.matrix3.y_axis);
         let turned = Camera::look_at(glam::Vec3::ZERO, forward.into(), up.into(), projection)?;
-        Ok(Some(Camera::new(world.translation.into(), turned.rotation(), projection)?))
+        let aspect_ratio = match projection {
+            Projection::Orthographic { half_height, .. } => self.camera_width(node)? / half_height,
+            _ => self.camera_width(node)?,
+        };
+        let camera = Camera::new(world.translation.into(), turned.rotation(), projection)?;
+        Ok(Some(camera.keeping_width(aspect_ratio)))
     }
 
     /// Names the node, or takes its name away. Names need not be unique.

@@ -1,7 +1,7 @@
 //! Memory grows no faster than a file's content, on the host and on the device.
 
 use crate::fixture::Fixture;
-use crate::{assert_bounds, first_mesh, load_with, placed};
+use crate::{first_mesh, load_with, placed};
 use fire_core::DrawListArena;
 use fire_core::glam::Vec3;
 use fire_core::gltf::Loader;
@@ -86,7 +86,8 @@ fn a_sparse_target_joins_its_attributes_and_takes_the_last_of_a_repeated_index()
     assert_eq!(target.vertices, [2, 4, 7]);
     assert_eq!(target.positions, [Vec3::Z * 2.0, Vec3::ZERO, Vec3::Z * -7.0]);
     assert_eq!(target.normals, [Vec3::ZERO, Vec3::splat(4.0), Vec3::ZERO]);
-    assert_bounds(&mut placed(&model).0, [0.0, 0.0, -3.5], [1.0, 1.0, 1.0]);
+    let bounds = DrawListArena::new().freeze(&mut placed(&model).0).vertex_bounds();
+    assert_eq!((bounds.min, bounds.max), (Vec3::Z * -3.5, Vec3::ONE));
 }
 
 #[test]

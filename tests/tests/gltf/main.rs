@@ -2,12 +2,14 @@
 
 mod accessors;
 mod allocation;
+mod conformance;
 mod containers;
 mod deformation;
 mod drawing;
 mod exercise;
 mod faults;
 mod fixture;
+mod framing;
 mod growth;
 mod images;
 mod ktx;
@@ -17,6 +19,7 @@ mod memory;
 mod meshes;
 mod mutation;
 mod nodes;
+mod origins;
 mod placement;
 mod player;
 mod samples;

@@ -267,5 +267,7 @@ fn a_small_shared_array_stays_whole_as_in_the_file() {
         Fixture::with_positions(&[TRIANGLE[0], TRIANGLE[1], TRIANGLE[2], [0.0, 0.0, 9.0]]);
     file.indices(&[0u8, 1, 2])
         .push("meshes", json!({"primitives": [{"attributes": {"POSITION": 0}, "mode": 0}]}));
-    assert_bounds(&mut placed(&file.load()).0, [0.0; 3], [1.0, 1.0, 9.0]);
+    let bounds =
+        fire_core::DrawListArena::new().freeze(&mut placed(&file.load()).0).vertex_bounds();
+    assert_eq!(bounds.max, Vec3::new(1.0, 1.0, 9.0));
 }

@@ -62,6 +62,7 @@ fn check_sizes(ktx2: &[u8], context: &Context<'_>) -> Result<(u32, u32)> {
 fn transcode(ktx2: &[u8], format: TextureFormat) -> Result<Vec<Vec<u8>>> {
     let target = match format {
         TextureFormat::Rgba8 => TargetFormat::Rgba32,
+        TextureFormat::Rgba16 => return Err(undecodable("Basis Universal has only 8 bits")),
         TextureFormat::Bc7 => TargetFormat::Bc7Rgba,
         TextureFormat::Astc4x4 => TargetFormat::Astc4x4Rgba,
         TextureFormat::Etc2 => TargetFormat::Etc2Rgba,

@@ -1,4 +1,4 @@
-//! KTX2 images. Basis Universal stays block-compressed, and every other format becomes 8-bit RGBA.
+//! KTX2 images. Basis Universal stays block-compressed, and every other format becomes RGBA.
 
 #[cfg(feature = "basisu")]
 mod basis;
@@ -35,7 +35,12 @@ pub(super) fn decoded_size(bytes: &[u8], context: &Context<'_>) -> Option<u64> {
     Some(format.byte_length(header.pixel_width, header.pixel_height))
 }
 
-pub(super) fn decode(bytes: Cow<'_, [u8]>, context: &Context<'_>) -> Result<Texture> {
+/// With `precise`, an uncompressed image of more than 8 bits gets 16.
+pub(super) fn decode(
+    bytes: Cow<'_, [u8]>,
+    precise: bool,
+    context: &Context<'_>,
+) -> Result<Texture> {
     // Basis Universal has no Vulkan format.
     if super::container::word(&bytes, 12) == Some(0) {
         #[cfg(feature = "basisu")]
@@ -48,11 +53,11 @@ pub(super) fn decode(bytes: Cow<'_, [u8]>, context: &Context<'_>) -> Result<Text
             ParseError::UnexpectedEnd => undecodable("the KTX2 data is cut short"),
             other => undecodable(format_args!("the KTX2 header is damaged: {other}")),
         })?;
-        decode_levels(&reader, context)
+        decode_levels(&reader, precise, context)
     })
 }
 
-fn decode_levels(reader: &Reader<&[u8]>, context: &Context<'_>) -> Result<Texture> {
+fn decode_levels(reader: &Reader<&[u8]>, precise: bool, context: &Context<'_>) -> Result<Texture> {
     let header = reader.header();
     let (width, height) = (header.pixel_width, header.pixel_height.max(1));
     context.admit_image(width, height)?;
@@ -68,19 +73,33 @@ fn decode_levels(reader: &Reader<&[u8]>, context: &Context<'_>) -> Result<Textur
     })?;
     let swizzle = reader.key_value_data().find(|(key, _)| *key == "KTXswizzle");
     let swizzle = swizzle.and_then(|(_, letters)| letters.first_chunk::<4>());
+    let wide = header.format.filter(|_| precise).and_then(texels::Wide::of);
+    let format = if wide.is_some() { TextureFormat::Rgba16 } else { TextureFormat::Rgba8 };
     let levels = reader.levels().enumerate().map(|(index, level)| {
         let [width, height] = [width, height].map(|side| (side >> index).max(1) as usize);
         let blocks = width.div_ceil(layout.block_width) * height.div_ceil(layout.block_height);
         let length = blocks.saturating_mul(layout.block_bytes);
-        let mut texels = context.filled(0, width.saturating_mul(height).saturating_mul(4))?;
+        let mut texels = context.filled(
+            0,
+            width.saturating_mul(height).saturating_mul(format.byte_length(1, 1) as usize),
+        )?;
         let _scratch = context.memory.scratch(2 * length as u64)?;
         let stored = decompress(level.data, header.supercompression_scheme, length)?;
-        layout.decode_level(&stored, width, texels.as_chunks_mut().0);
-        swizzle.inspect(|letters| apply_swizzle(letters, texels.as_chunks_mut().0));
+        if let Some(wide) = &wide {
+            let texels = texels.as_chunks_mut::<2>().0.as_chunks_mut().0;
+            for (texel, stored) in texels.iter_mut().zip(stored.chunks(layout.block_bytes)) {
+                *texel = wide.read(stored).map(u16::to_ne_bytes);
+            }
+            swizzle.inspect(|letters| apply_swizzle(letters, texels, [[0; 2], [u8::MAX; 2]]));
+        } else {
+            layout.decode_level(&stored, width, texels.as_chunks_mut().0);
+            swizzle
+                .inspect(|letters| apply_swizzle(letters, texels.as_chunks_mut().0, [0, u8::MAX]));
+        }
         Ok(texels)
     });
     let levels = levels.collect::<Result<_>>()?;
-    Texture::from_levels(width, height, TextureFormat::Rgba8, levels).map_err(undecodable)
+    Texture::from_levels(width, height, format, levels).map_err(undecodable)
 }
 
 /// Exactly the `length` bytes that a level's size needs, whatever its stream would give.
@@ -147,12 +166,12 @@ impl Layout {
 }
 
 /// Grey images are stored as red, with the letters `rrr1`.
-fn apply_swizzle(letters: &[u8; 4], texels: &mut [Rgba]) {
+fn apply_swizzle<T: Copy>(letters: &[u8; 4], texels: &mut [[T; 4]], [zero, one]: [T; 2]) {
     let source = |channel: usize| b"rgba01".iter().position(|it| *it == letters[channel]);
     let sources = [0, 1, 2, 3].map(|channel| source(channel).unwrap_or(channel));
     for texel in texels {
         let [r, g, b, a] = *texel;
-        *texel = sources.map(|source| [r, g, b, a, 0, u8::MAX][source]);
+        *texel = sources.map(|source| [r, g, b, a, zero, one][source]);
     }
 }
 

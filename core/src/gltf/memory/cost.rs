@@ -110,7 +110,7 @@ impl Cost {
         let poses = posed.saturating_mul(POSE + WEIGHT * mesh.target_count as u64);
         self.add_bare_nodes(if mesh.primitives.is_empty() { count } else { 0 });
         for PrimitivePlan { geometry, material, variants } in &mesh.primitives {
-            let mut materials = material.iter().chain(variants.iter().map(|(_, it)| it));
+            let mut materials = material.iter().chain(variants.iter().map(|it| &it.material));
             let is_sorted = materials.any(|&index| self.is_sorted[index as usize]);
             let slots = count * (SLOT + if is_sorted { SORTED } else { 0 });
             self.tables = self.tables.saturating_add(slots).saturating_add(poses);

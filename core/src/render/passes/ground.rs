@@ -11,10 +11,11 @@ use super::objects::Objects;
 use crate::backend::{Blend, Extent, Format, ImageDesc};
 use crate::id::Tag;
 use crate::render::graph::{Graph, Image};
-use crate::render::programs::{Blur, GroundShadow};
+use crate::render::programs::{Blur, GroundAlpha, GroundShadow};
 use crate::render::visibility::Viewpoint;
-use crate::render::{Sun, View};
+use crate::render::{Background, Sun, ToneMapping, View};
 use crate::{Bounds, DrawList, Environment, LightKind};
+use fire_shaders::constants::ground_alpha::{CURVE_ACES, CURVE_AGX, CURVE_NEUTRAL};
 use glam::{DVec3, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, Vec4};
 use std::f32::consts::{PI, TAU};
 use std::ops::Range;
@@ -51,6 +52,8 @@ struct Fit {
     /// The sine of the sun's elevation.
     sun_height: f32,
     opacity: f32,
+    is_transparent: bool,
+    tone_mapping: ToneMapping,
 }
 
 /// Where the ground's maps are drawn from.
@@ -84,6 +87,7 @@ pub(super) fn ground<'g>(
         bottom: fit.bottom,
         spread: SUN_RADIUS / fit.sun_height,
         reach: (1.5 * fit.top).min(1.0),
+        size: fit.extent.as_vec2(),
     };
     let mut estimate =
         graph.image("noisy ground shadow", ImageDesc::new(fit.extent, Format::Rgba8Unorm));
@@ -94,7 +98,27 @@ pub(super) fn ground<'g>(
     graph.fullscreen(NAME, four_taps(&estimate, fit.extent, 1.0, 0.5), &mut average);
     let blur =
         Blur { gain: Vec4::W * fit.opacity, ..four_taps(&average, color.extent(), 1.0, -0.5) };
-    graph.blend_fullscreen(NAME, blur, color, Blend::Premultiplied);
+    if !fit.is_transparent {
+        graph.blend_fullscreen(NAME, blur, color, Blend::Premultiplied);
+        return;
+    }
+    // Only the finished shadow is converted, since the blur must average light.
+    let mut shadows =
+        graph.image("smooth ground shadow", ImageDesc::new(color.extent(), Format::Rgba8Unorm));
+    graph.fullscreen(NAME, blur, &mut shadows);
+    let (curve, white) = match fit.tone_mapping {
+        // A white background's light is raised by what this curve's toe takes.
+        ToneMapping::Neutral => (CURVE_NEUTRAL, 1.04),
+        ToneMapping::Agx => (CURVE_AGX, 1.0),
+        ToneMapping::Aces => (CURVE_ACES, 1.0),
+        _ => (0, 1.0),
+    };
+    graph.blend_fullscreen(
+        NAME,
+        GroundAlpha { shadows: &shadows, curve, white },
+        color,
+        Blend::Premultiplied,
+    );
 }
 
 impl GroundViews {
@@ -148,6 +172,8 @@ impl GroundViews {
             bottom,
             sun_height,
             opacity,
+            is_transparent: view.background == Background::Transparent,
+            tone_mapping: view.tone_mapping,
         });
     }
 

@@ -21,7 +21,7 @@ pub(super) struct Lens {
 impl Lens {
     pub(super) fn of(camera: &Camera, extent: Extent) -> Self {
         let ViewVolume { middle, half_size, perspective, near, far } =
-            camera.projection().volume(extent.aspect_ratio());
+            camera.fitted(extent.aspect_ratio()).projection().volume(extent.aspect_ratio());
         let mut axes = Mat3::from_quat(camera.rotation());
         axes.z_axis = -axes.z_axis;
         Self { eye: camera.position(), axes, middle, half_size, perspective, near, far }

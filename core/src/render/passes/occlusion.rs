@@ -29,7 +29,8 @@ pub(super) fn ambient_occlusion<'g>(
     let size = extent.as_vec2();
     let to_clip = Mat4::from_translation(Vec3::new(-1.0, 1.0, 0.0))
         * Mat4::from_scale((Vec2::new(2.0, -2.0) / size).extend(1.0));
-    let projection = frame.view.camera.projection().matrix(extent.aspect_ratio());
+    let projection =
+        frame.view.camera.fitted(extent.aspect_ratio()).projection().matrix(extent.aspect_ratio());
     let to_view = projection.as_dmat4().inverse().as_mat4() * to_clip;
     let pixel_size =
         2.0 * lens.half_size.y / size.y * if lens.perspective { Vec2::Y } else { Vec2::X };

@@ -21,7 +21,7 @@ pub(super) fn sky<'g>(graph: &mut Graph<'g>, frame: &FrameInputs<'_>, color: &mu
     let source = if environment.panorama.is_some() { SkySource::Panorama } else { SkySource::Cube };
     let image = graph.import(environment.panorama.as_ref().unwrap_or(&environment.filtered));
 
-    let projection = match view.camera.projection() {
+    let projection = match view.camera.fitted(frame.extent.aspect_ratio()).projection() {
         Projection::Orthographic { .. } => Projection::perspective(ORTHOGRAPHIC_FOV, 1.0),
         converging => converging,
     };

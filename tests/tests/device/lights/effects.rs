@@ -21,8 +21,9 @@ fn roof(min: Vec2, max: Vec2, height: f32) -> SceneContent {
     content
 }
 
+/// The share of the light that the shadow takes, on a white page that blends sRGB values.
 fn alpha(picture: &Picture, x: u32, y: u32) -> f32 {
-    f32::from(picture.pixel(x, WIDTH - 1 - y).unwrap()[3]) / 255.0
+    1.0 - decode(255 - picture.pixel(x, WIDTH - 1 - y).unwrap()[3])
 }
 
 /// Its shadow falls 50 along +x, out of reach of the shade that it casts straight down.

@@ -128,6 +128,25 @@ fn a_quarter_wave_film_cancels_the_reflection_and_a_half_wave_film_restores_it()
 
 #[test]
 #[ignore = "needs a Vulkan device"]
+fn the_specular_factor_weakens_the_base_under_a_film() {
+    on_device(|rig| {
+        rig.view.environment = Environment::uniform(Vec3::splat(8.0));
+        let [by_factor, by_color, full] =
+            [(0.3, 1.0), (1.0, 0.3), (1.0, 1.0)].map(|(factor, color)| {
+                let mut material = Material::new(Vec4::W, 0.0, 0.0);
+                (material.specular, material.specular_color) = (factor, Vec3::splat(color));
+                (material.iridescence, material.iridescence_thickness_max) = (1.0, 210.0);
+                middle(rig, &mut scene_of(facing(Vec3::Z), material)).y
+            });
+        assert!(
+            (by_factor - by_color).abs() < 0.01 && full > by_factor + 0.1,
+            "{by_factor}, {by_color}, {full}"
+        );
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
 fn diffuse_transmission_moves_light_to_the_far_side() {
     let tint = Vec3::new(0.2, 1.0, 0.5);
     on_device(|rig| {

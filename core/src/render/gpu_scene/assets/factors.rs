@@ -85,7 +85,7 @@ impl MaterialFactors {
             absorption: -attenuation.map(f32::ln) / material.attenuation_distance.max(1e-30),
             thickness: material.thickness.max(0.0),
             transmission: unit(material.transmission),
-            dispersion: material.dispersion.max(0.0),
+            dispersion: if material.ior == 0.0 { 0.0 } else { material.dispersion.max(0.0) },
             mesh_uv_sets: std::array::from_fn(|four| {
                 UVec4::from_array(std::array::from_fn(|index| {
                     uv_sets.get(4 * four + index).copied().unwrap_or(0)

@@ -69,7 +69,7 @@ impl Compiler<'_, '_> {
         let facts = Facts {
             revision: entry.revision,
             class,
-            double_sided: material.double_sided,
+            double_sided: material.shows_back_faces(),
             uv_sets: material.uv_sets().expect("the material was validated when it was added"),
         };
         let slots = class.slots(material);
@@ -77,7 +77,7 @@ impl Compiler<'_, '_> {
         let factors = factors.bytes(class);
         let bound = |&slot: &Option<TextureSlot>| {
             let binding = material.texture(slot?)?;
-            let key = TextureKey::of(slot?, binding);
+            let key = TextureKey::of(material, slot?, binding, self.assets);
             Some(BoundTexture {
                 key,
                 revision: key.revision(self.assets),

@@ -7,18 +7,18 @@ use crate::backend::Extent;
 use std::array::from_fn;
 use std::sync::LazyLock;
 
-type Texel = [u8; 4];
+pub(super) type Texel = [u8; 4];
 
 /// Light in 14 bits tells all sRGB bytes apart, and the tables stay in the fastest cache.
 const STEPS: usize = 1 << 14;
 
 /// Between the bytes of a channel and values that can be averaged.
-struct Curve {
+pub(super) struct Curve {
     decoded: [u16; 256],
     encoded: [u8; STEPS],
 }
 
-static SRGB: LazyLock<Curve> = LazyLock::new(|| {
+pub(super) static SRGB: LazyLock<Curve> = LazyLock::new(|| {
     let light = |byte: f32| {
         let value = byte / 255.0;
         let light =
@@ -34,11 +34,11 @@ static SRGB: LazyLock<Curve> = LazyLock::new(|| {
 });
 
 impl Curve {
-    fn decode(&self, byte: u8) -> u16 {
+    pub(super) fn decode(&self, byte: u8) -> u16 {
         self.decoded[usize::from(byte)]
     }
 
-    fn encode(&self, light: u16) -> u8 {
+    pub(super) fn encode(&self, light: u16) -> u8 {
         self.encoded[usize::from(light) % STEPS]
     }
 }
@@ -88,7 +88,7 @@ fn halve([top, bottom]: [&[Texel]; 2], out: &mut [Texel], curve: Option<&Curve>,
 }
 
 /// The two texels of `from` around the middle of texel `index` of `to`, with their weights.
-fn taps(index: usize, from: u32, to: u32) -> [(usize, f32); 2] {
+pub(super) fn taps(index: usize, from: u32, to: u32) -> [(usize, f32); 2] {
     let place = (index as f32 + 0.5) * (from as f32 / to as f32) - 0.5;
     let (before, last) = (place as usize, from as usize - 1);
     let beyond = place - before as f32;

@@ -1,5 +1,6 @@
 //! The device's copies of assets, replaced as a transaction.
 
+mod alpha_bleed;
 mod class;
 mod factors;
 mod heap;
@@ -214,8 +215,12 @@ impl GpuAssets {
             }
         }
         // A texture is kept while any material reads it in a form that is not resident.
-        let bindings = assets.materials().flat_map(|(_, material)| material.read_textures());
-        let keys = bindings.map(|(slot, binding)| TextureKey::of(slot, binding));
+        let all = &*assets;
+        let keys = all.materials().flat_map(|(_, material)| {
+            material
+                .read_textures()
+                .map(move |(slot, binding)| TextureKey::of(material, slot, binding, all))
+        });
         let needed: FxHashSet<_> =
             keys.filter(|key| !copies.has_texture(key, assets)).map(|key| key.id).collect();
         for (key, copy) in copies.textures.iter().filter(|(key, _)| !needed.contains(&key.id)) {

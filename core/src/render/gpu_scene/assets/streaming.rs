@@ -155,7 +155,9 @@ impl Compiler<'_, '_> {
             let material = self.assets.material(id).expect("the plan has checked the id");
             let ((_, material), mut ready) = (MaterialClass::of(material, self.gpu.info()), true);
             for (slot, binding) in material.read_textures() {
-                ready &= self.try_texture(TextureKey::of(slot, binding), false)?.is_some();
+                ready &= self
+                    .try_texture(TextureKey::of(&material, slot, binding, self.assets), false)?
+                    .is_some();
             }
             if !(ready && self.allowance.as_mut().is_some_and(|allowance| allowance.spend(0, 1))) {
                 return Ok(());

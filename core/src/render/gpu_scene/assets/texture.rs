@@ -1,12 +1,15 @@
 //! A texture on the device, in a format and size that it can read, with its mipmaps.
 
 use super::streaming::{Arrival, Request, Route};
-use super::{Compiler, TargetTexture, mipmaps};
+use super::{Compiler, TargetTexture, alpha_bleed, mipmaps};
 use crate::backend::*;
 use crate::render::device::{DropQueue, Gpu, Image, Upload};
 use crate::render::{Error, InputError};
 use crate::revision::Revision;
-use crate::{RenderAssets, Texture, TextureBinding, TextureFormat, TextureId, TextureSlot};
+use crate::{
+    AlphaMode, Material, RenderAssets, Texture, TextureBinding, TextureFormat, TextureId,
+    TextureSlot,
+};
 use std::borrow::Cow;
 
 /// Colour space belongs to the use, so one texture can have several copies.
@@ -15,14 +18,30 @@ pub(super) struct TextureKey {
     pub(super) id: TextureId,
     pub(super) srgb: bool,
     pub(super) mipmapped: bool,
+    /// Whether alpha hides some texels, whose colour must then not show.
+    hides_texels: bool,
 }
 
 impl TextureKey {
-    pub(super) fn of(slot: TextureSlot, binding: &TextureBinding) -> Self {
+    pub(super) fn of(
+        material: &Material,
+        slot: TextureSlot,
+        binding: &TextureBinding,
+        assets: &RenderAssets,
+    ) -> Self {
+        let reads_alpha = match material.alpha_mode {
+            AlphaMode::Opaque => false,
+            AlphaMode::Mask => material.alpha_cutoff > 0.0,
+            AlphaMode::Blend => true,
+        };
+        let has_alpha = |texture: &Texture| !texture.is_opaque && texture.target.is_none();
         Self {
             id: binding.texture,
             srgb: slot.is_color(),
             mipmapped: binding.sampler.mipmaps.is_some(),
+            hides_texels: slot == TextureSlot::BaseColor
+                && reads_alpha
+                && assets.texture(binding.texture).is_ok_and(has_alpha),
         }
     }
 
@@ -88,7 +107,10 @@ impl Filled {
         if texture.is_released() {
             return Err(InputError::ReleasedTexture(key.id).into());
         }
-        let texture = fit_to_device(texture, gpu.info())
+        // No format of 16 bits decodes sRGB.
+        let texture = if key.srgb { texture.narrowed() } else { texture.clone() };
+        let cleaned = key.hides_texels.then(|| alpha_bleed::cleaned(&texture)).flatten();
+        let texture = fit_to_device(&cleaned.unwrap_or(texture), gpu.info())
             .map_err(|cause| InputError::UnusableTexture { texture: key.id, cause })?;
         Ok(Self::new(gpu, upload, &texture, key.srgb, key.mipmapped)?)
     }
@@ -102,7 +124,7 @@ impl Filled {
     ) -> DeviceResult<Self> {
         let extent = Extent::new(texture.width(), texture.height());
         let stored = if mipmapped { texture.levels().len() as u32 } else { 1 };
-        let generate = mipmapped && stored == 1 && texture.format() == TextureFormat::Rgba8;
+        let generate = mipmapped && stored == 1 && !texture.format().is_compressed();
         let levels =
             if generate { Texture::full_level_count(extent.width, extent.height) } else { stored };
         let format = device_format(texture.format(), srgb);
@@ -111,7 +133,7 @@ impl Filled {
         for (level, bytes) in (0..stored).zip(texture.levels()) {
             upload.write_image(gpu, &image.level(level), bytes, ImageState::CopyDestination)?;
         }
-        if !generate || !gpu.tuning.mipmaps_on_host {
+        if !generate || !gpu.tuning.mipmaps_on_host || texture.format() != TextureFormat::Rgba8 {
             return Ok(Self { image, stored });
         }
         let mut bytes = Cow::Borrowed(texture.levels().next().expect("one level is stored"));
@@ -135,6 +157,7 @@ impl Filled {
 fn device_format(format: TextureFormat, srgb: bool) -> Format {
     let (linear, encoded) = match format {
         TextureFormat::Rgba8 => (Format::Rgba8Unorm, Format::Rgba8Srgb),
+        TextureFormat::Rgba16 => (Format::Rgba16Unorm, Format::Rgba16Unorm),
         TextureFormat::Bc7 => (Format::Bc7Unorm, Format::Bc7Srgb),
         TextureFormat::Astc4x4 => (Format::Astc4x4Unorm, Format::Astc4x4Srgb),
         TextureFormat::Etc2 => (Format::Etc2Unorm, Format::Etc2Srgb),
@@ -145,7 +168,10 @@ fn device_format(format: TextureFormat, srgb: bool) -> Format {
 pub(super) fn fit_to_device(texture: &Texture, device: &DeviceInfo) -> Result<Texture, String> {
     let (extent, format) = (Extent::new(texture.width(), texture.height()), texture.format());
     let fits = |extent: Extent| extent.width.max(extent.height) <= device.max_image_side;
-    let readable = format == TextureFormat::Rgba8 || device.compressed_formats.contains(&format);
+    if format == TextureFormat::Rgba16 && !(device.filters_rgba16 && fits(extent)) {
+        return fit_to_device(&texture.narrowed(), device);
+    }
+    let readable = !format.is_compressed() || device.compressed_formats.contains(&format);
     if readable && fits(extent) {
         return Ok(texture.clone());
     }
