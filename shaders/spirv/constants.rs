@@ -31,11 +31,13 @@ pub mod ground_alpha {
 
 pub mod lights {
     pub const CUBE_FACES: u32 = 6;
+    pub const LAMP_NEAR: f32 = 6.1035156e-5;
+    pub const MAX_CASCADES: u32 = 192;
     pub const SHADOW_FADE: f32 = 0.03125;
     pub const SLICES: u32 = 16;
     pub const TILES_ACROSS: u32 = 16;
     pub const TILES_DOWN: u32 = 12;
-    pub const UNIFORM_LOOKUPS: u32 = 16;
+    pub const UPRIGHT: f32 = 9.094947e-13;
 }
 
 pub mod material {

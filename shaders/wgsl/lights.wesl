@@ -7,7 +7,12 @@ const TILES_DOWN = 12u;
 const TILES = vec2u(TILES_ACROSS, TILES_DOWN);
 const SLICES = 16u;
 const CUBE_FACES = 6u;
-const UNIFORM_LOOKUPS = 16u;
+// Of all directional lights together. They must fit in the 16 KiB that a uniform is sure to have.
+const MAX_CASCADES = 192u;
+// Where the map of a point or spot light starts, as a share of where it ends.
+const LAMP_NEAR = 1.0f / 16384.0;
+// A direction whose level part has a smaller square than this counts as straight up or down.
+const UPRIGHT = 1.0f / 1099511627776.0;
 // The share of a shadow map's side over which a cascade gives way to the next.
 const SHADOW_FADE = 1.0f / 32.0;
 
@@ -26,6 +31,13 @@ struct ShadowLookup {
     tile: u32,
 }
 
+// What differs between the lookups of directional lights.
+struct Cascade {
+    rows: mat3x4f,
+    end: f32,
+    tile: u32,
+}
+
 struct Lighting {
     // A point's slice is `log2(dot(slicing, point)) * slice_density`.
     slicing: vec4f,
@@ -37,30 +49,29 @@ struct Lighting {
     has_occlusion: u32,
     // One over the side of the atlas of shadow maps.
     atlas_texel: f32,
-    // The start of `shadow_lookups` again. Lavapipe reads uniforms much faster than storage.
-    first_lookups: array<ShadowLookup, UNIFORM_LOOKUPS>,
+    cascades: array<Cascade, MAX_CASCADES>,
 }
 
+// In whole vectors, as lavapipe pays dearly for each load from storage.
 struct Light {
-    // For a directional light, the direction towards it.
-    position: vec3f,
-    // 0 for a directional light, 1 for the others.
-    is_local: f32,
-    color: vec3f,
-    inverse_range_squared: f32,
+    // For a directional light, the direction towards it and 0. For the others, the place and 1.
+    position: vec4f,
+    // With one over the square of the range.
+    color: vec4f,
     // Dotted with (direction towards the light, 1), the root of the cone's attenuation.
     cone: vec4f,
-    first_shadow_map: u32,
-    // From the lowest bits: the number of its maps in 8, of which six are the faces of a cube; the
-    // filter's radius in 8; and their side.
-    shadow_maps: u32,
+    // The first of its maps. Then, from the lowest bits: their number in 8, of which six are the
+    // faces of a cube; the filter's radius in 8; and their side.
+    shadow_maps: vec2u,
 }
 
 var<uniform> lighting: Lighting;
 var<storage> lights: array<Light>;
 // Where each cell's list starts, where the last one ends, and then the lists.
 var<storage> clusters: array<u32>;
-var<storage> shadow_lookups: array<ShadowLookup>;
+// For the maps of point and spot lights: the bits of `spread` and of one over the depth at which
+// the map ends, and `tile`. They are zero for a face that is not drawn.
+var<storage> lamp_maps: array<vec4u>;
 var shadow_map: texture_depth_2d_array;
 var shadow_sampler: sampler_comparison;
 var occlusion_map: texture_2d<f32>;
@@ -95,23 +106,49 @@ fn incident(list: LightList, index: u32, from_eye: vec3f, geometric_normal: vec3
         number = lighting.global_count + clusters[list.start + index - lighting.global_count];
     }
     let light = lights[number];
-    let to_light = light.position - from_eye * light.is_local;
+    let to_light = light.position.xyz - from_eye * light.position.w;
     let distance_squared = max(dot(to_light, to_light), 1e-20);
     let direction = to_light * inverseSqrt(distance_squared);
-    let reach = distance_squared * light.inverse_range_squared;
+    let reach = distance_squared * light.color.w;
     let cone = saturate(dot(light.cone, vec4f(direction, 1.0)));
     var strength = saturate(1.0 - reach * reach) * cone * cone / distance_squared;
-    if strength > 0.0 && light.shadow_maps != 0u {
+    if strength > 0.0 && light.shadow_maps.y != 0u {
         strength *= unshadowed(light, from_eye, geometric_normal, direction);
     }
-    return Incident(direction, light.color * strength);
+    return Incident(direction, light.color.rgb * strength);
 }
 
-// Which of +x, -x, +y, -y, +z and -z is nearest to a direction.
-fn cube_face(direction: vec3f) -> u32 {
+struct CubeFace {
+    // In the order +x, -x, +y, -y, +z, -z.
+    index: u32,
+    axis: vec3f,
+}
+
+fn cube_face(direction: vec3f) -> CubeFace {
     let size = abs(direction);
-    let faces = vec3u(0u, 2u, 4u) + vec3u(direction < vec3f());
-    return select(select(faces.z, faces.y, size.y >= size.z), faces.x, size.x >= max(size.y, size.z));
+    let major = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
+    let axis = select(vec3f(), sign(direction), vec3u(major) == vec3u(0u, 1u, 2u));
+    return CubeFace(2u * major + u32(axis.x + axis.y + axis.z < 0.0), axis);
+}
+
+// The lookup of a map that looks from `origin` along `axis`, with the axes of `light_space` in
+// `passes/shadow/fit.rs`.
+fn lamp_lookup(index: u32, origin: vec3f, axis: vec3f) -> ShadowLookup {
+    let stored = lamp_maps[index].xyz;
+    let is_drawn = stored.x != 0u;
+    let spread = bitcast<f32>(stored.x);
+    let scale = select(1.0, bitcast<f32>(stored.y), is_drawn);
+    let away = normalize(axis);
+    let level = dot(away.xz, away.xz);
+    let right = select(vec3f(1.0, 0.0, 0.0), vec3f(-away.z, 0.0, away.x) * inverseSqrt(level), level > UPRIGHT);
+    let down = cross(away, right);
+    let rows = mat3x4f(
+        vec4f(right, -dot(right, origin)),
+        vec4f(down, -dot(down, origin)),
+        vec4f(away, -dot(away, origin)),
+    );
+    let depth = spread * (LAMP_NEAR / (1.0 - LAMP_NEAR));
+    return ShadowLookup(rows * scale, spread, depth, -depth, select(-1e30, 1e30, is_drawn), stored.z);
 }
 
 // The share of a light that arrives, by the sharpest of its maps that hold the point. It has
@@ -120,21 +157,25 @@ fn unshadowed(light: Light, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> 
     // Light that passes through a thin surface is judged on the side where it arrives.
     let cosine = dot(normal, to_light);
     let facing = select(normal, -normal, cosine < 0.0);
-    let count = light.shadow_maps & 0xffu;
-    let radius = f32((light.shadow_maps >> 8u) & 0xffu);
-    let side = f32(light.shadow_maps >> 16u);
+    let count = light.shadow_maps.y & 0xffu;
+    let radius = f32((light.shadow_maps.y >> 8u) & 0xffu);
+    let side = f32(light.shadow_maps.y >> 16u);
     let sine_squared = saturate(1.0 - cosine * cosine);
     var lit = 0.0;
     var undecided = 1.0;
     // How far from its middle a map can be read.
     let edge = 0.5 * side - radius - 1.0;
     let is_cube = count == CUBE_FACES;
-    var index = light.first_shadow_map + select(0u, cube_face(-to_light), is_cube);
+    let face = cube_face(-to_light);
+    var index = light.shadow_maps.x + select(0u, face.index, is_cube);
     let end = index + select(count, 1u, is_cube);
     loop {
-        var map = lighting.first_lookups[index % UNIFORM_LOOKUPS];
-        if index >= UNIFORM_LOOKUPS {
-            map = shadow_lookups[index];
+        var map: ShadowLookup;
+        if light.position.w == 0.0 {
+            let cascade = lighting.cascades[index];
+            map = ShadowLookup(cascade.rows, 0.0, 1.0, -1.0 / cascade.end, cascade.end, cascade.tile);
+        } else {
+            map = lamp_lookup(index, light.position.xyz, select(-light.cone.xyz, face.axis, is_cube));
         }
         let n = normalize(vec4f(facing, 0.0) * map.rows);
         // In texels: what clears a plane of the texels around a tap, and a margin for curves. Off a

@@ -71,7 +71,7 @@ impl Default for Shadows {
 
 impl Shadows {
     /// The most directional lights that cast shadows in one frame. The brightest are chosen.
-    pub const MAX_DIRECTIONAL_LIGHTS: usize = 64;
+    pub const MAX_DIRECTIONAL_LIGHTS: usize = 48;
     /// The most spot lights that cast shadows in one frame. Of those that shine into the view, the
     /// ones that light the most of it are chosen.
     pub const MAX_SPOT_LIGHTS: usize = 1024;

@@ -9,14 +9,21 @@ use fire_shaders::modules::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
+pub struct Cascade {
+    pub rows: [glam::Vec4; 3],
+    pub end: f32,
+    pub tile: u32,
+    pub _after_tile: [u32; 2],
+}
+const _: () = assert!(size_of::<Cascade>() == 64);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Light {
-    pub position: glam::Vec3,
-    pub is_local: f32,
-    pub color: glam::Vec3,
-    pub inverse_range_squared: f32,
+    pub position: glam::Vec4,
+    pub color: glam::Vec4,
     pub cone: glam::Vec4,
-    pub first_shadow_map: u32,
-    pub shadow_maps: u32,
+    pub shadow_maps: glam::UVec2,
     pub _after_shadow_maps: [u32; 2],
 }
 const _: () = assert!(size_of::<Light>() == 64);
@@ -31,9 +38,9 @@ pub struct Lighting {
     pub has_occlusion: u32,
     pub atlas_texel: f32,
     pub _after_atlas_texel: [u32; 2],
-    pub first_lookups: [ShadowLookup; 16],
+    pub cascades: [Cascade; 192],
 }
-const _: () = assert!(size_of::<Lighting>() == 1328);
+const _: () = assert!(size_of::<Lighting>() == 12336);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -78,19 +85,6 @@ const _: () = assert!(size_of::<MaterialFactors>() == 1056);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub struct ShadowLookup {
-    pub rows: [glam::Vec4; 3],
-    pub spread: f32,
-    pub depth_offset: f32,
-    pub depth_scale: f32,
-    pub end: f32,
-    pub tile: u32,
-    pub _after_tile: [u32; 3],
-}
-const _: () = assert!(size_of::<ShadowLookup>() == 80);
-
-#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
 pub struct ViewRow {
     pub projection: glam::Mat4,
     pub eye: glam::Vec4,
@@ -121,13 +115,13 @@ pub struct LightsBindings<'g> {
     pub lighting: Buffer<'g>,
     pub lights: Buffer<'g>,
     pub clusters: Buffer<'g>,
-    pub shadow_lookups: Buffer<'g>,
+    pub lamp_maps: Buffer<'g>,
     pub shadow_map: Image<'g>,
     pub shadow_sampler: SamplerDesc,
     pub occlusion_map: Image<'g>,
 }
 impl<'g> LightsBindings<'g> {
-    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.lighting); to.buffer(&self.lights); to.buffer(&self.clusters); to.buffer(&self.shadow_lookups); to.image(&self.shadow_map); to.sampler(&self.shadow_sampler); to.image(&self.occlusion_map); }
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.lighting); to.buffer(&self.lights); to.buffer(&self.clusters); to.buffer(&self.lamp_maps); to.image(&self.shadow_map); to.sampler(&self.shadow_sampler); to.image(&self.occlusion_map); }
 }
 
 pub const MATERIAL_GROUP: usize = 2;

@@ -11,7 +11,7 @@ use crate::render::programs::{Light, Lighting, LightsBindings};
 use crate::{Filter, LightKind, Sampler, Wrap};
 use bytemuck::Zeroable;
 use clusters::{Clusters, TILES};
-use glam::Vec4;
+use glam::{UVec2, Vec4};
 
 /// With no more lights than this, looking up a cell would cost more than it saves.
 const FEW_LIGHTS: usize = 3;
@@ -36,8 +36,10 @@ pub(super) fn lights<'g>(
     let mut lighting = lists.sort(frame, sources, shadows);
     lighting.has_occlusion = occlusion.is_some().into();
     lighting.atlas_texel = shadow_map.as_ref().map_or(0.0, |it| 1.0 / it.extent().width as f32);
-    let lookups = shadows.map_or(&[][..], |shadows| &shadows.lookups);
-    lighting.first_lookups.iter_mut().zip(lookups).for_each(|(copy, lookup)| *copy = *lookup);
+    let lamp_maps = shadows.map_or(&[][..], |shadows| &shadows.lamp_maps);
+    if let Some(ShadowViews { cascades, .. }) = shadows {
+        lighting.cascades[..cascades.len()].copy_from_slice(cascades);
+    }
     let (LightLists { global, local, .. }, table) = (&*lists, lists.clusters.table_length());
     let lights = graph.upload("the light table", global.len() + local.len(), |all| {
         all[..global.len()].copy_from_slice(global);
@@ -50,8 +52,9 @@ pub(super) fn lights<'g>(
         clusters: graph.upload("the table of light clusters", table, |words| {
             words.copy_from_slice(lists.clusters.table())
         }),
-        shadow_lookups: graph
-            .upload("the table of shadow maps", lookups.len(), |all| all.copy_from_slice(lookups)),
+        lamp_maps: graph.upload("the table of shadow maps", lamp_maps.len(), |all| {
+            all.copy_from_slice(lamp_maps)
+        }),
         shadow_map: shadow_map.unwrap_or_else(|| graph.placeholder(DEPTH)),
         shadow_sampler: SamplerDesc { sampler, anisotropy: 1, compare: true },
         occlusion_map: occlusion.unwrap_or_else(|| graph.placeholder(Format::R8Unorm)),
@@ -94,10 +97,12 @@ impl LightLists {
 
 fn record(source: &LightSource, shadow: LightMaps) -> Light {
     Light {
-        position: if source.is_directional() { source.back } else { source.from_eye },
-        is_local: (!source.is_directional()).into(),
-        color: source.strength,
-        inverse_range_squared: source.range.powi(-2),
+        position: if source.is_directional() {
+            source.back.extend(0.0)
+        } else {
+            source.from_eye.extend(1.0)
+        },
+        color: source.strength.extend(source.range.powi(-2)),
         cone: match source.kind {
             LightKind::Spot { inner_angle, outer_angle } => {
                 let width = (inner_angle.cos() - outer_angle.cos()).max(1e-6);
@@ -105,8 +110,10 @@ fn record(source: &LightSource, shadow: LightMaps) -> Light {
             }
             _ => Vec4::W,
         },
-        first_shadow_map: shadow.first,
-        shadow_maps: shadow.count | shadow.layout.filter_radius << 8 | shadow.layout.side << 16,
+        shadow_maps: UVec2::new(
+            shadow.first,
+            shadow.count | shadow.layout.filter_radius << 8 | shadow.layout.side << 16,
+        ),
         ..Light::zeroed()
     }
 }

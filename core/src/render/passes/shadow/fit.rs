@@ -8,12 +8,12 @@ use super::receivers::Receivers;
 use crate::render::Shadows;
 use crate::render::passes::lens::Lens;
 use crate::render::passes::light_sources::LightSource;
-use crate::render::programs::ShadowLookup;
+use crate::render::programs::Cascade;
 use crate::render::visibility::Viewpoint;
 use crate::{Bounds, LightKind};
 use arrayvec::ArrayVec;
 use bytemuck::Zeroable;
-use fire_shaders::constants::lights::SHADOW_FADE as FADE;
+use fire_shaders::constants::lights::{LAMP_NEAR, SHADOW_FADE as FADE, UPRIGHT};
 use glam::{DMat3, DVec2, DVec3, Mat4, Vec3, Vec4};
 
 /// The most that one cascade reaches further than the one before, as a ratio.
@@ -51,7 +51,27 @@ impl Layout {
     }
 }
 
+/// How a map is read, as `ShadowLookup` in `lights.wesl` says.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ShadowLookup {
+    rows: [Vec4; 3],
+    spread: f32,
+    depth_offset: f32,
+    depth_scale: f32,
+    end: f32,
+}
+
 impl ShadowLookup {
+    pub(super) fn as_cascade(&self, tile: u32) -> Cascade {
+        Cascade { rows: self.rows, end: self.end, tile, ..Zeroable::zeroed() }
+    }
+
+    /// One of `lamp_maps` in `lights.wesl`.
+    pub(super) fn as_lamp_map(&self, tile: u32) -> [u32; 4] {
+        let scale = self.rows[2].truncate().as_dvec3().length() as f32;
+        [self.spread.to_bits(), scale.to_bits(), tile, 0]
+    }
+
     /// What draws the map that this reads.
     pub(super) fn viewpoint(
         &self,
@@ -84,14 +104,9 @@ impl ShadowLookup {
         })
     }
 
-    /// Stands for a face that is not drawn. It shadows nothing.
-    pub(super) fn absent() -> Self {
-        Self { rows: [Vec4::X, Vec4::Y, Vec4::Z], end: f32::MIN, ..Zeroable::zeroed() }
-    }
-
     fn if_finite(self) -> Option<Self> {
-        let numbers: &[f32] = bytemuck::cast_slice(bytemuck::bytes_of(&self));
-        numbers.iter().all(|number| number.is_finite()).then_some(self)
+        let numbers = Vec4::new(self.spread, self.depth_offset, self.depth_scale, self.end);
+        (numbers.is_finite() && self.rows.iter().all(|row| row.is_finite())).then_some(self)
     }
 }
 
@@ -99,7 +114,8 @@ impl ShadowLookup {
 fn light_space(back: Vec3) -> DMat3 {
     let away = -back.as_dvec3().normalize();
     // Upright edges, of which scenes have many, then run along the texels.
-    let right = away.cross(DVec3::Y).try_normalize().unwrap_or(DVec3::X);
+    let right = away.cross(DVec3::Y);
+    let right = if right.length_squared() > UPRIGHT.into() { right.normalize() } else { DVec3::X };
     DMat3::from_cols(right, away.cross(right), away).transpose()
 }
 
@@ -158,7 +174,6 @@ pub(super) fn cascades(
                 depth_offset: 1.0,
                 depth_scale: -1.0 / end as f32,
                 end: end as f32,
-                ..Zeroable::zeroed()
             },
         )
     };
@@ -249,17 +264,9 @@ fn perspective(
 ) -> Option<ShadowLookup> {
     let spread = tangent / layout.inner_without_fade();
     // With `far` as the unit. Reversed floating-point depth lets the near plane be this close.
-    let near = 1.0 / 16_384.0;
-    let depth = near * spread / (1.0 - near);
+    let depth = spread * (LAMP_NEAR / (1.0 - LAMP_NEAR));
     let rows = rows(space, lens.eye, origin, far);
-    ShadowLookup {
-        rows,
-        spread,
-        depth_offset: depth,
-        depth_scale: -depth,
-        end: f32::MAX,
-        ..Zeroable::zeroed()
-    }
-    .if_finite()
-    .filter(|_| far > 0.0)
+    ShadowLookup { rows, spread, depth_offset: depth, depth_scale: -depth, end: f32::MAX }
+        .if_finite()
+        .filter(|_| far > 0.0)
 }

@@ -13,17 +13,21 @@ use super::objects::Objects;
 use crate::backend::{Extent, ImageDesc};
 use crate::render::gpu_scene::GpuScene;
 use crate::render::graph::{Graph, Image};
-use crate::render::programs::ShadowLookup;
+use crate::render::programs::Cascade;
 use crate::render::visibility::{CAMERA, IgnoredSlots, Viewpoint};
 use crate::render::{Shadows, View};
 use crate::{Bounds, DrawList, LightKind};
 use arrayvec::ArrayVec;
 use atlas::{Atlas, Claim, Tile};
-use fit::{FACES, Layout};
+use fit::{FACES, Layout, ShadowLookup};
 use receivers::Receivers;
 
 // The shader tells a cube from cascades by their number.
 const _: () = assert!(Shadows::MAX_CASCADES < FACES.len());
+const _: () = assert!(
+    Shadows::MAX_DIRECTIONAL_LIGHTS * Shadows::MAX_CASCADES
+        <= fire_shaders::constants::lights::MAX_CASCADES as usize
+);
 
 /// A spot light that is wider than this from its axis, in radians, gets the faces of a cube.
 const MAX_SPOT_ANGLE: f32 = 1.1;
@@ -36,8 +40,9 @@ const FAINT: f32 = 0.25;
 pub(super) struct ShadowViews {
     /// By the light's index.
     pub(super) by_light: Vec<LightMaps>,
-    /// How each map is read.
-    pub(super) lookups: Vec<ShadowLookup>,
+    /// How the maps of directional lights are read, and those of the others.
+    pub(super) cascades: Vec<Cascade>,
+    pub(super) lamp_maps: Vec<[u32; 4]>,
     /// The row in the table of views and the place of each map that is drawn, page after page.
     tiles: Vec<(usize, Tile)>,
     /// Of a page of the atlas.
@@ -49,7 +54,7 @@ pub(super) struct ShadowViews {
     receivers: Receivers,
 }
 
-/// One light's part of [`ShadowViews::lookups`]: its cascades from the sharpest on, the faces of its
+/// One light's part of the cascades, from its sharpest on, or of the lamp maps: the faces of its
 /// cube, or one map.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct LightMaps {
@@ -86,7 +91,8 @@ impl ShadowViews {
         scene: &GpuScene,
         views: &mut Vec<Viewpoint>,
     ) {
-        self.lookups.clear();
+        self.cascades.clear();
+        self.lamp_maps.clear();
         self.tiles.clear();
         let Some(settings) = view.shadows else {
             self.pages = 0;
@@ -110,18 +116,26 @@ impl ShadowViews {
             // Smaller cascades could be more than were claimed.
             let cascades = if claim.halvings == 0 { settings.cascades } else { claim.maps };
             let fitter = Fitter { settings: Shadows { cascades, ..settings }, ..fitter };
-            let (first, maps) = (self.lookups.len() as u32, fitter.maps(source, layout));
+            let first =
+                if source.is_directional() { self.cascades.len() } else { self.lamp_maps.len() };
+            let (first, maps) = (first as u32, fitter.maps(source, layout));
             if !maps.is_empty() {
                 self.by_light[claim.light] = LightMaps { first, count: maps.len() as u32, layout };
             }
-            self.lookups.extend(maps.into_iter().map(|map| {
-                let Some(map) = map else { return ShadowLookup::absent() };
+            for map in maps {
+                let Some(map) = map else {
+                    self.lamp_maps.push([0; 4]);
+                    continue;
+                };
                 let tile = atlas.take(claim.halvings);
                 self.tiles.push((views.len(), tile));
                 let viewpoint = map.viewpoint(lens, &self.receivers, layout);
                 views.push(Viewpoint { ignored: ignored.clone(), ..viewpoint });
-                ShadowLookup { tile: tile.packed(), ..map }
-            }));
+                match source.is_directional() {
+                    true => self.cascades.push(map.as_cascade(tile.packed())),
+                    false => self.lamp_maps.push(map.as_lamp_map(tile.packed())),
+                }
+            }
         }
         if std::mem::replace(&mut self.side, atlas.side()) != self.side {
             self.pages = 0;
