@@ -24,7 +24,7 @@ pub struct LookArgs {
     #[arg(long, value_name = "RRGGBB|environment|transparent", value_parser = background)]
     background: Option<Background>,
     /// How light becomes colours
-    #[arg(long, value_name = "CURVE", default_value = "neutral")]
+    #[arg(long, value_name = "CURVE", default_value = "auto")]
     tonemap: ToneMappingFlag,
     /// A number multiplies all light: 2 is one stop brighter; auto dims only the model's own lights,
     /// if they would burn it out
@@ -93,6 +93,8 @@ enum Switch {
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum ToneMappingFlag {
+    /// Neutral for what is lit, and none for unlit materials
+    Auto,
     /// Khronos PBR Neutral, which keeps base colours true
     Neutral,
     /// Soft, with bright colours that fade to white
@@ -203,6 +205,7 @@ impl Look {
         }
         view.background = self.args.background.clone().unwrap_or(view.background);
         view.tone_mapping = match self.args.tonemap {
+            ToneMappingFlag::Auto => ToneMapping::Auto,
             ToneMappingFlag::Neutral => ToneMapping::Neutral,
             ToneMappingFlag::Agx => ToneMapping::Agx,
             ToneMappingFlag::Aces => ToneMapping::Aces,

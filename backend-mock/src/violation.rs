@@ -57,6 +57,7 @@ pub enum Limit {
     CompressedFormat,
     DynamicStrides,
     FragmentStores,
+    SampleShading,
     PresentFences,
     Timestamps,
     PushConstants,

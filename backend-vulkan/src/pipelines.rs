@@ -75,7 +75,11 @@ impl Pipelines {
             .topology(convert::topology(desc.topology));
         let viewport =
             vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
+            .depth_bias_enable(desc.depth_bias)
+            .depth_bias_constant_factor(DEPTH_BIAS.0)
+            .depth_bias_slope_factor(DEPTH_BIAS.1)
+            .line_width(1.0);
         let formats = PassFormats::new(&desc.formats);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(formats.samples);
@@ -153,7 +157,6 @@ impl Pipelines {
         if let Some(&layout) = self.layouts.get(&groups) {
             return Ok(layout);
         }
-        check_storage_buffers(&groups, self.device.adapter.info.max_shader_storage_buffers)?;
         let count = groups.iter().rposition(|group| !group.is_empty()).map_or(0, |last| last + 1);
         let sets = groups[..count].iter().map(|group| bindings.set_layout(group));
         let sets: Vec<_> = sets.collect::<Result<_, _>>()?;
@@ -213,18 +216,6 @@ impl Drop for Pipelines {
     }
 }
 
-/// Vulkan guarantees only four, and a lit, skinned mesh takes seven. Every stage sees every binding.
-fn check_storage_buffers(groups: &[BindLayout], limit: u32) -> DeviceResult<()> {
-    let kinds = groups.iter().copied().flatten();
-    match kinds
-        .filter(|it| matches!(it, BindingKind::Storage | BindingKind::WritableStorage))
-        .count()
-    {
-        count if count <= limit as usize => Ok(()),
-        count => Err(DeviceError::Unsupported(format!("{count} storage buffers in one shader"))),
-    }
-}
-
 /// Each attribute has a stream of its own, numbered by its place in the shader's list.
 fn vertex_input(
     desc: &PipelineDesc,
@@ -246,21 +237,24 @@ fn vertex_input(
 }
 
 fn depth_state(mode: DepthMode) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
-    let (test, write) = match mode {
-        DepthMode::Ignore => (false, false),
-        DepthMode::Test => (true, false),
-        DepthMode::TestAndWrite => (true, true),
+    use vk::CompareOp as Op;
+    let (test, write, compare) = match mode {
+        DepthMode::Ignore => (false, false, Op::ALWAYS),
+        DepthMode::Test => (true, false, Op::GREATER_OR_EQUAL),
+        DepthMode::TestAndWrite => (true, true, Op::GREATER_OR_EQUAL),
+        DepthMode::Equal => (true, false, Op::EQUAL),
+        DepthMode::KeepFarthest => (true, true, Op::LESS),
     };
     vk::PipelineDepthStencilStateCreateInfo::default()
         .depth_test_enable(test)
         .depth_write_enable(write)
-        .depth_compare_op(vk::CompareOp::GREATER_OR_EQUAL)
+        .depth_compare_op(compare)
 }
 
 fn blend_state(blend: Blend) -> vk::PipelineColorBlendAttachmentState {
     let destination = match blend {
         Blend::Replace => vk::BlendFactor::ZERO,
-        Blend::Premultiplied => vk::BlendFactor::ONE_MINUS_SRC_ALPHA,
+        Blend::Premultiplied | Blend::PremultipliedErasing => vk::BlendFactor::ONE_MINUS_SRC_ALPHA,
         Blend::Add => vk::BlendFactor::ONE,
     };
     vk::PipelineColorBlendAttachmentState::default()
@@ -268,22 +262,12 @@ fn blend_state(blend: Blend) -> vk::PipelineColorBlendAttachmentState {
         .src_color_blend_factor(vk::BlendFactor::ONE)
         .dst_color_blend_factor(destination)
         .color_blend_op(vk::BlendOp::ADD)
-        .src_alpha_blend_factor(vk::BlendFactor::ONE)
+        .src_alpha_blend_factor(if blend == Blend::PremultipliedErasing {
+            vk::BlendFactor::ZERO
+        } else {
+            vk::BlendFactor::ONE
+        })
         .dst_alpha_blend_factor(destination)
         .alpha_blend_op(vk::BlendOp::ADD)
         .color_write_mask(vk::ColorComponentFlags::RGBA)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use BindingKind::{Storage, Uniform, WritableStorage};
-
-    #[test]
-    fn storage_buffers_count_across_groups() {
-        let groups: [BindLayout; 3] =
-            [&[Uniform, Storage, Storage, Storage], &[], &[WritableStorage; 2]];
-        assert_eq!(check_storage_buffers(&groups, 5), Ok(()));
-        assert!(matches!(check_storage_buffers(&groups, 4), Err(DeviceError::Unsupported(_))));
-    }
 }

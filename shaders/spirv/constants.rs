@@ -2,6 +2,10 @@
 
 #![allow(missing_docs)]
 
+pub const DEFORM_GROUP: usize = 1;
+
+pub const MATERIAL_GROUP: usize = 2;
+
 pub mod debug {
     pub const BASE_COLOR: u32 = 1;
     pub const NORMALS: u32 = 0;
@@ -23,10 +27,19 @@ pub mod environment {
     pub const ROUGHNESS_LEVELS: u32 = 5;
 }
 
+pub mod forward {
+    pub const UNLIT_OVER_BACKGROUND: f32 = 0.0009765625;
+    pub const UNLIT_OVER_NOTHING: f32 = 1.0078125;
+}
+
 pub mod ground_alpha {
     pub const CURVE_ACES: u32 = 3;
     pub const CURVE_AGX: u32 = 2;
     pub const CURVE_NEUTRAL: u32 = 1;
+}
+
+pub mod layers {
+    pub const RECORD: u32 = 5;
 }
 
 pub mod lights {
@@ -47,4 +60,11 @@ pub mod material {
     pub const FEW_LAYER_MAP_COUNT: u32 = 4;
     pub const LAYER_MAP_COUNT: u32 = 14;
     pub const MAX_UV_SETS: u32 = 8;
+}
+
+pub mod transparency {
+    pub const LAYER: u32 = 1;
+    pub const MERGE: u32 = 2;
+    pub const SOLID: u32 = 0;
+    pub const UNMERGE: u32 = 3;
 }

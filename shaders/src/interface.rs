@@ -26,6 +26,8 @@ pub struct Shader {
     pub outputs: u32,
     /// Those of a fragment shader's outputs that are integers.
     pub integer_outputs: u32,
+    /// Whether a fragment shader runs once for each sample.
+    pub by_sample: bool,
     /// The invocations of a compute shader's workgroup, along each axis.
     pub workgroup: [u32; 3],
 }

@@ -2,17 +2,21 @@
 
 import package::common::storable;
 import package::forward::{for_target, frame};
-import package::material::{ALPHA_BLEND, ALPHA_MASK, core_texels, material};
-import package::surface::{Varyings, uvs_of};
+import package::material::{core_texels, material};
+import package::surface::{Varyings, alpha_of, uvs_of};
+import package::transparency::{Masked, drawn_samples, for_phase, opacity};
 
 @fragment
-fn fragment(in: Varyings) -> @location(0) vec4f {
+fn fragment(in: Varyings) -> Masked {
     let texels = core_texels(uvs_of(in));
     let base = in.color * texels.base_color;
-    if material.alpha_mode == ALPHA_MASK && base.a < material.alpha_cutoff {
+    let samples = drawn_samples(alpha_of(in, texels), frame.phase, frame.samples, in.clip.xy);
+    if samples == 0u {
         discard;
     }
-    let alpha = select(1.0, saturate(base.a), material.alpha_mode == ALPHA_BLEND);
+    let alpha = opacity(base.a, frame.phase);
     let light = (base.rgb + material.emissive * texels.emissive.rgb) * frame.exposure;
-    return vec4f(for_target(storable(light)) * alpha, alpha);
+    // They are as unlit as an unlit material.
+    let stored_alpha = select(alpha, frame.unlit_alpha, alpha == 1.0);
+    return Masked(for_phase(for_target(storable(light)), alpha, stored_alpha, frame.phase), samples);
 }

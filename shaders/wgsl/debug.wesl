@@ -2,14 +2,16 @@
 //
 // @program Debug vertex fragment COLOR UV NORMAL TANGENT
 // @switch deformed
+// @switch thin
 // @choice maps
 // | BaseColor
 // | Core  CORE_MAPS
 // | Wide  CORE_MAPS WIDE
 
 import package::common::{decode_srgb, encode_srgb, unit_of_any_size};
-import package::material::{ALPHA_BLEND, ALPHA_MASK, core_texels, material, uv_set};
-import package::surface::{Varyings, facing_normal, mapped_normal, tangent_frame, uvs_of, varyings_of};
+import package::material::{core_texels, material, uv_set};
+import package::surface::{Varyings, alpha_of, facing_normal, mapped_normal, tangent_frame, uvs_of, varyings_of};
+import package::transparency::{Masked, drawn_samples, for_phase, opacity};
 import package::vertex::{Vertex, place};
 
 // What can be shown.
@@ -22,6 +24,8 @@ struct Constants {
     // For an orthographic camera, the direction towards it and then 1. Otherwise zero.
     parallel_view: vec4f,
     view: u32,
+    phase: u32,
+    samples: u32,
     shown: u32,
     encode_srgb: u32,
 }
@@ -34,7 +38,7 @@ fn vertex(in: Vertex) -> Varyings {
 }
 
 @fragment
-fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Masked {
     let uvs = uvs_of(in);
     let texels = core_texels(uvs);
     let base = in.color * texels.base_color;
@@ -46,8 +50,9 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     let glossiness = material.roughness * texels.finish.a;
     let roughness = select(material.roughness * texels.finish.g, 1.0 - glossiness, material.glossy != 0u);
 
-    let solid = constants.shown == WIREFRAME;
-    if !solid && material.alpha_mode == ALPHA_MASK && base.a < material.alpha_cutoff {
+    let drawn = drawn_samples(alpha_of(in, texels), constants.phase, constants.samples, in.clip.xy);
+    let samples = select(drawn, 0xffffffffu, constants.shown == WIREFRAME);
+    if samples == 0u {
         discard;
     }
     var stored = vec3f(0.27, 0.30, 0.35) * (0.6 + 0.4 * abs(dot(facing, view)));
@@ -58,6 +63,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     } else if constants.shown == ROUGHNESS {
         stored = vec3f(saturate(roughness));
     }
-    let alpha = select(1.0, saturate(base.a), !solid && material.alpha_mode == ALPHA_BLEND);
-    return vec4f(select(decode_srgb(stored), stored, constants.encode_srgb != 0u) * alpha, alpha);
+    let alpha = opacity(base.a, constants.phase);
+    let color = select(decode_srgb(stored), stored, constants.encode_srgb != 0u);
+    return Masked(for_phase(color, alpha, alpha, constants.phase), samples);
 }

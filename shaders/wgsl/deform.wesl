@@ -18,7 +18,7 @@ const REMOVED = 0xffffffffu;
 
 // One vertex of one deformed drawable.
 struct Pose {
-    slot: u32,
+    node_index: u32,
     // Counted from the start of the mesh.
     vertex: u32,
     table: u32,
@@ -80,7 +80,7 @@ fn posed_world(pose: Pose) -> mat3x4f {
             let joint = (page[at + i % 4u / 2u] >> (16u * (i % 2u))) & 0xffffu;
             let rows = pose.palette + 3u * joint;
             if poses[rows].x == REMOVED {
-                sum += weight * worlds[pose.slot];
+                sum += weight * worlds[pose.node_index];
             } else {
                 sum += weight * mat3x4f(
                     bitcast<vec4f>(poses[rows]),
@@ -94,5 +94,5 @@ fn posed_world(pose: Pose) -> mat3x4f {
     if total > 0.0 {
         return sum * (1.0 / total);
     }
-    return worlds[pose.slot];
+    return worlds[pose.node_index];
 }

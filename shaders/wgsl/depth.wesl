@@ -1,13 +1,11 @@
 // Depth alone. A masked or blended surface is absent where its base colour's alpha is low.
 //
-// @program DepthOnly vertex TRIANGLES
+// @program DepthOnly vertex
 // @switch deformed
-// @choice alpha
-// | Opaque
-// | Mask   fragment COLOR UV
-// | Blend  fragment COLOR UV BLEND
+// @switch cut fragment COLOR UV
 
-import package::material::{base_color_uv, is_cut_out, material};
+import package::coverage::{alpha_at, is_cut_out};
+import package::material::{base_color_uv, material};
 import package::vertex::{Vertex, place};
 
 struct Constants {
@@ -19,19 +17,20 @@ var<immediate> constants: Constants;
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
     @if(UV) @location(0) uv_and_alpha: vec3f,
+    @if(UV) @location(1) @interpolate(flat) seed: f32,
 }
 
 @vertex
 fn vertex(in: Vertex) -> Varyings {
     let placed = place(in, constants.view);
     @if(!UV) return Varyings(placed.clip);
-    @if(UV) return Varyings(placed.clip, vec3f(base_color_uv(placed.uv0), placed.color.a * material.base_color.a));
+    @if(UV) return Varyings(placed.clip, vec3f(base_color_uv(placed.uv0), placed.color.a * material.base_color.a), placed.seed);
 }
 
 @if(UV)
 @fragment
 fn fragment(in: Varyings) {
-    if is_cut_out(in.uv_and_alpha) {
+    if is_cut_out(alpha_at(in.uv_and_alpha, in.seed), in.clip.xy) {
         discard;
     }
 }

@@ -2,8 +2,9 @@
 //
 // @program Forward UV
 // @switch deformed
+// @switch thin
 // @choice shading
-// | Uncolored     unlit::vertex unlit::fragment TRIANGLES
+// | Uncolored     unlit::vertex unlit::fragment
 // | Unlit         unlit::vertex unlit::fragment COLOR
 // | UnlitMask     unlit::vertex unlit::fragment COLOR MASK
 // | UnlitBlend    unlit::vertex unlit::fragment COLOR BLEND
@@ -24,9 +25,18 @@
 
 import package::common::encode_srgb;
 
+// The automatic tone curve leaves unlit surfaces alone, and knows them by their alpha. Over a
+// background they count as background, which it leaves alone too, but for enough to let them bloom.
+// Over nothing they have a little more than 1.
+const UNLIT_OVER_BACKGROUND = 1.0f / 1024.0;
+const UNLIT_OVER_NOTHING = 1.0f + 1.0 / 128.0;
+
 struct Frame {
     // The camera's row in the table of views.
     view: u32,
+    // One of those in `transparency.wesl`, and the samples of a pixel.
+    phase: u32,
+    samples: u32,
     // Whether the target stores what it is given, and so needs sRGB values.
     encode_srgb: u32,
     exposure: f32,
@@ -34,6 +44,8 @@ struct Frame {
     environment_gain: f32,
     // What glass takes to lie behind it where the backdrop is transparent.
     unseen_light: f32,
+    // The alpha that an opaque unlit surface stores.
+    unlit_alpha: f32,
     // The cosine and sine of the environment's rotation about y.
     environment_turn: vec2f,
     // The blurred backdrop's level is x * roughness + y.

@@ -24,7 +24,7 @@ fn paint(@builtin(global_invocation_id) id: vec3u) {
 }
 
 // Each instance covers the viewport, and its green is the first count.
-// @program TestCover cover tint TRIANGLES
+// @program TestCover cover tint
 @vertex
 fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return vec4f(f32(index & 2u) * 2.0 - 1.0, f32(index & 1u) * 4.0 - 1.0, 0.0, 1.0);

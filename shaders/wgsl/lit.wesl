@@ -10,8 +10,9 @@ import package::forward::{for_target, frame};
 import package::glass::{behind, path_through, refractive_share};
 import package::iridescence::film_reflectance;
 import package::lights::{ambient_visibility, incident, lights_at};
-import package::material::{ALPHA_BLEND, ALPHA_MASK, CoreTexels, LayerTexels, core_texels, layer_texels, material, uv_set};
-import package::surface::{Varyings, facing_normal, mapped_normal, scale_along, tangent_frame, uvs_of, varyings_of};
+import package::material::{ALPHA_BLEND, CoreTexels, LayerTexels, core_texels, layer_texels, material, uv_set};
+import package::surface::{Varyings, alpha_of, facing_normal, mapped_normal, scale_along, tangent_frame, uvs_of, varyings_of};
+import package::transparency::{Masked, SOLID, drawn_samples, for_phase, opacity};
 import package::vertex::{Vertex, place};
 
 const CLEARCOAT_F0 = 0.04;
@@ -224,8 +225,14 @@ fn vertex(in: Vertex) -> Varyings {
     return varyings_of(place(in, frame.view));
 }
 
+@if(MASK) alias Output = Masked;
+@if(!MASK)
+struct Output {
+    @location(0) color: vec4f,
+}
+
 @fragment
-fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Output {
     let uvs = uvs_of(in);
     let texels = core_texels(uvs);
     let base = in.color * texels.base_color;
@@ -242,11 +249,12 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     }
     surface.f0 = saturate(surface.f0);
     // Only now, as everything above needs the neighbouring pixels.
-    @if(MASK) if material.alpha_mode == ALPHA_MASK && base.a < material.alpha_cutoff {
+    @if(MASK) let samples = drawn_samples(alpha_of(in, texels), frame.phase, frame.samples, in.clip.xy);
+    @if(MASK) if samples == 0u {
         discard;
     }
 
-    let blended = material.alpha_mode == ALPHA_BLEND;
+    let blended = material.alpha_mode == ALPHA_BLEND && frame.phase != SOLID;
     let occlusion = mix(1.0, texels.occlusion.r, material.occlusion_strength);
     var open = occlusion;
     @if(!GLASS) if !blended {
@@ -268,15 +276,17 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     }
     var color = around.light * open + direct * frame.exposure;
 
-    let alpha = select(1.0, saturate(base.a), blended);
+    let alpha = opacity(base.a, frame.phase);
     var covered = alpha;
     @if(GLASS) {
-        let seen = behind(in.from_eye, normal, view, surface.roughness, surface.depth);
+        let seen = behind(in.clip.xy, in.from_eye, normal, view, surface.roughness, surface.depth);
         let transmittance = around.transmittance * occlusion;
         // One alpha can pass only the grey part of the background. A tint has to be drawn.
         let grey = select(least(transmittance), 0.0, blended);
-        color += transmittance * seen.rgb + (transmittance - grey) * (1.0 - seen.a) * frame.unseen_light;
+        color += transmittance * seen.rgb + (transmittance - grey) * saturate(1.0 - seen.a) * frame.unseen_light;
         covered -= grey * (1.0 - seen.a);
     }
-    return vec4f(for_target(storable(color)) * alpha, covered);
+    let stored = for_phase(for_target(storable(color)), alpha, covered, frame.phase);
+    @if(MASK) return Output(stored, samples);
+    @if(!MASK) return Output(stored);
 }

@@ -129,14 +129,6 @@ fn base_color_uv(uv: vec2f) -> vec2f {
     return vec4f(uv, 1.0, 0.0) * material.maps[0];
 }
 
-// Whether a pass without blending leaves out the surface at this UV of the base colour, where all
-// but its texture gives this alpha.
-fn is_cut_out(uv_and_alpha: vec3f) -> bool {
-    @if(BLEND) let cutoff = 0.5;
-    @if(!BLEND) let cutoff = material.alpha_cutoff;
-    return textureSample(base_color_texture, base_color_sampler, uv_and_alpha.xy).a * uv_and_alpha.z < cutoff;
-}
-
 // White for a texture that the material lacks.
 struct CoreTexels {
     base_color: vec4f,

@@ -5,6 +5,8 @@ struct ViewRow {
     // From world space, less the eye, to clip space.
     projection: mat4x4f,
     eye: vec4f,
+    // `from_eye * (1 - w) + xyz` lies a few pixels' widths nearer, on the same line of sight.
+    lift: vec4f,
 }
 
 var<storage> views: array<ViewRow>;

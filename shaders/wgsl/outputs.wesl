@@ -2,13 +2,12 @@
 //
 // @program SurfaceOutputs vertex fragment COLOR UV NORMAL
 // @switch deformed
-// @choice alpha
-// | Opaque
-// | Mask   MASK
-// | Blend  BLEND
+// @switch thin
+// @switch cut
 
 import package::common::{unit, unit_of_any_size};
-import package::material::{base_color_uv, is_cut_out, material};
+import package::coverage::{alpha_at, is_cut_out};
+import package::material::{base_color_uv, material};
 import package::vertex::{Vertex, place};
 
 struct Constants {
@@ -30,6 +29,7 @@ struct Varyings {
     @location(1) normal: vec3f,
     @location(2) uv_and_alpha: vec3f,
     @location(3) @interpolate(flat) id: u32,
+    @location(4) @interpolate(flat) seed: f32,
 }
 
 struct Outputs {
@@ -42,7 +42,7 @@ struct Outputs {
 fn vertex(in: Vertex) -> Varyings {
     let placed = place(in, constants.view);
     let uv_and_alpha = vec3f(base_color_uv(placed.uv0), placed.color.a * material.base_color.a);
-    return Varyings(placed.clip, placed.from_eye, placed.normal, uv_and_alpha, ids[placed.node]);
+    return Varyings(placed.clip, placed.from_eye, placed.normal, uv_and_alpha, ids[placed.node], placed.seed);
 }
 
 @fragment
@@ -54,7 +54,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Outputs {
     let given = select(-in.normal, in.normal, front);
     let normal = unit(select(flat, given, dot(given, given) > 1e-12));
 
-    @if(MASK || BLEND) if is_cut_out(in.uv_and_alpha) {
+    @if(CUT) if is_cut_out(alpha_at(in.uv_and_alpha, in.seed), in.clip.xy) {
         discard;
     }
     return Outputs(dot(in.from_eye, constants.forward), vec4f(normal, 1.0), in.id);

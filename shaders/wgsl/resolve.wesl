@@ -1,12 +1,14 @@
 // The mean of each pixel's samples. `lit.wesl` says why the loop tests at its end.
 //
 // @program Resolve fragment
+// @switch multisampled
 
 struct Constants {
     count: i32,
 }
 
 var<immediate> constants: Constants;
+var single: texture_2d<f32>;
 var samples: texture_multisampled_2d<f32>;
 
 @fragment
@@ -14,7 +16,8 @@ fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @locatio
     var sum = vec4f();
     var sample = 0;
     loop {
-        sum += textureLoad(samples, vec2i(pixel.xy), sample);
+        @if(!MULTISAMPLED) { sum += textureLoad(single, vec2i(pixel.xy), sample); }
+        @if(MULTISAMPLED) { sum += textureLoad(samples, vec2i(pixel.xy), sample); }
         sample++;
         continuing { break if sample >= constants.count; }
     }

@@ -1,28 +1,36 @@
 // The geometry of a lit surface: what its vertices pass on, and the frame of reference at a fragment.
 
 import package::common::{perpendicular, unit, unit_of_any_size};
-import package::material::{Uvs, material};
+import package::coverage::Alpha;
+import package::material::{CoreTexels, Uvs, map_uv, material};
 import package::vertex::Placed;
 
 // Directions are in world space. A normal or tangent that the mesh lacks is zero.
+//
+// The middle of a pixel on an edge may lie outside the triangle, and its UV in another part of an
+// atlas. So UVs are taken at the centroid, and so is the position, which could lie behind a wall.
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
-    @location(0) from_eye: vec3f,
-    @location(1) color: vec4f,
+    @location(0) @interpolate(perspective, centroid) from_eye: vec3f,
+    @location(1) @interpolate(perspective, centroid) color: vec4f,
     @location(2) normal: vec3f,
     @location(3) tangent: vec4f,
-    // As `Placed` has them.
+    // As `Placed` has them. The last of `scale` is the triangle's seed.
     @if(LAYERS) @location(9) @interpolate(flat) skew: vec3f,
-    @location(4) @interpolate(flat) scale: vec3f,
-    @location(5) uv01: vec4f,
-    @if(WIDE) @location(6) uv23: vec4f,
-    @if(WIDE) @location(7) uv45: vec4f,
-    @if(WIDE) @location(8) uv67: vec4f,
+    @location(4) @interpolate(flat) scale: vec4f,
+    @location(5) @interpolate(perspective, centroid) uv01: vec4f,
+    @if(WIDE) @location(6) @interpolate(perspective, centroid) uv23: vec4f,
+    @if(WIDE) @location(7) @interpolate(perspective, centroid) uv45: vec4f,
+    @if(WIDE) @location(8) @interpolate(perspective, centroid) uv67: vec4f,
 }
 
 fn uvs_of(in: Varyings) -> Uvs {
     @if(!WIDE) return Uvs(in.uv01);
     @if(WIDE) return Uvs(in.uv01, in.uv23, in.uv45, in.uv67);
+}
+
+fn alpha_of(in: Varyings, texels: CoreTexels) -> Alpha {
+    return Alpha(map_uv(uvs_of(in), 0u), texels.base_color.a, in.color.a, in.scale.w);
 }
 
 fn varyings_of(placed: Placed) -> Varyings {
@@ -32,7 +40,7 @@ fn varyings_of(placed: Placed) -> Varyings {
     out.color = placed.color * material.base_color;
     out.normal = placed.normal;
     out.tangent = placed.tangent;
-    out.scale = placed.scale;
+    out.scale = vec4f(placed.scale, placed.seed);
     @if(LAYERS) { out.skew = placed.skew; }
     out.uv01 = vec4f(placed.uv0, placed.uv1);
     @if(WIDE) {
@@ -54,7 +62,7 @@ fn facing_normal(in: Varyings, front: bool, view: vec3f) -> vec3f {
 // How thick in the world a slab with this normal is, for each unit that it has in the mesh.
 @if(LAYERS)
 fn scale_along(in: Varyings, normal: vec3f) -> f32 {
-    let scaled = normal * in.scale;
+    let scaled = normal * in.scale.xyz;
     return sqrt(max(dot(scaled, scaled) + 2.0 * dot(normal * normal.yzx, in.skew), 0.0));
 }
 

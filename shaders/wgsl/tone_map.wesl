@@ -1,13 +1,16 @@
 // From exposed light to display colours. Each curve gives linear values from 0 to 1.
 //
 // @program ToneMap fragment
+// @switch multisampled
 // @choice curve
 // | None
+// | Auto     NEUTRAL LIT_ONLY
 // | Neutral  NEUTRAL
 // | Agx      AGX
 // | Aces     ACES
 
 import package::common::{decode_srgb, encode_srgb, greatest, least, storable};
+import package::forward::{UNLIT_OVER_BACKGROUND, UNLIT_OVER_NOTHING};
 
 struct Constants {
     // What must come out where nothing covers the background.
@@ -17,10 +20,14 @@ struct Constants {
     background_light: vec3f,
     // Whether the target gets straight alpha instead of the background.
     transparency: u32,
+    count: i32,
+    // What an opaque unlit surface stored as its alpha.
+    unlit_alpha: f32,
 }
 
 var<immediate> constants: Constants;
 var scene: texture_2d<f32>;
+var samples: texture_multisampled_2d<f32>;
 
 // Khronos PBR Neutral: colours up to 0.8 keep their value, less what a dielectric reflects.
 fn neutral(light: vec3f) -> vec3f {
@@ -82,15 +89,43 @@ fn curve(light: vec3f) -> vec3f {
     return saturate(color);
 }
 
+// One sample's display colour, multiplied by its alpha.
+fn display(texel: vec4f) -> vec4f {
+    let covered = saturate(texel.a);
+    let stored = storable(texel.rgb);
+    // Light that covers nothing, such as a highlight on glass, still needs alpha to be seen.
+    let alpha = select(1.0, max(covered, min(greatest(stored), 1.0)), constants.transparency != 0u);
+    let light = stored / max(alpha, 1e-6);
+    @if(LIT_ONLY) let over_background = constants.unlit_alpha == UNLIT_OVER_BACKGROUND;
+    @if(LIT_ONLY) let unlit = saturate(select((texel.a - 1.0) / (UNLIT_OVER_NOTHING - 1.0), 1.0 - texel.a, over_background));
+    @if(LIT_ONLY) let color = mix(curve(light), saturate(light), unlit);
+    @if(!LIT_ONLY) let color = curve(light) + (1.0 - covered) * (constants.background - curve(constants.background_light));
+    return vec4f(saturate(color), 1.0) * alpha;
+}
+
+// Samples are averaged after the curve. Before it, one bright sample would fill its pixel.
 @fragment
 fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {
-    let texel = textureLoad(scene, vec2i(pixel.xy), 0);
-    let light = storable(texel.rgb);
-    let covered = saturate(texel.a);
-    // Light that covers nothing, such as a highlight on glass, still needs alpha to be seen.
-    let alpha = select(1.0, max(covered, min(greatest(light), 1.0)), constants.transparency != 0u);
-    let missing = constants.background - curve(constants.background_light);
-    let color = saturate(curve(light / max(alpha, 1e-6)) + (1.0 - covered) * missing);
+    @if(!MULTISAMPLED) let mean = display(textureLoad(scene, vec2i(pixel.xy), 0));
+    @if(MULTISAMPLED) var mean = vec4f();
+    @if(MULTISAMPLED) {
+        var last = vec4f(-1.0);
+        var shown = vec4f();
+        var sample = 0;
+        loop {
+            let texel = textureLoad(samples, vec2i(pixel.xy), sample);
+            // Most pixels lie within one triangle.
+            if any(texel != last) {
+                shown = display(texel);
+                last = texel;
+            }
+            mean += shown / f32(constants.count);
+            sample++;
+            continuing { break if sample >= constants.count; }
+        }
+    }
+    let alpha = mean.a;
+    let color = saturate(mean.rgb / max(alpha, 1e-6));
     // A device's own encoding may be half a step out, so it is given the middle of the right step.
     let encoded = round(255.0 * encode_srgb(color)) / 255.0;
     return vec4f(select(decode_srgb(encoded), encoded, constants.encode_srgb != 0u), alpha);

@@ -2,7 +2,7 @@
 // so they cannot disagree about where a surface is.
 //
 // The flags COLOR, UV, NORMAL, TANGENT and WIDE say which attributes a pass reads. TANGENT brings
-// the second UV set too, and WIDE the other six.
+// the second UV set too, and WIDE the other six. THIN is for points and lines.
 
 import package::common::{greatest, unit};
 import package::deform::{COLORS, FIRST_UV_SET, NORMALS, POSITIONS, Pose, TANGENTS, morph, pose_of, posed_world};
@@ -33,6 +33,8 @@ struct Placed {
     from_eye: vec3f,
     // The drawable's index in the scene's tables.
     node: u32,
+    // From 0 to 1, at random by where the vertex is.
+    seed: f32,
     @if(COLOR) color: vec4f,
     @if(UV) uv0: vec2f,
     @if(NORMAL) normal: vec3f,
@@ -78,6 +80,21 @@ fn eye_relative(view: u32, world: mat3x4f, position: vec3f) -> vec3f {
     return vec4f(position, 0.0) * world + origin;
 }
 
+fn random_at(position: vec3f, world: mat3x4f) -> f32 {
+    let bits = bitcast<vec3u>(position) * vec3u(0x9e3779b9u, 0x85ebca6bu, 0xc2b2ae35u)
+        + bitcast<vec3u>(vec3f(world[0].w, world[1].w, world[2].w)) * vec3u(0x27d4eb2fu, 0x165667b1u, 0xd3a2646du);
+    let mixed = bits.x ^ (bits.y >> 7u) ^ (bits.z >> 13u) ^ (bits.y + bits.z);
+    return f32(((mixed ^ (mixed >> 16u)) * 0x7feb352du) >> 8u) / 16777216.0;
+}
+
+// A line is a pixel wide and has the depth of its middle, so a face that it lies in would hide half
+// of it. Only its depth moves, and never past the near plane.
+fn lifted(view: u32, from_eye: vec3f, clip: vec4f) -> vec4f {
+    let lift = views[view].lift;
+    let nearer = to_clip(view, from_eye * (1.0 - lift.w) + lift.xyz).z / (1.0 - lift.w);
+    return vec4f(clip.xy, min(nearer, max(clip.z, clip.w)), clip.w);
+}
+
 // The vertex as the view in row `view` of the table sees it.
 fn place(vertex: Vertex, view: u32) -> Placed {
     var out: Placed;
@@ -86,11 +103,13 @@ fn place(vertex: Vertex, view: u32) -> Placed {
     @if(!DEFORMED) let world = worlds[node];
     @if(DEFORMED) let pose = pose_of(instances[vertex.instance], vertex.index);
     @if(DEFORMED) let in = morphed(vertex, pose);
-    @if(DEFORMED) let node = pose.slot;
+    @if(DEFORMED) let node = pose.node_index;
     @if(DEFORMED) let world = posed_world(pose);
     out.node = node;
     out.from_eye = eye_relative(view, world, in.position);
     out.clip = to_clip(view, out.from_eye);
+    @if(THIN) { out.clip = lifted(view, out.from_eye, out.clip); }
+    out.seed = random_at(vertex.position, world);
     @if(COLOR) { out.color = in.color; }
     @if(UV) { out.uv0 = in.uv0; }
     @if(NORMAL) {

@@ -100,6 +100,10 @@ pub fn summary(frame: &SubmissionRecord) -> Vec<String> {
         let (vertex, fragment) = (pipeline.vertex, pipeline.fragment);
         let state = format!("{pass} {vertex:?} {fragment:?} {faces:?} {push_constants:?}");
         let range = match draw.range {
+            // The device writes the draws of transparent layers, and the mock runs no shader.
+            _ if draw.indirect && ["peel", "merge", "backdrop", "transparent"].contains(pass) => {
+                continue;
+            }
             DrawRange::Indexed(range) if *pass != "overlay" => range,
             _ => {
                 lines.push(state);

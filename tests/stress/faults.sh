@@ -30,16 +30,16 @@ rule skip-barrier-between-dispatches core/src/render/graph/barriers.rs mock grap
     'if from != Stages::NONE && !(BROKEN && from == Stages::COMPUTE) {'
 
 rule reuse-pooled-memory-without-waiting core/src/render/graph/shape.rs mock frame:: \
-    'Origin::Reserved => ImageState::Discarded,' \
-    'Origin::Reserved => if BROKEN { ImageState::Unused } else { ImageState::Discarded },'
+    'Origin::StandBy => ImageState::Discarded,' \
+    'Origin::StandBy => if BROKEN { ImageState::Unused } else { ImageState::Discarded },'
 
 rule share-an-image-that-is-in-use core/src/render/graph/pool.rs mock lights:: \
     'suits(image.desc()) && is_free(image)' \
     'suits(image.desc()) && (is_free(image) || BROKEN)'
 
 rule keep-what-was-turned-off core/src/render/graph/link.rs mock graph:: \
-    'old.transients.are_declared(&old.shape, shape)' \
-    'old.transients.are_declared(&old.shape, shape) || BROKEN'
+    'it.are_declared(&old.shape, shape)' \
+    'it.are_declared(&old.shape, shape) || BROKEN'
 
 rule keep-bind-groups-of-dropped-objects core/src/render/device/bind_groups.rs mock graph:: \
     '.count() > 0 {' \
@@ -49,9 +49,9 @@ rule write-scene-tables-in-flight core/src/render/gpu_scene/tables.rs mock graph
     'gpu.wait(self.copies[next].used_until)?;' \
     'if !BROKEN { gpu.wait(self.copies[next].used_until)?; }'
 
-rule read-pixels-too-early core/src/render/copies.rs mock readback:: \
+rule read-pixels-too-early core/src/render/readback.rs mock readback:: \
     'readback.layout = layout;' \
-    'readback.layout = layout; if BROKEN { readback.submitted = Serial::default(); }'
+    'readback.layout = layout; if BROKEN { readback.submitted = Default::default(); }'
 
 rule keep-bindings-across-command-buffers core/src/render/device/commands.rs mock recording:: \
     'if bound.faces.replace(faces) != Some(faces) {' \

@@ -14,7 +14,8 @@ pub const WIDTH: f32 = 290.0;
 const LABEL_WIDTH: f32 = 84.0;
 const VALUE_WIDTH: f32 = 52.0;
 
-const CURVES: [(ToneMapping, &str); 4] = [
+const CURVES: [(ToneMapping, &str); 5] = [
+    (ToneMapping::Auto, "Automatic"),
     (ToneMapping::Neutral, "PBR Neutral"),
     (ToneMapping::Agx, "AgX"),
     (ToneMapping::Aces, "ACES"),

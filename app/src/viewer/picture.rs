@@ -8,14 +8,14 @@ use fire_core::{Camera, Error, Extent, Filter, OverlayTexture, Sampler, Wrap};
 pub struct Picture {
     pub target: TargetId,
     pub texture: egui::TextureId,
-    shows: Option<(Sight, Choices, u64)>,
+    shows: Option<(ViewportState, Choices, u64)>,
     /// The frames that have been drawn since anything changed.
     repeats: usize,
 }
 
 /// Where the model is seen from, and at what size.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Sight {
+pub struct ViewportState {
     pub camera: Camera,
     pub extent: Extent,
 }
@@ -38,7 +38,7 @@ impl Picture {
         &mut self,
         renderer: &mut Renderer,
         (document, settings): (&mut Document, &Settings),
-        sight: Sight,
+        sight: ViewportState,
         repeats: usize,
     ) -> Result<Option<usize>, Error> {
         let wanted = Some((sight, settings.choices.clone(), document.revision()));

@@ -1,7 +1,7 @@
 //! The picture in the window: the mouse moves its camera, and picks what is in it.
 
 use super::document::Document;
-use super::picture::Sight;
+use super::picture::ViewportState;
 use super::theme;
 use egui::emath::GuiRounding;
 use egui::{Color32, Event, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, pos2};
@@ -40,10 +40,13 @@ impl Viewport {
         self.orbit.take_if(|_| !is_reload);
     }
 
-    pub fn sight(&self, document: &mut Document) -> Sight {
+    pub fn sight(&self, document: &mut Document) -> ViewportState {
         let node = document.camera;
         let own = node.and_then(|node| document.freeze().scene().camera(node).ok().flatten());
-        Sight { camera: own.unwrap_or_else(|| self.free(document).camera()), extent: self.extent }
+        ViewportState {
+            camera: own.unwrap_or_else(|| self.free(document).camera()),
+            extent: self.extent,
+        }
     }
 
     /// Shows the whole of the selection, or else of the model, from the present direction.
@@ -118,7 +121,7 @@ impl Viewport {
         let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) else {
             return;
         };
-        let (pixel, Sight { camera, extent }) =
+        let (pixel, ViewportState { camera, extent }) =
             ((pointer - self.rect.min) * scale, self.sight(document));
         let hit = document.freeze().pick(&camera, extent, Vec2::new(pixel.x, pixel.y));
         document.selected = hit.map(|hit| hit.node);

@@ -5,8 +5,6 @@ use crate::{BindGroup, CallKind, Limit};
 use fire_core::backend::*;
 use std::sync::Arc;
 
-const MAX_UNIFORM_RANGE: u64 = 16 << 10;
-
 #[derive(Debug)]
 pub(crate) struct Group {
     pub(crate) desc: Arc<BindGroup>,

@@ -69,6 +69,7 @@ impl Device {
             rules.interface(outputs_fit(fragment, formats.colors()), fragment, Mismatch::Outputs);
             let stores = fragment.bindings.iter().any(is_writable);
             rules.limit(!stores || info.fragment_stores, Limit::FragmentStores);
+            rules.limit(!fragment.by_sample || info.sample_shading, Limit::SampleShading);
         }
         self.add_pipeline(Pipeline::Graphics(Arc::new(desc.clone())), vertex.name)
     }

@@ -163,7 +163,7 @@ pub struct VertexStream {
 }
 
 /// An indexed draw. In an indirect buffer these lie end to end, just as here.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct DrawIndexed {
     /// How many indices.

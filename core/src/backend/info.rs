@@ -100,6 +100,8 @@ pub struct DeviceInfo {
     pub dynamic_strides: bool,
     /// Whether fragment shaders can write to storage buffers and images.
     pub fragment_stores: bool,
+    /// Whether a fragment shader can run once for each sample.
+    pub sample_shading: bool,
     /// Whether a presentation can signal a fence.
     pub present_fences: bool,
     /// Whether command buffers can write timestamps.
@@ -128,6 +130,7 @@ impl DeviceInfo {
             filters_rgba16: false,
             dynamic_strides: true,
             fragment_stores: false,
+            sample_shading: false,
             present_fences: false,
             timestamps: false,
         }

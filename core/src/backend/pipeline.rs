@@ -13,6 +13,10 @@ pub const PUSH_CONSTANT_BYTES: usize = 128;
 /// The most attributes that a vertex shader has.
 pub const MAX_STREAMS: usize = 12;
 
+/// In the smallest steps of depth, and in a triangle's change of depth over one pixel. That is more
+/// than rounding its corners to a 256th of a pixel can move it.
+pub const DEPTH_BIAS: (f32, f32) = (16.0, 1.0 / 32.0);
+
 /// The formats and sample count that a pass draws into.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct AttachmentFormats {
@@ -45,12 +49,14 @@ pub enum Blend {
     Replace,
     /// `source + (1 - source alpha) * destination`, in all four channels.
     Premultiplied,
+    /// The same, except that the source adds nothing to alpha.
+    PremultipliedErasing,
     /// `source + destination`, in all four channels.
     Add,
 }
 
-/// How a pipeline uses the depth attachment. Depth is reversed: greater is nearer, and a fragment
-/// passes when its depth is greater than or equal to what is stored.
+/// How a pipeline uses the depth attachment. Depth is reversed: greater is nearer. Unless a mode
+/// says otherwise, a fragment passes when its depth is greater than or equal to what is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DepthMode {
     /// Neither tested nor written.
@@ -59,6 +65,10 @@ pub enum DepthMode {
     Test,
     /// Tested and written.
     TestAndWrite,
+    /// Passes only at the stored depth.
+    Equal,
+    /// Passes when it is less than what is stored, and is written.
+    KeepFarthest,
 }
 
 /// A graphics pipeline. Viewport, scissor and face culling are set while recording.
@@ -82,6 +92,8 @@ pub struct PipelineDesc {
     pub blend: Blend,
     /// How depth is used.
     pub depth: DepthMode,
+    /// Whether triangles are moved nearer by [`DEPTH_BIAS`], to win over a face that they lie in.
+    pub depth_bias: bool,
 }
 
 /// A compute pipeline. It has one bind group.

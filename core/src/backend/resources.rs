@@ -183,6 +183,9 @@ pub enum Binding {
 /// The alignment of buffer bindings that every device accepts.
 pub const BINDING_ALIGNMENT: u64 = 256;
 
+/// The bytes of a uniform buffer that every device can bind.
+pub const MAX_UNIFORM_RANGE: u64 = 16 << 10;
+
 /// A group of bindings.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]

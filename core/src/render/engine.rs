@@ -1,10 +1,9 @@
 //! A renderer without its backend's type.
 
-use super::copies::CopyScripts;
 use super::device::{Gpu, Uploader};
 use super::frame::FrameParts;
 use super::gpu_scene::{GpuAssets, GpuScene, OverlayTextures};
-use super::graph::{self, PacketSource};
+use super::graph::{self, PacketSource, Script};
 use super::passes::{Environments, FrameInputs};
 use super::report::Phase;
 use super::surfaces::{ReadbackBuffers, Surface};
@@ -26,7 +25,9 @@ pub(super) struct Engine {
     pub(super) overlay_textures: OverlayTextures,
     environments: Environments,
     pub(super) readbacks: ReadbackBuffers,
-    pub(super) copy_scripts: CopyScripts,
+    /// For the graphs that copy a target, between frames.
+    pub(super) readback_script: Script,
+    pub(super) texture_script: Script,
     pub(super) graphs: graph::Shared,
     pub(super) uploader: Uploader,
     /// Spent preparing since a frame last began.
@@ -49,7 +50,8 @@ impl Engine {
             overlay_textures: OverlayTextures::default(),
             environments: Environments::default(),
             readbacks: ReadbackBuffers::default(),
-            copy_scripts: CopyScripts::default(),
+            readback_script: Script::default(),
+            texture_script: Script::default(),
             graphs: graph::Shared::default(),
             uploader,
             preparing: Duration::ZERO,
@@ -87,7 +89,7 @@ impl Engine {
             return Ok(Preparation::default());
         }
         // What was just forgotten may be the room that this needs.
-        gpu.collect();
+        gpu.reclaim()?;
         let done = scene.prepare(gpu, &mut self.assets, &mut self.uploader, draws, &self.config)?;
         self.preparing += start.elapsed();
         Ok(done)
@@ -98,10 +100,11 @@ impl Engine {
         let prepared =
             prepared.filter(|scene| scene.is_current(draws)).ok_or(StateError::NotPrepared)?;
         let chunks = (0..).step_by(CHUNK).zip(&prepared.batches.waiting);
-        let slots =
+        let node_indices =
             chunks.flat_map(|(first, &mask)| set_bits(mask).map(move |bit| first + bit as u32));
-        let mut nodes: Vec<_> =
-            slots.map(|slot| draws.scene().id(draws.scene().owner(slot))).collect();
+        let mut nodes: Vec<_> = node_indices
+            .map(|node_index| draws.scene().id(draws.scene().owner(node_index)))
+            .collect();
         nodes.sort_unstable();
         nodes.dedup();
         Ok(nodes)
@@ -159,9 +162,13 @@ impl Engine {
 
         let slot = &mut target.slots[target.next_slot];
         gpu.wait(slot.submitted)?;
+        gpu.reclaim()?;
         target.report.lap(Phase::SlotWait, &mut clock);
         slot.timer.collect(gpu, &mut target.report.gpu_times)?;
         let output = target.surface.refresh(gpu)?;
+        if output == Err(FrameOutcome::ZeroSize) {
+            target.script.forget_plans();
+        }
         target.report.lap(Phase::Presentation, &mut clock);
         Ok(output)
     }

@@ -2,7 +2,7 @@
 //!
 //! | Module | Its one job |
 //! |---|---|
-//! | `renderer`, `engine`, `target`, `copies` | The public calls, and all that they keep |
+//! | `renderer`, `engine`, `target`, `target_textures`, `readback` | The public calls, and all that they keep |
 //! | `frame` | The typestates, the participants, and the `RecordingInput` |
 //! | `passes` | One function for each technique, and one that lists them in order |
 //! | `visibility` | From a scene and a table of views to draws |
@@ -16,7 +16,6 @@
 //! Imports run down this table only. Settings, errors and reports stand below it.
 
 mod config;
-mod copies;
 mod device;
 mod effects;
 mod engine;
@@ -30,11 +29,13 @@ mod picture;
 mod png;
 #[rustfmt::skip]
 mod programs;
+mod readback;
 mod renderer;
 mod report;
 mod shader;
 mod surfaces;
 mod target;
+mod target_textures;
 mod view;
 mod visibility;
 

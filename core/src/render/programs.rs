@@ -88,10 +88,10 @@ const _: () = assert!(size_of::<MaterialFactors>() == 1056);
 pub struct ViewRow {
     pub projection: glam::Mat4,
     pub eye: glam::Vec4,
+    pub lift: glam::Vec4,
 }
-const _: () = assert!(size_of::<ViewRow>() == 80);
+const _: () = assert!(size_of::<ViewRow>() == 96);
 
-pub const DEFORM_GROUP: usize = 1;
 pub const DEFORM_LAYOUT: BindLayout = &[Storage];
 
 pub struct EnvironmentBindings<'g> {
@@ -124,7 +124,6 @@ impl<'g> LightsBindings<'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.lighting); to.buffer(&self.lights); to.buffer(&self.clusters); to.buffer(&self.lamp_maps); to.image(&self.shadow_map); to.sampler(&self.shadow_sampler); to.image(&self.occlusion_map); }
 }
 
-pub const MATERIAL_GROUP: usize = 2;
 pub const MATERIAL_LAYOUT: BindLayout = &[Uniform, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Sampler, Sampler, Sampler, Sampler, Sampler, Sampler, Sampler, Sampler, Sampler, Sampler];
 
 pub struct ObjectsBindings<'g> {
@@ -175,6 +174,8 @@ pub struct Debug<'a, 'g> {
     pub objects: &'a ObjectsBindings<'g>,
     pub parallel_view: glam::Vec4,
     pub view: u32,
+    pub phase: u32,
+    pub samples: u32,
     pub shown: u32,
     pub encode_srgb: u32,
 }
@@ -183,26 +184,34 @@ impl<'g> Program<'g> for Debug<'_, 'g> {
         { let it = &self.objects; it.bind(to) }
         to.constant(0, &self.parallel_view);
         to.constant(16, &self.view);
-        to.constant(20, &self.shown);
-        to.constant(24, &self.encode_srgb);
+        to.constant(20, &self.phase);
+        to.constant(24, &self.samples);
+        to.constant(28, &self.shown);
+        to.constant(32, &self.encode_srgb);
     }
 }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DebugMaps { BaseColor, Core, Wide }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct DebugVariant { pub deformed: bool, pub maps: DebugMaps }
+pub struct DebugVariant { pub deformed: bool, pub thin: bool, pub maps: DebugMaps }
 impl<'g> Draw<'g> for Debug<'_, 'g> {
     type Key = DebugVariant;
     fn variant(key: Self::Key) -> &'static Variant {
-        static VARIANTS: [Variant; 6] = [
+        static VARIANTS: [Variant; 12] = [
             Variant { stages: &[&DEBUG_VERTEX_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
             Variant { stages: &[&DEBUG_VERTEX_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
             Variant { stages: &[&DEBUG_VERTEX_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEBUG_VERTEX_THIN_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEBUG_VERTEX_THIN_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEBUG_VERTEX_THIN_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
             Variant { stages: &[&DEBUG_VERTEX_DEFORMED_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
             Variant { stages: &[&DEBUG_VERTEX_DEFORMED_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
             Variant { stages: &[&DEBUG_VERTEX_DEFORMED_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
         ];
-        &VARIANTS[(0 * 2 + key.deformed as usize) * 3 + key.maps as usize]
+        &VARIANTS[((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 3 + key.maps as usize]
     }
 }
 
@@ -218,21 +227,17 @@ impl<'g> Program<'g> for DepthOnly<'_, 'g> {
     }
 }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DepthOnlyAlpha { Opaque, Mask, Blend }
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct DepthOnlyVariant { pub deformed: bool, pub alpha: DepthOnlyAlpha }
+pub struct DepthOnlyVariant { pub deformed: bool, pub cut: bool }
 impl<'g> Draw<'g> for DepthOnly<'_, 'g> {
     type Key = DepthOnlyVariant;
     fn variant(key: Self::Key) -> &'static Variant {
-        static VARIANTS: [Variant; 6] = [
-            Variant { stages: &[&DEPTH_VERTEX_OPAQUE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEPTH_VERTEX_MASK, &DEPTH_FRAGMENT_MASK], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEPTH_VERTEX_MASK, &DEPTH_FRAGMENT_BLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEPTH_VERTEX_DEFORMED_OPAQUE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEPTH_VERTEX_DEFORMED_MASK, &DEPTH_FRAGMENT_MASK], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEPTH_VERTEX_DEFORMED_MASK, &DEPTH_FRAGMENT_BLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+        static VARIANTS: [Variant; 4] = [
+            Variant { stages: &[&DEPTH_VERTEX], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEPTH_VERTEX_CUT, &DEPTH_FRAGMENT_CUT], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEPTH_VERTEX_DEFORMED], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEPTH_VERTEX_DEFORMED_CUT, &DEPTH_FRAGMENT_CUT], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
         ];
-        &VARIANTS[(0 * 2 + key.deformed as usize) * 3 + key.alpha as usize]
+        &VARIANTS[(0 * 2 + key.deformed as usize) * 2 + key.cut as usize]
     }
 }
 
@@ -266,10 +271,13 @@ pub struct Forward<'a, 'g> {
     pub lights: Option<&'a LightsBindings<'g>>,
     pub objects: &'a ObjectsBindings<'g>,
     pub view: u32,
+    pub phase: u32,
+    pub samples: u32,
     pub encode_srgb: u32,
     pub exposure: f32,
     pub environment_gain: f32,
     pub unseen_light: f32,
+    pub unlit_alpha: f32,
     pub environment_turn: glam::Vec2,
     pub backdrop_level: glam::Vec2,
     pub parallel_view: glam::Vec4,
@@ -281,26 +289,29 @@ impl<'g> Program<'g> for Forward<'_, 'g> {
         match &self.lights { Some(it) => it.bind(to), None => to.absent(7) }
         { let it = &self.objects; it.bind(to) }
         to.constant(0, &self.view);
-        to.constant(4, &self.encode_srgb);
-        to.constant(8, &self.exposure);
-        to.constant(12, &self.environment_gain);
-        to.constant(16, &self.unseen_light);
-        to.constant(24, &self.environment_turn);
-        to.constant(32, &self.backdrop_level);
+        to.constant(4, &self.phase);
+        to.constant(8, &self.samples);
+        to.constant(12, &self.encode_srgb);
+        to.constant(16, &self.exposure);
+        to.constant(20, &self.environment_gain);
+        to.constant(24, &self.unseen_light);
+        to.constant(28, &self.unlit_alpha);
+        to.constant(32, &self.environment_turn);
+        to.constant(40, &self.backdrop_level);
         to.constant(48, &self.parallel_view);
     }
 }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ForwardShading { Uncolored, Unlit, UnlitMask, UnlitBlend, Bare, BareCore, Plain, PlainMask, Core, CoreMask, Layered, LayeredWide, LayeredShared, LayeredAll, Glass, GlassWide, GlassShared, GlassAll }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ForwardVariant { pub deformed: bool, pub shading: ForwardShading }
+pub struct ForwardVariant { pub deformed: bool, pub thin: bool, pub shading: ForwardShading }
 impl<'g> Draw<'g> for Forward<'_, 'g> {
     type Key = ForwardVariant;
     fn variant(key: Self::Key) -> &'static Variant {
-        static VARIANTS: [Variant; 36] = [
+        static VARIANTS: [Variant; 72] = [
             Variant { stages: &[&UNLIT_VERTEX_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
             Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_UNLITMASK, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
             Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
             Variant { stages: &[&LIT_VERTEX_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
             Variant { stages: &[&LIT_VERTEX_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
@@ -316,9 +327,27 @@ impl<'g> Draw<'g> for Forward<'_, 'g> {
             Variant { stages: &[&LIT_VERTEX_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
             Variant { stages: &[&LIT_VERTEX_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
             Variant { stages: &[&LIT_VERTEX_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_THIN_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_THIN_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_THIN_UNLITMASK, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_THIN_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
             Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
             Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLITMASK, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
             Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
             Variant { stages: &[&LIT_VERTEX_DEFORMED_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
             Variant { stages: &[&LIT_VERTEX_DEFORMED_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
@@ -334,8 +363,26 @@ impl<'g> Draw<'g> for Forward<'_, 'g> {
             Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
             Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
             Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_THIN_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_THIN_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_THIN_UNLITMASK, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_THIN_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
         ];
-        &VARIANTS[(0 * 2 + key.deformed as usize) * 18 + key.shading as usize]
+        &VARIANTS[((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 18 + key.shading as usize]
     }
 }
 
@@ -460,6 +507,99 @@ impl<'g> Fullscreen<'g> for GroundAlpha<'_, 'g> {
     }
 }
 
+/// From `layers.wesl`.
+pub struct MostLayers<'a, 'g> {
+    pub counts: Option<&'a Image<'g>>,
+    pub count_samples: Option<&'a Image<'g>>,
+    pub most: &'a mut Buffer<'g>,
+    pub samples: i32,
+    pub layers: u32,
+    pub draws: u32,
+    pub multisampled: bool,
+}
+impl<'g> Program<'g> for MostLayers<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        match &self.counts { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.count_samples { Some(it) => to.image(it), None => to.absent(1) }
+        { let it = &self.most; to.buffer(it) }
+        to.constant(0, &self.samples);
+        to.constant(4, &self.layers);
+        to.constant(8, &self.draws);
+    }
+}
+impl<'g> Compute<'g> for MostLayers<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&LAYERS_FIND_MOST], layout: &[Texture(Flat), WritableStorage], fields: &[0, 2] },
+            Variant { stages: &[&LAYERS_FIND_MOST_MULTISAMPLED], layout: &[Texture(Multisampled), WritableStorage], fields: &[1, 2] },
+        ];
+        &VARIANTS[0 * 2 + key.multisampled as usize]
+    }
+}
+
+/// From `layers.wesl`.
+pub struct GateLayers<'a, 'g> {
+    pub found: &'a Buffer<'g>,
+    pub draws_of_a_layer: &'a Buffer<'g>,
+    pub gated: &'a mut Buffer<'g>,
+    pub samples: i32,
+    pub layers: u32,
+    pub draws: u32,
+}
+impl<'g> Program<'g> for GateLayers<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.found; to.buffer(it) }
+        { let it = &self.draws_of_a_layer; to.buffer(it) }
+        { let it = &self.gated; to.buffer(it) }
+        to.constant(0, &self.samples);
+        to.constant(4, &self.layers);
+        to.constant(8, &self.draws);
+    }
+}
+impl<'g> Compute<'g> for GateLayers<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&LAYERS_GATE], layout: &[Storage, Storage, WritableStorage], fields: &[0, 1, 2] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `layers.wesl`.
+pub struct MergedLayer<'a, 'g> {
+    pub counts: Option<&'a Image<'g>>,
+    pub count_samples: Option<&'a Image<'g>>,
+    pub sums: Option<&'a Image<'g>>,
+    pub sum_samples: Option<&'a Image<'g>>,
+    pub samples: i32,
+    pub layers: u32,
+    pub draws: u32,
+    pub multisampled: bool,
+}
+impl<'g> Program<'g> for MergedLayer<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        match &self.counts { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.count_samples { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.sums { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.sum_samples { Some(it) => to.image(it), None => to.absent(1) }
+        to.constant(0, &self.samples);
+        to.constant(4, &self.layers);
+        to.constant(8, &self.draws);
+    }
+}
+impl<'g> Fullscreen<'g> for MergedLayer<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &LAYERS_MERGED], layout: &[Texture(Flat), Texture(Flat)], fields: &[0, 2] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &LAYERS_MERGED_MULTISAMPLED], layout: &[Texture(Multisampled), Texture(Multisampled)], fields: &[1, 3] },
+        ];
+        &VARIANTS[0 * 2 + key.multisampled as usize]
+    }
+}
+
 /// From `occlusion.wesl`.
 pub struct OcclusionEstimate<'a, 'g> {
     pub depths: &'a Image<'g>,
@@ -534,21 +674,21 @@ impl<'g> Program<'g> for SurfaceOutputs<'_, 'g> {
     }
 }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SurfaceOutputsAlpha { Opaque, Mask, Blend }
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SurfaceOutputsVariant { pub deformed: bool, pub alpha: SurfaceOutputsAlpha }
+pub struct SurfaceOutputsVariant { pub deformed: bool, pub thin: bool, pub cut: bool }
 impl<'g> Draw<'g> for SurfaceOutputs<'_, 'g> {
     type Key = SurfaceOutputsVariant;
     fn variant(key: Self::Key) -> &'static Variant {
-        static VARIANTS: [Variant; 6] = [
-            Variant { stages: &[&OUTPUTS_VERTEX_OPAQUE, &OUTPUTS_FRAGMENT_OPAQUE], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
-            Variant { stages: &[&OUTPUTS_VERTEX_OPAQUE, &OUTPUTS_FRAGMENT_MASK], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
-            Variant { stages: &[&OUTPUTS_VERTEX_OPAQUE, &OUTPUTS_FRAGMENT_BLEND], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
-            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_OPAQUE, &OUTPUTS_FRAGMENT_OPAQUE], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
-            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_OPAQUE, &OUTPUTS_FRAGMENT_MASK], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
-            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_OPAQUE, &OUTPUTS_FRAGMENT_BLEND], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+        static VARIANTS: [Variant; 8] = [
+            Variant { stages: &[&OUTPUTS_VERTEX, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+            Variant { stages: &[&OUTPUTS_VERTEX, &OUTPUTS_FRAGMENT_CUT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+            Variant { stages: &[&OUTPUTS_VERTEX_THIN, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+            Variant { stages: &[&OUTPUTS_VERTEX_THIN, &OUTPUTS_FRAGMENT_CUT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED, &OUTPUTS_FRAGMENT_CUT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_THIN, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_THIN, &OUTPUTS_FRAGMENT_CUT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
         ];
-        &VARIANTS[(0 * 2 + key.deformed as usize) * 3 + key.alpha as usize]
+        &VARIANTS[((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 2 + key.cut as usize]
     }
 }
 
@@ -621,6 +761,70 @@ impl<'g> Fullscreen<'g> for OverlayBlend<'_, 'g> {
     }
 }
 
+/// From `peel.wesl`.
+pub struct Peel<'a, 'g> {
+    pub opaque: Option<&'a Image<'g>>,
+    pub last: Option<&'a Image<'g>>,
+    pub opaque_samples: Option<&'a Image<'g>>,
+    pub last_samples: Option<&'a Image<'g>>,
+    pub objects: &'a ObjectsBindings<'g>,
+    pub view: u32,
+    pub bound: glam::Vec2,
+}
+impl<'g> Program<'g> for Peel<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        match &self.opaque { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.last { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.opaque_samples { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.last_samples { Some(it) => to.image(it), None => to.absent(1) }
+        { let it = &self.objects; it.bind(to) }
+        to.constant(0, &self.view);
+        to.constant(8, &self.bound);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PeelVariant { pub deformed: bool, pub thin: bool, pub multisampled: bool, pub blended: bool, pub count: bool }
+impl<'g> Draw<'g> for Peel<'_, 'g> {
+    type Key = PeelVariant;
+    fn variant(key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 32] = [
+            Variant { stages: &[&PEEL_VERTEX, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+        ];
+        &VARIANTS[((((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 2 + key.multisampled as usize) * 2 + key.blended as usize) * 2 + key.count as usize]
+    }
+}
+
 /// From `prefilter.wesl`.
 pub struct ProjectPanorama<'a, 'g> {
     pub panorama: &'a Image<'g>,
@@ -681,22 +885,26 @@ impl<'g> Fullscreen<'g> for BlurCube<'_, 'g> {
 
 /// From `resolve.wesl`.
 pub struct Resolve<'a, 'g> {
-    pub samples: &'a Image<'g>,
+    pub single: Option<&'a Image<'g>>,
+    pub samples: Option<&'a Image<'g>>,
     pub count: i32,
+    pub multisampled: bool,
 }
 impl<'g> Program<'g> for Resolve<'_, 'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) {
-        { let it = &self.samples; to.image(it) }
+        match &self.single { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.samples { Some(it) => to.image(it), None => to.absent(1) }
         to.constant(0, &self.count);
     }
 }
 impl<'g> Fullscreen<'g> for Resolve<'_, 'g> {
     fn variant(&self) -> &'static Variant {
-        let _key = self;
-        static VARIANTS: [Variant; 1] = [
-            Variant { stages: &[&FULLSCREEN_VERTEX, &RESOLVE_FRAGMENT], layout: &[Texture(Multisampled)], fields: &[0] },
+        let key = self;
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &RESOLVE_FRAGMENT], layout: &[Texture(Flat)], fields: &[0] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &RESOLVE_FRAGMENT_MULTISAMPLED], layout: &[Texture(Multisampled)], fields: &[1] },
         ];
-        &VARIANTS[0]
+        &VARIANTS[0 * 2 + key.multisampled as usize]
     }
 }
 
@@ -739,34 +947,47 @@ impl<'g> Fullscreen<'g> for Sky<'_, 'g> {
 
 /// From `tone_map.wesl`.
 pub struct ToneMap<'a, 'g> {
-    pub scene: &'a Image<'g>,
+    pub scene: Option<&'a Image<'g>>,
+    pub samples: Option<&'a Image<'g>>,
     pub background: glam::Vec3,
     pub encode_srgb: u32,
     pub background_light: glam::Vec3,
     pub transparency: u32,
+    pub count: i32,
+    pub unlit_alpha: f32,
+    pub multisampled: bool,
     pub curve: ToneMapCurve,
 }
 impl<'g> Program<'g> for ToneMap<'_, 'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) {
-        { let it = &self.scene; to.image(it) }
+        match &self.scene { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.samples { Some(it) => to.image(it), None => to.absent(1) }
         to.constant(0, &self.background);
         to.constant(12, &self.encode_srgb);
         to.constant(16, &self.background_light);
         to.constant(28, &self.transparency);
+        to.constant(32, &self.count);
+        to.constant(36, &self.unlit_alpha);
     }
 }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ToneMapCurve { None, Neutral, Agx, Aces }
+pub enum ToneMapCurve { None, Auto, Neutral, Agx, Aces }
 impl<'g> Fullscreen<'g> for ToneMap<'_, 'g> {
     fn variant(&self) -> &'static Variant {
         let key = self;
-        static VARIANTS: [Variant; 4] = [
+        static VARIANTS: [Variant; 10] = [
             Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_NONE], layout: &[Texture(Flat)], fields: &[0] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_AUTO], layout: &[Texture(Flat)], fields: &[0] },
             Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_NEUTRAL], layout: &[Texture(Flat)], fields: &[0] },
             Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_AGX], layout: &[Texture(Flat)], fields: &[0] },
             Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_ACES], layout: &[Texture(Flat)], fields: &[0] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_MULTISAMPLED_NONE], layout: &[Texture(Multisampled)], fields: &[1] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_MULTISAMPLED_AUTO], layout: &[Texture(Multisampled)], fields: &[1] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_MULTISAMPLED_NEUTRAL], layout: &[Texture(Multisampled)], fields: &[1] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_MULTISAMPLED_AGX], layout: &[Texture(Multisampled)], fields: &[1] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_MULTISAMPLED_ACES], layout: &[Texture(Multisampled)], fields: &[1] },
         ];
-        &VARIANTS[0 * 4 + key.curve as usize]
+        &VARIANTS[(0 * 2 + key.multisampled as usize) * 5 + key.curve as usize]
     }
 }
 

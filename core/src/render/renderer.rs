@@ -139,12 +139,16 @@ impl<B: Backend> Renderer<B> {
     /// Tells the target its size, which may be zero. Passing the same size again costs nothing. A
     /// window's swapchain is replaced by its next frame; assets stay as they are.
     pub fn resize(&mut self, target: TargetId<B>, extent: Extent) -> Result<(), Error> {
-        self.call(|engine, gpu| match &mut engine.target(target.0)?.surface {
-            Surface::Offscreen(offscreen) => offscreen.resize(gpu, extent),
-            Surface::Window(window) => {
-                window.resize(extent);
-                Ok(())
+        self.call(|engine, gpu| {
+            let target = engine.target(target.0)?;
+            match &mut target.surface {
+                Surface::Offscreen(offscreen) => offscreen.resize(gpu, extent)?,
+                Surface::Window(window) => window.resize(extent),
             }
+            if extent.is_empty() {
+                target.script.forget_plans();
+            }
+            Ok(())
         })
     }
 
@@ -218,8 +222,9 @@ impl<B: Backend> Renderer<B> {
         }
     }
 
-    /// Waits until the target's next frame can begin without waiting. Calling this before reading
-    /// input shortens the time from that input to the screen.
+    /// Waits until the target has a frame slot free. Calling this before reading input shortens the
+    /// time from that input to the screen. A frame whose scene has changed may still wait for other
+    /// targets' frames of that scene.
     pub fn wait_for_slot(&mut self, target: TargetId<B>) -> Result<(), Error> {
         self.call(|engine, gpu| {
             let target = engine.target(target.0)?;

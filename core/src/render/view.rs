@@ -47,8 +47,10 @@ impl Background {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ToneMapping {
-    /// Khronos PBR Neutral: base colours come out true, and only highlights are compressed.
+    /// PBR Neutral for all that is lit, and no curve for unlit materials, which come out exactly.
     #[default]
+    Auto,
+    /// Khronos PBR Neutral: base colours come out true, and only highlights are compressed.
     Neutral,
     /// AgX: soft contrast, and bright colours that fade to white.
     Agx,
@@ -104,6 +106,9 @@ pub struct View {
     /// Samples per pixel: a power of two up to 64. A device that lacks the count uses the next
     /// lower one that it has.
     pub samples: u32,
+    /// How many of the nearest blended and glass surfaces at each sample are drawn in their exact
+    /// order, from 1 to 32. Those behind them are merged. The default is 8.
+    pub transparent_layers: u32,
     /// A light besides the scene's own. The default suits the studio: drop it with that.
     pub sun: Option<Sun>,
     /// `None` turns off all shadows, the ground's included.
@@ -117,12 +122,12 @@ pub struct View {
 }
 
 impl View {
-    /// The default look: the studio and a sun with shadows, a linear HDR target, 4x MSAA and PBR
-    /// Neutral, on slate grey.
+    /// The default look: the studio and a sun with shadows, a linear HDR target, 4x MSAA and
+    /// [`ToneMapping::Auto`], on slate grey.
     pub fn new(camera: Camera) -> Self {
         Self {
             background: Background::srgb8([0x20, 0x24, 0x2c]),
-            tone_mapping: ToneMapping::Neutral,
+            tone_mapping: ToneMapping::Auto,
             samples: 4,
             light_exposure: None,
             sun: Some(Sun::STUDIO),
@@ -147,6 +152,7 @@ impl View {
             light_exposure: Some(1.0),
             tone_mapping: ToneMapping::None,
             samples: 1,
+            transparent_layers: 8,
             sun: None,
             shadows: None,
             ground: None,
@@ -199,6 +205,7 @@ impl View {
             ("exposure", is_factor(self.exposure)),
             ("light_exposure", self.light_exposure.is_none_or(is_factor)),
             ("samples", self.samples.is_power_of_two() && self.samples <= 64),
+            ("transparent_layers", (1..=32).contains(&self.transparent_layers)),
         ];
         InputError::check_view(checks)
     }

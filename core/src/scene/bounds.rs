@@ -25,7 +25,7 @@ impl DrawList<'_> {
 
     /// [`Self::exact_bounds`] of one node with its descendants.
     pub fn branch_bounds(&self, node: NodeId) -> Result<Bounds, SceneError> {
-        let (scene, top) = (self.scene(), self.scene().slot(node)?);
+        let (scene, top) = (self.scene(), self.scene().node_index(node)?);
         let is_below =
             |item: &DrawItem| scene.self_and_ancestors(item.node.0.index).any(|it| it == top);
         Ok(self.bounds_where(Vertices::Drawn, is_below))

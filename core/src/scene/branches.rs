@@ -9,7 +9,7 @@ use crate::revision::Revision;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Branch {
-    pub(super) slot: u32,
+    pub(super) node_index: u32,
     pub(super) parent: u32,
     pub(super) children: u32,
 }
@@ -30,7 +30,7 @@ pub(super) struct Branches {
 impl Default for Branches {
     fn default() -> Self {
         Self {
-            list: vec![Branch { slot: NONE, parent: NONE, children: 0 }],
+            list: vec![Branch { node_index: NONE, parent: NONE, children: 0 }],
             worlds: vec![WorldRows::IDENTITY],
             moved: vec![false],
             level_ends: vec![1],
@@ -91,22 +91,22 @@ impl Scene {
 
     fn list_children(&mut self, parent: u32) {
         let mut children = 0;
-        let mut next = self.child_slots(self.branches.list[parent as usize].slot).next();
-        while let Some(slot) = next {
+        let mut next = self.child_indices(self.branches.list[parent as usize].node_index).next();
+        while let Some(node_index) = next {
             children += 1;
-            self.locals[slot as usize].parent_branch = parent;
-            let (chunk, bit) = locate(slot);
-            let links = &mut self.links[slot as usize];
+            self.locals[node_index as usize].parent_branch = parent;
+            let (chunk, bit) = locate(node_index);
+            let links = &mut self.links[node_index as usize];
             if links.first_child == NONE {
                 links.branch = NONE;
                 self.flags[chunk].branch &= !bit;
             } else {
                 links.branch = self.branches.list.len() as u32;
                 self.flags[chunk].branch |= bit;
-                self.branches.list.push(Branch { slot, parent, children: 0 });
-                self.branches.worlds.push(self.worlds[slot as usize]);
+                self.branches.list.push(Branch { node_index, parent, children: 0 });
+                self.branches.worlds.push(self.worlds[node_index as usize]);
             }
-            next = self.next_sibling(slot);
+            next = self.next_sibling(node_index);
         }
         self.branches.list[parent as usize].children = children;
     }

@@ -10,7 +10,7 @@ use std::ops::Range;
 /// The local transforms of some whole chunks of a scene, to write to.
 pub(crate) struct Stretch<'a> {
     tag: Tag,
-    first_slot: usize,
+    first_node: usize,
     locals: &'a mut [Local],
     flags: &'a mut [Flags],
     pending: Pending,
@@ -29,20 +29,26 @@ impl Scene {
         workers: &Workers,
         update: impl Fn(usize, &mut Transform) + Sync,
     ) -> Result<(), SceneError> {
-        let slots = |node: &NodeId| node.0.index..node.0.index + 1;
-        self.write_in_stretches(nodes, nodes.len(), workers, slots, |stretch, position, &node| {
-            stretch.update(node, |transform| update(position, transform));
-        })
+        let node_indices = |node: &NodeId| node.0.index..node.0.index + 1;
+        self.write_in_stretches(
+            nodes,
+            nodes.len(),
+            workers,
+            node_indices,
+            |stretch, position, &node| {
+                stretch.update(node, |transform| update(position, transform));
+            },
+        )
     }
 
-    /// Calls `write` for each item with a stretch that holds its `slots`. Items that are sorted by
-    /// slot run in parallel, and the rest on this thread afterwards. `nodes` is their total size.
+    /// Calls `write` for each item with a stretch that holds its `node_indices`. Items that are sorted by
+    /// node run in parallel, and the rest on this thread afterwards. `nodes` is their total size.
     pub(crate) fn write_in_stretches<T: Sync>(
         &mut self,
         items: &[T],
         nodes: usize,
         workers: &Workers,
-        slots: impl Fn(&T) -> Range<u32> + Sync,
+        node_indices: impl Fn(&T) -> Range<u32> + Sync,
         write: impl Fn(&mut Stretch<'_>, usize, &T) + Sync,
     ) -> Result<(), SceneError> {
         let chunks = self.flags.len().div_ceil(self.jobs_for_moves(nodes, workers)).max(1);
@@ -51,8 +57,9 @@ impl Scene {
         let mut jobs = ArrayVec::<_, { Workers::MAX_THREADS }>::new();
         let mut start = 0;
         for limit in (1..=self.flags.len().div_ceil(chunks)).map(|job| job * size) {
-            let end =
-                start + items[start..].partition_point(|item| (slots(item).start as usize) < limit);
+            let end = start
+                + items[start..]
+                    .partition_point(|item| (node_indices(item).start as usize) < limit);
             jobs.push((std::mem::replace(&mut start, end)..end, Pending::default(), None));
         }
         let stretches = self.locals.chunks_mut(size).zip(self.flags.chunks_mut(chunks));
@@ -62,7 +69,7 @@ impl Scene {
                 let (held, mut left) = (job * size..job * size + locals.len(), result.0.clone());
                 let mut stretch = Stretch::new(tag, held.start, locals, flags);
                 for item in &items[left.clone()] {
-                    let Range { start, end } = slots(item);
+                    let Range { start, end } = node_indices(item);
                     if (start as usize) < held.start || end as usize > held.end {
                         break;
                     }
@@ -87,14 +94,14 @@ impl Scene {
 }
 
 impl<'a> Stretch<'a> {
-    fn new(tag: Tag, first_slot: usize, locals: &'a mut [Local], flags: &'a mut [Flags]) -> Self {
-        Self { tag, first_slot, locals, flags, pending: Pending::default(), error: None }
+    fn new(tag: Tag, first_node: usize, locals: &'a mut [Local], flags: &'a mut [Flags]) -> Self {
+        Self { tag, first_node, locals, flags, pending: Pending::default(), error: None }
     }
 
     /// Changes one node's transform, or notes why not.
     #[inline(always)]
     pub(crate) fn update(&mut self, node: NodeId, change: impl FnOnce(&mut Transform)) {
-        let index = (node.0.index as usize).wrapping_sub(self.first_slot);
+        let index = (node.0.index as usize).wrapping_sub(self.first_node);
         let known =
             |local: &&mut Local| local.generation == node.0.generation && node.0.tag == self.tag;
         let Some(local) = self.locals.get_mut(index).filter(known) else {

@@ -1,13 +1,13 @@
-//! Which slots changed since any given revision, without the reader consuming anything.
+//! Which nodes changed since any given revision, without the reader consuming anything.
 
 use crate::revision::Revision;
 
-/// Slots are tracked in chunks of one machine word.
+/// Nodes are tracked in chunks of one machine word.
 pub(crate) const CHUNK: usize = 64;
 
-/// The last changes to one chunk of slots.
+/// The last changes to one chunk of nodes.
 ///
-/// Two are kept exactly, because a frame slot's copy is two freezes old. A reader that is further
+/// Two are kept exactly, because the device's copy is two freezes old. A reader that is further
 /// behind is told that the whole chunk changed.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ChangeLog {
@@ -22,7 +22,7 @@ impl ChangeLog {
         self.masks = [mask, self.masks[0]];
     }
 
-    /// A bit for at least each slot that changed after `seen`.
+    /// A bit for at least each node that changed after `seen`.
     #[inline]
     pub(crate) fn since(&self, seen: Revision) -> u64 {
         match self.revisions {

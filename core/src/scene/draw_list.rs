@@ -10,7 +10,7 @@ use glam::Affine3A;
 #[derive(Debug, Default)]
 pub struct DrawListArena {
     workers: Workers,
-    /// The slots that move with their parents.
+    /// The nodes that move with their parents.
     inherited: Vec<u32>,
 }
 
@@ -92,23 +92,25 @@ impl<'a> DrawList<'a> {
     /// The drawables that are not hidden, in scene order.
     pub fn items(&self) -> impl Iterator<Item = DrawItem> + use<'a> {
         let scene = self.scene;
-        scene.slots_in_order().filter(|&slot| !scene.is_hidden(slot)).filter_map(|slot| {
-            Some(DrawItem {
-                drawable: scene.drawables[slot as usize]?,
-                node: scene.id(scene.owner(slot)),
-                world_transform: scene.worlds[slot as usize].to_affine(),
-            })
-        })
+        scene.indices_in_order().filter(|&node_index| !scene.is_hidden(node_index)).filter_map(
+            |node_index| {
+                Some(DrawItem {
+                    drawable: scene.drawables[node_index as usize]?,
+                    node: scene.id(scene.owner(node_index)),
+                    world_transform: scene.worlds[node_index as usize].to_affine(),
+                })
+            },
+        )
     }
 
     /// The node's transform to world space.
     pub fn world_transform(&self, node: NodeId) -> Result<Affine3A, SceneError> {
-        Ok(self.world_at(self.scene.slot(node)?))
+        Ok(self.world_at(self.scene.node_index(node)?))
     }
 
     #[inline]
-    pub(crate) fn world_at(&self, slot: u32) -> Affine3A {
-        self.scene.worlds[slot as usize].to_affine()
+    pub(crate) fn world_at(&self, node_index: u32) -> Affine3A {
+        self.scene.worlds[node_index as usize].to_affine()
     }
 
     /// A joint's matrix from mesh space to world space, or `None` if it was removed.

@@ -6,8 +6,8 @@ use super::{NodeId, Scene, SceneError, Transform};
 use crate::revision::Revision;
 use std::iter::successors;
 
-fn some(slot: u32) -> Option<u32> {
-    (slot != NONE).then_some(slot)
+fn some(node_index: u32) -> Option<u32> {
+    (node_index != NONE).then_some(node_index)
 }
 
 impl Scene {
@@ -17,30 +17,30 @@ impl Scene {
         parent: impl Into<Option<NodeId>>,
         transform: Transform,
     ) -> Result<NodeId, SceneError> {
-        let parent = self.parent_slot(parent.into())?;
+        let parent = self.parent_index(parent.into())?;
         let transform = transform.validated()?;
-        let slot = self.allocate();
-        self.locals[slot as usize].set_transform(transform);
+        let node_index = self.allocate();
+        self.locals[node_index as usize].set_transform(transform);
         self.node_count += 1;
-        self.attach(slot, parent, NONE);
-        Ok(self.id(slot))
+        self.attach(node_index, parent, NONE);
+        Ok(self.id(node_index))
     }
 
     /// Removes a node with all its descendants.
     pub fn remove_node(&mut self, node: NodeId) -> Result<(), SceneError> {
-        let top = self.slot(node)?;
-        let mut slot = top;
+        let top = self.node_index(node)?;
+        let mut node_index = top;
         loop {
-            while let Some(child) = some(self.links[slot as usize].first_child) {
-                slot = child;
+            while let Some(child) = some(self.links[node_index as usize].first_child) {
+                node_index = child;
             }
-            let parent = self.links[slot as usize].parent;
-            self.detach(slot);
-            self.release(slot);
-            if slot == top {
+            let parent = self.links[node_index as usize].parent;
+            self.detach(node_index);
+            self.release(node_index);
+            if node_index == top {
                 return Ok(());
             }
-            slot = parent;
+            node_index = parent;
         }
     }
 
@@ -50,70 +50,71 @@ impl Scene {
         node: NodeId,
         parent: impl Into<Option<NodeId>>,
     ) -> Result<(), SceneError> {
-        let (slot, parent) = (self.slot(node)?, self.parent_slot(parent.into())?);
-        if self.self_and_ancestors(parent).any(|ancestor| ancestor == slot) {
+        let (node_index, parent) = (self.node_index(node)?, self.parent_index(parent.into())?);
+        if self.self_and_ancestors(parent).any(|ancestor| ancestor == node_index) {
             return Err(SceneError::Cycle(node));
         }
-        if self.flag(slot, |flags| flags.branch) {
+        if self.flag(node_index, |flags| flags.branch) {
             self.branches.invalidate();
         }
-        self.detach(slot);
-        self.attach(slot, parent, NONE);
-        self.mark_dirty(slot);
+        self.detach(node_index);
+        self.attach(node_index, parent, NONE);
+        self.mark_dirty(node_index);
         Ok(())
     }
 
     /// The node's parent, or `None` for a root.
     pub fn parent(&self, node: NodeId) -> Result<Option<NodeId>, SceneError> {
-        Ok(some(self.links[self.slot(node)? as usize].parent).map(|slot| self.id(slot)))
+        Ok(some(self.links[self.node_index(node)? as usize].parent)
+            .map(|node_index| self.id(node_index)))
     }
 
     /// The node's children, in order.
     pub fn children(&self, node: NodeId) -> Result<impl Iterator<Item = NodeId>, SceneError> {
-        Ok(self.ids(self.child_slots(self.slot(node)?)))
+        Ok(self.ids(self.child_indices(self.node_index(node)?)))
     }
 
     /// The nodes without a parent, in order.
     pub fn roots(&self) -> impl Iterator<Item = NodeId> {
-        self.ids(self.child_slots(NONE))
+        self.ids(self.child_indices(NONE))
     }
 
     /// Every node in scene order: depth first, parents before children.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.ids(self.slots_in_order())
+        self.ids(self.indices_in_order())
     }
 
     /// Hides or shows a node with its descendants, their lights included.
     pub fn set_visible(&mut self, node: NodeId, visible: bool) -> Result<(), SceneError> {
-        let slot = self.slot(node)?;
-        let (chunk, bit) = locate(slot);
+        let node_index = self.node_index(node)?;
+        let (chunk, bit) = locate(node_index);
         let hides = &mut self.flags[chunk].hides;
         *hides = if visible { *hides & !bit } else { *hides | bit };
-        self.inherit_visibility(slot);
+        self.inherit_visibility(node_index);
         Ok(())
     }
 
     /// What [`Self::set_visible`] last set on this node. A hidden ancestor hides it all the same.
     pub fn is_visible(&self, node: NodeId) -> Result<bool, SceneError> {
-        Ok(!self.flag(self.slot(node)?, |flags| flags.hides))
+        Ok(!self.flag(self.node_index(node)?, |flags| flags.hides))
     }
 
-    pub(crate) fn is_hidden(&self, slot: u32) -> bool {
-        self.flag(slot, |flags| flags.hidden)
+    pub(crate) fn is_hidden(&self, node_index: u32) -> bool {
+        self.flag(node_index, |flags| flags.hidden)
     }
 
-    pub(super) fn is_part(&self, slot: u32) -> bool {
-        self.flag(slot, |flags| flags.part)
+    pub(super) fn is_part(&self, node_index: u32) -> bool {
+        self.flag(node_index, |flags| flags.part)
     }
 
-    /// The slot of the node that the drawable in `slot` belongs to.
-    pub(crate) fn owner(&self, slot: u32) -> u32 {
-        if self.is_part(slot) { self.links[slot as usize].parent } else { slot }
+    /// The index of the node that the drawable in `node_index` belongs to.
+    pub(crate) fn owner(&self, node_index: u32) -> u32 {
+        if self.is_part(node_index) { self.links[node_index as usize].parent } else { node_index }
     }
 
-    /// Every slot in use, parts included, in scene order.
-    pub(crate) fn slots_in_order(&self) -> impl Iterator<Item = u32> {
-        successors(some(self.first_root), |&slot| self.following(slot, NONE, true))
+    /// Every node in use, parts included, in scene order.
+    pub(crate) fn indices_in_order(&self) -> impl Iterator<Item = u32> {
+        successors(some(self.first_root), |&node_index| self.following(node_index, NONE, true))
     }
 
     /// Changes whenever scene order does.
@@ -121,20 +122,22 @@ impl Scene {
         self.branches.reordered_at
     }
 
-    pub(super) fn self_and_ancestors(&self, slot: u32) -> impl Iterator<Item = u32> {
-        successors(some(slot), |&slot| some(self.links[slot as usize].parent))
+    pub(super) fn self_and_ancestors(&self, node_index: u32) -> impl Iterator<Item = u32> {
+        successors(some(node_index), |&node_index| some(self.links[node_index as usize].parent))
     }
 
-    pub(super) fn child_slots(&self, parent: u32) -> impl Iterator<Item = u32> {
-        successors(some(self.first_child(parent)), |&slot| self.next_sibling(slot))
+    pub(super) fn child_indices(&self, parent: u32) -> impl Iterator<Item = u32> {
+        successors(some(self.first_child(parent)), |&node_index| self.next_sibling(node_index))
     }
 
-    fn ids(&self, slots: impl Iterator<Item = u32>) -> impl Iterator<Item = NodeId> {
-        slots.filter(|&slot| !self.is_part(slot)).map(|slot| self.id(slot))
+    fn ids(&self, node_indices: impl Iterator<Item = u32>) -> impl Iterator<Item = NodeId> {
+        node_indices
+            .filter(|&node_index| !self.is_part(node_index))
+            .map(|node_index| self.id(node_index))
     }
 
-    fn parent_slot(&self, parent: Option<NodeId>) -> Result<u32, SceneError> {
-        parent.map_or(Ok(NONE), |parent| self.slot(parent))
+    fn parent_index(&self, parent: Option<NodeId>) -> Result<u32, SceneError> {
+        parent.map_or(Ok(NONE), |parent| self.node_index(parent))
     }
 
     fn first_child(&self, parent: u32) -> u32 {
@@ -148,62 +151,67 @@ impl Scene {
         }
     }
 
-    pub(super) fn next_sibling(&self, slot: u32) -> Option<u32> {
-        let links = &self.links[slot as usize];
+    pub(super) fn next_sibling(&self, node_index: u32) -> Option<u32> {
+        let links = &self.links[node_index as usize];
         (links.next != self.first_child(links.parent)).then_some(links.next)
     }
 
-    /// The slot after `slot` in scene order, within the subtree of `top`.
-    fn following(&self, slot: u32, top: u32, descend: bool) -> Option<u32> {
-        some(self.links[slot as usize].first_child).filter(|_| descend).or_else(|| {
-            let mut chain = self.self_and_ancestors(slot).take_while(|&slot| slot != top);
-            chain.find_map(|slot| self.next_sibling(slot))
+    /// The node after `node_index` in scene order, within the subtree of `top`.
+    fn following(&self, node_index: u32, top: u32, descend: bool) -> Option<u32> {
+        some(self.links[node_index as usize].first_child).filter(|_| descend).or_else(|| {
+            let mut chain =
+                self.self_and_ancestors(node_index).take_while(|&node_index| node_index != top);
+            chain.find_map(|node_index| self.next_sibling(node_index))
         })
     }
 
-    /// Links `slot` under `parent`, ahead of the sibling `before`, or last if that is `NONE`.
-    pub(super) fn attach(&mut self, slot: u32, parent: u32, before: u32) {
+    /// Links `node_index` under `parent`, ahead of the sibling `before`, or last if that is `NONE`.
+    pub(super) fn attach(&mut self, node_index: u32, parent: u32, before: u32) {
         let first = self.first_child(parent);
         let (next, previous) = match some(before).or(some(first)) {
             Some(next) => (next, self.links[next as usize].previous),
-            None => (slot, slot),
+            None => (node_index, node_index),
         };
-        let links = &mut self.links[slot as usize];
+        let links = &mut self.links[node_index as usize];
         (links.parent, links.next, links.previous) = (parent, next, previous);
-        self.links[next as usize].previous = slot;
-        self.links[previous as usize].next = slot;
+        self.links[next as usize].previous = node_index;
+        self.links[previous as usize].next = node_index;
         if first == before {
-            self.set_first_child(parent, slot);
+            self.set_first_child(parent, node_index);
         }
         let branch = some(parent).map_or(Branches::ORIGIN, |p| self.links[p as usize].branch);
-        self.locals[slot as usize].parent_branch = branch;
+        self.locals[node_index as usize].parent_branch = branch;
         self.branches.child_added(branch);
-        self.inherit_visibility(slot);
+        self.inherit_visibility(node_index);
     }
 
-    pub(super) fn detach(&mut self, slot: u32) {
-        let links = self.links[slot as usize];
+    pub(super) fn detach(&mut self, node_index: u32) {
+        let links = self.links[node_index as usize];
         self.links[links.next as usize].previous = links.previous;
         self.links[links.previous as usize].next = links.next;
-        if self.first_child(links.parent) == slot {
-            self.set_first_child(links.parent, if links.next == slot { NONE } else { links.next });
+        if self.first_child(links.parent) == node_index {
+            self.set_first_child(
+                links.parent,
+                if links.next == node_index { NONE } else { links.next },
+            );
         }
-        self.branches.child_removed(self.locals[slot as usize].parent_branch);
+        self.branches.child_removed(self.locals[node_index as usize].parent_branch);
     }
 
     /// Brings the `hidden` bits of a subtree up to date, stopping where they already are.
     fn inherit_visibility(&mut self, top: u32) {
         let mut next = Some(top);
-        while let Some(slot) = next {
-            let parent = some(self.links[slot as usize].parent);
-            let hidden = self.flag(slot, |f| f.hides) || parent.is_some_and(|p| self.is_hidden(p));
-            let changed = hidden != self.is_hidden(slot);
+        while let Some(node_index) = next {
+            let parent = some(self.links[node_index as usize].parent);
+            let hidden =
+                self.flag(node_index, |f| f.hides) || parent.is_some_and(|p| self.is_hidden(p));
+            let changed = hidden != self.is_hidden(node_index);
             if changed {
-                let (chunk, bit) = locate(slot);
+                let (chunk, bit) = locate(node_index);
                 self.flags[chunk].hidden ^= bit;
-                self.mark_dirty(slot);
+                self.mark_dirty(node_index);
             }
-            next = self.following(slot, top, changed);
+            next = self.following(node_index, top, changed);
         }
     }
 }

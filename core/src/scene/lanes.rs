@@ -27,7 +27,7 @@ pub(crate) fn quads(mut mask: u64) -> impl Iterator<Item = [usize; 4]> {
     })
 }
 
-/// Slots from chunks that have too few to fill a quad, collected so that they fill some together.
+/// Nodes from chunks that have too few to fill a quad, collected so that they fill some together.
 #[derive(Default)]
 pub(crate) struct Scattered(ArrayVec<usize, CHUNK>);
 
@@ -138,7 +138,7 @@ mod tests {
     }
 
     #[test]
-    fn scattered_slots_come_back_once_and_in_order() {
+    fn scattered_nodes_come_back_once_and_in_order() {
         let (mut scattered, mut added, mut taken) =
             (Scattered::default(), vec![], Vec::<usize>::new());
         for (chunk, mask) in [0b1011, 0, 1 << 63, 0b110].into_iter().cycle().take(99).enumerate() {

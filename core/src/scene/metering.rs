@@ -49,8 +49,8 @@ impl DrawList<'_> {
     }
 
     fn lamps(&self) -> impl Iterator<Item = Lamp<'_>> {
-        self.scene().shining_lights().map(|(slot, light)| {
-            let world = self.world_at(slot);
+        self.scene().shining_lights().map(|(node_index, light)| {
+            let world = self.world_at(node_index);
             let back = Vec3::from(world.z_axis).normalize_or(Vec3::Z);
             Lamp { light, position: world.translation.into(), back }
         })
@@ -58,13 +58,14 @@ impl DrawList<'_> {
 
     /// The lit drawables, less the lamps themselves.
     fn metered_boxes(&self) -> ArrayVec<PlacedBox<'_>, MAX_BOXES> {
-        let slots = self.scene().drawables.len();
-        let stride = slots.div_ceil(MAX_BOXES).max(1);
+        let node_indices = self.scene().drawables.len();
+        let stride = node_indices.div_ceil(MAX_BOXES).max(1);
         let first_lit = |start: usize| {
-            (start..slots.min(start + stride)).find_map(|slot| self.lit_box(slot as u32))
+            (start..node_indices.min(start + stride))
+                .find_map(|node_index| self.lit_box(node_index as u32))
         };
         let mut boxes: ArrayVec<_, MAX_BOXES> =
-            (0..slots).step_by(stride).filter_map(first_lit).collect();
+            (0..node_indices).step_by(stride).filter_map(first_lit).collect();
         let scene = boxes.iter().fold(Bounds::EMPTY, |all, it| all.union(it.bounds));
         let is_fixture = |it: &PlacedBox<'_>| {
             let size = 2.0 * it.bounds.half_extents().max_element();
@@ -81,18 +82,19 @@ impl DrawList<'_> {
         boxes
     }
 
-    fn lit_box(&self, slot: u32) -> Option<PlacedBox<'_>> {
+    fn lit_box(&self, node_index: u32) -> Option<PlacedBox<'_>> {
         let scene = self.scene();
-        let drawable = scene.drawables[slot as usize].filter(|_| !scene.is_hidden(slot))?;
+        let drawable =
+            scene.drawables[node_index as usize].filter(|_| !scene.is_hidden(node_index))?;
         let (mesh, material) = (
             self.assets().mesh(drawable.mesh).ok()?,
             self.assets().material(drawable.material).ok()?,
         );
         // A skinned mesh goes where its joints are, wherever its node is.
-        let skin = scene.skin_at(scene.owner(slot));
+        let skin = scene.skin_at(scene.owner(node_index));
         let skin = skin.filter(|skin| mesh.joint_count() > 0 && !skin.joints().is_empty());
         let world = skin.and_then(|skin| self.joint_matrix(skin, 0));
-        PlacedBox::new(mesh.bounds(), world.unwrap_or_else(|| self.world_at(slot)), material)
+        PlacedBox::new(mesh.bounds(), world.unwrap_or_else(|| self.world_at(node_index)), material)
             .filter(|_| material.shading != Shading::Unlit)
     }
 

@@ -1,7 +1,7 @@
 //! The scene forest in flat arrays, and its frozen view.
 //!
-//! Nodes and drawables share one index space of slots. A node's first drawable lives in the node's
-//! slot and each further one in a hidden child slot, a *part*. So one bit per slot says both that a
+//! Nodes and drawables share one space of node indices. A node's first drawable has the node's
+//! index, and each further one is a hidden child node, a *part*. So one bit per node says both that a
 //! transform moved and that a drawable did.
 
 mod bounds;

@@ -7,20 +7,20 @@ use rustc_hash::FxHashMap;
 
 impl DrawList<'_> {
     pub(super) fn is_deformed(&self, item: &DrawItem, mesh: &Mesh) -> bool {
-        let (scene, slot) = (self.scene(), item.node.0.index);
-        let weights = || scene.morph_weights_at(slot).iter().zip(&mesh.data().morph_targets);
-        mesh.joint_count() > 0 && scene.skin_at(slot).is_some()
+        let (scene, node_index) = (self.scene(), item.node.0.index);
+        let weights = || scene.morph_weights_at(node_index).iter().zip(&mesh.data().morph_targets);
+        mesh.joint_count() > 0 && scene.skin_at(node_index).is_some()
             || weights().any(|(weight, _)| *weight != 0.0)
     }
 
     /// Each vertex in world space, less `origin`. One that is near keeps precision far from zero.
     pub(super) fn posed_positions(&self, item: &DrawItem, mesh: &Mesh, origin: Vec3) -> Vec<Vec3> {
-        let (data, slot) = (mesh.data(), item.node.0.index);
-        let positions = morphed(data, self.scene().morph_weights_at(slot)).into_iter();
+        let (data, node_index) = (mesh.data(), item.node.0.index);
+        let positions = morphed(data, self.scene().morph_weights_at(node_index)).into_iter();
         let from_origin =
             |to: Affine3A| Affine3A { translation: to.translation - Vec3A::from(origin), ..to };
         let world = from_origin(item.world_transform);
-        let skin = self.scene().skin_at(slot);
+        let skin = self.scene().skin_at(node_index);
         let Some(skin) =
             skin.filter(|skin| (1..=skin.joints().len()).contains(&mesh.joint_count()))
         else {

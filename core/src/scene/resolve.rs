@@ -19,14 +19,14 @@ const CHUNK_COST: usize = 4;
 /// [`GRAIN`] for one level of a hierarchy, whose threads are awake from the level before.
 const LEVEL_GRAIN: usize = 256;
 
-/// Following child links costs about this many times as much per slot as testing every slot.
+/// Following child links costs about this many times as much per node as testing every node.
 const LINK_COST: usize = 16;
 
 impl Scene {
-    /// How many jobs to cut the chunks into when `slots` of them have moved. Every stage of a frame
+    /// How many jobs to cut the chunks into when `node_indices` of them have moved. Every stage of a frame
     /// makes the same cuts, so that each thread finds its nodes in its cache.
-    pub(crate) fn jobs_for_moves(&self, slots: usize, workers: &Workers) -> usize {
-        workers.jobs_for(slots + CHUNK_COST * slots.min(self.flags.len()), GRAIN)
+    pub(crate) fn jobs_for_moves(&self, node_indices: usize, workers: &Workers) -> usize {
+        workers.jobs_for(node_indices + CHUNK_COST * node_indices.min(self.flags.len()), GRAIN)
     }
 
     pub(super) fn resolve(&mut self, workers: &Workers, inherited: &mut Vec<u32>) {
@@ -39,22 +39,23 @@ impl Scene {
                 }
             }
         }
-        if self.pending.slots == 0 {
+        if self.pending.node_indices == 0 {
             return;
         }
         self.moved_at = Revision::next();
         let children = if self.pending.branches { self.resolve_branches(workers) } else { 0 };
-        let test_every_slot = children * LINK_COST >= self.locals.len();
-        if children > 0 && !test_every_slot {
+        let test_every_node = children * LINK_COST >= self.locals.len();
+        if children > 0 && !test_every_node {
             let branches = self.branches.list.iter().zip(&self.branches.moved);
             let moved = branches.filter(|(_, moved)| **moved);
-            inherited.extend(moved.flat_map(|(branch, _)| self.child_slots(branch.slot)));
+            inherited.extend(moved.flat_map(|(branch, _)| self.child_indices(branch.node_index)));
             inherited.drain(..).for_each(|child| self.mark_dirty(child));
         }
-        let work = take(&mut self.pending).slots + if test_every_slot { children } else { 0 };
+        let work =
+            take(&mut self.pending).node_indices + if test_every_node { children } else { 0 };
         let work = work.min(self.locals.len());
         self.moves_so_far += work as u64;
-        self.resolve_slots(workers, work, test_every_slot);
+        self.resolve_nodes(workers, work, test_every_node);
     }
 
     /// Returns how many children the branches that moved have.
@@ -78,14 +79,15 @@ impl Scene {
                     let (mut dirty, mut matrix) = (0, 0);
                     for (bit, (moved, branch)) in moved.iter_mut().zip(branches).enumerate() {
                         *moved = parents_moved[branch.parent as usize]
-                            || self.flag(branch.slot, |f| f.dirty);
+                            || self.flag(branch.node_index, |f| f.dirty);
                         count += usize::from(*moved) * branch.children as usize;
                         dirty |= u64::from(*moved) << bit;
-                        matrix |= u64::from(self.flag(branch.slot, |flags| flags.matrix)) << bit;
+                        matrix |=
+                            u64::from(self.flag(branch.node_index, |flags| flags.matrix)) << bit;
                     }
-                    let slot = |bit: usize| branches[bit].slot as usize;
-                    composer.compose(quads(dirty & !matrix), slot, worlds);
-                    composer.compose_matrices(dirty & matrix, slot, worlds);
+                    let node_index = |bit: usize| branches[bit].node_index as usize;
+                    composer.compose(quads(dirty & !matrix), node_index, worlds);
+                    composer.compose_matrices(dirty & matrix, node_index, worlds);
                 }
                 children.fetch_add(count, Relaxed);
             });
@@ -94,7 +96,7 @@ impl Scene {
         children.into_inner()
     }
 
-    fn resolve_slots(&mut self, workers: &Workers, work: usize, test_every_slot: bool) {
+    fn resolve_nodes(&mut self, workers: &Workers, work: usize, test_every_node: bool) {
         let size = self.flags.len().div_ceil(self.jobs_for_moves(work, workers));
         let (parents, parents_moved) = (&self.branches.worlds, &self.branches.moved);
         let composer = Composer { locals: &self.locals, parents, matrices: &self.matrices };
@@ -108,10 +110,10 @@ impl Scene {
                     .flush(|all| composer.compose(all.iter().copied(), |at| start + at, worlds));
             };
             for (chunk, (flags, log)) in flags.iter_mut().zip(logs).enumerate() {
-                let slot = |bit: usize| start + chunk * CHUNK + bit;
-                if test_every_slot {
+                let node_index = |bit: usize| start + chunk * CHUNK + bit;
+                if test_every_node {
                     for bit in set_bits(flags.alive & !flags.dirty) {
-                        let parent = composer.locals[slot(bit)].parent_branch as usize;
+                        let parent = composer.locals[node_index(bit)].parent_branch as usize;
                         flags.dirty |= u64::from(parents_moved[parent]) << bit;
                     }
                 }
@@ -122,9 +124,9 @@ impl Scene {
                 log.record(revision, dirty);
                 let (own, by_parts) =
                     (&mut worlds.as_chunks_mut::<CHUNK>().0[chunk], dirty & !flags.matrix);
-                composer.compose_matrices(dirty & flags.matrix, slot, own);
+                composer.compose_matrices(dirty & flags.matrix, node_index, own);
                 if !Scattered::suits(by_parts) {
-                    composer.compose(quads(by_parts), slot, own);
+                    composer.compose(quads(by_parts), node_index, own);
                 } else if scattered.add(chunk * CHUNK, by_parts) {
                     flush(&mut scattered, worlds);
                 }
@@ -141,18 +143,18 @@ struct Composer<'a> {
 }
 
 impl Composer<'_> {
-    /// Sets the `worlds` that `quads` names from their slots' parents and local transforms.
+    /// Sets the `worlds` that `quads` names from their nodes' parents and local transforms.
     #[inline(always)]
     fn compose(
         &self,
         quads: impl Iterator<Item = [usize; 4]>,
-        slot: impl Fn(usize) -> usize,
+        node_index: impl Fn(usize) -> usize,
         worlds: &mut [WorldRows],
     ) {
         // Siblings usually lie together, so their parent is spread over the lanes once.
         let mut parents = ([u32::MAX; 4], Affine4([[glam::Vec4::ZERO; 4]; 3]));
         for quad in quads {
-            let local = |lane: usize| &self.locals[slot(quad[lane])];
+            let local = |lane: usize| &self.locals[node_index(quad[lane])];
             let [a, b, c, d] = [local(0), local(1), local(2), local(3)];
             let indices = [a.parent_branch, b.parent_branch, c.parent_branch, d.parent_branch];
             if parents.0 != indices {
@@ -164,12 +166,18 @@ impl Composer<'_> {
         }
     }
 
-    /// The same for the slots in `mask`, whose local transforms were given as matrices.
+    /// The same for the nodes in `mask`, whose local transforms were given as matrices.
     #[inline(always)]
-    fn compose_matrices(&self, mask: u64, slot: impl Fn(usize) -> usize, worlds: &mut [WorldRows]) {
+    fn compose_matrices(
+        &self,
+        mask: u64,
+        node_index: impl Fn(usize) -> usize,
+        worlds: &mut [WorldRows],
+    ) {
         for bit in set_bits(mask) {
-            let parent = self.parents[self.locals[slot(bit)].parent_branch as usize].to_affine();
-            worlds[bit] = WorldRows::new(&(parent * self.matrices[&(slot(bit) as u32)]));
+            let parent =
+                self.parents[self.locals[node_index(bit)].parent_branch as usize].to_affine();
+            worlds[bit] = WorldRows::new(&(parent * self.matrices[&(node_index(bit) as u32)]));
         }
     }
 }

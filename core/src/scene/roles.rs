@@ -65,7 +65,7 @@ impl Skin {
     }
 }
 
-/// The roles that few nodes have, by slot.
+/// The roles that few nodes have, by node index.
 #[derive(Debug, Default)]
 pub(super) struct Roles {
     names: FxHashMap<u32, Box<str>>,
@@ -81,21 +81,21 @@ pub(super) struct Roles {
 }
 
 impl Roles {
-    pub(super) fn forget(&mut self, slot: u32) {
-        self.names.remove(&slot);
-        self.output_ids.remove(&slot);
-        self.skins.remove(&slot);
-        self.morph_weights.remove(&slot);
-        self.cameras.remove(&slot);
-        self.camera_widths.remove(&slot);
-        self.lights.remove(&slot);
+    pub(super) fn forget(&mut self, node_index: u32) {
+        self.names.remove(&node_index);
+        self.output_ids.remove(&node_index);
+        self.skins.remove(&node_index);
+        self.morph_weights.remove(&node_index);
+        self.cameras.remove(&node_index);
+        self.camera_widths.remove(&node_index);
+        self.lights.remove(&node_index);
     }
 }
 
-fn assign<T>(map: &mut FxHashMap<u32, T>, slot: u32, value: Option<T>) {
+fn assign<T>(map: &mut FxHashMap<u32, T>, node_index: u32, value: Option<T>) {
     match value {
-        Some(value) => map.insert(slot, value),
-        None => map.remove(&slot),
+        Some(value) => map.insert(node_index, value),
+        None => map.remove(&node_index),
     };
 }
 
@@ -106,16 +106,16 @@ impl Scene {
         node: NodeId,
         drawables: &[Drawable],
     ) -> Result<(), SceneError> {
-        let slot = self.slot(node)?;
-        self.put_drawable(slot, drawables.first().copied());
+        let node_index = self.node_index(node)?;
+        self.put_drawable(node_index, drawables.first().copied());
         // Parts lead the ring of children, so `next` ends at the first real child.
-        let mut next = self.child_slots(slot).next();
+        let mut next = self.child_indices(node_index).next();
         for &drawable in drawables.iter().skip(1) {
             let part = next.filter(|&next| self.is_part(next)).unwrap_or_else(|| {
                 let part = self.allocate();
                 let (chunk, bit) = locate(part);
                 self.flags[chunk].part |= bit;
-                self.attach(part, slot, next.unwrap_or(NONE));
+                self.attach(part, node_index, next.unwrap_or(NONE));
                 part
             });
             self.put_drawable(part, Some(drawable));
@@ -131,7 +131,9 @@ impl Scene {
 
     /// What the node draws, in order.
     pub fn drawables(&self, node: NodeId) -> Result<impl Iterator<Item = Drawable>, SceneError> {
-        Ok(self.drawable_slots(self.slot(node)?).filter_map(|slot| self.drawables[slot as usize]))
+        Ok(self
+            .drawable_indices(self.node_index(node)?)
+            .filter_map(|node_index| self.drawables[node_index as usize]))
     }
 
     /// Replaces the material of the node's drawable number `index`.
@@ -141,47 +143,48 @@ impl Scene {
         index: usize,
         material: MaterialId,
     ) -> Result<(), SceneError> {
-        let slot = self.drawable_slots(self.slot(node)?).nth(index);
-        let found = slot.and_then(|slot| Some((slot, self.drawables[slot as usize]?)));
-        let (slot, drawable) = found.ok_or(SceneError::UnknownDrawable(node))?;
-        self.put_drawable(slot, Some(Drawable { material, ..drawable }));
+        let node_index = self.drawable_indices(self.node_index(node)?).nth(index);
+        let found = node_index
+            .and_then(|node_index| Some((node_index, self.drawables[node_index as usize]?)));
+        let (node_index, drawable) = found.ok_or(SceneError::UnknownDrawable(node))?;
+        self.put_drawable(node_index, Some(Drawable { material, ..drawable }));
         Ok(())
     }
 
     /// Gives the node a skin, or takes it away. If a joint is removed later, its vertices stay in
     /// their bind pose, placed by this node.
     pub fn set_skin(&mut self, node: NodeId, skin: Option<Skin>) -> Result<(), SceneError> {
-        let slot = self.slot(node)?;
+        let node_index = self.node_index(node)?;
         for &joint in skin.iter().flat_map(Skin::joints) {
-            self.slot(joint)?;
+            self.node_index(joint)?;
         }
-        self.put_skin(slot, skin);
+        self.put_skin(node_index, skin);
         Ok(())
     }
 
     /// [`Self::set_skin`] for joints that are known to be in the scene.
-    pub(crate) fn put_skin(&mut self, slot: u32, skin: Option<Skin>) {
-        assign(&mut self.roles.skins, slot, skin);
-        let mut next = Some(slot);
+    pub(crate) fn put_skin(&mut self, node_index: u32, skin: Option<Skin>) {
+        assign(&mut self.roles.skins, node_index, skin);
+        let mut next = Some(node_index);
         while let Some(edited) = next {
             self.mark_edited(edited);
-            next = self.next_part(slot, edited);
+            next = self.next_part(node_index, edited);
         }
     }
 
     /// The node's skin.
     pub fn skin(&self, node: NodeId) -> Result<Option<&Skin>, SceneError> {
-        Ok(self.skin_at(self.slot(node)?))
+        Ok(self.skin_at(self.node_index(node)?))
     }
 
     /// Sets how much of each morph target the node's meshes show. Missing weights are zero.
     pub fn set_morph_weights(&mut self, node: NodeId, weights: &[f32]) -> Result<(), SceneError> {
-        let slot = self.slot(node)?;
+        let node_index = self.node_index(node)?;
         if !weights.iter().all(|weight| weight.is_finite()) {
             return Err(SceneError::InvalidMorphWeights);
         }
-        weights.clone_into(self.roles.morph_weights.entry(slot).or_default());
-        self.mark_dirty(slot);
+        weights.clone_into(self.roles.morph_weights.entry(node_index).or_default());
+        self.mark_dirty(node_index);
         Ok(())
     }
 
@@ -192,36 +195,36 @@ impl Scene {
         index: usize,
         weight: f32,
     ) -> Result<(), SceneError> {
-        let slot = self.slot(node)?;
+        let node_index = self.node_index(node)?;
         if !weight.is_finite() {
             return Err(SceneError::InvalidMorphWeights);
         }
-        let weights = self.roles.morph_weights.entry(slot).or_default();
+        let weights = self.roles.morph_weights.entry(node_index).or_default();
         weights.resize(weights.len().max(index + 1), 0.0);
         weights[index] = weight;
-        self.mark_dirty(slot);
+        self.mark_dirty(node_index);
         Ok(())
     }
 
     /// The node's morph weights.
     pub fn morph_weights(&self, node: NodeId) -> Result<&[f32], SceneError> {
-        Ok(self.morph_weights_at(self.slot(node)?))
+        Ok(self.morph_weights_at(self.node_index(node)?))
     }
 
     /// Makes the node a light, or no longer one.
     pub fn set_light(&mut self, node: NodeId, light: Option<Light>) -> Result<(), SceneError> {
-        let slot = self.slot(node)?;
+        let node_index = self.node_index(node)?;
         match light {
             Some(light) if !light.is_valid() => return Err(SceneError::InvalidLight),
-            Some(light) => self.roles.lights.insert(slot, light),
-            None => self.roles.lights.remove(&slot),
+            Some(light) => self.roles.lights.insert(node_index, light),
+            None => self.roles.lights.remove(&node_index),
         };
         Ok(())
     }
 
     /// The node's light.
     pub fn light(&self, node: NodeId) -> Result<Option<Light>, SceneError> {
-        Ok(self.roles.lights.get(&self.slot(node)?).copied())
+        Ok(self.roles.lights.get(&self.node_index(node)?).copied())
     }
 
     /// Makes the node a camera, or no longer one.
@@ -230,30 +233,30 @@ impl Scene {
         node: NodeId,
         projection: Option<Projection>,
     ) -> Result<(), SceneError> {
-        let slot = self.slot(node)?;
+        let node_index = self.node_index(node)?;
         projection.as_ref().map(Projection::validate).transpose()?;
         let kind = |projection: Option<&Projection>| projection.map(std::mem::discriminant);
-        if kind(self.roles.cameras.get(&slot)) != kind(projection.as_ref()) {
-            self.roles.camera_widths.remove(&slot);
+        if kind(self.roles.cameras.get(&node_index)) != kind(projection.as_ref()) {
+            self.roles.camera_widths.remove(&node_index);
         }
-        assign(&mut self.roles.cameras, slot, projection);
+        assign(&mut self.roles.cameras, node_index, projection);
         Ok(())
     }
 
     /// 0 leaves the width to the picture.
     pub(crate) fn set_camera_width(&mut self, node: NodeId, width: f32) -> Result<(), SceneError> {
-        let slot = self.slot(node)?;
-        self.roles.camera_widths.insert(slot, width);
+        let node_index = self.node_index(node)?;
+        self.roles.camera_widths.insert(node_index, width);
         Ok(())
     }
 
     pub(crate) fn camera_width(&self, node: NodeId) -> Result<f32, SceneError> {
-        Ok(self.roles.camera_widths.get(&self.slot(node)?).copied().unwrap_or(0.0))
+        Ok(self.roles.camera_widths.get(&self.node_index(node)?).copied().unwrap_or(0.0))
     }
 
     /// The node's projection, if it is a camera.
     pub fn projection(&self, node: NodeId) -> Result<Option<Projection>, SceneError> {
-        Ok(self.roles.cameras.get(&self.slot(node)?).copied())
+        Ok(self.roles.cameras.get(&self.node_index(node)?).copied())
     }
 
     /// The view from the node, if it is a camera. Scale does not affect it. A file's camera shows
@@ -273,14 +276,14 @@ impl Scene {
 
     /// Names the node, or takes its name away. Names need not be unique.
     pub fn set_name(&mut self, node: NodeId, name: Option<&str>) -> Result<(), SceneError> {
-        let slot = self.slot(node)?;
-        assign(&mut self.roles.names, slot, name.map(Box::from));
+        let node_index = self.node_index(node)?;
+        assign(&mut self.roles.names, node_index, name.map(Box::from));
         Ok(())
     }
 
     /// The node's name.
     pub fn name(&self, node: NodeId) -> Result<Option<&str>, SceneError> {
-        Ok(self.roles.names.get(&self.slot(node)?).map(AsRef::as_ref))
+        Ok(self.roles.names.get(&self.node_index(node)?).map(AsRef::as_ref))
     }
 
     /// The first node in scene order with this name.
@@ -291,23 +294,24 @@ impl Scene {
     /// Sets the number that [`Picture::ids`](crate::Picture::ids) shows for the node, and for its
     /// descendants that have none of their own. Numbers need not be unique.
     pub fn set_output_id(&mut self, node: NodeId, id: Option<u32>) -> Result<(), SceneError> {
-        let slot = self.slot(node)?;
-        assign(&mut self.roles.output_ids, slot, id);
+        let node_index = self.node_index(node)?;
+        assign(&mut self.roles.output_ids, node_index, id);
         self.roles.output_ids_set_at = Revision::next();
         Ok(())
     }
 
     /// The number given to this very node by [`Self::set_output_id`].
     pub fn output_id(&self, node: NodeId) -> Result<Option<u32>, SceneError> {
-        Ok(self.roles.output_ids.get(&self.slot(node)?).copied())
+        Ok(self.roles.output_ids.get(&self.node_index(node)?).copied())
     }
 
-    /// Gives each slot in use its own id, or else its parent's, or else 0.
+    /// Gives each node in use its own id, or else its parent's, or else 0.
     pub(crate) fn write_output_ids(&self, table: &mut [u32]) {
-        for slot in self.slots_in_order() {
-            let parent = self.self_and_ancestors(slot).nth(1);
+        for node_index in self.indices_in_order() {
+            let parent = self.self_and_ancestors(node_index).nth(1);
             let inherited = parent.map_or(0, |parent| table[parent as usize]);
-            table[slot as usize] = self.roles.output_ids.get(&slot).copied().unwrap_or(inherited);
+            table[node_index as usize] =
+                self.roles.output_ids.get(&node_index).copied().unwrap_or(inherited);
         }
     }
 
@@ -316,36 +320,39 @@ impl Scene {
         self.roles.output_ids_set_at.max(self.reordered_at()).max(self.edited_at)
     }
 
-    pub(crate) fn skin_at(&self, slot: u32) -> Option<&Skin> {
-        self.roles.skins.get(&self.owner(slot))
+    pub(crate) fn skin_at(&self, node_index: u32) -> Option<&Skin> {
+        self.roles.skins.get(&self.owner(node_index))
     }
 
-    pub(crate) fn morph_weights_at(&self, slot: u32) -> &[f32] {
-        self.roles.morph_weights.get(&self.owner(slot)).map_or(&[], Vec::as_slice)
+    pub(crate) fn morph_weights_at(&self, node_index: u32) -> &[f32] {
+        self.roles.morph_weights.get(&self.owner(node_index)).map_or(&[], Vec::as_slice)
     }
 
-    /// The lights that are not hidden, with their slots.
+    /// The lights that are not hidden, with their node indices.
     pub(crate) fn shining_lights(&self) -> impl Iterator<Item = (u32, &Light)> {
-        let lights = self.roles.lights.iter().map(|(&slot, light)| (slot, light));
-        lights.filter(|&(slot, _)| !self.is_hidden(slot))
+        let lights = self.roles.lights.iter().map(|(&node_index, light)| (node_index, light));
+        lights.filter(|&(node_index, _)| !self.is_hidden(node_index))
     }
 
-    pub(super) fn put_drawable(&mut self, slot: u32, drawable: Option<Drawable>) {
-        let old = std::mem::replace(&mut self.drawables[slot as usize], drawable);
+    pub(super) fn put_drawable(&mut self, node_index: u32, drawable: Option<Drawable>) {
+        let old = std::mem::replace(&mut self.drawables[node_index as usize], drawable);
         if old != drawable {
             self.drawable_count += usize::from(drawable.is_some());
             self.drawable_count -= usize::from(old.is_some());
-            self.mark_edited(slot);
+            self.mark_edited(node_index);
         }
     }
 
-    fn drawable_slots(&self, owner: u32) -> impl Iterator<Item = u32> {
-        std::iter::successors(Some(owner), move |&slot| self.next_part(owner, slot))
+    fn drawable_indices(&self, owner: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(owner), move |&node_index| self.next_part(owner, node_index))
     }
 
-    fn next_part(&self, owner: u32, slot: u32) -> Option<u32> {
-        let next =
-            if slot == owner { self.child_slots(owner).next() } else { self.next_sibling(slot) };
+    fn next_part(&self, owner: u32, node_index: u32) -> Option<u32> {
+        let next = if node_index == owner {
+            self.child_indices(owner).next()
+        } else {
+            self.next_sibling(node_index)
+        };
         next.filter(|&next| self.is_part(next))
     }
 }

@@ -1,4 +1,4 @@
-//! The scene's tables, the life of a slot, and local transforms.
+//! The scene's tables, the life of a node, and local transforms.
 
 use super::branches::Branches;
 use super::roles::Roles;
@@ -15,7 +15,7 @@ typed_id!(
     "node"
 );
 
-/// In a link, no slot.
+/// In a link, no node.
 pub(super) const NONE: u32 = u32::MAX;
 
 /// All that a setter checks and the transform pass reads, in 48 bytes.
@@ -24,7 +24,7 @@ pub(super) const NONE: u32 = u32::MAX;
 pub(super) struct Local {
     pub(super) rotation: Quat,
     pub(super) translation: Vec3,
-    /// Advanced on removal, so no id matches a free slot.
+    /// Advanced on removal, so no id matches a free index.
     pub(super) generation: u32,
     pub(super) scale: Vec3,
     /// The parent's index in [`Branches`].
@@ -63,14 +63,14 @@ impl Local {
     }
 }
 
-/// A slot's place in the forest. Siblings form a ring, so the first one's `previous` is the last.
+/// A node's place in the forest. Siblings form a ring, so the first one's `previous` is the last.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Links {
     pub(super) parent: u32,
     pub(super) first_child: u32,
     pub(super) next: u32,
     pub(super) previous: u32,
-    /// The slot's own index in [`Branches`], if it has one.
+    /// The node's own index in [`Branches`], if it has one.
     pub(super) branch: u32,
 }
 
@@ -79,7 +79,7 @@ impl Links {
         Self { parent: NONE, first_child: NONE, next: NONE, previous: NONE, branch: NONE };
 }
 
-/// One bit for each slot of a chunk.
+/// One bit for each node of a chunk.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Flags {
     /// The world transform must be resolved again.
@@ -110,15 +110,15 @@ impl Flags {
     #[inline]
     fn mark_dirty(&mut self, bit: u64, pending: &mut Pending) {
         self.dirty |= bit;
-        pending.add(Pending { slots: 1, branches: self.branch & bit != 0 });
+        pending.add(Pending { node_indices: 1, branches: self.branch & bit != 0 });
     }
 }
 
 /// What the next freeze has to do, counted as it comes so that no table is scanned to find out.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pending {
-    /// At least the number of dirty slots.
-    pub(super) slots: usize,
+    /// At least the number of dirty nodes.
+    pub(super) node_indices: usize,
     /// Whether any of them may have children.
     pub(super) branches: bool,
 }
@@ -126,7 +126,7 @@ pub(super) struct Pending {
 impl Pending {
     #[inline]
     pub(super) fn add(&mut self, other: Self) {
-        self.slots = self.slots.saturating_add(other.slots);
+        self.node_indices = self.node_indices.saturating_add(other.node_indices);
         self.branches |= other.branches;
     }
 }
@@ -139,16 +139,16 @@ impl Pending {
 #[derive(Debug)]
 pub struct Scene {
     pub(crate) identity: Identity,
-    // Tables by slot, all padded to whole chunks.
+    // Tables by node index, all padded to whole chunks.
     pub(super) locals: Vec<Local>,
     pub(super) links: Vec<Links>,
     pub(crate) worlds: Vec<WorldRows>,
     pub(crate) drawables: Vec<Option<Drawable>>,
     // Tables by chunk.
     pub(crate) flags: Vec<Flags>,
-    /// Slots whose world transform or visibility changed.
+    /// Nodes whose world transform or visibility changed.
     pub(crate) moves: Vec<ChangeLog>,
-    /// Slots whose drawable changed.
+    /// Nodes whose drawable changed.
     pub(crate) edits: Vec<ChangeLog>,
 
     /// Local transforms that were given as matrices, which may shear.
@@ -160,7 +160,7 @@ pub struct Scene {
     pub(super) node_count: usize,
     pub(crate) drawable_count: usize,
     pub(super) pending: Pending,
-    /// About how many slots all freezes have moved. Its growth tells a reader how much work waits.
+    /// About how many nodes all freezes have moved. Its growth tells a reader how much work waits.
     pub(crate) moves_so_far: u64,
     pub(super) any_edited: bool,
     /// The newest entry in `moves`.
@@ -196,10 +196,10 @@ impl Default for Scene {
     }
 }
 
-/// A slot's chunk, and its bit in that chunk's masks.
+/// A node's chunk, and its bit in that chunk's masks.
 #[inline]
-pub(super) fn locate(slot: u32) -> (usize, u64) {
-    (slot as usize / CHUNK, 1 << (slot as usize % CHUNK))
+pub(super) fn locate(node_index: u32) -> (usize, u64) {
+    (node_index as usize / CHUNK, 1 << (node_index as usize % CHUNK))
 }
 
 impl Scene {
@@ -215,12 +215,12 @@ impl Scene {
 
     /// Whether `node` is in this scene.
     pub fn contains(&self, node: NodeId) -> bool {
-        self.slot(node).is_ok()
+        self.node_index(node).is_ok()
     }
 
     /// The node's transform relative to its parent, less any shear given by [`Self::set_matrix`].
     pub fn transform(&self, node: NodeId) -> Result<Transform, SceneError> {
-        Ok(self.locals[self.slot(node)? as usize].transform())
+        Ok(self.locals[self.node_index(node)? as usize].transform())
     }
 
     /// Replaces the node's transform.
@@ -271,22 +271,23 @@ impl Scene {
     /// The node's present transform to world space. This walks up to the root; for many nodes,
     /// ask [`DrawList::world_transform`](super::DrawList::world_transform).
     pub fn world_transform(&self, node: NodeId) -> Result<Affine3A, SceneError> {
-        let chain = self.self_and_ancestors(self.slot(node)?);
-        Ok(chain.fold(Affine3A::IDENTITY, |below, slot| self.local_matrix(slot) * below))
+        let chain = self.self_and_ancestors(self.node_index(node)?);
+        Ok(chain
+            .fold(Affine3A::IDENTITY, |below, node_index| self.local_matrix(node_index) * below))
     }
 
     #[inline]
-    pub(super) fn local_matrix(&self, slot: u32) -> Affine3A {
-        let (chunk, bit) = locate(slot);
+    pub(super) fn local_matrix(&self, node_index: u32) -> Affine3A {
+        let (chunk, bit) = locate(node_index);
         if self.flags[chunk].matrix & bit == 0 {
-            self.locals[slot as usize].transform().to_affine()
+            self.locals[node_index as usize].transform().to_affine()
         } else {
-            self.matrices[&slot]
+            self.matrices[&node_index]
         }
     }
 
     #[inline]
-    pub(crate) fn slot(&self, node: NodeId) -> Result<u32, SceneError> {
+    pub(crate) fn node_index(&self, node: NodeId) -> Result<u32, SceneError> {
         let RawId { index, generation, tag } = node.0;
         match self.locals.get(index as usize) {
             Some(local) if local.generation == generation && tag == self.identity.tag => Ok(index),
@@ -294,48 +295,48 @@ impl Scene {
         }
     }
 
-    /// The id of the node in `slot`, which must not be a part.
-    pub(crate) fn id(&self, slot: u32) -> NodeId {
-        let generation = self.locals[slot as usize].generation;
-        NodeId(RawId { index: slot, generation, tag: self.identity.tag })
+    /// The id of the node in `node_index`, which must not be a part.
+    pub(crate) fn id(&self, node_index: u32) -> NodeId {
+        let generation = self.locals[node_index as usize].generation;
+        NodeId(RawId { index: node_index, generation, tag: self.identity.tag })
     }
 
     #[inline]
     fn local_mut(&mut self, node: NodeId) -> Result<&mut Local, SceneError> {
-        let slot = self.slot(node)?;
-        let (chunk, bit) = locate(slot);
+        let node_index = self.node_index(node)?;
+        let (chunk, bit) = locate(node_index);
         self.flags[chunk].mark_set_by_parts(bit, &mut self.pending);
-        Ok(&mut self.locals[slot as usize])
+        Ok(&mut self.locals[node_index as usize])
     }
 
-    pub(super) fn mark_dirty(&mut self, slot: u32) {
-        let (chunk, bit) = locate(slot);
+    pub(super) fn mark_dirty(&mut self, node_index: u32) {
+        let (chunk, bit) = locate(node_index);
         self.flags[chunk].mark_dirty(bit, &mut self.pending);
     }
 
     /// Also marks it dirty, since what it covers in the world may differ.
-    pub(super) fn mark_edited(&mut self, slot: u32) {
-        let (chunk, bit) = locate(slot);
+    pub(super) fn mark_edited(&mut self, node_index: u32) {
+        let (chunk, bit) = locate(node_index);
         self.flags[chunk].edited |= bit;
         self.any_edited = true;
-        self.mark_dirty(slot);
+        self.mark_dirty(node_index);
     }
 
-    pub(super) fn flag(&self, slot: u32, mask: impl Fn(&Flags) -> u64) -> bool {
-        let (chunk, bit) = locate(slot);
+    pub(super) fn flag(&self, node_index: u32, mask: impl Fn(&Flags) -> u64) -> bool {
+        let (chunk, bit) = locate(node_index);
         mask(&self.flags[chunk]) & bit != 0
     }
 
-    /// A detached slot with the identity transform.
+    /// A detached node with the identity transform.
     pub(super) fn allocate(&mut self) -> u32 {
-        let slot = self.free.pop().unwrap_or_else(|| self.grow());
-        let (chunk, bit) = locate(slot);
+        let node_index = self.free.pop().unwrap_or_else(|| self.grow());
+        let (chunk, bit) = locate(node_index);
         self.flags[chunk].alive |= bit;
-        self.mark_dirty(slot);
-        slot
+        self.mark_dirty(node_index);
+        node_index
     }
 
-    /// Adds a chunk of slots and returns its first.
+    /// Adds a chunk of nodes and returns its first.
     fn grow(&mut self) -> u32 {
         let (start, end) = (self.locals.len(), self.locals.len() + CHUNK);
         let last = u32::try_from(end).expect("memory runs out before 2^32 nodes");
@@ -350,30 +351,30 @@ impl Scene {
         start as u32
     }
 
-    /// Frees a slot that nothing links to any more.
-    pub(super) fn release(&mut self, slot: u32) {
-        self.put_drawable(slot, None);
+    /// Frees an index that nothing links to any more.
+    pub(super) fn release(&mut self, node_index: u32) {
+        self.put_drawable(node_index, None);
         // A skin that used it as a joint must notice.
-        self.mark_dirty(slot);
-        if !self.is_part(slot) {
+        self.mark_dirty(node_index);
+        if !self.is_part(node_index) {
             self.node_count -= 1;
-            self.roles.forget(slot);
-            self.matrices.remove(&slot);
+            self.roles.forget(node_index);
+            self.matrices.remove(&node_index);
         }
-        if self.flag(slot, |flags| flags.branch) {
+        if self.flag(node_index, |flags| flags.branch) {
             self.branches.invalidate();
         }
-        let (chunk, bit) = locate(slot);
+        let (chunk, bit) = locate(node_index);
         let Flags { matrix, branch, part, alive, hides, hidden, .. } = &mut self.flags[chunk];
         for mask in [matrix, branch, part, alive, hides, hidden] {
             *mask &= !bit;
         }
-        self.links[slot as usize] = Links::DETACHED;
-        let local = &mut self.locals[slot as usize];
+        self.links[node_index as usize] = Links::DETACHED;
+        let local = &mut self.locals[node_index as usize];
         *local = Local { generation: local.generation + 1, ..Local::FRESH };
-        // A slot that has used up its generations is retired, so no id ever comes back.
+        // An index that has used up its generations is retired, so no id ever comes back.
         if local.generation < u32::MAX {
-            self.free.push(slot);
+            self.free.push(node_index);
         }
     }
 }

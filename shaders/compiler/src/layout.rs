@@ -57,6 +57,7 @@ pub(crate) struct Module {
     pub(crate) bindings: Vec<(ResourceBinding, Resource)>,
     pub(crate) constant_bytes: u32,
     pub(crate) locations: Locations,
+    pub(crate) by_sample: bool,
     pub(crate) workgroup: [u32; 3],
 }
 
@@ -121,7 +122,7 @@ impl<'a> Library<'a> {
             stages.push((entry.clone(), linked));
         }
         stages.sort_by_key(|(_, linked)| linked.entry().stage != ShaderStage::Vertex);
-        let for_triangles = recipe.flags.iter().any(|it| it == "TRIANGLES");
+        let for_triangles = !recipe.flags.iter().any(|it| it == "THIN");
         Ok(Stages { linked: stages, for_triangles, suffix: recipe.suffix.clone() })
     }
 
@@ -229,6 +230,7 @@ impl<'a> Library<'a> {
             bindings,
             constant_bytes: linked.push_constants()?.map_or(0, |it| it.end()),
             locations,
+            by_sample: linked.runs_by_sample(),
             workgroup: linked.entry().workgroup_size,
         });
         Ok(self.modules.len() - 1)

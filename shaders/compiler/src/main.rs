@@ -5,6 +5,7 @@ mod declarations;
 mod layout;
 mod link;
 mod reflect;
+mod sample_mask;
 mod spirv;
 mod write_modules;
 mod write_programs;

@@ -96,6 +96,11 @@ impl Linked {
         })
     }
 
+    pub(crate) fn runs_by_sample(&self) -> bool {
+        let index = Some(Binding::BuiltIn(naga::BuiltIn::SampleIndex));
+        self.entry().function.arguments.iter().any(|argument| argument.binding == index)
+    }
+
     pub(crate) fn locations(&self) -> Result<Locations> {
         let (entry, mut found) = (self.entry(), Locations::default());
         for argument in &entry.function.arguments {

@@ -1,6 +1,7 @@
 //! From a linked module whose bindings have numbers to SPIR-V.
 
 use crate::link::Linked;
+use crate::sample_mask;
 use anyhow::{Result, anyhow};
 use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
@@ -11,8 +12,10 @@ pub(crate) fn translate(
     Linked { module, text, .. }: &Linked,
     for_triangles: bool,
 ) -> Result<Vec<u32>> {
-    // Only what Vulkan 1.3 gives without an optional feature.
-    let capabilities = Capabilities::IMMEDIATES | Capabilities::LINEAR_INTERPOLATION;
+    // Shading by sample is the one optional feature of Vulkan 1.3 among these.
+    let capabilities = Capabilities::IMMEDIATES
+        | Capabilities::LINEAR_INTERPOLATION
+        | Capabilities::MULTISAMPLED_SHADING;
     let info = Validator::new(ValidationFlags::all(), capabilities)
         .validate(module)
         .map_err(|error| anyhow!(error.emit_to_string(text)))?;
@@ -22,7 +25,7 @@ pub(crate) fn translate(
     let only = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
     let mut options = writer_options();
     options.flags.set(spv::WriterFlags::FORCE_POINT_SIZE, !for_triangles);
-    Ok(spv::write_vec(module, &info, &options, Some(&only))?)
+    Ok(sample_mask::as_array(&spv::write_vec(module, &info, &options, Some(&only))?))
 }
 
 fn writer_options() -> spv::Options<'static> {

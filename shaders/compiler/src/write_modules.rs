@@ -48,7 +48,9 @@ fn modules(modules: &[Module]) -> String {
         const fn reads(name: Attribute, location: u32, components: u32) -> VertexAttribute {\n    \
         VertexAttribute { name, location, components }\n}\n\n"
         .to_owned();
-    for module @ Module { name, stage, constant_bytes, locations, workgroup, .. } in modules {
+    for module @ Module { name, stage, constant_bytes, locations, by_sample, workgroup, .. } in
+        modules
+    {
         let bindings = joined(&module.bindings, |(number, it)| {
             format!("at({}, {}, {}, {})", number.group, number.binding, it.kind, it.min_size)
         });
@@ -59,7 +61,7 @@ fn modules(modules: &[Module]) -> String {
             "pub static {}: Shader = Shader {{ name: {name:?}, stage: ShaderStage::{stage:?}, \
              code: &Aligned(*include_bytes!(\"{name}.spv\")).0, bindings: &[{bindings}], \
              constant_bytes: {constant_bytes}, attributes: &[{attributes}], inputs: {}, outputs: {}, \
-             integer_outputs: {}, workgroup: {workgroup:?} }};\n",
+             integer_outputs: {}, by_sample: {by_sample}, workgroup: {workgroup:?} }};\n",
             module.identifier(),
             locations.inputs,
             locations.outputs,
@@ -88,5 +90,8 @@ fn constants(library: &Library<'_>) -> String {
     }
     let modules =
         by_module.iter().map(|(module, items)| format!("\npub mod {module} {{\n{items}}}\n"));
-    "#![allow(missing_docs)]\n".to_owned() + &modules.collect::<String>()
+    let groups = library.sources.iter().filter_map(|(module, source)| {
+        Some(format!("\npub const {}_GROUP: usize = {};\n", module.to_uppercase(), source.group?))
+    });
+    "#![allow(missing_docs)]\n".to_owned() + &groups.chain(modules).collect::<String>()
 }

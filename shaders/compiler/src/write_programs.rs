@@ -27,10 +27,9 @@ pub(crate) fn write(library: &Library<'_>) -> Result<String> {
         })
         .collect();
     for (module, resources) in &library.resources {
-        if let Some(group) = library.sources[module].group {
+        if library.sources[module].group.is_some() {
             let (name, kinds) = (module.to_uppercase(), joined(resources, |it| it.kind.to_owned()));
-            writeln!(out, "\npub const {name}_GROUP: usize = {group};")?;
-            writeln!(out, "pub const {name}_LAYOUT: BindLayout = &[{kinds}];")?;
+            writeln!(out, "\npub const {name}_LAYOUT: BindLayout = &[{kinds}];")?;
         } else if imported.contains(module) {
             module_bindings(&mut out, module, resources)?;
         }

@@ -8,6 +8,7 @@
 #[path = "../../tests/gltf/exercise.rs"]
 mod exercise;
 #[path = "../../tests/gltf/fixture.rs"]
+#[allow(dead_code, reason = "the tests use the rest")]
 mod fixture;
 #[path = "../../tests/gltf/samples.rs"]
 mod samples;

@@ -70,3 +70,29 @@ fn factor_texture_and_vertex_color_multiply_as_linear_values() {
     let expected = encode(Vec3::new(decode(188) * 0.25, 0.5, 0.25));
     assert_picture(&render(&mut content), 1, |_, _| expected);
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_default_curve_leaves_unlit_colours_alone_beside_lit_ones() {
+    let colors = [WHITE, [250, 10, 128, 255], [3, 20, 40, 255]];
+    let mut content = SceneContent::new();
+    for (index, color) in (0..).zip(colors) {
+        place(&mut content, rectangle(8 * index..8 * index + 8, 0..SIDE), flat(color), 0.0);
+    }
+    let mut glowing = Material::new(glam::Vec4::W, 0.0, 1.0);
+    (glowing.emissive, glowing.specular) = (glam::Vec3::ONE, 0.0);
+    place(&mut content, rectangle(24..32, 0..SIDE), glowing, 0.0);
+    on_device(|rig| {
+        for background in
+            [Background::srgb8([9, 99, 199]), Background::Transparent, Background::Environment]
+        {
+            rig.view = View::new(rig.view.camera);
+            rig.view.background = background;
+            let auto = rig.picture(&mut content);
+            rig.view.tone_mapping = ToneMapping::Neutral;
+            let lit = rig.picture(&mut content).pixel(28, 0).unwrap();
+            assert!(lit[0] < 245, "{lit:?}");
+            assert_picture(&auto, 0, |x, _| *colors.get(x as usize / 8).unwrap_or(&lit));
+        }
+    });
+}

@@ -8,16 +8,18 @@ mod debug_views;
 mod deformation;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod edges;
 mod frames;
 mod gate;
 mod geometry;
 mod golden;
-#[cfg(target_os = "linux")]
 mod graph;
+#[cfg(target_os = "linux")]
 mod injection;
 mod lights;
 mod limits;
 mod live_assets;
+mod masks;
 mod outputs;
 mod overlay;
 mod paths;
@@ -28,6 +30,7 @@ mod shading;
 mod startup;
 mod streaming;
 mod textures;
+mod transparency;
 mod wandering;
 #[cfg(target_os = "linux")]
 mod window;

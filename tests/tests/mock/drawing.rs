@@ -6,6 +6,7 @@ use fire_core::*;
 use fire_tests::content::*;
 use fire_tests::decode::{instances, positions};
 use fire_tests::rig::{Rig, serial_config, view_from};
+use std::collections::HashSet;
 
 const MODES: [DrawMode; 2] = [DrawMode::Batched, DrawMode::PerDraw];
 
@@ -72,20 +73,25 @@ fn a_still_scene_writes_only_the_camera() {
 }
 
 #[test]
-fn blended_objects_come_last_and_furthest_first_from_wherever_the_camera_is() {
+fn blended_objects_are_layers_in_scene_order_after_all_solid_parts() {
     for mode in MODES {
         let mut rig = rig_in(mode);
         let opaque = add_drawable(&mut rig.content);
         let blended = Drawable::new(opaque.mesh, add_material(&mut rig, AlphaMode::Blend));
-        let nodes = [(blended, 1.0), (blended, -2.0), (opaque, 3.0), (blended, 2.0)]
-            .map(|(drawable, z)| place(&mut rig.content, drawable, Vec3::Z * z));
-        let depths =
-            |rig: &mut Rig| positions(&rig.show()).iter().map(|it| it.z).collect::<Vec<_>>();
-        assert_eq!(depths(&mut rig), [3.0, -2.0, 1.0, 2.0]);
-        rig.view = view_from(-10.0);
-        assert_eq!(depths(&mut rig), [3.0, 2.0, 1.0, -2.0]);
-        rig.content.scene.set_translation(nodes[0], Vec3::Z * 5.0).unwrap();
-        (0..3).for_each(|_| assert_eq!(depths(&mut rig), [3.0, 5.0, 2.0, -2.0]));
+        for (drawable, z) in [(blended, 1.0), (blended, -2.0), (opaque, 3.0), (blended, 2.0)] {
+            place(&mut rig.content, drawable, Vec3::Z * z);
+        }
+        // The device orders the layers, so the camera's place changes no draw.
+        for distance in [10.0, -10.0] {
+            rig.view = view_from(distance);
+            let frame = rig.show();
+            assert_eq!(
+                Vec::from_iter(positions(&frame).iter().map(|it| it.z)),
+                [3.0, 1.0, -2.0, 2.0]
+            );
+            let passes = frame.passes().map(|pass| pass.label);
+            assert_eq!(passes.skip(1).filter(|&label| label == "transparent").count(), 8);
+        }
     }
 }
 
@@ -248,8 +254,12 @@ fn every_topology_alpha_mode_and_deformation_has_a_pipeline_that_suits_its_shade
             }
         }
     }
-    assert_eq!(rig.show().draws().len(), 18);
-    assert_eq!(rig.probe.count(Kind::CreatePipeline), 18);
+    let frame = rig.show();
+    let in_pass = |name| frame.draws().iter().filter(move |draw| draw.pass == name);
+    assert_eq!((in_pass("forward").count(), in_pass("transparent").count()), (18, 8 * 6));
+    // A blended surface's solid part is drawn as a masked one.
+    let pipelines: HashSet<_> = in_pass("forward").map(|draw| &draw.pipeline).collect();
+    assert_eq!(pipelines.len(), 12);
     rig.view = View::new(rig.view.camera);
     // The mock has checked each against the interfaces of its shaders.
     let forward = rig.show().draws().iter().filter(|draw| draw.pass == "forward").count();

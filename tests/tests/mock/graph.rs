@@ -1,6 +1,6 @@
 //! What the graph derives: which passes run, loads and stores, barriers, and shared memory.
 
-use fire_backend_mock::{CallKind, Command, MockConfig};
+use fire_backend_mock::{CallKind, Command, Latency, MockConfig};
 use fire_core::backend::{Format, ImageDesc, Load};
 use fire_core::glam::{Vec3, Vec4};
 use fire_core::unstable::*;
@@ -15,7 +15,7 @@ const MIB: u64 = 1 << 20;
 fn lit() -> Rig {
     let mut rig = Rig::empty().offscreen();
     place(&mut rig.content, rectangle(0..2, 0..2), Material::new(Vec4::ONE, 0.0, 0.5), 0.0);
-    rig.view = View::new(rig.view.camera.clone());
+    rig.view = View::new(rig.view.camera);
     rig
 }
 
@@ -71,8 +71,14 @@ fn an_attachment_is_loaded_only_if_written_and_stored_only_if_read() {
     assert_eq!((shadow.load, shadow.store), (Load::Clear([0.0; 4]), true));
     assert_eq!((pass("sky").colors[0].load, pass("sky").colors[0].store), (Load::Discard, true));
     let (color, depth) = (forward.colors[0], forward.depth.unwrap());
-    assert_eq!((color.load, color.store, color.resolve.is_some()), (Load::Keep, false, true));
+    assert_eq!((color.load, color.store, color.resolve.is_some()), (Load::Keep, true, false));
     assert_eq!((depth.load, depth.store), (Load::Clear([0.0; 4]), false));
+
+    // For these, the samples are averaged as their pass ends.
+    rig.view.outputs.linear_color = true;
+    assert!(
+        rig.show().passes().any(|pass| pass.label == "forward" && pass.colors[0].resolve.is_some())
+    );
 }
 
 #[test]
@@ -167,7 +173,11 @@ fn what_is_turned_off_gives_its_memory_back() {
         assert!(settled_bytes(&mut rig) > before, "switch {index} takes nothing");
         rig.view = plain.clone();
         // The table of views keeps its room for a few more rows.
-        assert!((before..=before + 1024).contains(&settled_bytes(&mut rig)), "switch {index}");
+        let after = settled_bytes(&mut rig);
+        assert!(
+            (before..=before + 1024).contains(&after),
+            "switch {index}: {before}, then {after}"
+        );
     }
 
     let mut glass = Material::new(Vec4::ONE, 0.0, 0.0);
@@ -176,6 +186,55 @@ fn what_is_turned_off_gives_its_memory_back() {
     let with_glass = settled_bytes(&mut rig);
     rig.content.scene.remove_node(node).unwrap();
     assert!(with_glass - settled_bytes(&mut rig) > 8 * (64 * 64 + 32 * 32), "the backdrop");
+}
+
+#[test]
+fn a_target_of_no_size_holds_no_images() {
+    let mut rig = lit();
+    rig.renderer.resize(rig.target, Extent::new(1000, 1000)).unwrap();
+    assert!(settled_bytes(&mut rig) > 50 * MIB);
+    rig.renderer.resize(rig.target, Extent::new(0, 0)).unwrap();
+    rig.renderer.wait_idle().unwrap();
+    assert_eq!(rig.renderer.memory_usage().used / MIB, lit_without_images() / MIB);
+}
+
+/// What [`lit`] uses with the least of attachments.
+fn lit_without_images() -> u64 {
+    let mut rig = lit();
+    rig.view = View::direct(rig.view.camera);
+    settled_bytes(&mut rig)
+}
+
+#[test]
+fn a_target_that_fills_the_device_can_change_its_size() {
+    let mut rig = lit();
+    rig.renderer.resize(rig.target, Extent::new(2000, 2000)).unwrap();
+    let used = settled_bytes(&mut rig);
+    rig.probe.set_memory_budget(used / 4 * 5);
+    // With frames in flight, the old images' memory is free only for the second try.
+    rig.renderer.resize(rig.target, Extent::new(2000, 1999)).unwrap();
+    assert_fails!(rig.draw(), Error::Device(DeviceError::OutOfMemory));
+    rig.show();
+
+    rig.probe.set_latency(Latency::Immediate);
+    rig.show();
+    rig.renderer.resize(rig.target, Extent::new(2000, 1998)).unwrap();
+    rig.show();
+}
+
+#[test]
+fn targets_that_come_and_go_are_freed_without_any_wait() {
+    let mut rig = lit();
+    rig.probe.set_latency(Latency::Immediate);
+    let used: Vec<_> = (0..20)
+        .map(|_| {
+            rig.renderer.destroy_target(rig.target).unwrap();
+            rig.target = rig.renderer.create_offscreen_target(SIZE).unwrap();
+            rig.show();
+            rig.renderer.memory_usage().used
+        })
+        .collect();
+    assert_eq!(used[3], used[19]);
 }
 
 #[test]
@@ -192,7 +251,7 @@ fn glass_that_goes_in_and_out_of_view_creates_nothing() {
                 .set_transform(node, Transform::from_translation(Vec3::X * x))
                 .unwrap();
             rig.show_frames(2);
-            assert_eq!(rig.show().passes().any(|pass| pass.label == "transmission"), is_seen);
+            assert_eq!(rig.show().passes().any(|pass| pass.label == "transparent"), is_seen);
         }
         [CallKind::CreateImage, CallKind::CreateBindGroup, CallKind::CreatePipeline]
             .map(|it| rig.probe.count(it))

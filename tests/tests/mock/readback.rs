@@ -41,6 +41,26 @@ fn a_steady_stream_of_tickets_creates_nothing_and_dropped_ones_are_freed() {
 }
 
 #[test]
+fn asking_does_not_wait_for_a_ticket_that_was_dropped_unread() {
+    let mut rig = Rig::triangle().offscreen();
+    drop(draw_grey(&mut rig, 1));
+    rig.probe.clear();
+    let _ticket = rig.renderer.request_pixels(rig.target).unwrap();
+    assert_eq!(rig.probe.count(CallKind::WaitTimeline), 0);
+}
+
+#[test]
+fn reading_a_large_frame_again_creates_no_buffer() {
+    let mut rig = Rig::triangle().offscreen();
+    rig.renderer.resize(rig.target, Extent::new(4200, 4200)).unwrap();
+    rig.show();
+    rig.renderer.read_pixels(rig.target).unwrap();
+    rig.probe.clear();
+    rig.renderer.read_pixels(rig.target).unwrap();
+    assert_eq!(rig.probe.count(CallKind::CreateBuffer), 0);
+}
+
+#[test]
 fn a_ticket_may_outlive_its_renderer_and_is_no_good_to_another() {
     let ticket = draw_grey(&mut Rig::triangle().offscreen(), 1);
     let mut other = Rig::triangle().offscreen();

@@ -74,17 +74,17 @@ fn a_sample_count_that_the_device_lacks_becomes_the_next_lower() {
 }
 
 #[test]
-fn glass_is_drawn_after_a_backdrop_that_holds_the_opaque_and_the_blended() {
+fn each_layer_is_found_and_then_drawn_over_a_backdrop_of_those_behind() {
     for samples in [1, 4] {
-        let expected = [
-            ("sky", "sky.from_panorama.panorama"),
-            ("forward", "lit.fragment.plain"),
-            ("backdrop", "lit.fragment.plain"),
-            ("transmission", "lit.fragment.glass"),
-            ("transmission", "lit.fragment.plain"),
-            ("tone_map", "tone_map.fragment.neutral"),
-        ];
-        assert_eq!(shaders(&everything(MockConfig::default(), samples).show()), expected);
+        let mut rig = everything(MockConfig::default(), samples);
+        rig.view.transparent_layers = 2;
+        let mut found = passes(&rig.show());
+        found.dedup();
+        let layer = "peel backdrop transparent";
+        assert_eq!(
+            found.join(" "),
+            format!("sky forward count_layers peel backdrop merge {layer} {layer} tone_map")
+        );
     }
 }
 
@@ -93,13 +93,15 @@ fn glass_out_of_sight_costs_no_pass_and_creates_nothing_when_it_appears() {
     let mut rig = Rig::empty();
     rig.view.samples = 4;
     let (glass, _) = add(&mut rig, |it| it.transmission = 1.0);
-    add(&mut rig, |it| it.alpha_mode = AlphaMode::Blend);
-    rig.content.scene.set_translation(glass, Vec3::Z * 100.0).unwrap();
+    let (blended, _) = add(&mut rig, |it| it.alpha_mode = AlphaMode::Blend);
+    for node in [glass, blended] {
+        rig.content.scene.set_translation(node, Vec3::Z * 100.0).unwrap();
+    }
     rig.show_frames(2);
     assert_eq!(passes(&rig.show()), ["forward", "tone_map"]);
     rig.probe.clear();
     rig.content.scene.set_translation(glass, Vec3::ZERO).unwrap();
-    assert_eq!(passes(&rig.show()), ["forward", "backdrop", "transmission", "tone_map"]);
+    assert!(shaders(&rig.show()).contains(&("transparent", "lit.fragment.glass")));
     let created = [CallKind::CreatePipeline, CallKind::CreateImage].map(|it| rig.probe.count(it));
     assert_eq!(created, [0, 0]);
 }
@@ -128,7 +130,11 @@ fn a_material_gets_the_least_shader_that_holds_it_and_moves_as_it_changes() {
         slots.iter().for_each(|&slot| material.set_texture(slot, Some(texture)));
         edit(&mut material);
         rig.content.assets.replace_material(id, material).unwrap();
-        assert_eq!(shaders(&rig.show())[0].1, shader);
+        let drawn = shaders(&rig.show());
+        assert_eq!(
+            drawn.iter().find(|(pass, _)| ["forward", "transparent"].contains(pass)).unwrap().1,
+            shader
+        );
     }
 }
 
@@ -180,6 +186,7 @@ fn a_steady_shaded_frame_allocates_and_creates_nothing() {
 
 #[test]
 fn running_out_of_memory_at_any_call_of_a_first_shaded_frame_loses_nothing() {
+    let undisturbed = passes(&everything(MockConfig::default(), 4).offscreen().show());
     for nth in 0.. {
         let mut rig = everything(MockConfig::default(), 4).offscreen();
         rig.probe.fail_any(nth, Fault::OutOfMemory);
@@ -189,7 +196,7 @@ fn running_out_of_memory_at_any_call_of_a_first_shaded_frame_loses_nothing() {
             return rig.probe.cancel_faults();
         }
         assert_fails!(first, Error::Device(DeviceError::OutOfMemory));
-        assert_eq!(passes(&rig.show()).len(), 5);
+        assert_eq!(passes(&rig.show()), undisturbed);
     }
 }
 
@@ -245,4 +252,13 @@ fn a_debug_view_gives_its_images_back_when_it_is_turned_off() {
     let [before, during, after] = [None, Some(DebugView::Wireframe), None].map(&mut held_with);
     assert!(during > before);
     assert_eq!(after, before);
+}
+
+#[test]
+fn a_device_with_too_few_storage_buffers_is_unsupported() {
+    let mut device = MockConfig::minimal();
+    device.info.max_shader_storage_buffers = 4;
+    let mut rig = Rig::with(device, serial_config());
+    add(&mut rig, |_| {});
+    assert_fails!(rig.draw(), Error::Device(DeviceError::Unsupported(_)));
 }

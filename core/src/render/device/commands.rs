@@ -3,6 +3,7 @@
 use super::Owned;
 use crate::backend::*;
 use arrayvec::ArrayVec;
+use fire_shaders::constants::{DEFORM_GROUP, MATERIAL_GROUP};
 
 /// A command buffer and the means to record it.
 pub(crate) struct Commands {
@@ -13,7 +14,7 @@ pub(crate) struct Commands {
 /// One draw call.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct RawPacket {
-    /// The index of its [`GroupState`].
+    /// The index of its [`BatchState`].
     pub(crate) group: u32,
     pub(crate) mirrored: bool,
     pub(crate) draw: Draw,
@@ -31,7 +32,7 @@ pub(crate) enum Draw {
 
 /// What a group of packets needs bound in any pass.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct GroupState {
+pub(crate) struct BatchState {
     /// The index of its [`PipelineState`] in each pass.
     pub(crate) pipeline_state: u32,
     pub(crate) material: BindGroupHandle,
@@ -61,12 +62,14 @@ pub(crate) struct Geometry {
 /// All that the packets of one pass refer to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PacketStates<'a> {
-    pub(crate) groups: &'a [GroupState],
+    pub(crate) groups: &'a [BatchState],
     /// `None` for what the pass leaves out.
     pub(crate) pipelines: &'a [Option<PipelineState>],
     pub(crate) pass_groups: &'a [BindGroupHandle],
     pub(crate) constants: &'a [u8],
     pub(crate) indirect: BufferHandle,
+    /// The record from which indirect packets count.
+    pub(crate) first_record: u32,
 }
 
 /// What a command buffer has bound. Each starts knowing nothing.
@@ -109,7 +112,7 @@ impl<R: Recorder> DynRecorder for R {
                     bound.bind_pipeline(self, state, states);
                 }
                 if state.binds_material {
-                    bound.bind_group(self, MAX_BIND_GROUPS - 1, group.material);
+                    bound.bind_group(self, MATERIAL_GROUP, group.material);
                 }
                 let faces = Faces { cull_back: state.culls && !group.double_sided, mirrored };
                 if bound.faces.replace(faces) != Some(faces) {
@@ -120,7 +123,8 @@ impl<R: Recorder> DynRecorder for R {
             match *draw {
                 Draw::Indexed(ref draw) => self.draw_indexed(TOKEN, draw),
                 Draw::Indirect { first, count } => {
-                    let offset = u64::from(first) * size_of::<DrawIndexed>() as u64;
+                    let offset =
+                        u64::from(states.first_record + first) * size_of::<DrawIndexed>() as u64;
                     self.draw_indirect(TOKEN, states.indirect, offset, count);
                 }
             }
@@ -151,7 +155,7 @@ impl<'a> Bound<'a> {
         }
         self.bind_group(recorder, 0, all.pass_groups[state.pass_group as usize]);
         if let Some(group) = state.mesh_group {
-            self.bind_group(recorder, 1, group);
+            self.bind_group(recorder, DEFORM_GROUP, group);
         }
         if self.geometry.replace(&state.geometry) != Some(&state.geometry) {
             recorder.bind_geometry(TOKEN, state.geometry.buffer, &state.geometry.streams);

@@ -124,7 +124,23 @@ impl Gpu {
         let result = call(self);
         self.lost |= matches!(result, Err(Error::Device(DeviceError::DeviceLost)));
         self.collect();
+        // So that the next try has all the room there is. If this fails, so will that.
+        let is_full = matches!(result, Err(Error::Device(DeviceError::OutOfMemory)));
+        if is_full && self.timeline.awaited().is_some() {
+            _ = self.wait_for_all();
+        }
         result
+    }
+
+    /// Collects, and asks the device what it has finished with, without waiting.
+    pub(super) fn reclaim(&mut self) -> DeviceResult<()> {
+        self.collect();
+        while let Some(serial) = self.timeline.awaited()
+            && self.has_finished(serial)?
+        {
+            self.collect();
+        }
+        Ok(())
     }
 
     /// Destroys a value's objects at once. The caller has waited for all that uses them, and no

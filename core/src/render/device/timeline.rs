@@ -67,6 +67,11 @@ impl Timeline {
         self.retired.push_back((self.submitted, resource));
     }
 
+    /// The submission that the oldest retired object is waiting for.
+    pub(super) fn awaited(&self) -> Option<Serial> {
+        self.retired.front().map(|&(serial, _)| serial)
+    }
+
     /// The next retired object that nothing uses any more.
     pub(super) fn pop_unused(&mut self) -> Option<Resource> {
         self.retired.pop_front_if(|(serial, _)| *serial <= self.finished).map(|(_, it)| it)

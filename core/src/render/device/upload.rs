@@ -119,6 +119,16 @@ impl Upload<'_> {
         Ok(())
     }
 
+    /// Fills an unused image level for shaders to sample.
+    pub(crate) fn write_texture(
+        &mut self,
+        gpu: &mut Gpu,
+        level: &ImageLevel,
+        bytes: &[u8],
+    ) -> DeviceResult<()> {
+        self.write_image(gpu, level, bytes, ImageState::Sampled)
+    }
+
     /// Fills an unused image level and leaves it in the state `to`.
     pub(crate) fn write_image(
         &mut self,

@@ -1,9 +1,9 @@
-//! Drawables sorted into groups that share all their state, kept up to date edit by edit.
+//! Drawables sorted into batches that share all their state, kept up to date edit by edit.
 
 use super::Box3;
-use super::assets::{Copies, Deformation, MaterialClass, Stage, Tier, VertexLayout};
+use super::assets::{Deformation, MaterialClass, RenderQueue, ResidentAssets, Tier, VertexLayout};
 use crate::backend::{BindGroupHandle, DrawIndexed};
-use crate::render::device::GroupState;
+use crate::render::device::BatchState;
 use crate::revision::Revision;
 use crate::scene::CHUNK;
 use crate::{AlphaMode, DrawList, Drawable, Material, MaterialId, MeshId, Topology, Workers};
@@ -13,63 +13,63 @@ use rustc_hash::FxHashMap;
 /// The fewest members that are worth waking a thread to merge.
 const GRAIN: usize = 8192;
 
-/// All that decides a group's pipeline in any pass.
+/// All that decides a batch's pipeline in any pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct GroupClass {
+pub(crate) struct ShaderKey {
     pub(crate) material: MaterialClass,
     pub(crate) topology: Topology,
     /// Skinned or morphed.
     pub(crate) deformed: bool,
     /// Points or lines without normals, which no light can shade.
-    pub(crate) bare: bool,
+    pub(crate) without_normals: bool,
     /// Solid, unlit triangles without vertex colours, which have the cheapest shader of all.
     pub(crate) uncolored: bool,
 }
 
-impl GroupClass {
+impl ShaderKey {
     /// Whether its depth follows from its mesh and world transform alone.
     pub(crate) fn is_solid(&self) -> bool {
-        (self.material.stage, self.material.alpha_mode) == (Stage::Opaque, AlphaMode::Opaque)
+        (self.material.queue, self.material.alpha_mode) == (RenderQueue::Opaque, AlphaMode::Opaque)
             && !self.deformed
     }
 }
 
-/// Groups are drawn in the order of their keys, the dearest state to change first.
+/// Batches are drawn in the order of their keys, the dearest state to change first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct GroupKey {
-    pub(crate) class: GroupClass,
+pub(crate) struct BatchKey {
+    pub(crate) class: ShaderKey,
     pub(crate) material: MaterialId,
     pub(crate) layout: VertexLayout,
     pub(crate) page: u32,
 }
 
-/// A drawable in a group. Those that share a mesh sort together, and become one instanced draw.
+/// A drawable in a batch. Those that share a mesh sort together, and become one instanced draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Member {
     pub(crate) mesh: u32,
-    pub(crate) slot: u32,
+    pub(crate) node_index: u32,
 }
 
 #[derive(Debug)]
-pub(crate) struct Group {
-    pub(crate) key: GroupKey,
+pub(crate) struct Batch {
+    pub(crate) key: BatchKey,
     /// Sorted.
     pub(crate) members: Vec<Member>,
     added: Vec<Member>,
     removed: Vec<Member>,
 }
 
-/// What groups have in common that every pass draws with the same pipeline and geometry.
+/// What batches have in common that every pass draws with the same pipeline and geometry.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct GroupKind {
-    pub(crate) class: GroupClass,
+pub(crate) struct PipelineKey {
+    pub(crate) class: ShaderKey,
     pub(crate) page: u32,
     pub(crate) layout: VertexLayout,
     /// The mesh's UV set for each of the shader's.
     pub(crate) uv_sets: ArrayVec<u32, { Material::MAX_UV_SETS }>,
 }
 
-/// Where a slot's drawable is batched.
+/// Where a node's drawable is batched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Placement {
     pub(crate) group: u32,
@@ -91,62 +91,62 @@ pub(crate) struct BatchedMesh {
 
 #[derive(Debug, Default)]
 pub(crate) struct Batches {
-    /// By slot.
+    /// By node index.
     placements: Vec<Placement>,
-    /// By chunk, the slots that are in a group, and those of them that are deformed.
+    /// By chunk, the nodes that are in a batch, and those of them that are deformed.
     pub(crate) present: Vec<u64>,
     pub(crate) deformed: Vec<u64>,
-    /// By chunk, the slots whose assets have not arrived, and how many they are.
+    /// By chunk, the nodes whose assets have not arrived, and how many they are.
     pub(crate) waiting: Vec<u64>,
     pub(crate) waiting_count: usize,
     pub(crate) meshes: Vec<BatchedMesh>,
     /// Apart from `meshes`, because every moving drawable reads one in every frame.
     mesh_bounds: Vec<Box3>,
     /// Empty ones are free to be used again.
-    table: Vec<Group>,
+    table: Vec<Batch>,
     free: Vec<u32>,
-    by_key: FxHashMap<GroupKey, u32>,
-    /// The groups in use, by key.
+    by_key: FxHashMap<BatchKey, u32>,
+    /// The batches in use, by key.
     order: Vec<u32>,
-    /// By index, what a group binds, gathered once so that a frame looks nothing up.
-    pub(crate) states: Vec<GroupState>,
-    /// What `states` name. A pass does some work for each kind, and none for each group.
-    pub(crate) kinds: Vec<GroupKind>,
-    by_kind: FxHashMap<GroupKind, u32>,
-    /// By index, for a solid group, the first one that a pass without colour draws in the same way.
+    /// By index, what a batch binds, gathered once so that a frame looks nothing up.
+    pub(crate) states: Vec<BatchState>,
+    /// What `states` name. A pass does some work for each kind, and none for each batch.
+    pub(crate) kinds: Vec<PipelineKey>,
+    by_kind: FxHashMap<PipelineKey, u32>,
+    /// By index, for a solid batch, the first one that a pass without colour draws in the same way.
     pub(crate) depth_groups: Vec<Option<u32>>,
     by_depth_state: FxHashMap<(Topology, VertexLayout, u32), u32>,
     pub(crate) changed_at: Revision,
 }
 
 impl Batches {
-    /// The groups with their indices, in the order of drawing.
-    pub(crate) fn groups(&self) -> impl Iterator<Item = (u32, &Group)> {
+    /// The batches with their indices, in the order of drawing.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = (u32, &Batch)> {
         self.order.iter().map(|&index| (index, self.group(index)))
     }
 
     #[inline]
-    pub(crate) fn group(&self, index: u32) -> &Group {
+    pub(crate) fn group(&self, index: u32) -> &Batch {
         &self.table[index as usize]
     }
 
-    /// Of a slot that is `present`.
+    /// Of a node that is `present`.
     #[inline]
-    pub(crate) fn placement(&self, slot: u32) -> Placement {
-        self.placements[slot as usize]
+    pub(crate) fn placement(&self, node_index: u32) -> Placement {
+        self.placements[node_index as usize]
     }
 
-    /// The local box of the mesh in a slot that is `present`.
+    /// The local box of the mesh in a node that is `present`.
     #[inline]
-    pub(super) fn bounds_of_mesh_in(&self, slot: u32) -> &Box3 {
-        &self.mesh_bounds[self.placement(slot).mesh as usize]
+    pub(super) fn bounds_of_mesh_in(&self, node_index: u32) -> &Box3 {
+        &self.mesh_bounds[self.placement(node_index).mesh as usize]
     }
 
     pub(super) fn used_meshes(&self) -> impl Iterator<Item = MeshId> {
         self.meshes.iter().filter(|mesh| mesh.users > 0).filter_map(|mesh| mesh.id)
     }
 
-    /// For each batched slot of a chunk, its bit and the indices of its mesh and material.
+    /// For each batched node of a chunk, its bit and the indices of its mesh and material.
     pub(super) fn assets_in_chunk(
         &self,
         chunk: usize,
@@ -157,12 +157,12 @@ impl Batches {
         })
     }
 
-    /// Batches `slots` again. They are proved, so this cannot fail, and they include all that waited.
+    /// Batches `node_indices` again. They are proved, so this cannot fail, and they include all that waited.
     pub(super) fn apply(
         &mut self,
         draws: &DrawList<'_>,
-        copies: &Copies,
-        slots: &[u32],
+        copies: &ResidentAssets,
+        node_indices: &[u32],
         workers: &Workers,
     ) {
         let scene = draws.scene();
@@ -172,45 +172,51 @@ impl Batches {
         self.waiting.clear();
         self.waiting.resize(scene.flags.len(), 0);
         self.waiting_count = 0;
-        if !slots.is_empty() || self.changed_at == Revision::NEVER {
-            self.regroup(draws, copies, slots, workers);
+        if !node_indices.is_empty() || self.changed_at == Revision::NEVER {
+            self.regroup(draws, copies, node_indices, workers);
         }
         self.kinds.clear();
         self.by_kind.clear();
-        let unused = GroupState {
+        let unused = BatchState {
             pipeline_state: 0,
             material: BindGroupHandle::from_raw(0),
             double_sided: false,
         };
         self.states.resize(self.table.len(), unused);
         for &index in &self.order {
-            let GroupKey { class, material, layout, page } = self.table[index as usize].key;
+            let BatchKey { class, material, layout, page } = self.table[index as usize].key;
             let copy = &copies.materials[&material];
-            let kind = GroupKind { class, page, layout, uv_sets: copy.facts.uv_sets.clone() };
+            let kind = PipelineKey { class, page, layout, uv_sets: copy.state.uv_sets.clone() };
             let pipeline_state = *self.by_kind.entry(kind).or_insert_with_key(|kind| {
                 self.kinds.push(kind.clone());
                 self.kinds.len() as u32 - 1
             });
-            self.states[index as usize] = GroupState {
+            self.states[index as usize] = BatchState {
                 pipeline_state,
                 material: *copy.group,
-                double_sided: copy.facts.double_sided,
+                double_sided: copy.state.double_sided,
             };
         }
     }
 
-    fn regroup(&mut self, draws: &DrawList<'_>, copies: &Copies, slots: &[u32], workers: &Workers) {
+    fn regroup(
+        &mut self,
+        draws: &DrawList<'_>,
+        copies: &ResidentAssets,
+        node_indices: &[u32],
+        workers: &Workers,
+    ) {
         let scene = draws.scene();
         self.changed_at = Revision::next();
         let groups_before = self.order.len();
-        for &slot in slots {
-            let drawable = scene.drawables[slot as usize];
-            let new = drawable.and_then(|drawable| self.place(draws, copies, slot, drawable));
+        for &node_index in node_indices {
+            let drawable = scene.drawables[node_index as usize];
+            let new = drawable.and_then(|drawable| self.place(draws, copies, node_index, drawable));
             if drawable.is_some() && new.is_none() {
-                self.waiting[slot as usize / CHUNK] |= 1 << (slot as usize % CHUNK);
+                self.waiting[node_index as usize / CHUNK] |= 1 << (node_index as usize % CHUNK);
                 self.waiting_count += 1;
             }
-            self.move_slot(slot, new.unwrap_or(Placement::NOWHERE));
+            self.move_node(node_index, new.unwrap_or(Placement::NOWHERE));
         }
         self.merge_edits(workers);
         let table = &self.table;
@@ -224,7 +230,7 @@ impl Batches {
         self.by_depth_state.clear();
         self.depth_groups.resize(table.len(), None);
         for &index in &self.order {
-            let GroupKey { class, layout, page, .. } = table[index as usize].key;
+            let BatchKey { class, layout, page, .. } = table[index as usize].key;
             let first = self.by_depth_state.entry((class.topology, layout, page));
             self.depth_groups[index as usize] = class.is_solid().then(|| *first.or_insert(index));
         }
@@ -234,11 +240,11 @@ impl Batches {
     fn place(
         &mut self,
         draws: &DrawList<'_>,
-        copies: &Copies,
-        slot: u32,
+        copies: &ResidentAssets,
+        node_index: u32,
         Drawable { mesh: id, material }: Drawable,
     ) -> Option<Placement> {
-        let (copy, facts) = (copies.meshes.get(&id)?, &copies.materials.get(&material)?.facts);
+        let (copy, state) = (copies.meshes.get(&id)?, &copies.materials.get(&material)?.state);
         let mesh = draws.assets().mesh(id).expect("the plan has checked the id");
         let index = id.0.index as usize;
         let batched = BatchedMesh {
@@ -254,26 +260,27 @@ impl Batches {
         let bounds = Box3::from(mesh.bounds());
         self.mesh_bounds.resize(self.meshes.len(), bounds);
         self.mesh_bounds[index] = bounds;
-        let skinned = mesh.joint_count() > 0 && draws.scene().skin_at(slot).is_some();
-        let mut class = GroupClass {
-            material: facts.class,
+        let skinned = mesh.joint_count() > 0 && draws.scene().skin_at(node_index).is_some();
+        let mut class = ShaderKey {
+            material: state.class,
             topology: mesh.shape().topology,
             deformed: skinned || mesh.shape().morph_targets > 0,
-            bare: mesh.shape().topology != Topology::Triangles && !copy.placed.layout.normals,
+            without_normals: mesh.shape().topology != Topology::Triangles
+                && !copy.placed.layout.normals,
             uncolored: false,
         };
-        class.uncolored = (facts.class.tier, class.topology) == (Tier::Unlit, Topology::Triangles)
+        class.uncolored = (state.class.tier, class.topology) == (Tier::Unlit, Topology::Triangles)
             && class.is_solid()
             && !copy.placed.layout.colors;
-        let key = GroupKey { class, material, layout: copy.placed.layout, page: copy.block.page };
+        let key = BatchKey { class, material, layout: copy.placed.layout, page: copy.block.page };
         Some(Placement { group: self.group_for(key), mesh: id.0.index })
     }
 
-    fn group_for(&mut self, key: GroupKey) -> u32 {
+    fn group_for(&mut self, key: BatchKey) -> u32 {
         *self.by_key.entry(key).or_insert_with(|| {
             let index = self.free.pop().unwrap_or_else(|| {
                 let [members, added, removed] = Default::default();
-                self.table.push(Group { key, members, added, removed });
+                self.table.push(Batch { key, members, added, removed });
                 self.table.len() as u32 - 1
             });
             self.table[index as usize].key = key;
@@ -282,21 +289,21 @@ impl Batches {
         })
     }
 
-    fn move_slot(&mut self, slot: u32, new: Placement) {
-        let old = std::mem::replace(&mut self.placements[slot as usize], new);
+    fn move_node(&mut self, node_index: u32, new: Placement) {
+        let old = std::mem::replace(&mut self.placements[node_index as usize], new);
         if old == new {
             return;
         }
-        let (chunk, bit) = (slot as usize / CHUNK, slot as usize % CHUNK);
+        let (chunk, bit) = (node_index as usize / CHUNK, node_index as usize % CHUNK);
         if old != Placement::NOWHERE {
-            self.table[old.group as usize].removed.push(Member { mesh: old.mesh, slot });
+            self.table[old.group as usize].removed.push(Member { mesh: old.mesh, node_index });
             self.meshes[old.mesh as usize].users -= 1;
             self.present[chunk] &= !(1 << bit);
             self.deformed[chunk] &= !(1 << bit);
         }
         if new != Placement::NOWHERE {
             let group = &mut self.table[new.group as usize];
-            group.added.push(Member { mesh: new.mesh, slot });
+            group.added.push(Member { mesh: new.mesh, node_index });
             self.meshes[new.mesh as usize].users += 1;
             self.present[chunk] |= 1 << bit;
             self.deformed[chunk] |= u64::from(group.key.class.deformed) << bit;
@@ -308,12 +315,12 @@ impl Batches {
         let work: usize = edited.map(|group| group.members.len() + 8 * group.added.len()).sum();
         let size = self.table.len().div_ceil(workers.jobs_for(work, GRAIN)).max(1);
         workers.for_each(self.table.chunks_mut(size), |groups| {
-            groups.iter_mut().filter(|group| group.is_edited()).for_each(Group::merge_edits);
+            groups.iter_mut().filter(|group| group.is_edited()).for_each(Batch::merge_edits);
         });
     }
 }
 
-impl Group {
+impl Batch {
     fn is_edited(&self) -> bool {
         !(self.added.is_empty() && self.removed.is_empty())
     }

@@ -32,7 +32,7 @@ impl Box3 {
     }
 }
 
-/// The world boxes of four slots, by axis, each in one lane.
+/// The world boxes of four nodes, by axis, each in one lane.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Box4 {
     pub(crate) center: [Vec4; 3],
@@ -82,7 +82,7 @@ impl Box4 {
 pub(crate) struct ChunkExtent {
     min: Vec3A,
     max: Vec3A,
-    /// The slots with a drawable that is neither hidden nor at infinity.
+    /// The nodes with a drawable that is neither hidden nor at infinity.
     pub(crate) drawn: u64,
     /// Those of them whose world transform mirrors.
     pub(crate) mirrored: u64,
@@ -90,7 +90,7 @@ pub(crate) struct ChunkExtent {
     pub(crate) changed_at: Revision,
     /// When its box or masks last changed. That is rare while few drawables move.
     pub(crate) reshaped_at: Revision,
-    /// Slots whose box may differ although they did not move.
+    /// Nodes whose box may differ although they did not move.
     invalid: u64,
     growth: u32,
 }
@@ -114,7 +114,7 @@ impl ChunkExtent {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Extents {
+pub(crate) struct SceneBounds {
     pub(crate) chunks: Vec<ChunkExtent>,
     seen: Revision,
     moves_seen: u64,
@@ -129,11 +129,11 @@ pub(crate) struct Extents {
     pub(crate) masks_changed_at: Revision,
 }
 
-impl Extents {
-    pub(super) fn invalidate(&mut self, slots: impl Iterator<Item = u32>) {
-        for slot in slots {
-            if let Some(chunk) = self.chunks.get_mut(slot as usize / CHUNK) {
-                chunk.invalid |= 1 << (slot as usize % CHUNK);
+impl SceneBounds {
+    pub(super) fn invalidate(&mut self, node_indices: impl Iterator<Item = u32>) {
+        for node_index in node_indices {
+            if let Some(chunk) = self.chunks.get_mut(node_index as usize / CHUNK) {
+                chunk.invalid |= 1 << (node_index as usize % CHUNK);
                 self.invalid_count += 1;
             }
         }
@@ -156,7 +156,7 @@ impl Extents {
         }
         let revision = Revision::next();
         self.changed_at = revision;
-        // Slots that were added without a drawable are not batched yet, and need no box.
+        // Nodes that were added without a drawable are not batched yet, and need no box.
         self.chunks.resize(batches.present.len(), ChunkExtent::EMPTY);
         let jobs = scene.jobs_for_moves(invalid.max(moves as usize), workers);
         self.jobs = jobs;
@@ -204,7 +204,7 @@ impl Extents {
         self.bounds = exact;
     }
 
-    /// The world boxes and matrices of four batched slots of a chunk.
+    /// The world boxes and matrices of four batched nodes of a chunk.
     #[inline(always)]
     pub(crate) fn of_quad(
         (chunk, quad): (usize, [usize; 4]),
@@ -215,23 +215,29 @@ impl Extents {
         let worlds = &scene.worlds.as_chunks::<CHUNK>().0[chunk];
         let world = |lane: usize| &worlds[quad[lane] % CHUNK];
         let matrices = Affine4::gather([world(0), world(1), world(2), world(3)]);
-        let slot = |lane: usize| (chunk * CHUNK + quad[lane]) as u32;
+        let node_index = |lane: usize| (chunk * CHUNK + quad[lane]) as u32;
         if batches.deformed[chunk] != 0 {
-            let boxes = [0, 1, 2, 3]
-                .map(|lane| Self::of_slot(slot(lane), &world(lane).to_affine(), batches, poses));
+            let boxes = [0, 1, 2, 3].map(|lane| {
+                Self::of_node(node_index(lane), &world(lane).to_affine(), batches, poses)
+            });
             return (Box4::gather(boxes.each_ref()), matrices);
         }
-        let local = |lane| batches.bounds_of_mesh_in(slot(lane));
+        let local = |lane| batches.bounds_of_mesh_in(node_index(lane));
         (Box4::gather([local(0), local(1), local(2), local(3)]).transformed(&matrices), matrices)
     }
 
-    /// The world box of a batched slot.
+    /// The world box of a batched node.
     #[inline]
-    pub(crate) fn of_slot(slot: u32, world: &Affine3A, batches: &Batches, poses: &Poses) -> Box3 {
-        if batches.deformed[slot as usize / CHUNK] >> (slot as usize % CHUNK) & 1 != 0 {
-            return poses.of(slot).bounds;
+    pub(crate) fn of_node(
+        node_index: u32,
+        world: &Affine3A,
+        batches: &Batches,
+        poses: &Poses,
+    ) -> Box3 {
+        if batches.deformed[node_index as usize / CHUNK] >> (node_index as usize % CHUNK) & 1 != 0 {
+            return poses.of(node_index).bounds;
         }
-        batches.bounds_of_mesh_in(slot).transformed(world)
+        batches.bounds_of_mesh_in(node_index).transformed(world)
     }
 }
 
@@ -276,18 +282,19 @@ impl ChunkRange<'_> {
         scattered.flush(|quads| self.grow(quads));
     }
 
-    /// Takes the boxes of rigid, shown slots into those of their chunks.
+    /// Takes the boxes of rigid, shown nodes into those of their chunks.
     fn grow(&mut self, quads: &[[usize; 4]]) {
-        for slots in quads {
-            let world = |lane: usize| &self.scene.worlds[slots[lane]];
-            let local = |lane: usize| self.batches.bounds_of_mesh_in(slots[lane] as u32);
+        for node_indices in quads {
+            let world = |lane: usize| &self.scene.worlds[node_indices[lane]];
+            let local = |lane: usize| self.batches.bounds_of_mesh_in(node_indices[lane] as u32);
             let matrices = Affine4::gather([world(0), world(1), world(2), world(3)]);
             let boxes = Box4::gather([local(0), local(1), local(2), local(3)]);
             let (low, high, boundless) = boxes.transformed(&matrices).corners();
             let mirroring = matrices.determinants().cmplt(Vec4::ZERO).bitmask() & !boundless;
             let [low, high] = [low, high].map(|[x, y, z]| transpose(x, y, z, z));
-            for (lane, slot) in slots.iter().enumerate() {
-                let (chunk, bit) = (&mut self.chunks[slot / CHUNK - self.first], slot % CHUNK);
+            for (lane, node_index) in node_indices.iter().enumerate() {
+                let (chunk, bit) =
+                    (&mut self.chunks[node_index / CHUNK - self.first], node_index % CHUNK);
                 let with = |mask: u64, lanes: u32| {
                     mask & !(1 << bit) | u64::from(lanes >> lane & 1) << bit
                 };
@@ -323,7 +330,7 @@ impl ChunkExtent {
         let shown = changed & batches.present[index] & !scene.flags[index].hidden;
         let (mut boundless, mut mirrored) = (0, 0);
         for quad in quads(shown) {
-            let (boxes, matrices) = Extents::of_quad((index, quad), scene, batches, poses);
+            let (boxes, matrices) = SceneBounds::of_quad((index, quad), scene, batches, poses);
             let (low, high, lanes) = boxes.corners();
             for axis in 0..3 {
                 (min[axis], max[axis]) = (min[axis].min(low[axis]), max[axis].max(high[axis]));

@@ -7,9 +7,9 @@ mod plan;
 mod poses;
 mod tables;
 
-pub(super) use assets::{GpuAssets, Heap, Maps, OverlayTextures, Stage, TargetTexture, Tier};
-pub(super) use batches::{Batches, Group, GroupClass, Member};
-pub(super) use extents::{Box3, Box4, Extents};
+pub(super) use assets::{GpuAssets, Heap, Maps, OverlayTextures, RenderQueue, TargetTexture, Tier};
+pub(super) use batches::{Batch, Batches, Member, ShaderKey};
+pub(super) use extents::{Box3, Box4, SceneBounds};
 pub(super) use poses::Poses;
 pub(super) use tables::{IdLease, SceneTables};
 
@@ -17,14 +17,14 @@ use super::device::{Gpu, Uploader};
 use super::{Error, Preparation, RendererConfig};
 use crate::id::Watch;
 use crate::{DrawList, Workers};
-use plan::Plan;
+use plan::SceneDiff;
 
 pub(super) struct GpuScene {
     pub(super) watch: Watch,
-    plan: Plan,
+    plan: SceneDiff,
     pub(super) batches: Batches,
     pub(super) poses: Poses,
-    pub(super) extents: Extents,
+    pub(super) extents: SceneBounds,
     pub(super) tables: SceneTables,
 }
 
@@ -32,10 +32,10 @@ impl GpuScene {
     pub(super) fn new(draws: &DrawList<'_>) -> Self {
         Self {
             watch: draws.scene().identity.watch(),
-            plan: Plan::default(),
+            plan: SceneDiff::default(),
             batches: Batches::default(),
             poses: Poses::default(),
-            extents: Extents::default(),
+            extents: SceneBounds::default(),
             tables: SceneTables::default(),
         }
     }
@@ -59,9 +59,14 @@ impl GpuScene {
         }
         let changes = self.plan.update(draws, &self.batches, gpu.info())?;
         let done = assets.compile(gpu, uploader, draws.assets(), &changes.needs, config.uploads)?;
-        self.batches.apply(draws, assets.copies(key.assets), &changes.slots, &config.workers);
-        self.poses.apply(draws, &self.batches, &changes.slots);
-        self.extents.invalidate(changes.slots.iter().copied());
+        self.batches.apply(
+            draws,
+            assets.copies(key.assets),
+            &changes.node_indices,
+            &config.workers,
+        );
+        self.poses.apply(draws, &self.batches, &changes.node_indices);
+        self.extents.invalidate(changes.node_indices.iter().copied());
         self.plan.key = Some(key);
         Ok(Preparation { waiting: self.batches.waiting_count, ..done })
     }
@@ -69,7 +74,7 @@ impl GpuScene {
     /// Brings what depends on transforms up to date.
     pub(super) fn follow_transforms(&mut self, draws: &DrawList<'_>, workers: &Workers) {
         self.poses.update(draws, &self.batches, workers);
-        self.extents.invalidate(self.poses.moved_slots());
+        self.extents.invalidate(self.poses.moved_nodes());
         self.extents.update(draws, &self.batches, &self.poses, workers);
     }
 

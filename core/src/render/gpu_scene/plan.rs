@@ -11,19 +11,19 @@ use crate::{DependencyKey, DrawList, Drawable};
 /// What must be done to get from the last committed plan to a draw list.
 #[derive(Debug, Default)]
 pub(super) struct Changes {
-    /// The slots to batch again, in rising order.
-    pub(super) slots: Vec<u32>,
+    /// The nodes to batch again, in rising order.
+    pub(super) node_indices: Vec<u32>,
     pub(super) needs: Needs,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Plan {
+pub(super) struct SceneDiff {
     /// Of the draw list that was last prepared in full.
     pub(super) key: Option<DependencyKey>,
     changes: Changes,
     meshes: Marks,
     materials: Marks,
-    /// By index, for the materials of changed slots: a bit for each UV set that it reads.
+    /// By index, for the materials of changed nodes: a bit for each UV set that it reads.
     uv_sets: Vec<u128>,
     has_uv_sets: Marks,
 }
@@ -51,7 +51,7 @@ impl Marks {
     }
 }
 
-impl Plan {
+impl SceneDiff {
     pub(super) fn update(
         &mut self,
         draws: &DrawList<'_>,
@@ -63,7 +63,7 @@ impl Plan {
         let assets_changed = self.key.is_some_and(|key| key.assets_changed_at != assets.revision);
         let reshaped = assets_changed && self.mark_reshaped_assets(draws, batches, device);
 
-        self.changes.slots.clear();
+        self.changes.node_indices.clear();
         for (chunk, log) in scene.edits.iter().enumerate() {
             let mut mask = log.since(edits_seen) | batches.waiting.get(chunk).unwrap_or(&0);
             if reshaped {
@@ -72,7 +72,9 @@ impl Plan {
                     mask |= u64::from(affected) << bit;
                 }
             }
-            self.changes.slots.extend(set_bits(mask).map(|bit| (chunk * CHUNK + bit) as u32));
+            self.changes
+                .node_indices
+                .extend(set_bits(mask).map(|bit| (chunk * CHUNK + bit) as u32));
         }
 
         self.meshes.clear();
@@ -88,8 +90,8 @@ impl Plan {
             let living = used.filter(|&material| assets.material(material).is_ok());
             drawn_materials.extend(living.filter(|id| self.materials.insert(id.0.index)));
         }
-        for &slot in &self.changes.slots {
-            let Some(drawable) = scene.drawables[slot as usize] else { continue };
+        for &node_index in &self.changes.node_indices {
+            let Some(drawable) = scene.drawables[node_index as usize] else { continue };
             let Drawable { mesh, material } = drawable;
             let index = material.0.index as usize;
             if let Ok(value) = assets.material(material)
@@ -99,7 +101,7 @@ impl Plan {
                 let sets = value.read_textures().map(|(_, read)| 1 << read.uv_set.min(u64::BITS));
                 self.uv_sets[index] = sets.fold(0, |all, set| all | set);
             }
-            prove(draws, slot, drawable, self.uv_sets.get(index).copied().unwrap_or(0))?;
+            prove(draws, node_index, drawable, self.uv_sets.get(index).copied().unwrap_or(0))?;
             meshes.extend(self.meshes.insert(mesh.0.index).then_some(mesh));
             new_materials.extend(self.materials.insert(material.0.index).then_some(material));
         }
@@ -142,12 +144,12 @@ impl Plan {
 /// Checks that no shader will read anything that the mesh or skin lacks.
 fn prove(
     draws: &DrawList<'_>,
-    slot: u32,
+    node_index: u32,
     drawable: Drawable,
     uv_sets: u128,
 ) -> Result<(), InputError> {
     let (scene, assets) = (draws.scene(), draws.assets());
-    let node = || scene.id(scene.owner(slot));
+    let node = || scene.id(scene.owner(node_index));
     let missing = |cause| InputError::MissingAsset { node: node(), cause };
     let mesh = assets.mesh(drawable.mesh).map_err(missing)?;
     let material = assets.material(drawable.material).map_err(missing)?;
@@ -160,7 +162,8 @@ fn prove(
         return Err(InputError::MissingUvSet { node: node(), mesh, material, uv_set });
     }
     let needed = mesh.joint_count();
-    let joints = (needed > 0).then(|| scene.skin_at(slot)).flatten().map(|s| s.joints().len());
+    let joints =
+        (needed > 0).then(|| scene.skin_at(node_index)).flatten().map(|s| s.joints().len());
     match joints {
         Some(found) if found < needed => {
             Err(InputError::MissingJoints { node: node(), mesh: drawable.mesh, needed, found })

@@ -9,19 +9,20 @@ use crate::revision::Revision;
 use crate::scene::{CHUNK, Scene, WorldRows, set_bits};
 use crate::{DrawList, Mesh, Skin, Workers};
 use bytemuck::cast;
+use fire_shaders::constants::deform;
 use rustc_hash::FxHashMap;
 
 /// The fewest records that are worth waking a thread for.
 const GRAIN: usize = 2048;
 const HEADER: usize = 2;
 /// Stands for a joint that was removed, whose vertices then follow each drawable's own node.
-const REMOVED: [Record; 3] = [[u32::MAX; 4]; 3];
+const REMOVED: [Record; 3] = [[deform::REMOVED; 4]; 3];
 
 pub(crate) type Record = [u32; 4];
 
 #[derive(Debug)]
 pub(crate) struct Pose {
-    slot: u32,
+    node_index: u32,
     /// The index of its first record, which is what its draws get as their instance.
     pub(crate) start: u32,
     length: u32,
@@ -46,7 +47,7 @@ struct Palette {
 
 #[derive(Debug, Default)]
 pub(crate) struct Poses {
-    /// By rising slot.
+    /// By rising node index.
     list: Vec<Pose>,
     palettes: Vec<Palette>,
     pub(crate) records: Vec<Record>,
@@ -56,30 +57,32 @@ pub(crate) struct Poses {
 }
 
 impl Poses {
-    /// The pose of a deformed slot.
-    pub(crate) fn of(&self, slot: u32) -> &Pose {
-        &self.list[self.list.partition_point(|pose| pose.slot < slot)]
+    /// The pose of a deformed node.
+    pub(crate) fn of(&self, node_index: u32) -> &Pose {
+        &self.list[self.list.partition_point(|pose| pose.node_index < node_index)]
     }
 
-    pub(super) fn moved_slots(&mut self) -> impl Iterator<Item = u32> {
-        self.list.iter_mut().filter_map(|pose| std::mem::take(&mut pose.moved).then_some(pose.slot))
+    pub(super) fn moved_nodes(&mut self) -> impl Iterator<Item = u32> {
+        self.list
+            .iter_mut()
+            .filter_map(|pose| std::mem::take(&mut pose.moved).then_some(pose.node_index))
     }
 
-    /// Lays the poses out again if any of `slots` was or is deformed.
-    pub(super) fn apply(&mut self, draws: &DrawList<'_>, batches: &Batches, slots: &[u32]) {
-        let involved = |&slot: &u32| {
-            batches.deformed[slot as usize / CHUNK] >> (slot as usize % CHUNK) & 1 != 0
-                || self.list.binary_search_by_key(&slot, |pose| pose.slot).is_ok()
+    /// Lays the poses out again if any of `node_indices` was or is deformed.
+    pub(super) fn apply(&mut self, draws: &DrawList<'_>, batches: &Batches, node_indices: &[u32]) {
+        let involved = |&node_index: &u32| {
+            batches.deformed[node_index as usize / CHUNK] >> (node_index as usize % CHUNK) & 1 != 0
+                || self.list.binary_search_by_key(&node_index, |pose| pose.node_index).is_ok()
         };
-        if !slots.iter().any(involved) {
+        if !node_indices.iter().any(involved) {
             return;
         }
         self.list.clear();
         self.palettes.clear();
         let (mut start, mut by_skin) = (0, FxHashMap::default());
         for (chunk, &mask) in batches.deformed.iter().enumerate() {
-            for slot in set_bits(mask).map(|bit| (chunk * CHUNK + bit) as u32) {
-                let (mesh, skin) = mesh_and_skin(draws, slot);
+            for node_index in set_bits(mask).map(|bit| (chunk * CHUNK + bit) as u32) {
+                let (mesh, skin) = mesh_and_skin(draws, node_index);
                 let palette = skin.map(|skin| {
                     let index = *by_skin.entry(skin.address()).or_insert_with(|| {
                         let skin = skin.clone();
@@ -92,7 +95,7 @@ impl Poses {
                 });
                 let length = HEADER + mesh.shape().morph_targets;
                 self.list.push(Pose {
-                    slot,
+                    node_index,
                     start: start as u32,
                     length: length as u32,
                     palette,
@@ -124,7 +127,7 @@ impl Poses {
         let length = |pose: &Pose| pose.length as usize;
         for_each_run(&mut self.list, records, length, jobs, workers, |pose, records| {
             let palette = pose.palette.map(|index| &self.palettes[index as usize]);
-            pose.moved = has_moved(draws.scene(), pose.slot, seen)
+            pose.moved = has_moved(draws.scene(), pose.node_index, seen)
                 || palette.is_some_and(|palette| palette.moved);
             if pose.moved {
                 let palette = palette.map(|it| (it.start, &joints[it.start - first_joint..]));
@@ -159,16 +162,16 @@ fn for_each_run<T: Send>(
     });
 }
 
-/// Removing a node marks its slot as moved too.
-fn has_moved(scene: &Scene, slot: u32, seen: Revision) -> bool {
-    scene.moves[slot as usize / CHUNK].since(seen) >> (slot as usize % CHUNK) & 1 != 0
+/// Removing a node marks its node as moved too.
+fn has_moved(scene: &Scene, node_index: u32, seen: Revision) -> bool {
+    scene.moves[node_index as usize / CHUNK].since(seen) >> (node_index as usize % CHUNK) & 1 != 0
 }
 
-fn mesh_and_skin<'a>(draws: &DrawList<'a>, slot: u32) -> (&'a Mesh, Option<&'a Skin>) {
-    let drawable = draws.scene().drawables[slot as usize];
+fn mesh_and_skin<'a>(draws: &DrawList<'a>, node_index: u32) -> (&'a Mesh, Option<&'a Skin>) {
+    let drawable = draws.scene().drawables[node_index as usize];
     let mesh = drawable.and_then(|drawable| draws.assets().mesh(drawable.mesh).ok());
-    let mesh = mesh.expect("a batched slot has a mesh");
-    (mesh, draws.scene().skin_at(slot).filter(|_| mesh.joint_count() > 0))
+    let mesh = mesh.expect("a batched node_index has a mesh");
+    (mesh, draws.scene().skin_at(node_index).filter(|_| mesh.joint_count() > 0))
 }
 
 impl Palette {
@@ -191,10 +194,10 @@ impl Pose {
         palette: Option<(usize, &[Record])>,
         records: &mut [Record],
     ) {
-        let (slot, (mesh, _)) = (self.slot, mesh_and_skin(draws, self.slot));
+        let (node_index, (mesh, _)) = (self.node_index, mesh_and_skin(draws, self.node_index));
         let (header, targets) = records.split_at_mut(HEADER);
-        let batched = &batches.meshes[batches.placement(slot).mesh as usize];
-        let (weights, place) = (draws.scene().morph_weights_at(slot), batched.deformation);
+        let batched = &batches.meshes[batches.placement(node_index).mesh as usize];
+        let (weights, place) = (draws.scene().morph_weights_at(node_index), batched.deformation);
         let mut in_use = 0;
         for target in 0..targets.len() {
             let weight = weights.get(target).copied().unwrap_or(0.0);
@@ -206,10 +209,10 @@ impl Pose {
         }
         let (joint_sets, first_joint) =
             palette.map_or((0, 0), |(start, _)| (mesh.shape().joint_sets as u32, start as u32));
-        header[0] = [slot, batched.draw.vertex_offset as u32, place.table, in_use as u32];
+        header[0] = [node_index, batched.draw.vertex_offset as u32, place.table, in_use as u32];
         header[1] = [joint_sets, place.table + place.influences, first_joint, place.row_length];
 
-        let (margin, world) = (mesh.morph_margin(weights), draws.world_at(slot));
+        let (margin, world) = (mesh.morph_margin(weights), draws.world_at(node_index));
         let Some((_, palette)) = palette else {
             self.bounds = Box3::from(mesh.bounds().grown(margin)).transformed(&world);
             return;

@@ -51,7 +51,7 @@ impl Barriers {
             written: false,
         });
         let mut is_used = vec![false; shape.images.len()];
-        // Work of earlier graphs may still be using any buffer, but what it wrote to last is visible.
+        // Earlier graphs ended with a barrier for their writes, but may still be reading any buffer.
         let start =
             BufferTrack { writer: Stages::NONE, visible_to: Stages::NONE, readers: Stages::DEVICE };
         let mut buffers = vec![start; shape.buffers.len()];

@@ -11,6 +11,8 @@ pub(super) type Brand<'g> = PhantomData<fn(&'g ()) -> &'g ()>;
 pub struct Image<'g> {
     pub(super) index: usize,
     pub(super) desc: ImageDesc,
+    /// The one level that shaders see, for a handle that [`Image::step_down`] lent.
+    pub(super) level: Option<u32>,
     pub(super) graph: Brand<'g>,
 }
 
@@ -38,6 +40,15 @@ impl<'g> Image<'g> {
     /// The size of its first level.
     pub fn extent(&self) -> Extent {
         self.desc.extent
+    }
+
+    /// Lends the level before `level` to read, and `level` to draw into.
+    pub fn step_down(&mut self, level: u32, pass: impl FnOnce(&Image<'g>, Attachment<'_, 'g>)) {
+        let desc = ImageDesc { extent: self.desc.extent.mip(level - 1), levels: 1, ..self.desc };
+        pass(
+            &Image { index: self.index, desc, level: Some(level - 1), graph: PhantomData },
+            self.part(level, 0),
+        );
     }
 
     /// One of its levels and layers, to draw into.

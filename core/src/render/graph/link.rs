@@ -4,14 +4,13 @@ use super::Graph;
 use super::barriers::Barriers;
 use super::plan::{Plan, Schedule};
 use super::script::{Resource, Step};
+use super::shape::{ImageShape, Origin};
 use crate::backend::*;
 use crate::render::Error;
 use crate::render::device::Bindings;
 
 /// Glass and lights go in and out of view, so a script keeps the plans of its last few shapes.
 const MAX_PLANS: usize = 8;
-/// What every device can bind.
-const MAX_UNIFORM_RANGE: u64 = 16 << 10;
 
 impl Graph<'_> {
     pub(super) fn link(&mut self) -> Result<(), Error> {
@@ -69,7 +68,7 @@ impl Graph<'_> {
                                 0..script.buffers[index].size.min(most),
                             )
                         }
-                        Resource::Image(index) => {
+                        Resource::Image(index, level) => {
                             let image = images[index]
                                 .as_ref()
                                 .expect("no shader binds a swapchain's image");
@@ -78,9 +77,10 @@ impl Graph<'_> {
                                 BindingKind::Texture(TextureKind::DepthArray) => ViewKind::Array,
                                 _ => ViewKind::Flat,
                             };
-                            Binding::Texture(
-                                image.view_as(gpu, ViewDesc { range: image.whole(), kind })?,
-                            )
+                            let levels =
+                                level.map_or(0..image.desc().levels, |level| level..level + 1);
+                            let range = ImageRange { levels, ..image.whole() };
+                            Binding::Texture(image.view_as(gpu, ViewDesc { range, kind })?)
                         }
                         Resource::Absent => {
                             unreachable!("it was refused when the group was requested")
@@ -105,21 +105,36 @@ impl Graph<'_> {
         if known == Some(0) {
             return Ok(());
         }
+        let known = known.map(|index| plans.remove(index));
+        // What is no longer declared has been turned off. It goes first, to make room for the new.
+        let (mut still_declared, count) = (Vec::new(), plans.len());
+        plans.retain(|old| {
+            let held = || old.spares.iter().chain([&old.transients]);
+            let stays = held().all(|it| it.are_declared(&old.shape, shape));
+            if !stays {
+                still_declared.extend(held().flat_map(|it| it.declared_images(shape)));
+            }
+            stays
+        });
+        if plans.len() < count && known.is_none() {
+            self.gpu.reclaim()?;
+        }
         let plan = match known {
-            Some(index) => plans.remove(index),
+            Some(plan) => plan,
             None => {
-                let schedule = Schedule::new(shape);
+                let stands_by = |image: &ImageShape| image.origin == Origin::StandBy;
+                // First, so that images which serve both get every usage that either needs.
+                let spares = (shape.images.iter().any(stands_by))
+                    .then(|| {
+                        self.shared.pool.assign(self.gpu, shape, &Schedule::new(shape, stands_by))
+                    })
+                    .transpose()?;
+                let schedule = Schedule::new(shape, ImageShape::is_imported);
                 let transients = self.shared.pool.assign(self.gpu, shape, &schedule)?;
-                Plan {
-                    barriers: Barriers::new(shape, &schedule),
-                    schedule,
-                    transients,
-                    shape: shape.clone(),
-                }
+                let barriers = Barriers::new(shape, &schedule);
+                Plan { shape: shape.clone(), schedule, barriers, transients, spares }
             }
         };
-        // What is no longer declared has been turned off, and gives its memory back.
-        plans.retain(|old| old.transients.are_declared(&old.shape, shape));
         plans.truncate(MAX_PLANS - 1);
         plans.insert(0, plan);
         Ok(())

@@ -6,7 +6,7 @@
 //! | Unread passes are dropped; barriers, loads and stores are derived | `plan`, `barriers` | once for each shape |
 //! | Transients get memory | `pool` | once for each shape |
 //! | Views and bind groups are looked up | `link` | each frame |
-//! | The result is recorded | `script` | each frame |
+//! | The result, a `script`, is recorded | `record` | each frame |
 //!
 //! Declaring cannot fail: the graph keeps the first error, and compiling returns it.
 
@@ -22,13 +22,14 @@ mod link;
 mod plan;
 mod pool;
 mod program;
+mod record;
 mod render;
 mod script;
 mod shape;
 mod transfer;
 
 pub use handles::{Attachment, Buffer, Image};
-pub use program::{Binder, Compute, Draw, Fullscreen, Program};
+pub use program::{Binder, Compute, Condition, Draw, Fullscreen, Program};
 pub(crate) use render::MeshState;
 pub use render::{Raster, RenderPass};
 pub(crate) use script::{PacketList, PacketPass, PacketSource, Script};
@@ -108,12 +109,11 @@ impl<'g> Graph<'g> {
         self.add_image(desc.used_as(label, ImageUsage::NONE), Origin::Transient, None)
     }
 
-    /// Gives the image memory even if no pass uses it, so that a frame in which one does is not late.
-    pub fn reserve(&mut self, image: &Image<'g>) {
-        let origin = &mut self.script.shape.images[image.index].origin;
-        if *origin == Origin::Transient {
-            *origin = Origin::Reserved;
-        }
+    /// Declares passes that this frame does not need but a later one may, and which end in the image
+    /// that `declare` returns. They do not run, but their pipelines and memory are made ready.
+    pub fn stand_by(&mut self, declare: impl FnOnce(&mut Self) -> Image<'g>) {
+        let result = declare(self);
+        self.script.shape.images[result.index].origin = Origin::StandBy;
     }
 
     /// Fills a binding that the shader declares, and in this frame will not read.
@@ -134,7 +134,7 @@ impl<'g> Graph<'g> {
             other.as_ref().is_some_and(|it| it.handle() == image.handle())
         };
         if let Some(index) = self.images.iter().position(is_same) {
-            return Image { index, desc: *image.desc(), graph: PhantomData };
+            return Image { index, desc: *image.desc(), level: None, graph: PhantomData };
         }
         let origin = Origin::Imported { before: ImageState::Sampled, after: ImageState::Sampled };
         self.add_image(*image.desc(), origin, Some(image.clone()))
@@ -179,7 +179,7 @@ impl<'g> Graph<'g> {
         self.script.shape.images.push(ImageShape { desc, origin });
         self.script.images.push(LinkedImage::default());
         self.images.push(image);
-        Image { index: self.images.len() - 1, desc, graph: PhantomData }
+        Image { index: self.images.len() - 1, desc, level: None, graph: PhantomData }
     }
 
     /// A buffer of at least `size` bytes that lasts for this graph. A pass must write before any reads.

@@ -10,6 +10,8 @@ pub(super) struct Plan {
     pub(super) schedule: Schedule,
     pub(super) barriers: Barriers,
     pub(super) transients: Transients,
+    /// What the passes that stand by would use. The pool finds it when they run.
+    pub(super) spares: Option<Transients>,
 }
 
 #[derive(Debug)]
@@ -29,17 +31,18 @@ pub(super) struct Effect {
 }
 
 impl Schedule {
-    pub(super) fn new(shape: &Shape) -> Self {
+    /// The passes that make what `is_result` picks, and whatever is written to imported buffers.
+    pub(super) fn new(shape: &Shape, is_result: fn(&ImageShape) -> bool) -> Self {
         let mut schedule =
             Self { passes: Vec::new(), effects: vec![None; shape.image_accesses.len()] };
-        schedule.keep_used_passes(shape);
+        schedule.keep_used_passes(shape, is_result);
         schedule.find_contents(shape);
         schedule
     }
 
     /// Goes backwards from what outlives the graph.
-    fn keep_used_passes(&mut self, shape: &Shape) {
-        let mut images = BySubresource::new(shape, ImageShape::is_imported);
+    fn keep_used_passes(&mut self, shape: &Shape, is_result: fn(&ImageShape) -> bool) {
+        let mut images = BySubresource::new(shape, is_result);
         let mut buffers: Vec<_> =
             shape.buffers.iter().map(|it| it.transient_size.is_none()).collect();
         for (index, pass) in shape.passes.iter().enumerate().rev() {

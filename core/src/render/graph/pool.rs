@@ -5,7 +5,7 @@
 //! last plan that uses it.
 
 use super::plan::Schedule;
-use super::shape::{Origin, Shape};
+use super::shape::Shape;
 use crate::backend::*;
 use crate::render::device::{Gpu, Image, Owned, WeakImage};
 use std::sync::{Arc, Weak};
@@ -27,7 +27,7 @@ pub(super) struct Transients {
 type Lifetime = Option<(usize, usize)>;
 
 fn extend(lifetime: &mut Lifetime, pass: usize) {
-    *lifetime = Some(lifetime.map_or((pass, pass), |(first, last)| (first, last.max(pass))));
+    *lifetime = Some((lifetime.map_or(pass, |(first, _)| first), pass));
 }
 
 fn overlap(a: Lifetime, b: Lifetime) -> bool {
@@ -35,7 +35,7 @@ fn overlap(a: Lifetime, b: Lifetime) -> bool {
 }
 
 /// With the usage that costs nothing, so that more passes can share the image.
-fn least_used(desc: ImageDesc) -> ImageDesc {
+fn with_default_usage(desc: ImageDesc) -> ImageDesc {
     let is_plain = desc.samples == 1 && !desc.format.is_depth();
     desc.used_as(
         desc.label,
@@ -59,10 +59,8 @@ impl Pool {
         self.buffers.retain(|(_, buffer)| buffer.strong_count() > 0);
         let (mut image_lives, mut buffer_lives) =
             (vec![None; shape.images.len()], vec![None; shape.buffers.len()]);
-        let mut descs: Vec<_> = shape.images.iter().map(|image| least_used(image.desc)).collect();
-        for (life, image) in image_lives.iter_mut().zip(&shape.images) {
-            *life = (image.origin == Origin::Reserved).then_some((0, usize::MAX));
-        }
+        let mut descs: Vec<_> =
+            shape.images.iter().map(|image| with_default_usage(image.desc)).collect();
         for (order, pass) in schedule.passes.iter().map(|&index| &shape.passes[index]).enumerate() {
             let accesses =
                 pass.image_accesses.clone().filter(|&index| schedule.effects[index].is_some());
@@ -133,12 +131,23 @@ impl Pool {
     }
 }
 
+impl Shape {
+    fn has_transient_like(&self, desc: &ImageDesc) -> bool {
+        self.images.iter().any(|it| !it.is_imported() && alike(&it.desc, desc))
+    }
+}
+
 impl Transients {
+    /// Its images that `shape` could use too.
+    pub(super) fn declared_images(&self, shape: &Shape) -> impl Iterator<Item = Image> {
+        self.images.iter().flatten().filter(|image| shape.has_transient_like(image.desc())).cloned()
+    }
+
     /// Whether `now` still declares each transient that this holds for `then`, used or not.
     pub(super) fn are_declared(&self, then: &Shape, now: &Shape) -> bool {
         let mut images = self.images.iter().zip(&then.images).filter(|(held, _)| held.is_some());
         let mut buffers = self.buffers.iter().zip(&then.buffers).filter(|(held, _)| held.is_some());
-        images.all(|(_, image)| now.images.contains(image))
+        images.all(|(_, image)| now.has_transient_like(&image.desc))
             && buffers.all(|(_, it)| now.buffers.contains(it))
     }
 }

@@ -36,7 +36,16 @@ pub trait Draw<'g>: Program<'g> {
     fn variant(key: Self::Key) -> &'static Variant;
 }
 
-/// Takes down a program's inputs.
+/// Lets the device decide whether a full-screen pass draws.
+#[derive(Clone, Copy, Debug)]
+pub struct Condition<'a, 'g> {
+    /// It starts with the indices 0, 1 and 2.
+    pub buffer: &'a Buffer<'g>,
+    /// The index of an indirect draw of those in it, with one instance or none.
+    pub record: u32,
+}
+
+/// Records a program's inputs.
 pub struct Binder<'a, 'g> {
     resources: &'a mut Vec<Resource>,
     constants: Constants,
@@ -45,7 +54,7 @@ pub struct Binder<'a, 'g> {
 
 impl<'g> Binder<'_, 'g> {
     pub(crate) fn image(&mut self, image: &Image<'g>) {
-        self.resources.push(Resource::Image(image.index));
+        self.resources.push(Resource::Image(image.index, image.level));
     }
 
     pub(crate) fn buffer(&mut self, buffer: &Buffer<'g>) {
@@ -106,10 +115,12 @@ impl Script {
         }
         for (&field, kind) in variant.fields.iter().zip(variant.layout) {
             match self.resources[first_resource + usize::from(field)] {
-                Resource::Image(image) => {
+                Resource::Image(image, level) => {
                     let is_storage = *kind == BindingKind::StorageTexture;
                     let kind = if is_storage { ImageUse::Storage } else { ImageUse::Sampled };
-                    self.shape.access_image(self.shape.whole(image, kind));
+                    let mut access = self.shape.whole(image, kind);
+                    access.levels = level.map_or(access.levels, |level| level..level + 1);
+                    self.shape.access_image(access);
                 }
                 Resource::Buffer(buffer) => {
                     self.shape.access_buffer(buffer, stages, *kind == BindingKind::WritableStorage);
@@ -139,7 +150,7 @@ impl<'g> Graph<'g> {
     ) where
         'g: 'a,
     {
-        self.blend_fullscreen(name, program, target, Blend::Replace);
+        self.fullscreen_if(name, program, target.into(), Blend::Replace, None);
     }
 
     /// Blends what the program gives onto every pixel of `target`.
@@ -152,14 +163,28 @@ impl<'g> Graph<'g> {
     ) where
         'g: 'a,
     {
+        self.fullscreen_if(name, program, target.into(), blend, None);
+    }
+
+    /// The same, but `target` stays as it is if the device finds that `condition` fails.
+    pub fn fullscreen_if(
+        &mut self,
+        name: &'static str,
+        program: impl Fullscreen<'g>,
+        target: Attachment<'_, 'g>,
+        blend: Blend,
+        condition: Option<Condition<'_, 'g>>,
+    ) {
         let inputs = self.script.take_inputs(&program);
-        let kind = if blend == Blend::Replace {
-            ImageUse::CoveredAttachment
-        } else {
-            ImageUse::Attachment
-        };
-        let mut pass = self.begin_render(name, &[target.into()], kind);
-        pass.draw_triangle(inputs, program.variant(), Raster { blend, ..Raster::default() });
+        let covers = blend == Blend::Replace && condition.is_none();
+        let kind = if covers { ImageUse::CoveredAttachment } else { ImageUse::Attachment };
+        let mut pass = self.begin_render(name, &[target], kind);
+        pass.draw_triangle(
+            inputs,
+            program.variant(),
+            Raster { blend, ..Raster::default() },
+            condition,
+        );
     }
 
     /// Runs at least this many invocations of the program along each axis.

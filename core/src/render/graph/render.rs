@@ -3,12 +3,13 @@
 use super::program::Inputs;
 use super::script::{AttachmentAccess, Call, DirectDraw, Draws, PacketList, RenderStep, Step};
 use super::shape::{ImageAccess, ImageUse};
-use super::{Attachment, Buffer, Draw, Graph, Image};
+use super::{Attachment, Buffer, Condition, Draw, Graph, Image};
 use crate::Topology;
 use crate::backend::*;
 use crate::render::device::{self, Geometry, PipelineState};
 use crate::render::shader::Variant;
 use arrayvec::ArrayVec;
+use fire_shaders::constants::{DEFORM_GROUP, MATERIAL_GROUP};
 use std::borrow::Borrow;
 
 /// The fixed-function state of a draw. The default replaces colours with triangles, and ignores depth.
@@ -20,11 +21,18 @@ pub struct Raster {
     pub blend: Blend,
     /// How depth is used.
     pub depth: DepthMode,
+    /// Whether triangles win over a face that they lie in.
+    pub depth_bias: bool,
 }
 
 impl Default for Raster {
     fn default() -> Self {
-        Self { topology: Topology::Triangles, blend: Blend::Replace, depth: DepthMode::Ignore }
+        Self {
+            topology: Topology::Triangles,
+            blend: Blend::Replace,
+            depth: DepthMode::Ignore,
+            depth_bias: false,
+        }
     }
 }
 
@@ -38,8 +46,6 @@ pub(crate) struct MeshState<Key> {
     /// Each is bound only if the variant uses it.
     pub(crate) mesh_group: (BindLayout, BindGroupHandle),
     pub(crate) material_layout: BindLayout,
-    /// If not, its pipeline is made all the same, for a frame that will have such packets.
-    pub(crate) has_packets: bool,
 }
 
 /// A pass that is taking draws. It borrows its attachments, so none of its programs can read them.
@@ -93,12 +99,9 @@ impl<'g> Graph<'g> {
         RenderPass { graph: self }
     }
 
-    /// Replaces `destination` by `source` with one sample a pixel: the mean, or for depth the first.
-    /// If `source` has several, it is an attachment of the last pass, which does this as it ends.
+    /// Replaces `destination` by the mean of each pixel's samples in `source`. That is an attachment
+    /// of the last pass, which does this as it ends.
     pub fn resolve(&mut self, source: &Image<'g>, destination: &mut Image<'g>) {
-        if source.desc.samples == 1 {
-            return self.copy(source, destination);
-        }
         let (shape, steps) = (&mut self.script.shape, &mut self.script.steps);
         let drawn = match steps.last_mut() {
             Some(Step::Render(step)) => step
@@ -158,7 +161,7 @@ impl<'g> RenderPass<'_, 'g> {
         let (inputs, scissor) =
             (self.graph.script.take_inputs(&program), self.step().extent.into());
         self.graph.script.shape.access_buffer(arguments.index, Stages::DRAW, false);
-        let call = Call::Indirect { buffer: arguments.index, count };
+        let call = Call::Indirect { buffer: arguments.index, records: 0..count };
         self.draw(inputs, P::variant(key), raster, Some(geometry), scissor, call);
     }
 
@@ -167,9 +170,14 @@ impl<'g> RenderPass<'_, 'g> {
         inputs: Inputs,
         variant: &'static Variant,
         raster: Raster,
+        condition: Option<Condition<'_, 'g>>,
     ) {
-        let scissor = self.step().extent.into();
-        self.draw(inputs, variant, raster, None, scissor, Call::Vertices(0..3));
+        let call = condition.map_or(Call::Vertices(0..3), |Condition { buffer, record }| {
+            Call::Indirect { buffer: buffer.index, records: record..record + 1 }
+        });
+        let (indices, scissor) =
+            (condition.map(|it| (it.buffer, &[][..])), self.step().extent.into());
+        self.draw(inputs, variant, raster, indices, scissor, call);
     }
 
     fn draw(
@@ -213,7 +221,7 @@ impl<'g> RenderPass<'_, 'g> {
     pub(crate) fn draw_packets<P: Draw<'g>>(
         mut self,
         lists: impl Iterator<Item = (usize, Rect, impl Borrow<P>)>,
-        indirect: &Buffer<'g>,
+        (indirect, first_record): (&Buffer<'g>, u32),
         states: impl Iterator<Item = Option<MeshState<P::Key>>>,
     ) {
         let script = &mut *self.graph.script;
@@ -233,7 +241,8 @@ impl<'g> RenderPass<'_, 'g> {
             self.graph.script.pipeline_states.push(state);
         }
         let states = start..self.graph.script.pipeline_states.len();
-        self.step().draws = Draws::Packets { lists, states, indirect: indirect.index };
+        self.step().draws =
+            Draws::Packets { lists, states, indirect: (indirect.index, first_record) };
     }
 
     fn pipeline_state<Key>(
@@ -243,10 +252,10 @@ impl<'g> RenderPass<'_, 'g> {
         state: MeshState<Key>,
     ) -> Option<PipelineState> {
         let MeshState { raster, culls, geometry, mesh_group, material_layout, .. } = state;
-        let [mesh, material] = [(1, mesh_group.0), (2, material_layout)]
+        let [mesh, material] = [(DEFORM_GROUP, mesh_group.0), (MATERIAL_GROUP, material_layout)]
             .map(|(group, layout)| if variant.uses_group(group) { layout } else { &[] });
         let pipeline = self.pipeline(variant, raster, [mesh, material], &geometry.streams)?;
-        state.has_packets.then(|| PipelineState {
+        Some(PipelineState {
             pipeline,
             pass_group: self.graph.script.request_group(inputs, variant, Stages::DRAW),
             mesh_group: (!mesh.is_empty()).then_some(mesh_group.1),
@@ -259,7 +268,7 @@ impl<'g> RenderPass<'_, 'g> {
     fn pipeline(
         &mut self,
         variant: &Variant,
-        Raster { topology, blend, depth }: Raster,
+        Raster { topology, blend, depth, depth_bias }: Raster,
         [mesh, material]: [BindLayout; 2],
         streams: &[VertexStream],
     ) -> Option<PipelineHandle> {
@@ -274,6 +283,7 @@ impl<'g> RenderPass<'_, 'g> {
             formats: self.step().formats.clone(),
             blend,
             depth,
+            depth_bias,
         };
         self.graph.create(|gpu, pipelines| pipelines.graphics(gpu, desc))
     }

@@ -1,13 +1,9 @@
-//! A compiled graph: plain steps and handles, and how a command buffer records them.
+//! A compiled graph: plain steps and handles.
 
-use super::barriers::Batch;
 use super::plan::Plan;
-use super::shape::{ImageUse, Shape};
+use super::shape::Shape;
 use crate::backend::*;
-use crate::render::Error;
-use crate::render::device::{
-    self, DynRecorder, GroupState, PacketStates, PipelineState, RawPacket,
-};
+use crate::render::device::{self, BatchState, PacketStates, PipelineState, RawPacket};
 use crate::render::shader::Variant;
 use arrayvec::ArrayVec;
 use std::ops::Range;
@@ -61,7 +57,8 @@ impl LinkedBuffer {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Resource {
-    Image(usize),
+    /// With the one level that is seen, if not all are.
+    Image(usize, Option<u32>),
     Buffer(usize),
     Sampler(SamplerDesc),
     Absent,
@@ -135,7 +132,12 @@ pub(super) struct AttachmentAccess {
 #[derive(Debug)]
 pub(super) enum Draws {
     Direct(Range<usize>),
-    Packets { lists: Range<usize>, states: Range<usize>, indirect: usize },
+    Packets {
+        lists: Range<usize>,
+        states: Range<usize>,
+        /// A buffer, and the record from which packets count.
+        indirect: (usize, u32),
+    },
 }
 
 /// One list of packets in a pass, and where and from which view it is drawn.
@@ -161,14 +163,14 @@ pub(super) struct DirectDraw {
 pub(super) enum Call {
     Vertices(Range<u32>),
     Indexed(DrawIndexed),
-    Indirect { buffer: usize, count: u32 },
+    Indirect { buffer: usize, records: Range<u32> },
 }
 
 /// The packets that a script's passes name by index, and the groups that those name.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PacketSource<'a> {
     pub(crate) lists: &'a [Vec<RawPacket>],
-    pub(crate) groups: &'a [GroupState],
+    pub(crate) groups: &'a [BatchState],
 }
 
 /// A pass of packets, with all that recording them reads.
@@ -210,12 +212,18 @@ impl Script {
         self.groups.clear();
     }
 
+    /// Empties it, and gives back the memory of its transients.
+    pub(crate) fn forget_plans(&mut self) {
+        self.clear();
+        self.plans.clear();
+    }
+
     pub(super) fn plan(&self) -> Option<&Plan> {
         self.plans.first().filter(|_| self.is_compiled)
     }
 
     /// The name and step of each pass that runs.
-    fn scheduled(&self) -> impl Iterator<Item = (&'static str, &Step)> + Clone {
+    pub(super) fn scheduled(&self) -> impl Iterator<Item = (&'static str, &Step)> + Clone {
         let passes = self.plan().map_or(&[][..], |plan| &plan.schedule.passes);
         passes.iter().map(|&pass| (self.shape.passes[pass].name, &self.steps[pass]))
     }
@@ -237,193 +245,17 @@ impl Script {
                 pipelines: &self.pipeline_states[states.clone()],
                 pass_groups: &self.groups,
                 constants: &[],
-                indirect: self.buffers[*indirect].handle,
+                indirect: self.buffers[indirect.0].handle,
+                first_record: indirect.1,
             };
             let (lists, packets) = (&self.packet_lists[lists.clone()], source.lists);
             Some(PacketPass { name, extent: *extent, formats, lists, packets, states })
         })
     }
-
-    /// Records a script that has no swapchain image and no packets.
-    pub(crate) fn record(&self, recorder: &mut dyn DynRecorder) -> Result<(), Error> {
-        self.record_frame(recorder, None, None, |_, _| unreachable!("only a frame has packets"))
-    }
-
-    /// Records every step. `record_packets` begins, fills and ends each pass of packets in turn.
-    pub(crate) fn record_frame(
-        &self,
-        recorder: &mut dyn DynRecorder,
-        acquired: Option<&device::Image>,
-        timestamps: Option<TimestampsHandle>,
-        mut record_packets: impl FnMut(&mut dyn DynRecorder, PassDesc<'_>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let plan = self.plan().expect("only a compiled script is recorded");
-        let (mut batches, mut timed) = (plan.barriers.batches.iter(), 0);
-        for ((label, step), batch) in self.scheduled().zip(&mut batches) {
-            self.record_barriers(recorder, batch, acquired);
-            match step {
-                Step::Render(RenderStep { extent, formats, attachments, draws }) => {
-                    let (mut colors, mut depth) = (ArrayVec::<_, 4>::new(), None);
-                    for &access in attachments {
-                        match self.attachment(plan, access, acquired) {
-                            (attachment, true) => depth = Some(attachment),
-                            (attachment, false) => colors.push(attachment),
-                        }
-                    }
-                    let pass = PassDesc {
-                        label,
-                        extent: *extent,
-                        formats,
-                        colors: &colors,
-                        depth,
-                        secondaries: false,
-                    };
-                    match draws {
-                        Draws::Direct(draws) => {
-                            self.record_draws(recorder, &pass, &self.draws[draws.clone()])
-                        }
-                        Draws::Packets { .. } => record_packets(recorder, pass)?,
-                    }
-                }
-                other => self.record_outside_pass(recorder, other),
-            }
-            if let Some(timestamps) = timestamps.filter(|_| step.is_timed()) {
-                timed += 1;
-                recorder.write_timestamp(TOKEN, timestamps, timed);
-            }
-        }
-        batches.for_each(|last| self.record_barriers(recorder, last, acquired));
-        Ok(())
-    }
-
-    fn record_barriers(
-        &self,
-        recorder: &mut dyn DynRecorder,
-        batch: &Batch,
-        acquired: Option<&device::Image>,
-    ) {
-        const AT_ONCE: usize = 16;
-        for barriers in batch.images.chunks(AT_ONCE) {
-            let transitions = barriers.iter().map(|it| {
-                let handle = self.images[it.image].handle.or(acquired.map(device::Image::handle));
-                let (desc, handle) =
-                    (self.shape.images[it.image].desc, handle.expect("an image was acquired"));
-                desc.range(handle, it.levels.clone(), it.layers.clone()).transition(it.from, it.to)
-            });
-            recorder.transition(TOKEN, &transitions.collect::<ArrayVec<_, AT_ONCE>>());
-        }
-        batch.buffers.into_iter().for_each(|barrier| recorder.buffer_barrier(TOKEN, barrier));
-    }
-
-    /// The attachment, and whether it holds depth.
-    fn attachment(
-        &self,
-        plan: &Plan,
-        it: AttachmentAccess,
-        acquired: Option<&device::Image>,
-    ) -> (Attachment, bool) {
-        let view = |access: usize| {
-            self.views[access].or(acquired.map(device::Image::view)).expect("an image was acquired")
-        };
-        let (access, effects) = (&self.shape.image_accesses[it.access], &plan.schedule.effects);
-        let effect = effects[it.access].expect("the pass runs");
-        let load = match access.kind {
-            ImageUse::CoveredAttachment => Load::Discard,
-            _ if effect.finds_contents => Load::Keep,
-            _ => Load::Clear(self.images[access.image].clear),
-        };
-        let resolve = it.resolve.filter(|&access| effects[access].is_some()).map(view);
-        let attachment =
-            Attachment { view: view(it.access), load, store: effect.is_read_later, resolve };
-        (attachment, self.shape.images[access.image].desc.format.is_depth())
-    }
-
-    fn record_draws(
-        &self,
-        recorder: &mut dyn DynRecorder,
-        pass: &PassDesc<'_>,
-        draws: &[DirectDraw],
-    ) {
-        recorder.begin_pass(TOKEN, pass);
-        recorder.set_faces(TOKEN, Faces::default());
-        let mut last: Option<&DirectDraw> = None;
-        for draw in draws {
-            recorder.set_viewport(TOKEN, pass.extent.into(), draw.scissor);
-            if last.is_none_or(|last| last.pipeline != draw.pipeline) {
-                recorder.bind_pipeline(TOKEN, draw.pipeline);
-            }
-            if let Some((buffer, streams)) = &draw.geometry
-                && last.is_none_or(|last| last.geometry != draw.geometry)
-            {
-                recorder.bind_geometry(TOKEN, self.buffers[*buffer].handle, streams);
-            }
-            self.bind_inputs(recorder, draw.group, &draw.constants);
-            match &draw.call {
-                Call::Vertices(vertices) => recorder.draw(TOKEN, vertices.clone()),
-                Call::Indexed(draw) => recorder.draw_indexed(TOKEN, draw),
-                Call::Indirect { buffer, count } => {
-                    recorder.draw_indirect(TOKEN, self.buffers[*buffer].handle, 0, *count)
-                }
-            }
-            last = Some(draw);
-        }
-        recorder.end_pass(TOKEN);
-    }
-
-    fn bind_inputs(&self, recorder: &mut dyn DynRecorder, group: u32, constants: &[u8]) {
-        recorder.bind_group(TOKEN, 0, self.groups[group as usize]);
-        if !constants.is_empty() {
-            recorder.push_constants(TOKEN, constants);
-        }
-    }
-
-    fn record_outside_pass(&self, recorder: &mut dyn DynRecorder, step: &Step) {
-        let handle = |buffer: usize| self.buffers[buffer].handle;
-        let level = |(image, level): (usize, u32)| {
-            let handle = self.images[image].handle.expect("no swapchain image is copied");
-            self.shape.images[image].desc.level(handle, level)
-        };
-        match *step {
-            Step::Render(_) => unreachable!("it is recorded inside a pass"),
-            Step::Dispatch { pipeline, group, ref constants, workgroups } => {
-                recorder.bind_pipeline(TOKEN, pipeline);
-                self.bind_inputs(recorder, group, constants);
-                match workgroups {
-                    Workgroups::Direct(count) => recorder.dispatch(TOKEN, count),
-                    Workgroups::Indirect { buffer, offset } => {
-                        recorder.dispatch_indirect(TOKEN, handle(buffer), offset)
-                    }
-                }
-            }
-            Step::Blit { source, destination } => {
-                recorder.blit(TOKEN, &level(source), &level(destination))
-            }
-            Step::CopyToImage { buffer, image } => {
-                recorder.copy_to_image(TOKEN, handle(buffer), 0, &level(image))
-            }
-            Step::CopyToBuffer { image, area, buffer, offset } => {
-                recorder.copy_from_image(TOKEN, &level((image, 0)), area, handle(buffer), offset);
-            }
-            Step::CopyBuffer { source, destination, size } => {
-                let (source, destination) = (handle(source), handle(destination));
-                let copy = BufferCopy {
-                    source,
-                    source_offset: 0,
-                    destination,
-                    destination_offset: 0,
-                    size,
-                };
-                recorder.copy_buffer(TOKEN, &copy);
-            }
-            Step::Fill { buffer, value } => {
-                recorder.fill_buffer(TOKEN, handle(buffer), 0..self.buffers[buffer].size, value)
-            }
-        }
-    }
 }
 
 impl Step {
-    fn is_timed(&self) -> bool {
+    pub(super) fn is_timed(&self) -> bool {
         matches!(self, Self::Render(_) | Self::Dispatch { .. })
     }
 }

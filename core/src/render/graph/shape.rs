@@ -23,8 +23,8 @@ pub(super) enum Origin {
     Transient,
     /// A transient that is bound, but neither written nor read.
     Placeholder,
-    /// A transient that has memory even while no pass uses it.
-    Reserved,
+    /// A transient whose passes do not run, though the graph keeps memory as if they did.
+    StandBy,
     Imported {
         before: ImageState,
         after: ImageState,
@@ -114,7 +114,7 @@ impl ImageShape {
     pub(super) fn first_state(&self) -> ImageState {
         match self.origin {
             Origin::Imported { before, .. } => before,
-            Origin::Transient | Origin::Placeholder | Origin::Reserved => ImageState::Discarded,
+            Origin::Transient | Origin::Placeholder | Origin::StandBy => ImageState::Discarded,
         }
     }
 

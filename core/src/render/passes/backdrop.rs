@@ -1,9 +1,11 @@
 //! What glass shows: a copy of the scene behind it, and ever more blurred copies of that.
 
 use super::HDR;
+use super::blur::four_taps;
+use super::resolve::mean_of;
 use crate::Texture;
-use crate::backend::{Extent, ImageDesc};
-use crate::render::graph::Graph;
+use crate::backend::{Blend, Extent, ImageDesc};
+use crate::render::graph::{Condition, Graph, Image};
 use crate::render::programs::GlassBindings;
 use glam::Vec2;
 
@@ -18,9 +20,35 @@ pub(super) fn declare<'g>(graph: &mut Graph<'g>, full: Extent) -> GlassBindings<
     }
 }
 
-pub(super) fn blur<'g>(graph: &mut Graph<'g>, backdrop: &mut GlassBindings<'g>) {
-    graph.copy(&backdrop.sharp_backdrop, &mut backdrop.blurred_backdrop);
-    graph.generate_mipmaps(&mut backdrop.blurred_backdrop);
+/// Makes `scene` the backdrop, unless `condition` fails.
+pub(super) fn capture<'g>(
+    graph: &mut Graph<'g>,
+    scene: &Image<'g>,
+    backdrop: &mut GlassBindings<'g>,
+    condition: Option<Condition<'_, 'g>>,
+) {
+    const NAME: &str = "backdrop";
+    let GlassBindings { sharp_backdrop: sharp, blurred_backdrop: blurred } = backdrop;
+    graph.fullscreen_if(NAME, mean_of(scene), sharp.into(), Blend::Replace, condition);
+    let first = blurred.extent();
+    graph.fullscreen_if(
+        NAME,
+        four_taps(sharp, first, 0.0, 0.0),
+        blurred.into(),
+        Blend::Replace,
+        condition,
+    );
+    for level in 1..blurred.desc().levels {
+        blurred.step_down(level, |larger, smaller| {
+            graph.fullscreen_if(
+                NAME,
+                four_taps(larger, first.mip(level), 0.0, 0.0),
+                smaller,
+                Blend::Replace,
+                condition,
+            );
+        });
+    }
 }
 
 /// The blurred image's level for a roughness is `x * roughness + y`, with -1 for the sharp one.

@@ -19,7 +19,13 @@ const LAST_HEIGHT: u32 = 8;
 /// The share of each level that comes from the blurrier ones.
 const SCATTER: f32 = 0.7;
 
-pub(super) fn bloom<'g>(graph: &mut Graph<'g>, view: &View, light: &mut Image<'g>) {
+/// Adds the glow of `light` to it, and to the `samples` that it is the mean of.
+pub(super) fn bloom<'g>(
+    graph: &mut Graph<'g>,
+    view: &View,
+    light: &mut Image<'g>,
+    samples: Option<&mut Image<'g>>,
+) {
     let Some(settings) = &view.bloom else { return };
     let mut glow = halved(graph, light);
     // Each tap is one pixel, which is what the threshold applies to.
@@ -35,12 +41,14 @@ pub(super) fn bloom<'g>(graph: &mut Graph<'g>, view: &View, light: &mut Image<'g
         (light.extent().height / LAST_HEIGHT).max(2).ilog2().min(MAX_LEVELS) - 1,
     );
     let gain = Vec3::splat(settings.strength).extend(0.0);
-    graph.blend_fullscreen(
-        NAME,
-        Blur { gain, ..four_taps(&glow, light.extent(), 0.75, 0.0) },
-        light,
-        Blend::Add,
-    );
+    for image in samples.into_iter().chain([light]) {
+        graph.blend_fullscreen(
+            NAME,
+            Blur { gain, ..four_taps(&glow, image.extent(), 0.75, 0.0) },
+            image,
+            Blend::Add,
+        );
+    }
 }
 
 /// Mixes `image` with this many ever smaller and blurrier copies of itself.

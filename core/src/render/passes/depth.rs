@@ -1,9 +1,10 @@
 //! Depth-only drawing into the layers of an array image, for the passes that need such maps.
 
 use super::objects::{Objects, Technique};
-use crate::render::gpu_scene::{GroupClass, Stage};
+use crate::backend::{Blend, DepthMode};
+use crate::render::gpu_scene::{RenderQueue, ShaderKey};
 use crate::render::graph::{Graph, Image, RenderPass};
-use crate::render::programs::{DepthOnly, DepthOnlyAlpha, DepthOnlyVariant};
+use crate::render::programs::{DepthOnly, DepthOnlyVariant};
 use crate::render::visibility::List;
 use crate::{AlphaMode, Rect, Topology};
 use std::ops::Range;
@@ -20,20 +21,20 @@ pub(super) enum Casters {
 }
 
 impl Casters {
-    fn technique(self, class: GroupClass) -> Option<Technique<DepthOnlyVariant>> {
+    fn technique(self, class: ShaderKey) -> Option<Technique<DepthOnlyVariant>> {
         let holds_stage = match self {
-            Self::BlockingLight => class.material.stage != Stage::Transmissive,
+            Self::BlockingLight => class.material.queue != RenderQueue::Transmissive,
             Self::All => true,
-            Self::Visible => class.material.stage == Stage::Opaque,
+            Self::Visible => class.material.queue == RenderQueue::Opaque,
         };
-        let alpha = match class.material.alpha_mode {
-            AlphaMode::Opaque => DepthOnlyAlpha::Opaque,
-            AlphaMode::Mask => DepthOnlyAlpha::Mask,
-            AlphaMode::Blend => DepthOnlyAlpha::Blend,
-        };
-        let technique = Technique::opaque(DepthOnlyVariant { deformed: class.deformed, alpha });
-        (holds_stage && class.topology == Topology::Triangles)
-            .then_some(Technique { culls: self == Self::Visible, ..technique })
+        let cut = class.material.alpha_mode != AlphaMode::Opaque;
+        let mut technique = Technique::new(
+            DepthOnlyVariant { deformed: class.deformed, cut },
+            Blend::Replace,
+            DepthMode::TestAndWrite,
+        );
+        technique.culls = self == Self::Visible;
+        (holds_stage && class.topology == Topology::Triangles).then_some(technique)
     }
 }
 
@@ -61,7 +62,9 @@ pub(super) fn depth_tiles<'g>(
     casters: Casters,
 ) {
     let lists = tiles.map(|(row, area)| {
-        (List::Unsorted(row), area, DepthOnly { objects: &objects.tables, view: row as u32 })
+        (List::View(row), area, DepthOnly { objects: &objects.tables, view: row as u32 })
     });
-    objects.draw_in_viewports::<DepthOnly<'_, 'g>>(pass, lists, |class| casters.technique(class));
+    objects.draw_in_viewports::<DepthOnly<'_, 'g>>(pass, lists, None, |class| {
+        casters.technique(class)
+    });
 }

@@ -1,21 +1,30 @@
-//! The forward pass: what the camera sees. Opaque surfaces come first, then glass, then blended ones.
+//! The forward pass: what the camera sees. Solid surfaces come first, then the transparent layers.
 
-use super::objects::{Objects, Technique};
-use super::{Contents, DEPTH, FrameInputs, HDR, backdrop};
-use crate::AlphaMode;
-use crate::backend::ImageDesc;
+use super::objects::{Objects, Packets, SEEN};
+use super::transparency::{Phase, Shading, transparent_layers};
+use super::{Contents, DEPTH, FrameInputs, HDR, backdrop, tone_map};
+use crate::backend::{Blend, ImageDesc};
 use crate::render::Background;
-use crate::render::gpu_scene::{GroupClass, Maps, Stage};
-use crate::render::graph::{Graph, Image, RenderPass};
-use crate::render::programs::{
-    Forward, ForwardShading, ForwardVariant, GlassBindings, LightsBindings,
-};
+use crate::render::gpu_scene::{Maps, RenderQueue, ShaderKey, Tier};
+use crate::render::graph::{Condition, Graph, Image, RenderPass};
+use crate::render::programs::{EnvironmentBindings, GlassBindings, LightsBindings};
+use crate::render::programs::{Forward, ForwardShading, ForwardVariant};
 use crate::render::visibility::{CAMERA, List};
+use crate::{AlphaMode, Topology};
+use fire_shaders::constants::forward::UNLIT_OVER_BACKGROUND;
 use glam::Vec2;
 
-const OPAQUE: List = List::Unsorted(CAMERA);
-const GLASS: List = List::Sorted(Stage::Transmissive);
-const BLENDED: List = List::Sorted(Stage::Blended);
+/// All that the forward shaders read.
+struct Surfaces<'a, 'g> {
+    frame: &'a FrameInputs<'a>,
+    objects: &'a Objects<'a, 'g>,
+    lights: Option<&'a LightsBindings<'g>>,
+    /// With its scale.
+    environment: Option<(EnvironmentBindings<'g>, f32)>,
+    backdrop: Option<GlassBindings<'g>>,
+    /// Of the colour attachment.
+    target: ImageDesc,
+}
 
 /// `lights` is present if anything is lit. The last pass that this declares draws into `color`.
 pub(super) fn forward<'g>(
@@ -26,93 +35,100 @@ pub(super) fn forward<'g>(
     lights: Option<&LightsBindings<'g>>,
     color: &mut Image<'g>,
 ) {
-    let (view, desc) = (frame.view, color.desc());
-    let environment = lights.map(|_| frame.environments.import(graph, &view.environment));
-    let draw = |pass: RenderPass<'_, 'g>,
-                lists: &[List],
-                glass: Option<&GlassBindings<'g>>,
-                only: Option<Stage>| {
-        let program = Forward {
-            environment: environment.as_ref().map(|(bindings, _)| bindings),
-            glass,
-            lights,
-            objects: &objects.tables,
-            view: CAMERA as u32,
-            encode_srgb: (desc.format != HDR && !desc.format.is_srgb()).into(),
-            exposure: view.exposure,
-            environment_gain: view.environment_gain()
-                * environment.as_ref().map_or(1.0, |(_, scale)| *scale),
-            unseen_light: (view.background == Background::Transparent).into(),
-            environment_turn: Vec2::from_angle(view.environment_rotation),
-            backdrop_level: glass.map_or(Vec2::ZERO, backdrop::level_by_roughness),
-            parallel_view: view.parallel_view(),
-        };
-        objects.draw(pass, program, lists, |class| {
-            only.is_none_or(|it| it == class.material.stage).then(|| technique(class))
+    let environment = lights.map(|_| frame.environments.import(graph, &frame.view.environment));
+    let backdrop = contents.glass.then(|| backdrop::declare(graph, color.extent()));
+    let mut surfaces =
+        Surfaces { frame, objects, lights, environment, backdrop, target: color.desc() };
+    let mut depth = graph.image("depth", ImageDesc { format: DEPTH, ..color.desc() });
+    let has_layers = contents.glass || contents.blended;
+    let sees_layers = !frame.lists.packets(List::Transparent).is_empty();
+    if has_layers && !sees_layers {
+        graph.stand_by(|graph| {
+            let (mut color, mut depth) =
+                (graph.image("color", color.desc()), graph.image("depth", depth.desc()));
+            graph.render("forward", [(&mut color).into(), (&mut depth).into()]);
+            transparent_layers(graph, frame, objects, &mut surfaces, &mut depth, &mut color);
+            color
         });
-    };
-    let is_seen = |list| !frame.lists.packets(list).is_empty();
-    let mut depth = graph.image("depth", ImageDesc { format: DEPTH, ..desc });
-    let Some(mut backdrop) = contents.glass.then(|| backdrop::declare(graph, desc.extent)) else {
-        return draw(
-            graph.render("forward", [color.into(), (&mut depth).into()]),
-            &[OPAQUE, BLENDED],
-            None,
-            None,
-        );
-    };
-    let mut resolved_depth = graph.image("backdrop depth", ImageDesc::new(desc.extent, DEPTH));
-    graph.reserve(&backdrop.sharp_backdrop);
-    graph.reserve(&backdrop.blurred_backdrop);
-    if contents.blended && desc.samples > 1 {
-        graph.reserve(&resolved_depth);
     }
-    let blended_behind_glass = |graph: &mut Graph<'g>,
-                                backdrop: &mut GlassBindings<'g>,
-                                depth: &mut Image<'g>| {
-        let pass = graph.render("backdrop", [(&mut backdrop.sharp_backdrop).into(), depth.into()]);
-        draw(pass, &[BLENDED], None, Some(Stage::Blended));
-    };
-    if contents.blended && !(is_seen(GLASS) && is_seen(BLENDED)) {
-        // Nothing reads this, so it does not run. But its pipelines are ready for when it must.
-        let mut unread = backdrop::declare(graph, desc.extent);
-        blended_behind_glass(graph, &mut unread, &mut resolved_depth);
-    }
-    if !is_seen(GLASS) {
-        return draw(
-            graph.render("forward", [color.into(), (&mut depth).into()]),
-            &[OPAQUE, BLENDED],
-            None,
-            None,
-        );
-    }
-    draw(graph.render("forward", [color.into(), (&mut depth).into()]), &[OPAQUE], None, None);
-    graph.resolve(color, &mut backdrop.sharp_backdrop);
-    if is_seen(BLENDED) && desc.samples > 1 {
-        graph.resolve(&depth, &mut resolved_depth);
-        blended_behind_glass(graph, &mut backdrop, &mut resolved_depth);
-    } else if is_seen(BLENDED) {
-        blended_behind_glass(graph, &mut backdrop, &mut depth);
-    }
-    backdrop::blur(graph, &mut backdrop);
-    draw(
-        graph.render("transmission", [color.into(), (&mut depth).into()]),
-        &[GLASS, BLENDED],
-        Some(&backdrop),
-        None,
+    surfaces.draw(
+        graph.render("forward", [color.into(), (&mut depth).into()]),
+        Phase::Solid,
+        Packets::of(&SEEN),
     );
+    if sees_layers {
+        transparent_layers(graph, frame, objects, &mut surfaces, &mut depth, color);
+    }
 }
 
-fn technique(class: GroupClass) -> Technique<ForwardVariant> {
-    let material = class.material;
-    let shading = match material.shading() {
+impl<'g> Shading<'g> for Surfaces<'_, 'g> {
+    fn is_layer(&self, class: ShaderKey) -> bool {
+        class.material.queue != RenderQueue::Opaque
+    }
+
+    fn draw(&self, pass: RenderPass<'_, 'g>, phase: Phase, packets: Packets<'_, 'g>) {
+        let (view, format) = (self.frame.view, self.target.format);
+        let unlit_alpha = if format == HDR { tone_map::unlit_alpha(view) } else { 1.0 };
+        let program = Forward {
+            environment: self.environment.as_ref().map(|(bindings, _)| bindings),
+            glass: self.backdrop.as_ref(),
+            lights: self.lights,
+            objects: &self.objects.tables,
+            view: CAMERA as u32,
+            phase: phase as u32,
+            samples: self.target.samples.min(u32::BITS),
+            encode_srgb: (format != HDR && !format.is_srgb()).into(),
+            exposure: view.exposure,
+            environment_gain: view.environment_gain()
+                * self.environment.as_ref().map_or(1.0, |(_, scale)| *scale),
+            unseen_light: (view.background == Background::Transparent).into(),
+            unlit_alpha,
+            environment_turn: Vec2::from_angle(view.environment_rotation),
+            backdrop_level: self.backdrop.as_ref().map_or(Vec2::ZERO, backdrop::level_by_roughness),
+            parallel_view: view.parallel_view(),
+        };
+        self.objects.draw(pass, program, packets, |class| {
+            let is_drawn = match phase {
+                Phase::Solid => class.material.queue != RenderQueue::Transmissive,
+                _ => self.is_layer(class),
+            };
+            let mut technique = phase.technique(variant(class, phase), class);
+            let is_unlit_layer = class.material.tier == Tier::Unlit
+                && technique.raster.blend == Blend::Premultiplied;
+            if is_unlit_layer && unlit_alpha == UNLIT_OVER_BACKGROUND {
+                technique.raster.blend = Blend::PremultipliedErasing;
+            }
+            is_drawn.then_some(technique)
+        });
+    }
+
+    fn before_layer(
+        &mut self,
+        graph: &mut Graph<'g>,
+        behind: &Image<'g>,
+        condition: Option<Condition<'_, 'g>>,
+    ) {
+        if let Some(backdrop) = &mut self.backdrop {
+            backdrop::capture(graph, behind, backdrop, condition);
+        }
+    }
+}
+
+fn variant(class: ShaderKey, phase: Phase) -> ForwardVariant {
+    let mut material = class.material;
+    if phase == Phase::Solid && material.alpha_mode == AlphaMode::Blend {
+        material.alpha_mode = AlphaMode::Mask;
+    }
+    let shading = match material.tier {
         _ if class.uncolored => ForwardShading::Uncolored,
-        unlit
-        @ (ForwardShading::Unlit | ForwardShading::UnlitMask | ForwardShading::UnlitBlend) => unlit,
-        _ if class.bare && material.maps == Maps::BaseColor => ForwardShading::Bare,
-        _ if class.bare => ForwardShading::BareCore,
-        lit => lit,
+        Tier::Unlit => material.shading(),
+        _ if class.without_normals && material.maps == Maps::BaseColor => ForwardShading::Bare,
+        _ if class.without_normals => ForwardShading::BareCore,
+        _ => material.shading(),
     };
-    let technique = Technique::opaque(ForwardVariant { deformed: class.deformed, shading });
-    Technique { blended: material.alpha_mode == AlphaMode::Blend, ..technique }
+    ForwardVariant {
+        deformed: class.deformed,
+        thin: class.topology != Topology::Triangles,
+        shading,
+    }
 }

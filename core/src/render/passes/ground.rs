@@ -183,8 +183,8 @@ impl GroundViews {
         let lights = draws.scene().shining_lights();
         let lights =
             lights.filter(|(_, light)| light.casts_shadow && light.kind == LightKind::Directional);
-        let lights = lights.map(|(slot, light)| {
-            (Vec3::from(draws.world_at(slot).z_axis), light.color * light.intensity)
+        let lights = lights.map(|(node_index, light)| {
+            (Vec3::from(draws.world_at(node_index).z_axis), light.color * light.intensity)
         });
         let suns = lights.chain(view.sun.map(|sun| (sun.direction, sun.color * sun.intensity)));
         let suns = suns.map(|(back, strength)| (back.normalize_or_zero(), strength.element_sum()));

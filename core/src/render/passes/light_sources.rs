@@ -64,8 +64,8 @@ pub(super) fn gather(
         let light = Light { color: sun.color, ..Light::new(LightKind::Directional, sun.intensity) };
         LightSource::new(&light, Vec3::ZERO, sun.direction, exposure)
     });
-    let lights = draws.scene().shining_lights().map(|(slot, light)| {
-        let world = draws.world_at(slot);
+    let lights = draws.scene().shining_lights().map(|(node_index, light)| {
+        let world = draws.world_at(node_index);
         LightSource::new(
             &Light { intensity: light.intensity * gain, ..*light },
             Vec3::from(world.translation) - lens.eye,

@@ -20,10 +20,11 @@ mod resolve;
 mod shadow;
 mod sky;
 mod tone_map;
+mod transparency;
 
 pub(super) use environment::Environments;
 
-use super::gpu_scene::{GpuScene, Heap, OverlayTextures, Stage, Tier};
+use super::gpu_scene::{GpuScene, Heap, OverlayTextures, RenderQueue, Tier};
 use super::graph::{Graph, Image};
 use super::surfaces::KeptImages;
 use super::visibility::{ListTables, Lists, Viewpoint};
@@ -115,7 +116,7 @@ impl Passes {
         let mut picture = is_transparent.then(|| overlay::picture_beneath(graph, frame)).flatten();
         let kept_light = kept.as_deref_mut().and_then(|kept| outputs::kept_light(view, kept));
         match view.debug_view {
-            Some(shown) => debug::debug_view(graph, view, objects, shown, output),
+            Some(shown) => debug::debug_view(graph, frame, objects, shown, output),
             None if view.is_direct() && !self.contents.glass => {
                 graph.set_clear_value(
                     output,
@@ -129,20 +130,25 @@ impl Passes {
                     Some(kept) => graph.export(kept, "light", desc),
                     None => graph.image("light", desc),
                 };
-                resolve::multisampled(graph, view.samples, &mut light, |graph, color| {
-                    graph.set_clear_value(
-                        color,
-                        tone_map::background_light(view).extend(0.0).into(),
-                    );
-                    self.scene(graph, frame, objects, color);
-                });
-                bloom::bloom(graph, view, &mut light);
+                let mut samples = resolve::multisampled(graph, frame, desc);
+                let color = samples.as_mut().unwrap_or(&mut light);
+                graph.set_clear_value(color, tone_map::background_light(view).extend(0.0).into());
+                self.scene(graph, frame, objects, color);
+                if let Some(samples) =
+                    samples.as_ref().filter(|_| view.bloom.is_some() || view.outputs.linear_color)
+                {
+                    resolve::resolve(graph, samples, &mut light);
+                }
+                bloom::bloom(graph, view, &mut light, samples.as_mut());
+                let (scene, target) =
+                    (samples.as_ref().unwrap_or(&light), picture.as_mut().unwrap_or(output));
                 tone_map::tone_map(
                     graph,
                     view,
-                    &light,
+                    scene,
+                    self.needs_environment(view),
                     is_transparent,
-                    picture.as_mut().unwrap_or(output),
+                    target,
                 );
             }
         }
@@ -173,13 +179,13 @@ impl Passes {
 
 impl Contents {
     fn of(scene: &GpuScene) -> Self {
-        let has = |is: fn(Tier, Stage) -> bool| {
-            scene.batches.kinds.iter().any(|it| is(it.class.material.tier, it.class.material.stage))
+        let has = |is: fn(Tier, RenderQueue) -> bool| {
+            scene.batches.kinds.iter().any(|it| is(it.class.material.tier, it.class.material.queue))
         };
         Self {
             lit: has(|tier, _| tier != Tier::Unlit),
-            glass: has(|_, stage| stage == Stage::Transmissive),
-            blended: has(|_, stage| stage == Stage::Blended),
+            glass: has(|_, queue| queue == RenderQueue::Transmissive),
+            blended: has(|_, queue| queue == RenderQueue::Blended),
         }
     }
 }

@@ -1,17 +1,22 @@
 //! Drawing the scene's objects, for every pass that does.
 
 use super::FrameInputs;
+use crate::AlphaMode;
 use crate::backend::{Blend, DepthMode, Rect};
 use crate::render::device::Geometry;
-use crate::render::gpu_scene::{Batches, GroupClass, Heap, Stage};
+use crate::render::gpu_scene::{Batches, Heap, ShaderKey};
 use crate::render::graph::{Buffer, Draw, Graph, MeshState, Raster, RenderPass};
 use crate::render::programs::{DEFORM_LAYOUT, ObjectsBindings};
 use crate::render::visibility::{CAMERA, List};
+use glam::Vec4;
 use std::borrow::Borrow;
 
-/// All that the camera sees, in the order of drawing.
-pub(super) const ALL_SEEN: [List; 3] =
-    [List::Unsorted(CAMERA), List::Sorted(Stage::Transmissive), List::Sorted(Stage::Blended)];
+/// All that the camera sees.
+pub(super) const SEEN: [List; 2] = [List::View(CAMERA), List::Transparent];
+
+/// How many pixels' widths points and lines are moved towards the camera. That clears a face which
+/// they lie in up to 80 degrees from head-on.
+const LIFT: f32 = 3.0;
 
 /// The scene as one graph knows it.
 pub(super) struct Objects<'a, 'g> {
@@ -21,27 +26,55 @@ pub(super) struct Objects<'a, 'g> {
     heap: &'a Heap,
 }
 
+/// What a pass draws.
+#[derive(Clone, Copy)]
+pub(super) struct Packets<'a, 'g> {
+    pub(super) lists: &'a [List],
+    /// Where their indirect draws are, if not in the lists' own table: a buffer and a first record.
+    pub(super) indirect: Option<(&'a Buffer<'g>, u32)>,
+}
+
+impl<'a> Packets<'a, '_> {
+    pub(super) fn of(lists: &'a [List]) -> Self {
+        Self { lists, indirect: None }
+    }
+}
+
 /// How a pass draws the groups of one class.
 pub(super) struct Technique<Key> {
-    pub(super) variant: Key,
-    /// Laid over what is behind it, and leaves depth alone.
-    pub(super) blended: bool,
+    variant: Key,
+    /// The topology is the class's, whatever this says.
+    pub(super) raster: Raster,
     /// Whether back faces are dropped where the material is not double-sided.
     pub(super) culls: bool,
 }
 
 impl<Key> Technique<Key> {
-    pub(super) fn opaque(variant: Key) -> Self {
-        Self { variant, blended: false, culls: true }
+    pub(super) fn new(variant: Key, blend: Blend, depth: DepthMode) -> Self {
+        Self { variant, raster: Raster { blend, depth, ..Raster::default() }, culls: true }
+    }
+
+    /// The nearest surface wins. One with holes is taken for a label on any face that it lies in.
+    pub(super) fn solid(variant: Key, class: ShaderKey) -> Self {
+        let mut technique = Self::new(variant, Blend::Replace, DepthMode::TestAndWrite);
+        technique.raster.depth_bias = class.material.alpha_mode != AlphaMode::Opaque;
+        technique
     }
 }
 
 impl<'a, 'g> Objects<'a, 'g> {
     pub(super) fn import(graph: &mut Graph<'g>, frame: &FrameInputs<'a>) -> Self {
         let (scene, lists) = (frame.scene.tables.current(), frame.list_tables);
+        let lens = frame.lens();
+        let lift = LIFT * 2.0 * lens.half_size.y / frame.extent.height as f32;
+        let lift = if lens.perspective {
+            Vec4::W * lift.min(0.5)
+        } else {
+            (-lens.axes.z_axis * lift).extend(0.0)
+        };
         let tables = ObjectsBindings {
             views: graph.upload("the table of views", frame.views.len(), |rows| {
-                rows.iter_mut().zip(frame.views).for_each(|(row, view)| *row = view.row());
+                rows.iter_mut().zip(frame.views).for_each(|(row, view)| *row = view.row(lift));
             }),
             worlds: graph.import_buffer("transforms", &scene.worlds.buffer),
             instances: graph.import_buffer("instances", &lists.instances.buffer),
@@ -51,19 +84,20 @@ impl<'a, 'g> Objects<'a, 'g> {
         Self { tables, draws, batches: &frame.scene.batches, heap: frame.heap }
     }
 
-    /// Fills the pass with `lists`, less the classes that have no technique. Every pipeline is made
+    /// Fills the pass with the packets, less the classes that have no technique. Every pipeline is made
     /// now, whether or not its objects are in view, so that none is ever made late.
     pub(super) fn draw<P: Draw<'g>>(
         &self,
         mut pass: RenderPass<'_, 'g>,
         program: P,
-        lists: &[List],
-        technique: impl Fn(GroupClass) -> Option<Technique<P::Key>>,
+        Packets { lists, indirect }: Packets<'_, 'g>,
+        technique: impl Fn(ShaderKey) -> Option<Technique<P::Key>>,
     ) {
         let area = pass.area();
         self.draw_in_viewports::<P>(
             pass,
             lists.iter().map(|&list| (list, area, &program)),
+            indirect,
             technique,
         );
     }
@@ -72,19 +106,16 @@ impl<'a, 'g> Objects<'a, 'g> {
     pub(super) fn draw_in_viewports<P: Draw<'g>>(
         &self,
         pass: RenderPass<'_, 'g>,
-        lists: impl Iterator<Item = (List, Rect, impl Borrow<P>)> + Clone,
-        technique: impl Fn(GroupClass) -> Option<Technique<P::Key>>,
+        lists: impl Iterator<Item = (List, Rect, impl Borrow<P>)>,
+        indirect: Option<(&Buffer<'g>, u32)>,
+        technique: impl Fn(ShaderKey) -> Option<Technique<P::Key>>,
     ) {
         let states = self.batches.kinds.iter().map(|kind| {
-            let Technique { variant, blended, culls } = technique(kind.class)?;
+            let Technique { variant, raster, culls } = technique(kind.class)?;
             let (page, attributes) = (self.heap.page(kind.page), P::variant(variant).attributes());
-            let (blend, depth) = match blended {
-                true => (Blend::Premultiplied, DepthMode::Test),
-                false => (Blend::Replace, DepthMode::TestAndWrite),
-            };
             Some(MeshState {
                 variant,
-                raster: Raster { topology: kind.class.topology, blend, depth },
+                raster: Raster { topology: kind.class.topology, ..raster },
                 culls,
                 geometry: Geometry {
                     buffer: page.buffer,
@@ -92,12 +123,9 @@ impl<'a, 'g> Objects<'a, 'g> {
                 },
                 mesh_group: (DEFORM_LAYOUT, page.storage),
                 material_layout: kind.class.material.layout(),
-                has_packets: lists
-                    .clone()
-                    .any(|(list, ..)| list.may_hold(kind.class.material.stage)),
             })
         });
-        let indexed = lists.clone().map(|(list, area, program)| (list.index(), area, program));
-        pass.draw_packets::<P>(indexed, &self.draws, states);
+        let indexed = lists.map(|(list, area, program)| (list.index(), area, program));
+        pass.draw_packets::<P>(indexed, indirect.unwrap_or((&self.draws, 0)), states);
     }
 }

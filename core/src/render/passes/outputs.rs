@@ -1,24 +1,28 @@
 //! What a frame keeps besides its picture: depth, normals and ids, from a pass of their own with
 //! one sample a pixel, and the scene's linear light.
 
-use super::objects::{ALL_SEEN, Objects, Technique};
+use super::objects::{Objects, Packets, SEEN, Technique};
 use super::tone_map::background_light;
 use super::{DEPTH, FrameInputs, HDR};
-use crate::AlphaMode;
 use crate::backend::{Format, ImageDesc};
 use crate::render::device;
 use crate::render::graph::Graph;
-use crate::render::programs::{SurfaceOutputs, SurfaceOutputsAlpha, SurfaceOutputsVariant};
+use crate::render::programs::{SurfaceOutputs, SurfaceOutputsVariant};
 use crate::render::surfaces::{KeptImages, LightEncoding};
 use crate::render::visibility::CAMERA;
-use crate::render::{Background, View};
+use crate::render::{Background, ToneMapping, View};
+use crate::{AlphaMode, Topology};
+use glam::Vec3;
 
 /// Where the scene's light must be kept, if the view asks for it.
 pub(super) fn kept_light<'a>(
     view: &View,
     kept: &'a mut KeptImages,
 ) -> Option<&'a mut Option<device::Image>> {
-    let missing = view.background.color() - background_light(view);
+    // The automatic curve takes unlit surfaces for background, and leaves nothing missing from that.
+    let is_auto = view.tone_mapping == ToneMapping::Auto;
+    let missing =
+        if is_auto { Vec3::ZERO } else { view.background.color() - background_light(view) };
     kept.light_encoding =
         LightEncoding { missing, transparent: view.background == Background::Transparent };
     let is_wanted = view.outputs.linear_color && view.debug_view.is_none();
@@ -59,12 +63,9 @@ pub(super) fn surface_outputs<'g>(
     };
     let pass = graph
         .render("outputs", [&mut depth, &mut normals, &mut ids, &mut depth_test].map(Into::into));
-    objects.draw(pass, program, &ALL_SEEN, |class| {
-        let alpha = match class.material.alpha_mode {
-            AlphaMode::Opaque => SurfaceOutputsAlpha::Opaque,
-            AlphaMode::Mask => SurfaceOutputsAlpha::Mask,
-            AlphaMode::Blend => SurfaceOutputsAlpha::Blend,
-        };
-        Some(Technique::opaque(SurfaceOutputsVariant { deformed: class.deformed, alpha }))
+    objects.draw(pass, program, Packets::of(&SEEN), |class| {
+        let (thin, cut) =
+            (class.topology != Topology::Triangles, class.material.alpha_mode != AlphaMode::Opaque);
+        Some(Technique::solid(SurfaceOutputsVariant { deformed: class.deformed, thin, cut }, class))
     });
 }

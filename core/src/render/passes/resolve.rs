@@ -1,26 +1,36 @@
 //! Multisample anti-aliasing: drawing with several samples a pixel, and averaging them.
 
+use super::FrameInputs;
 use crate::backend::ImageDesc;
+use crate::render::gpu_scene::RenderQueue;
 use crate::render::graph::{Graph, Image};
 use crate::render::programs::Resolve;
 
-/// Has `draw` fill an image with `wanted` samples a pixel, or the most below that which the device
-/// has, and averages that into `target`. The last pass of `draw` must be one that draws into it.
+/// An image like `target` with the view's samples a pixel, or the most below that which the device
+/// has. `None` if that is one.
 pub(super) fn multisampled<'g>(
     graph: &mut Graph<'g>,
-    wanted: u32,
-    target: &mut Image<'g>,
-    draw: impl FnOnce(&mut Graph<'g>, &mut Image<'g>),
-) {
-    let count = 1 << (graph.device().sample_counts & (2 * wanted - 1)).max(1).ilog2();
-    if count == 1 {
-        return draw(graph, target);
+    frame: &FrameInputs<'_>,
+    target: ImageDesc,
+) -> Option<Image<'g>> {
+    let samples = 1 << (graph.device().sample_counts & (2 * frame.view.samples - 1)).max(1).ilog2();
+    // Transparent layers are peeled sample by sample.
+    let mut kinds = frame.scene.batches.kinds.iter();
+    let can_peel = graph.device().sample_shading
+        || kinds.all(|kind| kind.class.material.queue == RenderQueue::Opaque);
+    (samples > 1 && can_peel).then(|| graph.image("samples", ImageDesc { samples, ..target }))
+}
+
+/// Averages `samples`, which the last pass drew into.
+pub(super) fn resolve<'g>(graph: &mut Graph<'g>, samples: &Image<'g>, target: &mut Image<'g>) {
+    match graph.tuning().resolve_in_shader {
+        true => graph.fullscreen("resolve", mean_of(samples), target),
+        false => graph.resolve(samples, target),
     }
-    let mut samples = graph.image("samples", ImageDesc { samples: count, ..target.desc() });
-    draw(graph, &mut samples);
-    if graph.tuning().resolve_in_shader {
-        graph.fullscreen("resolve", Resolve { samples: &samples, count: count as i32 }, target);
-    } else {
-        graph.resolve(&samples, target);
-    }
+}
+
+/// The program that gives the mean of each pixel's samples, of which there may be only one.
+pub(super) fn mean_of<'a, 'g>(image: &'a Image<'g>) -> Resolve<'a, 'g> {
+    let count = image.desc().samples as i32;
+    Resolve { single: Some(image), samples: Some(image), count, multisampled: count > 1 }
 }

@@ -2,26 +2,34 @@
 
 use crate::render::graph::{Graph, Image};
 use crate::render::programs::{ToneMap, ToneMapCurve};
-use crate::render::{ToneMapping, View};
+use crate::render::{Background, ToneMapping, View};
+use fire_shaders::constants::forward::{UNLIT_OVER_BACKGROUND, UNLIT_OVER_NOTHING};
 use glam::Vec3;
 use half::f16;
 
 /// The alpha of `scene` is how much of the background is covered. With `transparent`, `target` gets
-/// straight alpha instead of the background.
+/// straight alpha instead of the background. `is_lit` says whether any light is in the picture.
 pub(super) fn tone_map<'g>(
     graph: &mut Graph<'g>,
     view: &View,
     scene: &Image<'g>,
+    is_lit: bool,
     transparent: bool,
     target: &mut Image<'g>,
 ) {
     let program = ToneMap {
-        scene,
+        scene: Some(scene),
+        samples: Some(scene),
+        count: scene.desc().samples as i32,
+        multisampled: scene.desc().samples > 1,
+        unlit_alpha: unlit_alpha(view),
         background: view.background.color(),
         encode_srgb: (!target.desc().format.is_srgb()).into(),
         background_light: background_light(view),
         transparency: transparent.into(),
         curve: match view.tone_mapping {
+            ToneMapping::Auto if !is_lit => ToneMapCurve::None,
+            ToneMapping::Auto => ToneMapCurve::Auto,
             ToneMapping::Neutral => ToneMapCurve::Neutral,
             ToneMapping::Agx => ToneMapCurve::Agx,
             ToneMapping::Aces => ToneMapCurve::Aces,
@@ -29,6 +37,15 @@ pub(super) fn tone_map<'g>(
         },
     };
     graph.fullscreen("tone_map", program, target);
+}
+
+/// The alpha that an opaque unlit surface stores, by which the automatic curve knows it.
+pub(super) fn unlit_alpha(view: &View) -> f32 {
+    match (view.tone_mapping, &view.background) {
+        (ToneMapping::Auto, Background::Transparent) => UNLIT_OVER_NOTHING,
+        (ToneMapping::Auto, _) => UNLIT_OVER_BACKGROUND,
+        _ => 1.0,
+    }
 }
 
 /// The light that edges, blended surfaces and glass see where the background is a colour.

@@ -45,6 +45,7 @@ impl Pipelines {
             Entry::Vacant(entry) => {
                 let desc = entry.key();
                 log::debug!("creating a pipeline for {:?} and {:?}", desc.vertex, desc.fragment);
+                check_storage_buffers(gpu, &desc.groups)?;
                 let pipeline = gpu.create(|backend| backend.create_pipeline(TOKEN, desc))?;
                 **entry.insert(pipeline)
             }
@@ -60,9 +61,22 @@ impl Pipelines {
         Ok(match self.compute.entry(desc) {
             Entry::Occupied(entry) => **entry.get(),
             Entry::Vacant(entry) => {
+                check_storage_buffers(gpu, &[variant.layout])?;
                 let pipeline = gpu.create(|it| it.create_compute_pipeline(TOKEN, entry.key()))?;
                 **entry.insert(pipeline)
             }
         })
+    }
+}
+
+/// Vulkan guarantees only four, and a lit, skinned mesh takes seven. Every stage sees every binding.
+fn check_storage_buffers(gpu: &Gpu, groups: &[BindLayout]) -> DeviceResult<()> {
+    let kinds = groups.iter().copied().flatten();
+    match kinds
+        .filter(|it| matches!(it, BindingKind::Storage | BindingKind::WritableStorage))
+        .count()
+    {
+        count if count <= gpu.info().max_shader_storage_buffers as usize => Ok(()),
+        count => Err(DeviceError::Unsupported(format!("{count} storage buffers in one shader"))),
     }
 }

@@ -1,15 +1,17 @@
 //! Where frames go: windows and offscreen images, the frames in flight for each, and readback.
 
 mod offscreen;
-mod readback;
+mod pixels;
 mod slot;
+mod tickets;
 mod timer;
 mod window;
 
 pub(super) use offscreen::{KeptImages, LightEncoding, Offscreen};
-pub use readback::Readback;
-pub(super) use readback::{ReadbackBuffers, ReadbackLayout};
+pub(super) use pixels::ReadbackLayout;
 pub(super) use slot::{FRAME_SLOTS, FrameSlot};
+pub use tickets::Readback;
+pub(super) use tickets::ReadbackBuffers;
 pub(super) use timer::GpuTimer;
 pub(super) use window::Window;
 

@@ -35,7 +35,7 @@ pub(crate) struct KeptImages {
 /// What it takes to turn the scene's light into a picture's linear colours.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct LightEncoding {
-    /// The background's colour, less what stands for it in the image.
+    /// The background's colour, less the light that the image was cleared to.
     pub(crate) missing: Vec3,
     pub(crate) transparent: bool,
 }

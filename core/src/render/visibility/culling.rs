@@ -3,8 +3,8 @@
 //! A chunk that lies wholly inside or outside a frustum is settled at once. The planes come from
 //! the matrix as in Gribb and Hartmann, "Fast Extraction of Viewing Frustum Planes" (2001).
 
-use super::{IgnoredSlots, Viewpoint};
-use crate::render::gpu_scene::{Box3, Box4, Extents, GpuScene};
+use super::{IgnoredNodes, Viewpoint};
+use crate::render::gpu_scene::{Box3, Box4, GpuScene, SceneBounds};
 use crate::revision::Revision;
 use crate::scene::lanes::{lane_bits, quads};
 use crate::scene::{CHUNK, set_bits};
@@ -23,7 +23,7 @@ struct Frustum {
     planes: ArrayVec<Vec4, 16>,
     /// The same by component, four to a register.
     packed: ArrayVec<Mat4, 4>,
-    ignored: IgnoredSlots,
+    ignored: IgnoredNodes,
 }
 
 /// Keeps what rounding, here or on the device, could move across a plane.
@@ -64,7 +64,7 @@ impl Frustum {
         Some(cutting)
     }
 
-    /// Of `boxes`, which are [`with_margin`], the slots that are wholly outside one of `planes`.
+    /// Of `boxes`, which are [`with_margin`], the nodes that are wholly outside one of `planes`.
     #[inline]
     fn outside(&self, planes: u32, boxes: &[([usize; 4], Box4)]) -> u64 {
         let mut outside = 0;
@@ -89,7 +89,7 @@ const MIRRORED: usize = 0;
 const CUT: usize = 1;
 const SHARED_MASKS: usize = 2;
 
-/// What is asked of every slot. It is apart from the masks, so that a million slots stay in cache.
+/// What is asked of every node. It is apart from the masks, so that a million nodes stay in cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Summary {
     seen_at_all: u64,
@@ -111,11 +111,9 @@ pub(crate) struct Visibility {
     tests: usize,
     /// When a mask last changed.
     pub(crate) changed_at: Revision,
-    /// When a mask, a viewpoint or any drawable's place last changed.
-    pub(crate) disturbed_at: Revision,
 }
 
-/// Who sees one slot.
+/// Who sees one node.
 #[derive(Clone, Copy)]
 pub(crate) struct SeenBy<'a> {
     masks: &'a [u64],
@@ -157,15 +155,15 @@ impl Visibility {
     }
 
     #[inline]
-    pub(crate) fn camera_sees(&self, slot: u32) -> bool {
-        let summary = self.summaries.get(slot as usize / CHUNK);
-        summary.is_some_and(|it| it.seen_by_camera >> (slot as usize % CHUNK) & 1 != 0)
+    pub(crate) fn camera_sees(&self, node_index: u32) -> bool {
+        let summary = self.summaries.get(node_index as usize / CHUNK);
+        summary.is_some_and(|it| it.seen_by_camera >> (node_index as usize % CHUNK) & 1 != 0)
     }
 
-    /// `None` if no viewpoint sees the slot.
+    /// `None` if no viewpoint sees the node.
     #[inline]
-    pub(crate) fn views_of(&self, slot: u32) -> Option<SeenBy<'_>> {
-        let (chunk, bit) = (slot as usize / CHUNK, 1 << (slot as usize % CHUNK));
+    pub(crate) fn views_of(&self, node_index: u32) -> Option<SeenBy<'_>> {
+        let (chunk, bit) = (node_index as usize / CHUNK, 1 << (node_index as usize % CHUNK));
         let stride = SHARED_MASKS + self.viewpoints.len();
         let seen = self.summaries.get(chunk)?.seen_at_all & bit != 0;
         seen.then(|| SeenBy { masks: &self.masks[chunk * stride..][..stride], bit })
@@ -192,7 +190,6 @@ impl Visibility {
         } else if seen == self.seen {
             return;
         }
-        self.disturbed_at = Revision::next();
         let (frusta, everything) = (&self.frusta, Box3::from(scene.extents.bounds));
         let sees_everything = frusta
             .iter()
@@ -224,7 +221,7 @@ impl Visibility {
         });
         self.tests = tests.into_inner();
         if changed.into_inner() {
-            self.changed_at = self.disturbed_at;
+            self.changed_at = Revision::next();
         }
     }
 }
@@ -264,7 +261,8 @@ impl Culler<'_> {
                     if boxes.is_empty() {
                         for quad in quads(extent.drawn) {
                             let scene = self.draws.scene();
-                            let (exact, _) = Extents::of_quad((chunk, quad), scene, batches, poses);
+                            let (exact, _) =
+                                SceneBounds::of_quad((chunk, quad), scene, batches, poses);
                             boxes.push((quad, with_margin(exact)));
                         }
                     }
@@ -273,8 +271,10 @@ impl Culler<'_> {
                     extent.drawn & !frustum.outside(planes, &boxes)
                 }
             };
-            let ignored = frustum.ignored.iter().filter(|&&slot| slot as usize / CHUNK == chunk);
-            let seen = ignored.fold(seen, |seen, &slot| seen & !(1 << (slot as usize % CHUNK)));
+            let ignored =
+                frustum.ignored.iter().filter(|&&node_index| node_index as usize / CHUNK == chunk);
+            let seen = ignored
+                .fold(seen, |seen, &node_index| seen & !(1 << (node_index as usize % CHUNK)));
             any |= seen;
             self.changed |= store(mask, seen);
         }

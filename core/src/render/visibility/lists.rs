@@ -9,39 +9,35 @@ mod casters;
 use super::{CAMERA, Visibility};
 use crate::backend::DrawIndexed;
 use crate::render::device::{Draw, Gpu, Mirror, RawPacket};
-use crate::render::gpu_scene::{Extents, GpuScene, Stage};
+use crate::render::gpu_scene::{GpuScene, RenderQueue};
 use crate::render::{DrawMode, Error};
 use crate::revision::Revision;
 use crate::{DrawList, Workers};
-use batched::Batched;
+use batched::{Batched, push_joined};
 
 /// Names one list of packets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum List {
-    /// What the viewpoint with this index sees, in no order of depth. For the camera, which is
-    /// viewpoint 0, that is only the stage [`Stage::Opaque`]. Any other draws only depth, and both
+    /// What the view in this row sees, in no order of depth. For the camera, that
+    /// is only [`RenderQueue::Opaque`]. Any other draws only depth, and both
     /// sides, so its packets need not name a solid object's own material or winding.
-    Unsorted(usize),
-    /// What the camera sees of a later stage, furthest first.
-    Sorted(Stage),
+    View(usize),
+    /// What the camera sees of the other queues, in no order of depth either.
+    Transparent,
+    /// The same as indirect draws, which count from the first of [`Lists::transparent_draws`].
+    TransparentIndirect,
 }
 
 /// The lists that come before those of the views.
-const SORTED_LISTS: usize = 2;
+const TRANSPARENT_LISTS: usize = 2;
 
 impl List {
     /// Its place in [`Lists::all`].
     pub(crate) fn index(self) -> usize {
         match self {
-            Self::Sorted(stage) => usize::from(stage == Stage::Blended),
-            Self::Unsorted(row) => SORTED_LISTS + row,
-        }
-    }
-
-    pub(crate) fn may_hold(self, stage: Stage) -> bool {
-        match self {
-            Self::Sorted(own) => own == stage,
-            Self::Unsorted(row) => !Sortable::is_needed(row, stage),
+            Self::Transparent => 0,
+            Self::TransparentIndirect => 1,
+            Self::View(row) => TRANSPARENT_LISTS + row,
         }
     }
 }
@@ -63,45 +59,37 @@ impl ListTables {
     ) -> Result<(), Error> {
         let batched = &lists.batched;
         let size = size_of::<DrawIndexed>() * batched.draw_count;
-        if self.draws.advance(gpu, "the draw table", size, lists.unsorted_changed_at)?.is_some() {
+        if self.draws.advance(gpu, "the draw table", size, lists.changed_at)?.is_some() {
             batched.write_draws(self.draws.buffer.map(gpu, batched.draw_count), workers);
         }
         let count = batched.instance_count + lists.singles.len();
-        if let Some(held) = self.instances.advance(
-            gpu,
-            "the instance table",
-            4 * count,
-            lists.singles_changed_at,
-        )? {
+        if self.instances.advance(gpu, "the instance table", 4 * count, lists.changed_at)?.is_some()
+        {
             let (together, singles) =
                 self.instances.buffer.map(gpu, count).split_at_mut(batched.instance_count);
-            if held < lists.unsorted_changed_at {
-                batched.write_instances(together, workers);
-            }
+            batched.write_instances(together, workers);
             singles.copy_from_slice(&lists.singles);
         }
         Ok(())
     }
 }
 
-/// A drawable that the camera sees and that is drawn in order of depth.
+/// A blended or transmissive drawable that the camera sees.
 #[derive(Clone, Copy, Debug)]
-struct Sortable {
-    slot: u32,
+struct Transparent {
+    node_index: u32,
     mirrored: bool,
-    stage: Stage,
-    distance: f32,
 }
 
-impl Sortable {
-    /// Whether the drawable goes to a sorted list instead of the viewpoint's unsorted one.
+impl Transparent {
+    /// Whether the drawable goes to [`List::Transparent`] instead of the view's own list.
     #[inline]
-    fn is_needed(viewpoint: usize, stage: Stage) -> bool {
-        viewpoint == CAMERA && stage != Stage::Opaque
+    fn is_one(viewpoint: usize, queue: RenderQueue) -> bool {
+        viewpoint == CAMERA && queue != RenderQueue::Opaque
     }
 }
 
-/// What the unsorted lists were made from.
+/// What the lists were made from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Revisions {
     mode: DrawMode,
@@ -116,19 +104,23 @@ pub(crate) struct Lists {
     /// By [`List::index`].
     packets: Vec<Vec<RawPacket>>,
     batched: Batched,
-    /// Instances that each have a packet: those of the per-draw mode, then the sorted ones.
+    /// The instances of the per-draw mode, or else the transparent ones.
     singles: Vec<u32>,
-    unsorted_singles: usize,
-    sortables: Vec<Sortable>,
-    sorted_for: Revision,
-    unsorted_changed_at: Revision,
-    singles_changed_at: Revision,
+    transparent_draws: Vec<DrawIndexed>,
+    /// The most that there have been, or `None` while they cannot be drawn indirectly.
+    most_transparent_draws: Option<usize>,
+    changed_at: Revision,
     pub(crate) visible_objects: usize,
 }
 
 impl Lists {
     pub(crate) fn packets(&self, list: List) -> &[RawPacket] {
         &self.packets[list.index()]
+    }
+
+    /// What [`List::TransparentIndirect`] draws, and the most that there have been.
+    pub(crate) fn transparent_draws(&self) -> Option<(&[DrawIndexed], usize)> {
+        Some((&self.transparent_draws, self.most_transparent_draws?))
     }
 
     pub(crate) fn all(&self) -> &[Vec<RawPacket>] {
@@ -151,34 +143,29 @@ impl Lists {
             visibility: visibility.changed_at,
             order: if per_draw { draws.scene().reordered_at() } else { Revision::NEVER },
         });
-        let rebuild = std::mem::replace(&mut self.made_from, made_from) != made_from;
-        if rebuild {
-            // Lights go in and out of view, so the lists of those that left keep their memory.
-            let lists = self.packets.len().max(SORTED_LISTS + visibility.viewpoints().len());
-            self.packets.resize_with(lists, Vec::new);
-            self.packets.iter_mut().for_each(Vec::clear);
-            self.singles.clear();
-            self.sortables.clear();
-            if per_draw {
-                self.batched.clear();
-                self.list_in_scene_order(draws, scene, visibility);
-                self.visible_objects = self.packets(List::Unsorted(CAMERA)).len();
-            } else {
-                self.batched.rebuild(scene, visibility, workers);
-                self.batched.packets(max_indirect_draws, &mut self.packets[SORTED_LISTS..]);
-                self.sortables.extend(self.batched.sortables());
-                self.visible_objects = self.batched.camera_instances();
-            }
-            self.visible_objects += self.sortables.len();
-            self.unsorted_singles = self.singles.len();
-            self.unsorted_changed_at = Revision::next();
+        if std::mem::replace(&mut self.made_from, made_from) == made_from {
+            return;
         }
-        let disturbed = self.sorted_for != visibility.disturbed_at && !self.sortables.is_empty();
-        if rebuild || disturbed {
-            self.sort(draws, scene, visibility);
-            self.sorted_for = visibility.disturbed_at;
-            self.singles_changed_at = Revision::next();
+        // Lights go in and out of view, so the lists of those that left keep their memory.
+        let lists = self.packets.len().max(TRANSPARENT_LISTS + visibility.viewpoints().len());
+        self.packets.resize_with(lists, Vec::new);
+        self.packets.iter_mut().for_each(Vec::clear);
+        self.singles.clear();
+        self.transparent_draws.clear();
+        if per_draw {
+            self.batched.clear();
+            self.list_in_scene_order(draws, scene, visibility);
+            self.visible_objects =
+                self.packets(List::View(CAMERA)).len() + self.packets(List::Transparent).len();
+        } else {
+            self.batched.rebuild(scene, visibility, workers);
+            self.batched.packets(max_indirect_draws, &mut self.packets[TRANSPARENT_LISTS..]);
+            self.list_transparents(scene, max_indirect_draws);
+            self.visible_objects = self.batched.camera_instances() + self.singles.len();
         }
+        let most = self.most_transparent_draws.unwrap_or(0).max(self.transparent_draws.len());
+        self.most_transparent_draws = (!per_draw && max_indirect_draws > 0).then_some(most);
+        self.changed_at = Revision::next();
     }
 
     fn list_in_scene_order(
@@ -187,61 +174,69 @@ impl Lists {
         scene: &GpuScene,
         visibility: &Visibility,
     ) {
-        for slot in draws.scene().slots_in_order() {
-            let Some(seen_by) = visibility.views_of(slot) else { continue };
+        for node_index in draws.scene().indices_in_order() {
+            let Some(seen_by) = visibility.views_of(node_index) else { continue };
             let mirrored = seen_by.is_mirrored();
-            let packet = self.single(scene, slot, mirrored);
-            let stage = scene.batches.group(packet.group).key.class.material.stage;
+            let packet = single(&mut self.singles, 0, scene, node_index, mirrored);
+            let queue = scene.batches.group(packet.group).key.class.material.queue;
             for viewpoint in seen_by.viewpoints() {
-                if Sortable::is_needed(viewpoint, stage) {
-                    self.sortables.push(Sortable { slot, mirrored, stage, distance: 0.0 });
+                let list = if Transparent::is_one(viewpoint, queue) {
+                    List::Transparent
                 } else {
-                    self.packets[SORTED_LISTS + viewpoint].push(packet);
-                }
+                    List::View(viewpoint)
+                };
+                self.packets[list.index()].push(packet);
             }
         }
     }
 
-    fn sort(&mut self, draws: &DrawList<'_>, scene: &GpuScene, visibility: &Visibility) {
-        let camera = &visibility.viewpoints()[CAMERA];
-        // Clip space's w grows with distance in a perspective view, and its z falls in any other.
-        let (z, w) = (camera.projection.row(2).truncate(), camera.projection.row(3).truncate());
-        let forward = if w == glam::Vec3::ZERO { -z } else { w };
-        for item in &mut self.sortables {
-            let world = draws.world_at(item.slot);
-            let bounds = Extents::of_slot(item.slot, &world, &scene.batches, &scene.poses);
-            item.distance = forward.dot(glam::Vec3::from(bounds.center) - camera.eye);
+    /// Joins them into instanced draws, and those into indirect ones.
+    fn list_transparents(&mut self, scene: &GpuScene, max_indirect_draws: u32) {
+        let [direct, indirect, ..] = &mut self.packets[..] else {
+            unreachable!("there is a list for the camera")
+        };
+        for Transparent { node_index, mirrored } in self.batched.transparents() {
+            push_joined(
+                direct,
+                single(&mut self.singles, self.batched.instance_count, scene, node_index, mirrored),
+                0,
+            );
         }
-        self.sortables.sort_unstable_by(|a, b| {
-            (a.stage.cmp(&b.stage))
-                .then(b.distance.total_cmp(&a.distance))
-                .then(a.slot.cmp(&b.slot))
-        });
-        self.singles.truncate(self.unsorted_singles);
-        self.packets[..SORTED_LISTS].iter_mut().for_each(Vec::clear);
-        for index in 0..self.sortables.len() {
-            let Sortable { slot, mirrored, stage, .. } = self.sortables[index];
-            let packet = self.single(scene, slot, mirrored);
-            self.packets[List::Sorted(stage).index()].push(packet);
+        for (first, packet) in (0..).zip(&*direct) {
+            let Draw::Indexed(draw) = packet.draw else {
+                unreachable!("a single is drawn directly")
+            };
+            self.transparent_draws.push(draw);
+            push_joined(
+                indirect,
+                RawPacket { draw: Draw::Indirect { first, count: 1 }, ..*packet },
+                max_indirect_draws,
+            );
         }
-    }
-
-    /// Gives a slot an instance of its own, and returns the packet that draws it.
-    fn single(&mut self, scene: &GpuScene, slot: u32, mirrored: bool) -> RawPacket {
-        let placement = scene.batches.placement(slot);
-        let first_instance = (self.batched.instance_count + self.singles.len()) as u32;
-        self.singles.push(instance(
-            scene,
-            scene.batches.group(placement.group).key.class.deformed,
-            slot,
-        ));
-        let draw =
-            DrawIndexed { first_instance, ..scene.batches.meshes[placement.mesh as usize].draw };
-        RawPacket { group: placement.group, mirrored, draw: Draw::Indexed(draw) }
     }
 }
 
+/// Gives a drawable an instance of its own, after the `batched` ones, and returns its packet.
 #[inline]
-fn instance(scene: &GpuScene, deformed: bool, slot: u32) -> u32 {
-    if deformed { scene.poses.of(slot).start } else { slot }
+fn single(
+    singles: &mut Vec<u32>,
+    batched: usize,
+    scene: &GpuScene,
+    node_index: u32,
+    mirrored: bool,
+) -> RawPacket {
+    let placement = scene.batches.placement(node_index);
+    let first_instance = (batched + singles.len()) as u32;
+    singles.push(instance(
+        scene,
+        scene.batches.group(placement.group).key.class.deformed,
+        node_index,
+    ));
+    let draw = DrawIndexed { first_instance, ..scene.batches.meshes[placement.mesh as usize].draw };
+    RawPacket { group: placement.group, mirrored, draw: Draw::Indexed(draw) }
+}
+
+#[inline]
+fn instance(scene: &GpuScene, deformed: bool, node_index: u32) -> u32 {
+    if deformed { scene.poses.of(node_index).start } else { node_index }
 }

@@ -24,11 +24,11 @@ pub(super) struct Viewpoint {
     pub(super) sees_before_near: bool,
     /// More planes, with inward normals and distances from the eye, beyond which nothing matters.
     pub(super) limits: Option<[Vec4; 8]>,
-    /// The slots of drawables that it looks through, as a light does through its own bulb.
-    pub(super) ignored: IgnoredSlots,
+    /// The node indices of drawables that it looks through, as a light does through its own bulb.
+    pub(super) ignored: IgnoredNodes,
 }
 
-pub(super) type IgnoredSlots = ArrayVec<u32, 8>;
+pub(super) type IgnoredNodes = ArrayVec<u32, 8>;
 
 impl Viewpoint {
     pub(super) fn new(eye: Vec3, projection: Mat4) -> Self {
@@ -37,7 +37,7 @@ impl Viewpoint {
             projection,
             sees_before_near: false,
             limits: None,
-            ignored: IgnoredSlots::new(),
+            ignored: IgnoredNodes::new(),
         }
     }
 
@@ -47,7 +47,7 @@ impl Viewpoint {
         [w + x, w - x, w + y, w - y, z, if self.sees_before_near { Vec4::W } else { w - z }]
     }
 
-    pub(super) fn row(&self) -> ViewRow {
-        ViewRow { projection: self.projection, eye: self.eye.extend(0.0) }
+    pub(super) fn row(&self, lift: Vec4) -> ViewRow {
+        ViewRow { projection: self.projection, eye: self.eye.extend(0.0), lift }
     }
 }

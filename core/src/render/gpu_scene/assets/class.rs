@@ -36,7 +36,7 @@ pub(super) const LAYER_SLOTS: [TextureSlot; LAYER_MAP_COUNT as usize] = {
 };
 
 /// The same, as a device with too few bindings keeps them: those that say where a layer is come
-/// before those that vary it. `docs/limits.md` has this order.
+/// before those that vary it. `docs/shading.md` has this order.
 const BY_IMPORTANCE: [TextureSlot; LAYER_SLOTS.len()] = {
     use TextureSlot::*;
     [
@@ -59,12 +59,12 @@ const BY_IMPORTANCE: [TextureSlot; LAYER_SLOTS.len()] = {
 
 /// When in the camera's passes a material is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Stage {
+pub(crate) enum RenderQueue {
     /// First, in any order.
     Opaque,
-    /// Once there is a picture of what lies behind it, furthest first.
+    /// In layers, each with a picture of what lies behind it.
     Transmissive,
-    /// Last, furthest first.
+    /// In layers too, except where its alpha is 1.
     Blended,
 }
 
@@ -115,7 +115,7 @@ impl Maps {
 /// All that decides a material's pipeline and its place in the order of drawing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct MaterialClass {
-    pub(crate) stage: Stage,
+    pub(crate) queue: RenderQueue,
     pub(crate) alpha_mode: AlphaMode,
     pub(crate) tier: Tier,
     pub(crate) maps: Maps,
@@ -129,12 +129,12 @@ impl MaterialClass {
             Shading::Unlit => (Tier::Unlit, Maps::BaseColor),
             _ => lit_shader(material),
         };
-        let stage = match (tier, material.alpha_mode) {
-            (Tier::Transmissive, _) => Stage::Transmissive,
-            (_, AlphaMode::Blend) => Stage::Blended,
-            _ => Stage::Opaque,
+        let queue = match (tier, material.alpha_mode) {
+            (Tier::Transmissive, _) => RenderQueue::Transmissive,
+            (_, AlphaMode::Blend) => RenderQueue::Blended,
+            _ => RenderQueue::Opaque,
         };
-        let class = Self { stage, alpha_mode: material.alpha_mode, tier, maps };
+        let class = Self { queue, alpha_mode: material.alpha_mode, tier, maps };
         if maps != Maps::All || class.fits(device) {
             return (class, Cow::Borrowed(material));
         }
@@ -156,8 +156,12 @@ impl MaterialClass {
 
     /// Whether one shader can bind its textures beside those of the forward pass.
     fn fits(self, device: &DeviceInfo) -> bool {
-        let pass =
-            Forward::variant(ForwardVariant { deformed: false, shading: self.shading() }).layout;
+        let pass = Forward::variant(ForwardVariant {
+            deformed: false,
+            thin: false,
+            shading: self.shading(),
+        })
+        .layout;
         let count = |is: fn(&BindingKind) -> bool| {
             pass.iter().chain(self.layout()).filter(|it| is(it)).count() as u32
         };

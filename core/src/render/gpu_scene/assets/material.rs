@@ -14,7 +14,7 @@ use arrayvec::ArrayVec;
 
 /// What can change without a new bind group.
 #[derive(Clone, Debug)]
-pub(crate) struct Facts {
+pub(crate) struct MaterialState {
     revision: Revision,
     pub(crate) class: MaterialClass,
     pub(crate) double_sided: bool,
@@ -32,7 +32,7 @@ struct BoundTexture {
 
 #[derive(Debug)]
 pub(crate) struct GpuMaterial {
-    pub(crate) facts: Facts,
+    pub(crate) state: MaterialState,
     pub(crate) group: Owned<BindGroupHandle>,
     pub(super) block: Block,
     layout: BindLayout,
@@ -42,7 +42,7 @@ pub(crate) struct GpuMaterial {
 
 impl GpuMaterial {
     pub(super) fn is_current(&self, id: MaterialId, assets: &RenderAssets) -> bool {
-        assets.materials.get(id.0).is_some_and(|entry| entry.revision == self.facts.revision)
+        assets.materials.get(id.0).is_some_and(|entry| entry.revision == self.state.revision)
             && self.textures.iter().flatten().all(|t| t.key.revision(assets) == t.revision)
     }
 }
@@ -66,14 +66,14 @@ impl Compiler<'_, '_> {
                 "this device cannot bind all the textures of {id}, which is drawn without {dropped:?}"
             );
         }
-        let facts = Facts {
+        let state = MaterialState {
             revision: entry.revision,
             class,
             double_sided: material.shows_back_faces(),
             uv_sets: material.uv_sets().expect("the material was validated when it was added"),
         };
         let slots = class.slots(material);
-        let factors = MaterialFactors::of(material, &slots, &facts.uv_sets);
+        let factors = MaterialFactors::of(material, &slots, &state.uv_sets);
         let factors = factors.bytes(class);
         let bound = |&slot: &Option<TextureSlot>| {
             let binding = material.texture(slot?)?;
@@ -90,14 +90,14 @@ impl Compiler<'_, '_> {
         };
         let place = match resident.filter(same_group) {
             Some(copy) => {
-                self.rewritten.push((id, facts));
+                self.rewritten.push((id, state));
                 uniform_place(self.heap, &copy.block)
             }
             None => {
                 let (group, block) = self.bind(class, material, factors.len() as u64, &textures)?;
                 let place = uniform_place(self.heap, &block);
                 let (textures, layout) = (textures.to_vec(), class.layout());
-                let copy = GpuMaterial { facts, group, block, layout, textures };
+                let copy = GpuMaterial { state, group, block, layout, textures };
                 self.candidate.materials.insert(id, copy);
                 place
             }

@@ -9,6 +9,7 @@ use crate::render::{Error, InputError};
 use crate::revision::Revision;
 use crate::{Mesh, MeshData, MeshId, MorphTarget, RenderAssets};
 use bytemuck::cast_slice;
+use fire_shaders::constants::deform::{COLORS, FIRST_UV_SET, NORMALS, POSITIONS, TANGENTS};
 
 /// Keeps offsets in bytes within what a vertex offset can hold.
 const MAX_MESH_BYTES: u64 = i32::MAX as u64;
@@ -149,7 +150,7 @@ fn deformation_words(data: &MeshData) -> (Vec<u32>, Deformation) {
     if data.morph_targets.is_empty() && data.joint_sets.is_empty() {
         return Default::default();
     }
-    let row_length = 4 + data.uv_sets.len();
+    let row_length = FIRST_UV_SET as usize + data.uv_sets.len();
     let mut words = vec![0; 1 + data.morph_targets.len() * row_length];
     let influences = words.len() as u32;
     if !data.joint_sets.is_empty() {
@@ -162,12 +163,11 @@ fn deformation_words(data: &MeshData) -> (Vec<u32>, Deformation) {
         }
     }
     for (row, target) in data.morph_targets.iter().enumerate() {
-        let fixed: [&[u32]; 4] = [
-            cast_slice(&target.positions),
-            cast_slice(&target.normals),
-            cast_slice(&target.tangents),
-            cast_slice(&target.colors),
-        ];
+        let mut fixed: [&[u32]; FIRST_UV_SET as usize] = Default::default();
+        fixed[POSITIONS as usize] = cast_slice(&target.positions);
+        fixed[NORMALS as usize] = cast_slice(&target.normals);
+        fixed[TANGENTS as usize] = cast_slice(&target.tangents);
+        fixed[COLORS as usize] = cast_slice(&target.colors);
         let all = fixed.into_iter().chain(target.uv_sets.iter().map(|uvs| cast_slice(uvs)));
         for (column, deltas) in all.take(row_length).enumerate().filter(|(_, d)| !d.is_empty()) {
             words[1 + row * row_length + column] = words.len() as u32;

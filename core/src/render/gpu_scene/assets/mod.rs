@@ -13,7 +13,7 @@ mod target_texture;
 mod texture;
 mod vertex;
 
-pub(crate) use class::{Maps, MaterialClass, Stage, Tier};
+pub(crate) use class::{Maps, MaterialClass, RenderQueue, Tier};
 pub(crate) use heap::Heap;
 pub(super) use material::GpuMaterial;
 pub(super) use mesh::{Deformation, GpuMesh};
@@ -26,7 +26,7 @@ use crate::render::device::{Gpu, Image, Upload, Uploader};
 use crate::render::{Error, Preparation, Uploads};
 use crate::revision::Revision;
 use crate::{MaterialId, MeshId, RenderAssets, Texture};
-use material::Facts;
+use material::MaterialState;
 use rustc_hash::{FxHashMap, FxHashSet};
 use streaming::{Allowance, Streamer};
 use texture::{Filled, GpuTexture, TextureKey};
@@ -42,7 +42,7 @@ pub(crate) struct Needs {
 
 /// Copies of assets from one collection.
 #[derive(Default)]
-pub(crate) struct Copies {
+pub(crate) struct ResidentAssets {
     pub(super) meshes: FxHashMap<MeshId, GpuMesh>,
     pub(super) materials: FxHashMap<MaterialId, GpuMaterial>,
     textures: FxHashMap<TextureKey, GpuTexture>,
@@ -54,7 +54,7 @@ struct Collection {
     watch: Watch,
     /// No copy is outdated as of this revision of the collection.
     swept_at: Revision,
-    copies: Copies,
+    copies: ResidentAssets,
 }
 
 /// Everything on the device that comes from assets.
@@ -77,10 +77,10 @@ struct Compiler<'a, 'u> {
     streamer: &'a mut Streamer,
     /// What may still be started, when streaming.
     allowance: Option<Allowance>,
-    resident: &'a Copies,
-    candidate: &'a mut Copies,
+    resident: &'a ResidentAssets,
+    candidate: &'a mut ResidentAssets,
     /// Materials whose factors were overwritten where they lie.
-    rewritten: Vec<(MaterialId, Facts)>,
+    rewritten: Vec<(MaterialId, MaterialState)>,
 }
 
 impl GpuAssets {
@@ -102,7 +102,7 @@ impl GpuAssets {
     }
 
     /// The copies for a collection that has been compiled.
-    pub(crate) fn copies(&self, assets: Tag) -> &Copies {
+    pub(crate) fn copies(&self, assets: Tag) -> &ResidentAssets {
         &self.collections[&assets].copies
     }
 
@@ -119,13 +119,13 @@ impl GpuAssets {
     ) -> Result<Preparation, Error> {
         let collection = self.collections.entry(assets.identity.tag).or_insert_with(|| {
             let watch = assets.identity.watch();
-            Collection { watch, swept_at: assets.revision, copies: Copies::default() }
+            Collection { watch, swept_at: assets.revision, copies: ResidentAssets::default() }
         });
         // A panic must discard it too: a page that it began may lack its upload.
-        let mut guard =
-            scopeguard::guard((&mut self.heap, Copies::default()), |(heap, mut candidate)| {
-                candidate.evict(heap, None)
-            });
+        let mut guard = scopeguard::guard(
+            (&mut self.heap, ResidentAssets::default()),
+            |(heap, mut candidate)| candidate.evict(heap, None),
+        );
         let ((heap, candidate), mut upload) = (&mut *guard, uploader.begin());
         let mut compiler = Compiler {
             gpu,
@@ -152,8 +152,8 @@ impl GpuAssets {
             waiting: 0,
         };
         let copies = &mut collection.copies;
-        for (id, facts) in rewritten {
-            copies.materials.entry(id).and_modify(|material| material.facts = facts);
+        for (id, state) in rewritten {
+            copies.materials.entry(id).and_modify(|material| material.state = state);
         }
         if std::mem::replace(&mut collection.swept_at, assets.revision) != assets.revision {
             copies.evict(&mut self.heap, Some(assets));
@@ -244,7 +244,7 @@ impl Compiler<'_, '_> {
     }
 }
 
-impl Copies {
+impl ResidentAssets {
     fn has_texture(&self, key: &TextureKey, assets: &RenderAssets) -> bool {
         self.textures.get(key).is_some_and(|copy| Some(copy.revision) == key.revision(assets))
     }

@@ -6,7 +6,7 @@
 use super::heap::{BlankPage, FIRST_BYTE};
 use super::mesh::{Packed, Placed, estimated_size};
 use super::texture::{Filled, TextureKey};
-use super::{Compiler, Copies, MaterialClass};
+use super::{Compiler, MaterialClass, ResidentAssets};
 use crate::backend::DeviceError;
 use crate::id::Tag;
 use crate::render::device::{DropQueue, Gpu, Uploader};
@@ -50,7 +50,7 @@ impl AssetKey {
         &self,
         revision: Revision,
         assets: &RenderAssets,
-        copies: &Copies,
+        copies: &ResidentAssets,
     ) -> bool {
         match self {
             Self::Mesh(id) => {

@@ -16,6 +16,7 @@ use crate::render::graph::{self, Graph, Script};
 use crate::render::programs::EnvironmentBindings;
 use half::f16;
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 
 include!("shape.rs");
 
@@ -50,13 +51,13 @@ impl Environments {
         environment: &Environment,
     ) -> Result<(), Error> {
         let identity = &environment.0.identity;
-        if !self.resident.contains_key(&identity.tag) {
+        if let Entry::Vacant(entry) = self.resident.entry(identity.tag) {
             let made = match &environment.0.panorama {
                 Some(panorama) => filter(gpu, uploader, graphs, panorama)?,
                 None if environment.is_dramatic_studio() => studio(gpu, uploader, DRAMATIC_STUDIO)?,
                 None => studio(gpu, uploader, STUDIO)?,
             };
-            self.resident.insert(identity.tag, (identity.watch(), made));
+            entry.insert((identity.watch(), made));
         }
         if self.reflectance.is_none() {
             self.reflectance = Some(reflectance(gpu, uploader)?);
@@ -109,18 +110,14 @@ fn filter(
         gpu,
         cube_desc(side, ROUGHNESS_LEVELS).used_as("environment", ImageUsage::DRAWN_TEXTURE),
     )?;
-    upload.write_image(
-        gpu,
-        &panorama.level(0),
-        bytemuck::cast_slice(&source.texels),
-        ImageState::CopyDestination,
-    )?;
-    upload.complete_image(gpu, &panorama, 1)?;
-
     let (mut script, mut uploads) = (Script::default(), HostBuffers::default());
     graphs.compile(gpu, &mut script, &mut uploads, |graph| {
-        let (panorama, mut filtered) =
-            (graph.import(&panorama), graph.import_to_overwrite(&filtered));
+        let (mut panorama, mut filtered) =
+            (graph.import_to_overwrite(&panorama), graph.import_to_overwrite(&filtered));
+        let texels =
+            graph.upload("panorama", source.texels.len(), |to| to.copy_from_slice(&source.texels));
+        graph.copy_to_image(&texels, &mut panorama, 0);
+        graph.generate_mipmaps(&mut panorama);
         prefilter::prefilter(graph, source, &panorama, &mut filtered);
     })?;
     script.record(upload.recorder(gpu)?)?;
@@ -142,12 +139,7 @@ fn studio(gpu: &mut Gpu, uploader: &mut Uploader, table: &[u8]) -> DeviceResult<
     for level in 0..ROUGHNESS_LEVELS {
         let count = 6 * (STUDIO_SIDE >> level).pow(2) as usize;
         let texels: Vec<_> = greys.by_ref().take(count).map(|grey| [grey; 4]).collect();
-        upload.write_image(
-            gpu,
-            &filtered.level(level),
-            bytemuck::cast_slice(&texels),
-            ImageState::Sampled,
-        )?;
+        upload.write_texture(gpu, &filtered.level(level), bytemuck::cast_slice(&texels))?;
     }
     upload.finish(gpu)?;
     Ok(GpuEnvironment { filtered, panorama: None, scale: 1.0 })
@@ -159,6 +151,6 @@ fn reflectance(gpu: &mut Gpu, uploader: &mut Uploader) -> DeviceResult<Image> {
         (Image::new(gpu, desc.used_as("reflectance", ImageUsage::TEXTURE))?, uploader.begin());
     let texels = REFLECTANCE.chunks(3 * size_of::<f32>());
     let texels: Vec<_> = texels.flat_map(|texel| numbers(texel).chain([f16::ONE])).collect();
-    upload.write_image(gpu, &table.level(0), bytemuck::cast_slice(&texels), ImageState::Sampled)?;
+    upload.write_texture(gpu, &table.level(0), bytemuck::cast_slice(&texels))?;
     upload.finish(gpu).map(|_| table)
 }

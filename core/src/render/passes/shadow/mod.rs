@@ -14,7 +14,7 @@ use crate::backend::{Extent, ImageDesc};
 use crate::render::gpu_scene::GpuScene;
 use crate::render::graph::{Graph, Image};
 use crate::render::programs::Cascade;
-use crate::render::visibility::{CAMERA, IgnoredSlots, Viewpoint};
+use crate::render::visibility::{CAMERA, IgnoredNodes, Viewpoint};
 use crate::render::{Shadows, View};
 use crate::{Bounds, DrawList, LightKind};
 use arrayvec::ArrayVec;
@@ -110,7 +110,7 @@ impl ShadowViews {
         for claim in &self.claims {
             let (source, layout) = (&sources[claim.light], atlas.layout(claim.halvings));
             let ignored = match source.is_directional() {
-                true => IgnoredSlots::new(),
+                true => IgnoredNodes::new(),
                 false => bulbs::bulbs_around(lens.eye + source.from_eye, draws, scene),
             };
             // Smaller cascades could be more than were claimed.

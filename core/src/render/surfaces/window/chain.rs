@@ -11,7 +11,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 
 struct ChainImage {
     image: Image,
-    /// By image and not by slot: a slot's fence says nothing of when presenting has waited for it.
+    /// By image and not by slot: that a frame has finished does not mean that presenting has waited for it.
     finished: Owned<SemaphoreHandle>,
     fence: Option<Owned<FenceHandle>>,
     fence_in_use: bool,

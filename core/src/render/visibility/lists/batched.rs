@@ -1,14 +1,14 @@
-//! The visible members of each group as instanced draws, gathered in parallel.
+//! The visible members of each batch as instanced draws, gathered in parallel.
 //!
 //! Each job takes a range of all members in the order of drawing, and fills lanes of its own: one
 //! for each viewpoint and winding. Drawn lane by lane, they give the camera the same order of
 //! drawing whatever the number of jobs.
 
 use super::casters::Casters;
-use super::{Draw, RawPacket, Sortable, instance};
+use super::{Draw, RawPacket, Transparent, instance};
 use crate::Workers;
 use crate::backend::DrawIndexed;
-use crate::render::gpu_scene::{GpuScene, Group, Member};
+use crate::render::gpu_scene::{Batch, GpuScene, Member};
 use crate::render::visibility::Visibility;
 use crate::scene::set_bits;
 use std::ops::Range;
@@ -24,9 +24,9 @@ pub(super) struct Lane {
     pub(super) instances: Vec<u32>,
     /// Their instances count from the start of the lane.
     pub(super) draws: Vec<DrawIndexed>,
-    /// Each group that has draws, and where they end.
+    /// Each batch that has draws, and where they end.
     pub(super) runs: Vec<(u32, usize)>,
-    /// The group and mesh of the last draw.
+    /// The batch and mesh of the last draw.
     last: Option<(u32, u32)>,
     /// Where the lane starts in the frame slot's tables.
     first_instance: usize,
@@ -37,7 +37,7 @@ pub(super) struct Lane {
 #[repr(align(128))]
 struct Job {
     lanes: Vec<Lane>,
-    sortables: Vec<Sortable>,
+    transparents: Vec<Transparent>,
     casters: Casters,
 }
 
@@ -79,8 +79,8 @@ impl Batched {
         }
     }
 
-    pub(super) fn sortables(&self) -> impl Iterator<Item = Sortable> {
-        self.jobs[..self.active].iter().flat_map(|job| job.sortables.iter().copied())
+    pub(super) fn transparents(&self) -> impl Iterator<Item = Transparent> {
+        self.jobs[..self.active].iter().flat_map(|job| job.transparents.iter().copied())
     }
 
     pub(super) fn camera_instances(&self) -> usize {
@@ -127,22 +127,14 @@ impl Batched {
         );
     }
 
-    pub(crate) fn write_draws(&self, buffer: &mut [[u32; 5]], workers: &Workers) {
+    pub(crate) fn write_draws(&self, buffer: &mut [DrawIndexed], workers: &Workers) {
         self.write(
             buffer,
             workers,
             |lane| lane.draws.len(),
             |lane, out| {
                 for (out, draw) in out.iter_mut().zip(&lane.draws) {
-                    let it = lane.placed(draw);
-                    let offset = it.vertex_offset.cast_unsigned();
-                    *out = [
-                        it.index_count,
-                        it.instance_count,
-                        it.first_index,
-                        offset,
-                        it.first_instance,
-                    ];
+                    *out = lane.placed(draw);
                 }
             },
         );
@@ -170,7 +162,11 @@ impl Batched {
 }
 
 /// Adds a packet, or lengthens the last one where a job's boundary cut a draw in two.
-fn push_joined(packets: &mut Vec<RawPacket>, packet: RawPacket, max_indirect_draws: u32) {
+pub(super) fn push_joined(
+    packets: &mut Vec<RawPacket>,
+    packet: RawPacket,
+    max_indirect_draws: u32,
+) {
     let same_state =
         |last: &&mut RawPacket| (last.group, last.mirrored) == (packet.group, packet.mirrored);
     match (packets.last_mut().filter(same_state).map(|last| &mut last.draw), packet.draw) {
@@ -197,7 +193,7 @@ impl Job {
         lanes: usize,
         range: Range<usize>,
     ) {
-        self.sortables.clear();
+        self.transparents.clear();
         self.lanes.resize_with(self.lanes.len().max(lanes), Lane::default);
         self.lanes.iter_mut().for_each(Lane::clear);
         let mut passed = 0;
@@ -230,12 +226,12 @@ impl Job {
     ) {
         for members in members.chunks(u64::BITS as usize) {
             // A branch on each member would often be mispredicted.
-            let sees = members.iter().rev().map(|member| visibility.camera_sees(member.slot));
+            let sees = members.iter().rev().map(|member| visibility.camera_sees(member.node_index));
             let seen = sees.fold(0, |seen, sees| seen << 1 | u64::from(sees));
-            for Member { mesh, slot } in set_bits(seen).map(|bit| members[bit]) {
+            for Member { mesh, node_index } in set_bits(seen).map(|bit| members[bit]) {
                 let mirrored =
-                    visibility.views_of(slot).is_some_and(|seen_by| seen_by.is_mirrored());
-                self.lanes[usize::from(mirrored)].add(scene, (group, mesh), slot);
+                    visibility.views_of(node_index).is_some_and(|seen_by| seen_by.is_mirrored());
+                self.lanes[usize::from(mirrored)].add(scene, (group, mesh), node_index);
             }
         }
     }
@@ -244,16 +240,17 @@ impl Job {
         &mut self,
         scene: &GpuScene,
         visibility: &Visibility,
-        (index, group): (u32, &Group),
+        (index, group): (u32, &Batch),
         members: &[Member],
     ) {
-        let (stage, deformed) = (group.key.class.material.stage, group.key.class.deformed);
-        for &Member { mesh, slot } in members {
-            let Some(seen_by) = visibility.views_of(slot) else { continue };
-            let (mirrored, instance) = (seen_by.is_mirrored(), instance(scene, deformed, slot));
+        let (queue, deformed) = (group.key.class.material.queue, group.key.class.deformed);
+        for &Member { mesh, node_index } in members {
+            let Some(seen_by) = visibility.views_of(node_index) else { continue };
+            let (mirrored, instance) =
+                (seen_by.is_mirrored(), instance(scene, deformed, node_index));
             for viewpoint in seen_by.viewpoints() {
-                if Sortable::is_needed(viewpoint, stage) {
-                    self.sortables.push(Sortable { slot, mirrored, stage, distance: 0.0 });
+                if Transparent::is_one(viewpoint, queue) {
+                    self.transparents.push(Transparent { node_index, mirrored });
                 } else {
                     let lane = &mut self.lanes[2 * viewpoint + usize::from(mirrored)];
                     lane.add(scene, (index, mesh), instance);

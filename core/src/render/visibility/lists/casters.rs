@@ -13,7 +13,7 @@ const CHUNKS_A_TURN: usize = 16;
 #[derive(Debug, Default)]
 pub(super) struct Casters {
     found: Vec<Member>,
-    /// The depth group and mesh of each draw.
+    /// The depth batch and mesh of each draw.
     draws: Vec<(u32, u32)>,
     /// By mesh, how many were found, and then where the next goes. All are 0 between calls.
     places: Vec<u32>,
@@ -31,8 +31,8 @@ impl Casters {
         self.places.resize(batches.meshes.len(), 0);
         for first in (job * CHUNKS_A_TURN..batches.present.len()).step_by(jobs * CHUNKS_A_TURN) {
             for chunk in first..first + CHUNKS_A_TURN {
-                for slot in set_bits(seen(chunk)).map(|bit| (chunk * CHUNK + bit) as u32) {
-                    self.count(batches, slot);
+                for node_index in set_bits(seen(chunk)).map(|bit| (chunk * CHUNK + bit) as u32) {
+                    self.count(batches, node_index);
                 }
             }
         }
@@ -49,23 +49,23 @@ impl Casters {
             lane.runs.push((run[0].0, lane.draws.len()));
         }
         lane.instances.resize(first_instance as usize, 0);
-        for Member { mesh, slot } in self.found.drain(..) {
+        for Member { mesh, node_index } in self.found.drain(..) {
             let place = &mut self.places[mesh as usize];
-            lane.instances[*place as usize] = slot;
+            lane.instances[*place as usize] = node_index;
             *place += 1;
         }
         self.draws.drain(..).for_each(|(_, mesh)| self.places[mesh as usize] = 0);
     }
 
     #[inline]
-    fn count(&mut self, batches: &Batches, slot: u32) {
-        let placement = batches.placement(slot);
+    fn count(&mut self, batches: &Batches, node_index: u32) {
+        let placement = batches.placement(node_index);
         let Some(group) = batches.depth_groups[placement.group as usize] else { return };
         let count = &mut self.places[placement.mesh as usize];
         if *count == 0 {
             self.draws.push((group, placement.mesh));
         }
         *count += 1;
-        self.found.push(Member { mesh: placement.mesh, slot });
+        self.found.push(Member { mesh: placement.mesh, node_index });
     }
 }

@@ -1,0 +1,72 @@
+// How much of a pixel a masked surface covers, at any distance.
+//
+// A mip level's alpha is a mean, and comparing that with the cutoff would make leaves and wires
+// vanish or swell. For alphas of 0 and 1 the mean is the coverage itself. A few taps of the first
+// level, spread over the pixel, correct it for all other alphas and cutoffs: the mean is their
+// control variate. The coverage is then dithered over the pixel's samples.
+
+import package::material::{ALPHA_MASK, base_color_sampler, base_color_texture, material};
+
+// What a fragment knows of its base colour's alpha.
+struct Alpha {
+    uv: vec2f,
+    // The texture's, as it was sampled there.
+    texel: f32,
+    // All that multiplies it.
+    factor: f32,
+    // From 0 to 1. It differs between triangles, so that overlapping ones leave different holes.
+    seed: f32,
+}
+
+fn alpha_at(uv_and_factor: vec3f, seed: f32) -> Alpha {
+    let texel = textureSample(base_color_texture, base_color_sampler, uv_and_factor.xy).a;
+    return Alpha(uv_and_factor.xy, texel, uv_and_factor.z, seed);
+}
+
+// Jimenez's interleaved gradient noise, from 0 to 1. Neighbouring pixels get very different values.
+fn dither(pixel: vec2f, seed: f32) -> f32 {
+    return fract(52.9829189 * fract(dot(floor(pixel), vec2f(0.06711056, 0.00583715))) + seed);
+}
+
+// The share of the pixel in which the alpha reaches `cutoff`. It takes derivatives.
+fn coverage(alpha: Alpha, cutoff: f32, pixel: vec2f) -> f32 {
+    const TAPS = 4u;
+    let footprint = mat2x2f(dpdx(alpha.uv), dpdy(alpha.uv));
+    let size = vec2f(textureDimensions(base_color_texture));
+    let is_minified = max(length(footprint[0] * size), length(footprint[1] * size)) > 1.05;
+    if !is_minified || cutoff <= 0.0 || alpha.factor < cutoff {
+        return f32(alpha.texel * alpha.factor >= cutoff);
+    }
+    // Roberts's R2 sequence, which goes on from pixel to pixel, so that no grating escapes every tap.
+    let first = (u32(pixel.x) * 73u + u32(pixel.y) * 1009u) * TAPS;
+    var passed = 0.0;
+    var sum = 0.0;
+    var has_soft_tap = false;
+    var tap = 0u;
+    loop {
+        let place = vec2f((first + tap) * vec2u(3242174889u, 2447445414u)) / 4294967296.0 - 0.5;
+        let texel = textureSampleLevel(base_color_texture, base_color_sampler, alpha.uv + footprint * place, 0.0).a;
+        passed += f32(texel * alpha.factor >= cutoff);
+        sum += texel;
+        has_soft_tap |= abs(texel - 0.5) < 0.48;
+        tap++;
+        continuing { break if tap == TAPS; }
+    }
+    // Where a soft alpha lies all on one side of the cutoff, its variation must not open holes.
+    let is_settled = has_soft_tap && passed == f32(TAPS) * f32(alpha.texel * alpha.factor >= cutoff);
+    return saturate(passed / f32(TAPS) + select(alpha.texel - sum / f32(TAPS), 0.0, is_settled));
+}
+
+// A bit for each of the pixel's `count` samples that get the surface.
+fn covered_samples(share: f32, count: u32, pixel: vec2f, seed: f32) -> u32 {
+    let covered = u32(share * f32(count) + 0.999 * dither(pixel, seed));
+    let run = extractBits(0xffffffffu, 0u, covered);
+    let turn = u32(fract(seed * 61.0) * f32(count));
+    return select((run << turn) | (run >> ((count - turn) % 32u)), 0xffffffffu, covered >= count);
+}
+
+// Whether a pass with one sample a pixel and no blending leaves the fragment out.
+fn is_cut_out(alpha: Alpha, pixel: vec2f) -> bool {
+    let cutoff = select(0.5, material.alpha_cutoff, material.alpha_mode == ALPHA_MASK);
+    return covered_samples(coverage(alpha, cutoff, pixel), 1u, pixel, alpha.seed) == 0u;
+}

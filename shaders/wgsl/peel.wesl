@@ -1,0 +1,71 @@
+// Depth peeling, sample by sample: keeps what is in front of the opaque surfaces and beyond the last
+// layer. With COUNT it adds one to each sample that it keeps.
+//
+// @program Peel vertex fragment
+// @switch deformed
+// @switch thin
+// @switch multisampled
+// @switch blended COLOR UV
+// @switch count
+
+import package::coverage::alpha_at;
+import package::material::{base_color_uv, material};
+import package::transparency::SOLID_ALPHA;
+import package::vertex::{Vertex, place};
+
+struct Constants {
+    view: u32,
+    // A depth is kept where `depth * bound.x + last * bound.y` is not negative.
+    bound: vec2f,
+}
+
+var<immediate> constants: Constants;
+var opaque: texture_depth_2d;
+var last: texture_depth_2d;
+var opaque_samples: texture_depth_multisampled_2d;
+var last_samples: texture_depth_multisampled_2d;
+
+struct Varyings {
+    @builtin(position) @invariant clip: vec4f,
+    @if(BLENDED) @location(0) uv_and_alpha: vec3f,
+}
+
+@vertex
+fn vertex(in: Vertex) -> Varyings {
+    let placed = place(in, constants.view);
+    @if(!BLENDED) return Varyings(placed.clip);
+    @if(BLENDED) return Varyings(placed.clip, vec3f(base_color_uv(placed.uv0), placed.color.a * material.base_color.a));
+}
+
+fn is_kept(in: Varyings, sample: i32) -> bool {
+    let at = vec2i(in.clip.xy);
+    @if(!MULTISAMPLED) let stored = vec2f(textureLoad(opaque, at, 0), textureLoad(last, at, 0));
+    @if(MULTISAMPLED) let stored = vec2f(textureLoad(opaque_samples, at, sample), textureLoad(last_samples, at, sample));
+    let depth = in.clip.z;
+    // A label that lies in a face differs from it by the rounding of their corners, and a masked
+    // face has been moved forward by half of this.
+    let slack = fwidth(depth) / 16.0 + depth / 131072.0;
+    var is_layer = depth + slack >= stored.x;
+    @if(BLENDED) {
+        let parts = alpha_at(in.uv_and_alpha, 0.0);
+        let alpha = parts.texel * parts.factor;
+        is_layer &= alpha > 0.0 && (alpha < SOLID_ALPHA || depth > stored.x);
+    }
+    return is_layer && depth * constants.bound.x + stored.y * constants.bound.y >= 0.0;
+}
+
+@if(!COUNT)
+@fragment
+fn fragment(in: Varyings, @if(MULTISAMPLED) @builtin(sample_index) sample: u32) {
+    @if(!MULTISAMPLED) let sample = 0;
+    if !is_kept(in, i32(sample)) {
+        discard;
+    }
+}
+
+@if(COUNT)
+@fragment
+fn fragment(in: Varyings, @if(MULTISAMPLED) @builtin(sample_index) sample: u32) -> @location(0) vec4f {
+    @if(!MULTISAMPLED) let sample = 0;
+    return vec4f(f32(is_kept(in, i32(sample))) / 255.0);
+}
