@@ -22,7 +22,12 @@ const HIGHLIGHTS: f32 = 0.06;
 
 /// A larger scene is measured on this many of its drawables.
 const MAX_BOXES: usize = 128;
-const MAX_READINGS: usize = 12 * MAX_BOXES;
+const MAX_PAIRS: usize = 256;
+const READINGS_A_BOX: usize = 12;
+const MAX_READINGS: usize = READINGS_A_BOX * MAX_BOXES;
+/// A frame may meter, so many lights are read at fewer points: about this many lights times points.
+const MAX_WORK: usize = 1 << 15;
+const MIN_BOXES: usize = 8;
 /// Of a scene's spot lights, this many are also measured along their axes.
 const MAX_BEAMS: usize = 64;
 
@@ -40,8 +45,13 @@ impl DrawList<'_> {
         if most.sum::<f32>() <= LEFT_ALONE {
             return 1.0;
         }
-        let boxes = self.metered_boxes();
-        let lux = self.surface_reading(&boxes).max(self.beam_reading(&boxes)).min(f32::MAX);
+        let most_boxes =
+            (MAX_WORK / READINGS_A_BOX / self.lamps().count()).clamp(MIN_BOXES, MAX_BOXES);
+        let boxes = self.metered_boxes(most_boxes);
+        let lux = self
+            .surface_reading(&boxes, most_boxes * READINGS_A_BOX)
+            .max(self.beam_reading(&boxes))
+            .min(f32::MAX);
         let has_white = boxes.iter().any(|it| is_white(it.material));
         let target = if has_white { TARGET_FOR_WHITE } else { TARGET };
         // Down to the target without a step, so that a small change of light is never a jump.
@@ -57,15 +67,15 @@ impl DrawList<'_> {
     }
 
     /// The lit drawables, less the lamps themselves.
-    fn metered_boxes(&self) -> ArrayVec<PlacedBox<'_>, MAX_BOXES> {
-        let node_indices = self.scene().drawables.len();
-        let stride = node_indices.div_ceil(MAX_BOXES).max(1);
+    fn metered_boxes(&self, most: usize) -> ArrayVec<PlacedBox<'_>, MAX_BOXES> {
+        let count = self.scene().drawables.len();
+        let stride = count.div_ceil(most).max(1);
         let first_lit = |start: usize| {
-            (start..node_indices.min(start + stride))
+            (start..count.min(start + stride))
                 .find_map(|node_index| self.lit_box(node_index as u32))
         };
         let mut boxes: ArrayVec<_, MAX_BOXES> =
-            (0..node_indices).step_by(stride).filter_map(first_lit).collect();
+            (0..count).step_by(stride).filter_map(first_lit).collect();
         let scene = boxes.iter().fold(Bounds::EMPTY, |all, it| all.union(it.bounds));
         let is_fixture = |it: &PlacedBox<'_>| {
             let size = 2.0 * it.bounds.half_extents().max_element();
@@ -99,17 +109,22 @@ impl DrawList<'_> {
     }
 
     /// The illuminance that all but the highlights of the lit surface stay below.
-    fn surface_reading(&self, boxes: &[PlacedBox<'_>]) -> f32 {
+    fn surface_reading(&self, boxes: &[PlacedBox<'_>], most: usize) -> f32 {
         // Illuminance and weight.
         let mut readings = ArrayVec::<(f32, f32), MAX_READINGS>::new();
         for it in boxes {
-            let pairs = (MAX_READINGS / 2 / boxes.len()).min(256);
+            let pairs = (most / 2 / boxes.len()).min(MAX_PAIRS);
             // Size counts only a little. By area, a wide floor would outvote all that stands on it.
             let weight = it.areas.element_sum().sqrt().sqrt().sqrt();
-            for (point, normal) in it.points(pairs) {
-                let lux: f32 = self.lamps().map(|lamp| it.illuminance(&lamp, point, normal)).sum();
-                readings.extend((lux > 0.0).then_some((lux, weight)));
+            let mut points: ArrayVec<_, { 2 * MAX_PAIRS }> =
+                it.points(pairs).map(|at| (at, 0.0)).collect();
+            for lamp in self.lamps() {
+                points.iter_mut().for_each(|((point, normal), lux)| {
+                    *lux += it.illuminance(&lamp, *point, *normal)
+                });
             }
+            readings
+                .extend(points.iter().filter(|(_, lux)| *lux > 0.0).map(|&(_, lux)| (lux, weight)));
         }
         readings.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.total_cmp(&b.1)));
         let mut left = HIGHLIGHTS * readings.iter().map(|(_, weight)| weight).sum::<f32>();
