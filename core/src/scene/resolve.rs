@@ -23,10 +23,10 @@ const LEVEL_GRAIN: usize = 256;
 const LINK_COST: usize = 16;
 
 impl Scene {
-    /// How many jobs to cut the chunks into when `node_indices` of them have moved. Every stage of a frame
+    /// How many jobs to cut the chunks into when `count` of them have moved. Every stage of a frame
     /// makes the same cuts, so that each thread finds its nodes in its cache.
-    pub(crate) fn jobs_for_moves(&self, node_indices: usize, workers: &Workers) -> usize {
-        workers.jobs_for(node_indices + CHUNK_COST * node_indices.min(self.flags.len()), GRAIN)
+    pub(crate) fn jobs_for_moves(&self, count: usize, workers: &Workers) -> usize {
+        workers.jobs_for(count + CHUNK_COST * count.min(self.flags.len()), GRAIN)
     }
 
     pub(super) fn resolve(&mut self, workers: &Workers, inherited: &mut Vec<u32>) {
@@ -39,7 +39,7 @@ impl Scene {
                 }
             }
         }
-        if self.pending.node_indices == 0 {
+        if self.pending.count == 0 {
             return;
         }
         self.moved_at = Revision::next();
@@ -52,7 +52,7 @@ impl Scene {
             inherited.drain(..).for_each(|child| self.mark_dirty(child));
         }
         let work =
-            take(&mut self.pending).node_indices + if test_every_node { children } else { 0 };
+            take(&mut self.pending).count + if test_every_node { children } else { 0 };
         let work = work.min(self.locals.len());
         self.moves_so_far += work as u64;
         self.resolve_nodes(workers, work, test_every_node);

@@ -110,7 +110,7 @@ impl Flags {
     #[inline]
     fn mark_dirty(&mut self, bit: u64, pending: &mut Pending) {
         self.dirty |= bit;
-        pending.add(Pending { node_indices: 1, branches: self.branch & bit != 0 });
+        pending.add(Pending { count: 1, branches: self.branch & bit != 0 });
     }
 }
 
@@ -118,7 +118,7 @@ impl Flags {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pending {
     /// At least the number of dirty nodes.
-    pub(super) node_indices: usize,
+    pub(super) count: usize,
     /// Whether any of them may have children.
     pub(super) branches: bool,
 }
@@ -126,7 +126,7 @@ pub(super) struct Pending {
 impl Pending {
     #[inline]
     pub(super) fn add(&mut self, other: Self) {
-        self.node_indices = self.node_indices.saturating_add(other.node_indices);
+        self.count = self.count.saturating_add(other.count);
         self.branches |= other.branches;
     }
 }
