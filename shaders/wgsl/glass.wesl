@@ -18,32 +18,27 @@ fn path_through(normal: vec3f, view: vec3f, ior: f32, depth: vec3f) -> vec3f {
     return refract(-view, normal, 1.0 / ior) * depth;
 }
 
-fn backdrop_uv(from_eye: vec3f) -> vec2f {
+fn backdrop_at(from_eye: vec3f, level: f32) -> vec4f {
     let clip = to_clip(frame.view, from_eye);
-    return vec2f(0.5, -0.5) * clip.xy / max(clip.w, 1e-20) + 0.5;
-}
-
-fn backdrop_at(uv: vec2f, level: f32) -> vec4f {
+    let uv = saturate(vec2f(0.5, -0.5) * clip.xy / max(clip.w, 1e-20) + 0.5);
     let sharp = textureSampleLevel(sharp_backdrop, smooth_sampler, uv, 0.0);
     let blurred = textureSampleLevel(blurred_backdrop, smooth_sampler, uv, level);
     return mix(sharp, blurred, saturate(level + 1.0));
 }
 
 // The exposed light behind the surface, and in alpha how much of the background is covered there.
-fn behind(pixel: vec2f, from_eye: vec3f, normal: vec3f, view: vec3f, roughness: f32, depth: vec3f) -> vec4f {
+fn behind(from_eye: vec3f, normal: vec3f, view: vec3f, roughness: f32, depth: vec3f) -> vec4f {
     let level = dot(frame.backdrop_level, vec2f(roughness * refractive_share(), 1.0));
     // Red bends least, and blue most.
     let spread = (material.ior - 1.0) * 0.025 * material.dispersion;
     let rays = select(1u, 3u, spread > 0.0);
-    // On an edge `from_eye` is off the pixel's middle, which is what a thin pane must show.
-    let to_middle = pixel / vec2f(textureDimensions(sharp_backdrop)) - backdrop_uv(from_eye);
     var seen = vec4f();
     var ray = 0u;
     loop {
         let bend = select(0.0, 2.0 * f32(ray) - 3.0, ray > 0u);
         let path = path_through(normal, view, max(material.ior + bend * spread, 1.0), depth);
         let channels = vec4<bool>(ray < 2u, ray == 0u, ray != 1u, ray == 0u);
-        seen = select(seen, backdrop_at(backdrop_uv(from_eye + path) + to_middle, level), channels);
+        seen = select(seen, backdrop_at(from_eye + path, level), channels);
         ray++;
         continuing { break if ray == rays; }
     }

@@ -268,7 +268,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Output {
     if list.count > 0u {
         var i = 0u;
         loop {
-            let light = incident(list, i, in.from_eye, facing);
+            let light = incident(list, i, in.inside, facing);
             direct += light.radiance * response(surface, light.direction);
             i++;
             continuing { break if i == list.count; }
@@ -279,7 +279,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Output {
     let alpha = opacity(base.a, frame.phase);
     var covered = alpha;
     @if(GLASS) {
-        let seen = behind(in.clip.xy, in.from_eye, normal, view, surface.roughness, surface.depth);
+        let seen = behind(in.from_eye, normal, view, surface.roughness, surface.depth);
         let transmittance = around.transmittance * occlusion;
         // One alpha can pass only the grey part of the background. A tint has to be drawn.
         let grey = select(least(transmittance), 0.0, blended);

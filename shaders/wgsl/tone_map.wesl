@@ -103,27 +103,50 @@ fn display(texel: vec4f) -> vec4f {
     return vec4f(saturate(color), 1.0) * alpha;
 }
 
-// Samples are averaged after the curve. Before it, one bright sample would fill its pixel.
+// The mean of the samples' display colours.
+@if(MULTISAMPLED)
+fn mean_display(pixel: vec2i) -> vec4f {
+    var sum = vec4f();
+    var sample = 0;
+    loop {
+        sum += display(textureLoad(samples, pixel, sample));
+        sample++;
+        continuing { break if sample >= constants.count; }
+    }
+    return sum / f32(constants.count);
+}
+
+// Samples are averaged as light, as a camera's pixel does. But one very bright sample would then
+// fill its pixel, so around such a one they are averaged after the curve.
+@if(MULTISAMPLED)
+fn resolved(pixel: vec2i) -> vec4f {
+    let first = textureLoad(samples, pixel, 0);
+    var sum = first;
+    var peak = greatest(first.rgb);
+    var is_edge = false;
+    var sample = 1;
+    loop {
+        let texel = textureLoad(samples, pixel, sample);
+        sum += texel;
+        peak = max(peak, greatest(texel.rgb));
+        is_edge |= any(texel != first);
+        sample++;
+        continuing { break if sample >= constants.count; }
+    }
+    var after_curve = smoothstep(2.0, 4.0, peak);
+    // A mean alpha would no longer mark a surface as unlit.
+    @if(LIT_ONLY) { after_curve = max(after_curve, f32(constants.transparency)); }
+    let shown = display(sum / f32(constants.count));
+    if is_edge && after_curve > 0.0 {
+        return mix(shown, mean_display(pixel), after_curve);
+    }
+    return shown;
+}
+
 @fragment
 fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {
     @if(!MULTISAMPLED) let mean = display(textureLoad(scene, vec2i(pixel.xy), 0));
-    @if(MULTISAMPLED) var mean = vec4f();
-    @if(MULTISAMPLED) {
-        var last = vec4f(-1.0);
-        var shown = vec4f();
-        var sample = 0;
-        loop {
-            let texel = textureLoad(samples, vec2i(pixel.xy), sample);
-            // Most pixels lie within one triangle.
-            if any(texel != last) {
-                shown = display(texel);
-                last = texel;
-            }
-            mean += shown / f32(constants.count);
-            sample++;
-            continuing { break if sample >= constants.count; }
-        }
-    }
+    @if(MULTISAMPLED) let mean = resolved(vec2i(pixel.xy));
     let alpha = mean.a;
     let color = saturate(mean.rgb / max(alpha, 1e-6));
     // A device's own encoding may be half a step out, so it is given the middle of the right step.

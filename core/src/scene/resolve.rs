@@ -51,8 +51,7 @@ impl Scene {
             inherited.extend(moved.flat_map(|(branch, _)| self.child_indices(branch.node_index)));
             inherited.drain(..).for_each(|child| self.mark_dirty(child));
         }
-        let work =
-            take(&mut self.pending).count + if test_every_node { children } else { 0 };
+        let work = take(&mut self.pending).count + if test_every_node { children } else { 0 };
         let work = work.min(self.locals.len());
         self.moves_so_far += work as u64;
         self.resolve_nodes(workers, work, test_every_node);

@@ -53,6 +53,7 @@ struct Fit {
     sun_height: f32,
     opacity: f32,
     is_transparent: bool,
+    is_over_color: bool,
     tone_mapping: ToneMapping,
 }
 
@@ -99,7 +100,10 @@ pub(super) fn ground<'g>(
     let blur =
         Blur { gain: Vec4::W * fit.opacity, ..four_taps(&average, color.extent(), 1.0, -0.5) };
     if !fit.is_transparent {
-        graph.blend_fullscreen(NAME, blur, color, Blend::Premultiplied);
+        // To the automatic curve a shaded colour is still background, which it leaves alone.
+        let is_exact = fit.is_over_color && fit.tone_mapping == ToneMapping::Auto;
+        let blend = if is_exact { Blend::PremultipliedErasing } else { Blend::Premultiplied };
+        graph.blend_fullscreen(NAME, blur, color, blend);
         return;
     }
     // Only the finished shadow is converted, since the blur must average light.
@@ -173,6 +177,7 @@ impl GroundViews {
             sun_height,
             opacity,
             is_transparent: view.background == Background::Transparent,
+            is_over_color: matches!(view.background, Background::Color(_)),
             tone_mapping: view.tone_mapping,
         });
     }
