@@ -44,7 +44,7 @@ impl Pipeline {
 
 pub(crate) struct Pipelines {
     layouts: FxHashMap<[BindLayout; MAX_BIND_GROUPS], vk::PipelineLayout>,
-    modules: FxHashMap<&'static Shader, vk::ShaderModule>,
+    modules: FxHashMap<(&'static Shader, bool), vk::ShaderModule>,
     device: Arc<Device>,
 }
 
@@ -63,9 +63,9 @@ impl Pipelines {
         desc: &PipelineDesc,
     ) -> DeviceResult<PipelineHandle> {
         let layout = self.layout(bindings, desc.groups)?;
-        let mut stages = vec![self.stage(desc.vertex)?];
+        let mut stages = vec![self.stage(desc.vertex, desc.centroid)?];
         if let Some(fragment) = desc.fragment {
-            stages.push(self.stage(fragment)?);
+            stages.push(self.stage(fragment, desc.centroid)?);
         }
         let (streams, attributes) = vertex_input(desc);
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
@@ -129,7 +129,7 @@ impl Pipelines {
     ) -> DeviceResult<PipelineHandle> {
         let mut groups: [BindLayout; MAX_BIND_GROUPS] = Default::default();
         groups[0] = desc.group;
-        let (layout, stage) = (self.layout(bindings, groups)?, self.stage(desc.shader)?);
+        let (layout, stage) = (self.layout(bindings, groups)?, self.stage(desc.shader, false)?);
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
         let no_cache = vk::PipelineCache::null();
         // SAFETY: the module and layout are live, and by the contract the layout suits the shader.
@@ -176,28 +176,34 @@ impl Pipelines {
     fn stage(
         &mut self,
         shader: &'static Shader,
+        centroid: bool,
     ) -> DeviceResult<vk::PipelineShaderStageCreateInfo<'static>> {
         let stage = match shader.stage {
             ShaderStage::Vertex => vk::ShaderStageFlags::VERTEX,
             ShaderStage::Fragment => vk::ShaderStageFlags::FRAGMENT,
             ShaderStage::Compute => vk::ShaderStageFlags::COMPUTE,
         };
-        let module = self.module(shader)?;
+        let module = self.module(shader, centroid)?;
         Ok(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main"))
     }
 
-    fn module(&mut self, shader: &'static Shader) -> DeviceResult<vk::ShaderModule> {
-        if let Some(&module) = self.modules.get(shader) {
+    fn module(
+        &mut self,
+        shader: &'static Shader,
+        centroid: bool,
+    ) -> DeviceResult<vk::ShaderModule> {
+        if let Some(&module) = self.modules.get(&(shader, centroid)) {
             return Ok(module);
         }
         let code = self.device.adapter.quirks.patch_shader(convert::spirv_words(shader));
+        let code = if centroid { code.to_vec() } else { without_centroid(&code) };
         let info = vk::ShaderModuleCreateInfo::default().code(&code);
         // SAFETY: the code was validated when it was built, stays valid when patched, and needs no
         // optional capability.
         let module =
             unsafe { self.device.raw.create_shader_module(&info, None) }.map_err(failure)?;
         self.device.name(module, shader.name);
-        self.modules.insert(shader, module);
+        self.modules.insert((shader, centroid), module);
         Ok(module)
     }
 }
@@ -214,6 +220,23 @@ impl Drop for Pipelines {
             }
         }
     }
+}
+
+/// The module with every input taken at the pixel's middle. Storing both forms would double the SPIR-V.
+fn without_centroid(code: &[u32]) -> Vec<u32> {
+    const HEADER_WORDS: usize = 5;
+    const OP_DECORATE_OF_THREE_WORDS: u32 = 3 << 16 | 71;
+    const CENTROID: u32 = 16;
+    let (header, mut rest) = code.split_at(HEADER_WORDS);
+    let mut kept = header.to_vec();
+    while let Some(first) = rest.first() {
+        let instruction;
+        (instruction, rest) = rest.split_at((first >> 16) as usize);
+        if !matches!(instruction, [OP_DECORATE_OF_THREE_WORDS, _, CENTROID]) {
+            kept.extend(instruction);
+        }
+    }
+    kept
 }
 
 /// Each attribute has a stream of its own, numbered by its place in the shader's list.

@@ -113,13 +113,14 @@ fn sky_shadow(at: vec2f, jitter: vec2f) -> f32 {
 }
 
 // The shadow fades out before the picture ends, or that would cut it off on a page. Where it is
-// darkest it stays longest, so that what stands near the edge still touches the ground.
+// darkest it stays longest, so that what stands near the edge still touches the ground. With a size
+// of zero it does not fade.
 fn inside_picture(shadow: f32, pixel: vec2f) -> f32 {
     // How far the blur that follows reaches.
     const BLUR = 3.0;
     let room = (min(pixel, constants.size - pixel) - BLUR) / min(constants.size.x, constants.size.y);
     let fade = smoothstep(vec2f(), vec2f(mix(0.2, 0.05, shadow * shadow)), room);
-    return shadow * fade.x * fade.y;
+    return shadow * select(1.0, fade.x * fade.y, constants.size.x > 0.0);
 }
 
 @fragment

@@ -268,7 +268,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Output {
     if list.count > 0u {
         var i = 0u;
         loop {
-            let light = incident(list, i, in.inside, facing);
+            let light = incident(list, i, in.from_eye, facing);
             direct += light.radiance * response(surface, light.direction);
             i++;
             continuing { break if i == list.count; }

@@ -8,11 +8,12 @@ import package::vertex::Placed;
 // Directions are in world space. A normal or tangent that the mesh lacks is zero.
 //
 // The middle of a pixel on an edge may lie outside the triangle, and its UV in another part of an
-// atlas. So UVs are taken at the centroid, and so is `inside`: `from_eye` could lie behind a wall.
+// atlas. So a material with sharp texels takes UVs at the centroid, with the position that their
+// derivatives are set against.
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
-    @location(0) from_eye: vec3f,
-    @location(10) @interpolate(perspective, centroid) inside: vec3f,
+    @if(!CORE_MAPS) @location(0) from_eye: vec3f,
+    @if(CORE_MAPS) @location(0) @interpolate(perspective, centroid) from_eye: vec3f,
     @location(1) @interpolate(perspective, centroid) color: vec4f,
     @location(2) normal: vec3f,
     @location(3) tangent: vec4f,
@@ -38,7 +39,6 @@ fn varyings_of(placed: Placed) -> Varyings {
     var out: Varyings;
     out.clip = placed.clip;
     out.from_eye = placed.from_eye;
-    out.inside = placed.from_eye;
     out.color = placed.color * material.base_color;
     out.normal = placed.normal;
     out.tangent = placed.tangent;
@@ -71,8 +71,8 @@ fn scale_along(in: Varyings, normal: vec3f) -> f32 {
 // From tangent space to world space. On a back face all three axes are reversed.
 fn tangent_frame(in: Varyings, front: bool, normal: vec3f, uv: vec2f) -> mat3x3f {
     // Without tangents from the mesh: x follows u, and y runs against v.
-    let x = dpdx(in.inside);
-    let y = dpdy(in.inside);
+    let x = dpdx(in.from_eye);
+    let y = dpdy(in.from_eye);
     let uv_x = dpdx(uv);
     let uv_y = dpdy(uv);
     let winding = sign(uv_x.x * uv_y.y - uv_x.y * uv_y.x);

@@ -94,6 +94,9 @@ pub struct PipelineDesc {
     pub depth: DepthMode,
     /// Whether triangles are moved nearer by [`DEPTH_BIAS`], to win over a face that they lie in.
     pub depth_bias: bool,
+    /// Whether the inputs that the fragment shader marks `centroid` are taken there, and not at the
+    /// pixel's middle like the rest.
+    pub centroid: bool,
 }
 
 /// A compute pipeline. It has one bind group.

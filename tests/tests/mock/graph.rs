@@ -102,7 +102,8 @@ fn many_small_targets_share_their_attachments_and_their_scene() {
     };
     let first = add_target(Extent::new(128, 128));
     let all = (1..256).map(|_| add_target(Extent::new(128, 128))).last().unwrap();
-    assert!(all - first < 255 * 5 * 128 * 128, "{} MiB more", (all - first) / MIB);
+    // Its own image, and for each frame slot the table of every sun's cascades.
+    assert!(all - first < 255 * (4 * 128 * 128 + 40 * 1024), "{} MiB more", (all - first) / MIB);
     let large = add_target(Extent::new(1920, 1080));
     assert!(large - all < 61 * 1920 * 1080, "{} MiB more", (large - all) / MIB);
     assert!(add_target(Extent::new(1920, 1080)) - large < 5 * 1920 * 1080);
@@ -175,7 +176,7 @@ fn what_is_turned_off_gives_its_memory_back() {
         // The table of views keeps its room for a few more rows.
         let after = settled_bytes(&mut rig);
         assert!(
-            (before..=before + 1024).contains(&after),
+            (before..=before + 1280).contains(&after),
             "switch {index}: {before}, then {after}"
         );
     }

@@ -23,6 +23,8 @@ pub struct Raster {
     pub depth: DepthMode,
     /// Whether triangles win over a face that they lie in.
     pub depth_bias: bool,
+    /// Whether the fragment shader's `centroid` inputs are taken there.
+    pub centroid: bool,
 }
 
 impl Default for Raster {
@@ -32,6 +34,7 @@ impl Default for Raster {
             blend: Blend::Replace,
             depth: DepthMode::Ignore,
             depth_bias: false,
+            centroid: false,
         }
     }
 }
@@ -268,7 +271,7 @@ impl<'g> RenderPass<'_, 'g> {
     fn pipeline(
         &mut self,
         variant: &Variant,
-        Raster { topology, blend, depth, depth_bias }: Raster,
+        Raster { topology, blend, depth, depth_bias, centroid }: Raster,
         [mesh, material]: [BindLayout; 2],
         streams: &[VertexStream],
     ) -> Option<PipelineHandle> {
@@ -284,6 +287,7 @@ impl<'g> RenderPass<'_, 'g> {
             blend,
             depth,
             depth_bias,
+            centroid,
         };
         self.graph.create(|gpu, pipelines| pipelines.graphics(gpu, desc))
     }

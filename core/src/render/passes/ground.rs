@@ -54,6 +54,8 @@ struct Fit {
     opacity: f32,
     is_transparent: bool,
     is_over_color: bool,
+    /// A calibrated camera's picture is a crop or lies over a photograph, so its shadow runs on.
+    fades: bool,
     tone_mapping: ToneMapping,
 }
 
@@ -88,7 +90,7 @@ pub(super) fn ground<'g>(
         bottom: fit.bottom,
         spread: SUN_RADIUS / fit.sun_height,
         reach: (1.5 * fit.top).min(1.0),
-        size: fit.extent.as_vec2(),
+        size: if fit.fades { fit.extent.as_vec2() } else { Vec2::ZERO },
     };
     let mut estimate =
         graph.image("noisy ground shadow", ImageDesc::new(fit.extent, Format::Rgba8Unorm));
@@ -177,6 +179,7 @@ impl GroundViews {
             sun_height,
             opacity,
             is_transparent: view.background == Background::Transparent,
+            fades: !matches!(view.camera.projection(), crate::Projection::Pinhole { .. }),
             is_over_color: matches!(view.background, Background::Color(_)),
             tone_mapping: view.tone_mapping,
         });

@@ -115,7 +115,11 @@ impl<'a, 'g> Objects<'a, 'g> {
             let (page, attributes) = (self.heap.page(kind.page), P::variant(variant).attributes());
             Some(MeshState {
                 variant,
-                raster: Raster { topology: kind.class.topology, ..raster },
+                raster: Raster {
+                    topology: kind.class.topology,
+                    centroid: kind.class.material.sharp_texels,
+                    ..raster
+                },
                 culls,
                 geometry: Geometry {
                     buffer: page.buffer,

@@ -3,7 +3,7 @@
 use crate::backend::{BindLayout, BindingKind, DeviceInfo};
 use crate::render::graph::Draw;
 use crate::render::programs::{Forward, ForwardShading, ForwardVariant, MATERIAL_LAYOUT};
-use crate::{AlphaMode, Material, Sampler, Shading, TextureSlot};
+use crate::{AlphaMode, Filter, Material, Sampler, Shading, TextureSlot};
 use arrayvec::ArrayVec;
 use fire_shaders::constants::material::{CORE_MAP_COUNT, FEW_LAYER_MAP_COUNT, LAYER_MAP_COUNT};
 use glam::Vec3;
@@ -119,6 +119,10 @@ pub(crate) struct MaterialClass {
     pub(crate) alpha_mode: AlphaMode,
     pub(crate) tier: Tier,
     pub(crate) maps: Maps,
+    /// Whether a texture is read through a filter that is narrower than a pixel. It must then be
+    /// read inside the triangle. A smooth filter reaches past the edge anyway, and keeps its detail
+    /// better at the pixel's middle.
+    pub(crate) sharp_texels: bool,
 }
 
 impl MaterialClass {
@@ -134,7 +138,10 @@ impl MaterialClass {
             (_, AlphaMode::Blend) => RenderQueue::Blended,
             _ => RenderQueue::Opaque,
         };
-        let class = Self { queue, alpha_mode: material.alpha_mode, tier, maps };
+        let sharp_texels = material.textures().any(|(_, it)| {
+            it.sampler.magnify == Filter::Nearest || it.sampler.mipmaps != Some(Filter::Linear)
+        });
+        let class = Self { queue, alpha_mode: material.alpha_mode, tier, maps, sharp_texels };
         if maps != Maps::All || class.fits(device) {
             return (class, Cow::Borrowed(material));
         }
