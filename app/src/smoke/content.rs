@@ -3,7 +3,10 @@
 use crate::shapes;
 use anyhow::Result;
 use fire_core::glam::{Vec3, Vec4};
-use fire_core::{AlphaMode, Bounds, Drawable, Material, Mesh, SceneContent, Transform};
+use fire_core::{
+    AlphaMode, Bounds, Drawable, Material, MaterialId, Mesh, SceneContent, TextureBinding,
+    TextureSlot, Transform,
+};
 use std::f32::consts::TAU;
 
 /// How many meshes [`add_boxes`] adds.
@@ -34,11 +37,24 @@ pub fn add_boxes(content: &mut SceneContent, model: Bounds, count: u16) -> Resul
     let plain = Material::new(Vec4::new(1.0, 0.45, 0.1, 1.0), 0.0, 0.6);
     let mut glassy = Material::unlit(Vec4::new(1.0, 1.0, 1.0, 0.6));
     glassy.alpha_mode = AlphaMode::Blend;
+    // Lavapipe's centroid leaves out the samples that are hidden already, so at an edge the texel
+    // that a nearest sampler reads would follow the order of drawing, which differs between paths.
+    let mut chequered = |material, index| -> Result<MaterialId> {
+        let id = shapes::add_chequered(assets, material, index)?;
+        let mut material = assets.material(id)?.clone();
+        let smooth =
+            material.texture(TextureSlot::BaseColor).map(|it| TextureBinding::new(it.texture));
+        material.set_texture(TextureSlot::BaseColor, smooth);
+        assets.replace_material(id, material)?;
+        Ok(id)
+    };
+    let unlit = chequered(Material::unlit(Vec4::ONE), 0)?;
+    let lit = chequered(Material::new(Vec4::ONE, 0.0, 0.8), 1)?;
     let kinds = [
         (mapped, assets.add_material(plain)?),
-        (mapped, shapes::add_chequered(assets, Material::unlit(Vec4::ONE), 0)?),
+        (mapped, unlit),
         (colored, assets.add_material(Material::unlit(Vec4::ONE))?),
-        (mapped, shapes::add_chequered(assets, Material::new(Vec4::ONE, 0.0, 0.8), 1)?),
+        (mapped, lit),
         (colored, assets.add_material(glassy)?),
     ];
     for (index, (mesh, material)) in (0..count).zip(kinds.into_iter().cycle()) {

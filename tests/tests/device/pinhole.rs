@@ -29,17 +29,25 @@ fn lit_ball() -> SceneContent {
 #[test]
 #[ignore = "needs a Vulkan device"]
 fn an_off_center_pinhole_shows_a_crop_of_the_centered_picture() {
+    // The ground's shadow fades before the edge of any picture but a pinhole's.
+    assert_is_cropped(Projection::perspective(FOV_Y, 0.1), None);
+    assert_is_cropped(pinhole(WHOLE, [0, 0]), Some(Ground::at(0.0)));
+}
+
+fn pinhole(image: Extent, corner: [u32; 2]) -> Projection {
     let focal_length = Vec2::splat(96.0 / (FOV_Y / 2.0).tan());
-    let principal_point = 96.0 - Vec2::from(CORNER.map(|at| at as f32));
-    let pinhole =
-        Projection::Pinhole { focal_length, principal_point, image: CROP, near: 0.1, far: None };
+    let principal_point = 96.0 - Vec2::from(corner.map(|at| at as f32));
+    Projection::Pinhole { focal_length, principal_point, image, near: 0.1, far: None }
+}
+
+fn assert_is_cropped(centered: Projection, ground: Option<Ground>) {
     let mut content = lit_ball();
     let [whole, crop] = on_device(|rig| {
-        [(Projection::perspective(FOV_Y, 0.1), WHOLE), (pinhole, CROP)].map(|(lens, size)| {
+        [(centered, WHOLE), (pinhole(CROP, CORNER), CROP)].map(|(lens, size)| {
             let eye = Vec3::new(0.0, 4.0, 6.0);
             rig.view = View::new(Camera::look_at(eye, Vec3::Y, Vec3::Y, lens).unwrap());
             rig.view.background = Background::Environment;
-            rig.view.ground = Some(Ground::at(0.0));
+            rig.view.ground = ground;
             rig.renderer.resize(rig.target, size).unwrap();
             rig.picture(&mut content)
         })
