@@ -15,8 +15,8 @@ import package::vertex::{Vertex, place};
 
 struct Constants {
     view: u32,
-    // A depth is kept where `depth * bound.x + last * bound.y` is not negative.
-    bound: vec2f,
+    // A depth is kept where this, times it, the last layer's and the rounding, is not negative.
+    bound: vec3f,
 }
 
 var<immediate> constants: Constants;
@@ -28,20 +28,30 @@ var last_samples: texture_depth_multisampled_2d;
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
     @if(BLENDED) @location(0) uv_and_alpha: vec3f,
+    // NVIDIA's `clip.z` is that of the pixel's middle, even where each sample is shaded.
+    @if(MULTISAMPLED && !THIN) @location(1) @interpolate(perspective, sample) depth: vec2f,
 }
 
 @vertex
 fn vertex(in: Vertex) -> Varyings {
     let placed = place(in, constants.view);
-    @if(!BLENDED) return Varyings(placed.clip);
-    @if(BLENDED) return Varyings(placed.clip, vec3f(base_color_uv(placed.uv0), placed.color.a * material.base_color.a));
+    var out: Varyings;
+    out.clip = placed.clip;
+    @if(BLENDED) { out.uv_and_alpha = vec3f(base_color_uv(placed.uv0), placed.color.a * material.base_color.a); }
+    @if(MULTISAMPLED && !THIN) { out.depth = placed.clip.zw; }
+    return out;
 }
 
 fn is_kept(in: Varyings, sample: i32) -> bool {
     let at = vec2i(in.clip.xy);
     @if(!MULTISAMPLED) let stored = vec2f(textureLoad(opaque, at, 0), textureLoad(last, at, 0));
     @if(MULTISAMPLED) let stored = vec2f(textureLoad(opaque_samples, at, sample), textureLoad(last_samples, at, sample));
-    let depth = in.clip.z;
+    @if(!MULTISAMPLED || THIN) let depth = in.clip.z;
+    @if(MULTISAMPLED && !THIN) let depth = in.depth.x / in.depth.y;
+    // How far the depth that the device stored for this very surface may lie from that.
+    @if(!MULTISAMPLED) let rounding = depth / 4194304.0;
+    @if(MULTISAMPLED && THIN) let rounding = depth / 1048576.0 + fwidth(depth);
+    @if(MULTISAMPLED && !THIN) let rounding = depth / 1048576.0 + fwidth(depth) / 128.0;
     // A label that lies in a face differs from it by the rounding of their corners, and a masked
     // face has been moved forward by half of this.
     let slack = fwidth(depth) / 16.0 + depth / 131072.0;
@@ -51,7 +61,7 @@ fn is_kept(in: Varyings, sample: i32) -> bool {
         let alpha = parts.texel * parts.factor;
         is_layer &= alpha > 0.0 && (alpha < SOLID_ALPHA || depth > stored.x);
     }
-    return is_layer && depth * constants.bound.x + stored.y * constants.bound.y >= 0.0;
+    return is_layer && dot(constants.bound, vec3f(depth, stored.y, rounding)) >= 0.0;
 }
 
 @if(!COUNT)

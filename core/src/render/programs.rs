@@ -769,7 +769,7 @@ pub struct Peel<'a, 'g> {
     pub last_samples: Option<&'a Image<'g>>,
     pub objects: &'a ObjectsBindings<'g>,
     pub view: u32,
-    pub bound: glam::Vec2,
+    pub bound: glam::Vec3,
 }
 impl<'g> Program<'g> for Peel<'_, 'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) {
@@ -779,7 +779,7 @@ impl<'g> Program<'g> for Peel<'_, 'g> {
         match &self.last_samples { Some(it) => to.image(it), None => to.absent(1) }
         { let it = &self.objects; it.bind(to) }
         to.constant(0, &self.view);
-        to.constant(8, &self.bound);
+        to.constant(16, &self.bound);
     }
 }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -792,34 +792,34 @@ impl<'g> Draw<'g> for Peel<'_, 'g> {
             Variant { stages: &[&PEEL_VERTEX, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_MULTISAMPLED, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_MULTISAMPLED, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_MULTISAMPLED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_MULTISAMPLED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_THIN_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_THIN_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_DEFORMED, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_DEFORMED, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_DEFORMED_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_DEFORMED_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_MULTISAMPLED, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_MULTISAMPLED, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_MULTISAMPLED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_MULTISAMPLED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
             Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_THIN_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_THIN_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
         ];
         &VARIANTS[((((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 2 + key.multisampled as usize) * 2 + key.blended as usize) * 2 + key.count as usize]
     }

@@ -16,17 +16,14 @@ use crate::render::programs::{GateLayers, MergedLayer, MostLayers, Peel, PeelVar
 use crate::render::visibility::{CAMERA, List};
 use crate::{AlphaMode, Topology};
 use fire_shaders::constants::transparency::{LAYER, MERGE, SOLID, UNMERGE};
-use glam::Vec2;
+use glam::Vec3;
 
-/// Two depths that differ by less than this share are one layer's: a driver may round the depth that
-/// a shader sees otherwise than the one that it stores.
-const ROUNDING: f32 = 1.0 / (1 << 22) as f32;
-
-/// Which depths a pass keeps, given the last layer's. Depth is reversed: greater is nearer.
-const ANY: Vec2 = Vec2::ZERO;
-const BEHIND: Vec2 = Vec2::new(-1.0 - ROUNDING, 1.0);
-const NOT_BEHIND: Vec2 = Vec2::new(1.0 + ROUNDING, -1.0);
-const IN_FRONT: Vec2 = Vec2::new(1.0 - ROUNDING, -1.0);
+/// Which depths a pass keeps: the weights of a depth, of the last layer's, and of the rounding within
+/// which the two are one layer's. Depth is reversed: greater is nearer.
+const ANY: Vec3 = Vec3::ZERO;
+const BEHIND: Vec3 = Vec3::new(-1.0, 1.0, -1.0);
+const NOT_BEHIND: Vec3 = Vec3::new(1.0, -1.0, 1.0);
+const IN_FRONT: Vec3 = Vec3::new(1.0, -1.0, -1.0);
 
 /// Which of a scene's surfaces a pass shades.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -175,7 +172,7 @@ impl<'g> Peeler<'_, 'g> {
         &self,
         pass: RenderPass<'_, 'g>,
         shading: &impl Shading<'g>,
-        (opaque, last, bound): (&Image<'g>, &Image<'g>, Vec2),
+        (opaque, last, bound): (&Image<'g>, &Image<'g>, Vec3),
         depth: DepthMode,
         packets: Packets<'_, 'g>,
     ) {
