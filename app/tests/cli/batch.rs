@@ -155,7 +155,7 @@ fn memory_stays_flat_over_a_thousand_files() {
     };
     let (early, late) = (peak_kib_after(200), peak_kib_after(800));
     // Each model's texture alone is several hundred KiB.
-    assert!(late - early < 16 * 1024, "from {early} KiB to {late} KiB");
+    assert!(late < early + 16 * 1024, "from {early} KiB to {late} KiB");
 }
 
 #[test]
