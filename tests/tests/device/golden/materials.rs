@@ -111,6 +111,7 @@ fn edited(mut material: Material, edit: impl FnOnce(&mut Material)) -> Material 
 
 fn lit_core(stage: &mut Stage<'_>) -> RgbaImage {
     use TextureSlot::*;
+    stage.without_centroids();
     let glowing = edited(matt(TEAL * 0.2), |it| it.emissive = vec3(0.9, 0.5, 0.1));
     let glossy = edited(matt(TEAL * 0.3), |it| {
         (it.shading, it.glossiness) = (Shading::SpecularGlossiness, 0.7);
@@ -168,6 +169,7 @@ fn layers(stage: &mut Stage<'_>) -> RgbaImage {
 /// The top row has one extension texture each, and the bottom row more than four.
 fn layer_maps(stage: &mut Stage<'_>) -> RgbaImage {
     use TextureSlot::*;
+    stage.without_centroids();
     let coated = edited(matt(CLAY * 0.1), |it| (it.clearcoat, it.clearcoat_roughness) = (1.0, 0.3));
     let cloth =
         edited(matt(TEAL * 0.2), |it| (it.sheen_color, it.sheen_roughness) = (Vec3::ONE, 0.7));
@@ -187,6 +189,7 @@ fn layer_maps(stage: &mut Stage<'_>) -> RgbaImage {
 
 /// One column for each vertex shader that deforms.
 fn deformation(stage: &mut Stage<'_>) -> RgbaImage {
+    stage.without_centroids();
     let unlit = stage.map(Material::unlit(Vec4::ONE), TextureSlot::BaseColor, chequer());
     let bumpy = stage.map(matt(CLAY), TextureSlot::Normal, bumps());
     let wide = stage.with_many_maps(matt(TEAL));

@@ -213,6 +213,7 @@ fn output_ids(stage: &mut Stage<'_>) -> RgbaImage {
 
 /// Exposed far above white, which this output must keep.
 fn output_linear_color(stage: &mut Stage<'_>) -> RgbaImage {
+    stage.without_centroids();
     stage.view.exposure = stage.pick("exposure", 4.0, 1.0);
     false_color(with_outputs(stage).linear_color(), |it| it.truncate() / 5.0)
 }

@@ -25,6 +25,12 @@ pub struct Stage<'a> {
 }
 
 impl<'a> Stage<'a> {
+    /// For small textured triangles. Drivers may choose any covered point as a pixel's centroid, and
+    /// with one sample there is only its middle.
+    pub fn without_centroids(&mut self) {
+        self.view.samples = 1;
+    }
+
     pub fn new(rig: &'a mut Rig, left_out: Option<&'static str>) -> Self {
         rig.renderer.resize(rig.target, SIZE).unwrap();
         let mut view = View::new(camera(Vec3::Z * 7.0, Vec3::ZERO));
