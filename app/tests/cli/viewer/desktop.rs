@@ -214,8 +214,13 @@ impl Viewer<'_> {
     }
 
     #[track_caller]
-    pub fn leaves_on(mut self, key: &str) {
+    pub fn leaves_on(self, key: &str) {
         self.press(key);
+        self.leaves();
+    }
+
+    #[track_caller]
+    pub fn leaves(mut self) {
         let status = wait_for("the viewer to leave", || self.process.0.try_wait().unwrap());
         assert!(status.success(), "{status}");
     }

@@ -1,4 +1,4 @@
-//! A file manager's side of the XDND protocol.
+//! Other programs' messages to the viewer: a file manager's side of XDND, and a request to close.
 
 use super::desktop::{Desktop, Viewer};
 use crate::support::wait_for;
@@ -19,6 +19,17 @@ fn connect(desktop: &Desktop) -> (impl Connection, xproto::Window) {
     let (root, class) = (server.setup().roots[screen].root, WindowClass::INPUT_ONLY);
     server.create_window(0, source, root, 0, 0, 1, 1, 0, class, 0, &Default::default()).unwrap();
     (server, source)
+}
+
+/// Sends what a window manager does when the close button is pressed. Openbox grabs its keys anew
+/// when a keyboard is first used, so it may miss the first Alt+F4.
+pub fn ask_to_close(desktop: &Desktop, viewer: &Viewer<'_>) {
+    let ((server, _), target) = (connect(desktop), viewer.window.parse().unwrap());
+    let atom =
+        |name: &str| server.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+    let data = [atom("WM_DELETE_WINDOW"), x11rb::CURRENT_TIME, 0, 0, 0];
+    let event = xproto::ClientMessageEvent::new(32, target, atom("WM_PROTOCOLS"), data);
+    server.send_event(false, target, EventMask::NO_EVENT, event).unwrap().check().unwrap();
 }
 
 /// Drops nothing, over and over, each time once the viewer has answered. That draws no frame.

@@ -60,7 +60,8 @@ fn the_turning_cube_follows_resizes_sleeps_while_minimised_and_closes() {
     viewer.tell_window("windowactivate", "");
     desktop.wait_for_picture(320, 240);
     desktop.wait_for_motion();
-    viewer.leaves_on("alt+F4");
+    dropping::ask_to_close(&desktop, &viewer);
+    viewer.leaves();
 }
 
 #[test]
