@@ -67,6 +67,10 @@ impl Pipelines {
         if let Some(fragment) = desc.fragment {
             stages.push(self.stage(fragment, desc.centroid)?);
         }
+        let features = desc.features.to_ne_bytes();
+        let entries = [vk::SpecializationMapEntry::default().size(features.len())];
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&features);
+        let stages: Vec<_> = stages.iter().map(|it| it.specialization_info(&constants)).collect();
         let (streams, attributes) = vertex_input(desc);
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&streams)

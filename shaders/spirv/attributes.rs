@@ -3,4 +3,4 @@
 /// What an input of a vertex shader means, by its name there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
-pub enum Attribute { Color, Normal, Position, Tangent, Uv0, Uv1, Uv2, Uv3, Uv4, Uv5, Uv6, Uv7 }
+pub enum Attribute { Color, Corner, Normal, OtherEnd, Position, Tangent, Uv0, Uv1, Uv2, Uv3, Uv4, Uv5, Uv6, Uv7 }

@@ -6,6 +6,10 @@ pub const DEFORM_GROUP: usize = 1;
 
 pub const MATERIAL_GROUP: usize = 2;
 
+pub mod cap {
+    pub const SOLID: u32 = 16777216;
+}
+
 pub mod debug {
     pub const BASE_COLOR: u32 = 1;
     pub const NORMALS: u32 = 0;
@@ -25,6 +29,12 @@ pub mod deform {
 pub mod environment {
     pub const REFLECTANCE_SIDE: u32 = 64;
     pub const ROUGHNESS_LEVELS: u32 = 5;
+}
+
+pub mod features {
+    pub const APPEARANCES: u32 = 1;
+    pub const FADED: u32 = 2;
+    pub const SECTIONS: u32 = 4;
 }
 
 pub mod forward {
@@ -54,12 +64,21 @@ pub mod lights {
 }
 
 pub mod material {
+    pub const ALPHA_ADD: u32 = 3;
     pub const ALPHA_BLEND: u32 = 2;
     pub const ALPHA_MASK: u32 = 1;
     pub const CORE_MAP_COUNT: u32 = 5;
     pub const FEW_LAYER_MAP_COUNT: u32 = 4;
     pub const LAYER_MAP_COUNT: u32 = 14;
     pub const MAX_UV_SETS: u32 = 8;
+}
+
+pub mod objects {
+    pub const BILLBOARD: u32 = 4;
+    pub const MAX_SECTIONS: u32 = 6;
+    pub const ON_TOP: u32 = 1;
+    pub const UNSECTIONED: u32 = 2;
+    pub const UPRIGHT_BILLBOARD: u32 = 8;
 }
 
 pub mod transparency {

@@ -3,6 +3,8 @@
 import package::common::storable;
 import package::forward::{for_target, frame};
 import package::material::{core_texels, material};
+import package::objects::appearance_of;
+import package::section::uncut_samples;
 import package::surface::{Varyings, alpha_of, uvs_of};
 import package::transparency::{Masked, drawn_samples, for_phase, opacity};
 
@@ -10,12 +12,13 @@ import package::transparency::{Masked, drawn_samples, for_phase, opacity};
 fn fragment(in: Varyings) -> Masked {
     let texels = core_texels(uvs_of(in));
     let base = in.color * texels.base_color;
-    let samples = drawn_samples(alpha_of(in, texels), frame.phase, frame.samples, in.clip.xy);
+    let samples = drawn_samples(alpha_of(in, texels), frame.phase, frame.samples, in.clip.xy)
+        & uncut_samples(frame.view, in.node, in.from_eye, frame.samples);
     if samples == 0u {
         discard;
     }
-    let alpha = opacity(base.a, frame.phase);
-    let light = (base.rgb + material.emissive * texels.emissive.rgb) * frame.exposure;
+    let alpha = opacity(base.a, in.node, frame.phase);
+    let light = (base.rgb + material.emissive * texels.emissive.rgb + appearance_of(in.node).emission) * frame.exposure;
     // They are as unlit as an unlit material.
     let stored_alpha = select(alpha, frame.unlit_alpha, alpha == 1.0);
     return Masked(for_phase(for_target(storable(light)), alpha, stored_alpha, frame.phase), samples);

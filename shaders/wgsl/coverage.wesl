@@ -68,5 +68,6 @@ fn covered_samples(share: f32, count: u32, pixel: vec2f, seed: f32) -> u32 {
 // Whether a pass with one sample a pixel and no blending leaves the fragment out.
 fn is_cut_out(alpha: Alpha, pixel: vec2f) -> bool {
     let cutoff = select(0.5, material.alpha_cutoff, material.alpha_mode == ALPHA_MASK);
-    return covered_samples(coverage(alpha, cutoff, pixel), 1u, pixel, alpha.seed) == 0u;
+    // An opaque material comes this way only to be cut by a section.
+    return covered_samples(coverage(alpha, select(cutoff, 0.0, material.alpha_mode == 0u), pixel), 1u, pixel, alpha.seed) == 0u;
 }

@@ -10,6 +10,7 @@
 
 import package::common::{decode_srgb, encode_srgb, unit_of_any_size};
 import package::material::{core_texels, material, uv_set};
+import package::section::uncut_samples;
 import package::surface::{Varyings, alpha_of, facing_normal, mapped_normal, tangent_frame, uvs_of, varyings_of};
 import package::transparency::{Masked, drawn_samples, for_phase, opacity};
 import package::vertex::{Vertex, place};
@@ -51,7 +52,8 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Masked {
     let roughness = select(material.roughness * texels.finish.g, 1.0 - glossiness, material.glossy != 0u);
 
     let drawn = drawn_samples(alpha_of(in, texels), constants.phase, constants.samples, in.clip.xy);
-    let samples = select(drawn, 0xffffffffu, constants.shown == WIREFRAME);
+    let samples = select(drawn, 0xffffffffu, constants.shown == WIREFRAME)
+        & uncut_samples(constants.view, in.node, in.from_eye, constants.samples);
     if samples == 0u {
         discard;
     }
@@ -63,7 +65,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Masked {
     } else if constants.shown == ROUGHNESS {
         stored = vec3f(saturate(roughness));
     }
-    let alpha = opacity(base.a, constants.phase);
+    let alpha = opacity(base.a, in.node, constants.phase);
     let color = select(decode_srgb(stored), stored, constants.encode_srgb != 0u);
     return Masked(for_phase(color, alpha, alpha, constants.phase), samples);
 }

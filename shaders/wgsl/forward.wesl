@@ -8,6 +8,7 @@
 // | Unlit         unlit::vertex unlit::fragment COLOR
 // | UnlitMask     unlit::vertex unlit::fragment COLOR MASK
 // | UnlitBlend    unlit::vertex unlit::fragment COLOR BLEND
+// | UnlitBlendMask unlit::vertex unlit::fragment COLOR BLEND MASK
 // | Bare          lit::vertex bare::fragment COLOR NORMAL TANGENT
 // | BareCore      lit::vertex bare::fragment COLOR NORMAL TANGENT CORE_MAPS
 // | Plain         lit::vertex lit::fragment COLOR NORMAL TANGENT

@@ -77,6 +77,9 @@ fn merged(
     @if(!MULTISAMPLED) let sample = 0;
     @if(!MULTISAMPLED) let sum = textureLoad(sums, vec2i(pixel.xy), 0);
     @if(MULTISAMPLED) let sum = textureLoad(sum_samples, vec2i(pixel.xy), i32(sample));
-    let has_more = count_at(vec2i(pixel.xy), i32(sample)) > constants.layers && sum.a > 1e-3;
-    return select(vec4f(), vec4f(storable(sum.rgb / sum.a), 1.0) * (1.0 - exp(-sum.a)), has_more);
+    let has_more = count_at(vec2i(pixel.xy), i32(sample)) > constants.layers;
+    // Additive layers have no depth, and with none at all their light passes whole.
+    let hidden = select(0.0, 1.0 - exp(-sum.a), sum.a > 1e-3);
+    let passed = select(1.0, hidden / sum.a, sum.a > 1e-3);
+    return select(vec4f(), vec4f(storable(sum.rgb * passed), hidden), has_more);
 }

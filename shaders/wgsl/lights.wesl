@@ -49,6 +49,7 @@ struct Lighting {
     has_occlusion: u32,
     // One over the side of the atlas of shadow maps.
     atlas_texel: f32,
+    lamp_maps_start: u32,
     cascades: array<Cascade, MAX_CASCADES>,
 }
 
@@ -67,11 +68,11 @@ struct Light {
 
 var<uniform> lighting: Lighting;
 var<storage> lights: array<Light>;
-// Where each cell's list starts, where the last one ends, and then the lists.
+// Where each cell's list starts, where the last one ends, and then the lists. From `lamp_maps_start`
+// on, three words for each map of a point or spot light: the bits of `spread` and of one over the
+// depth at which the map ends, and `tile`. They are zero for a face that is not drawn. One buffer
+// holds both, since some devices bind no more than eight.
 var<storage> clusters: array<u32>;
-// For the maps of point and spot lights: the bits of `spread` and of one over the depth at which
-// the map ends, and `tile`. They are zero for a face that is not drawn.
-var<storage> lamp_maps: array<vec4u>;
 var shadow_map: texture_depth_2d_array;
 var shadow_sampler: sampler_comparison;
 var occlusion_map: texture_2d<f32>;
@@ -100,7 +101,8 @@ fn lights_at(pixel: vec2f, from_eye: vec3f) -> LightList {
     return LightList(lighting.global_count + clusters[cell + 1u] - start, start);
 }
 
-fn incident(list: LightList, index: u32, from_eye: vec3f, geometric_normal: vec3f) -> Incident {
+// A light behind `lit_side`, which may be zero, gives nothing.
+fn incident(list: LightList, index: u32, from_eye: vec3f, geometric_normal: vec3f, lit_side: vec3f) -> Incident {
     var number = index;
     if index >= lighting.global_count {
         number = lighting.global_count + clusters[list.start + index - lighting.global_count];
@@ -112,6 +114,7 @@ fn incident(list: LightList, index: u32, from_eye: vec3f, geometric_normal: vec3
     let reach = distance_squared * light.color.w;
     let cone = saturate(dot(light.cone, vec4f(direction, 1.0)));
     var strength = saturate(1.0 - reach * reach) * cone * cone / distance_squared;
+    strength = select(strength, 0.0, dot(lit_side, direction) < 0.0);
     if strength > 0.0 && light.shadow_maps.y != 0u {
         strength *= unshadowed(light, from_eye, geometric_normal, direction);
     }
@@ -134,7 +137,8 @@ fn cube_face(direction: vec3f) -> CubeFace {
 // The lookup of a map that looks from `origin` along `axis`, with the axes of `light_space` in
 // `passes/shadow/fit.rs`.
 fn lamp_lookup(index: u32, origin: vec3f, axis: vec3f) -> ShadowLookup {
-    let stored = lamp_maps[index].xyz;
+    let at = lighting.lamp_maps_start + 3u * index;
+    let stored = vec3u(clusters[at], clusters[at + 1u], clusters[at + 2u]);
     let is_drawn = stored.x != 0u;
     let spread = bitcast<f32>(stored.x);
     let scale = select(1.0, bitcast<f32>(stored.y), is_drawn);
@@ -165,17 +169,28 @@ fn unshadowed(light: Light, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> 
     var undecided = 1.0;
     // How far from its middle a map can be read.
     let edge = 0.5 * side - radius - 1.0;
-    let is_cube = count == CUBE_FACES;
-    let face = cube_face(-to_light);
-    var index = light.shadow_maps.x + select(0u, face.index, is_cube);
-    let end = index + select(count, 1u, is_cube);
+    var index = light.shadow_maps.x;
+    var end = index + count;
+    var map: ShadowLookup;
+    if light.position.w == 0.0 {
+        // Passes over the cascades that are out of reach of any lift.
+        loop {
+            let p = vec4f(from_eye, 1.0) * lighting.cascades[index].rows;
+            let outside = max(max(abs(p.x), abs(p.y)) - edge, p.z - lighting.cascades[index].end);
+            let is_missed = outside > 1.5 + 0.25 * radius && index + 1u < end;
+            index += u32(is_missed);
+            continuing { break if !is_missed; }
+        }
+    } else {
+        let is_cube = count == CUBE_FACES;
+        let face = cube_face(-to_light);
+        map = lamp_lookup(index + select(0u, face.index, is_cube), light.position.xyz, select(-light.cone.xyz, face.axis, is_cube));
+        end = index + 1u;
+    }
     loop {
-        var map: ShadowLookup;
         if light.position.w == 0.0 {
             let cascade = lighting.cascades[index];
             map = ShadowLookup(cascade.rows, 0.0, 1.0, -1.0 / cascade.end, cascade.end, cascade.tile);
-        } else {
-            map = lamp_lookup(index, light.position.xyz, select(-light.cone.xyz, face.axis, is_cube));
         }
         let n = normalize(vec4f(facing, 0.0) * map.rows);
         // In texels: what clears a plane of the texels around a tap, and a margin for curves. Off a
@@ -205,26 +220,38 @@ fn unshadowed(light: Light, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> 
     return lit + undecided;
 }
 
+// Along one axis, the weight of two texels whose first is `first` from the middle of a tent, and the
+// place between them that gives each its share.
+fn texel_pair(first: f32, radius: f32) -> vec2f {
+    let second = radius - abs(first + 1.0);
+    let weight = radius - abs(first) + second;
+    return vec2f(weight, first + second / weight);
+}
+
 // A tent filter over the comparisons around `at`. Each tap weighs two by two texels.
 fn filter_shadow(tile: u32, at: vec2f, depth: f32, slope: vec2f, radius: f32) -> f32 {
-    let in_atlas = at + vec2f(vec2u(tile, tile >> 12u) & vec2u(0xfffu));
+    let middle = (at + vec2f(vec2u(tile, tile >> 12u) & vec2u(0xfffu))) * lighting.atlas_texel;
     let layer = tile >> 24u;
     let first = floor(at - 0.5) + 1.5 - radius - at;
-    var pair = first;
     var sum = 0.0;
-    var left = i32(radius * radius);
+    var y = 0.0;
     loop {
-        let second = radius - abs(pair + 1.0);
-        let weight = radius - abs(pair) + second;
-        let offset = pair + second / weight;
-        // Following the plane away from the light would let a curved surface shadow itself.
-        let reference = depth + max(dot(slope, offset), 0.0);
-        let uv = (in_atlas + offset) * lighting.atlas_texel;
-        sum += weight.x * weight.y
-            * textureSampleCompareLevel(shadow_map, shadow_sampler, uv, layer, reference);
-        pair = select(pair + vec2f(2.0, 0.0), vec2f(first.x, pair.y + 2.0), pair.x > first.x + 2.0 * radius - 3.0);
-        left--;
-        continuing { break if left <= 0; }
+        let row = texel_pair(first.y + 2.0 * y, radius);
+        var row_sum = 0.0;
+        var x = 0.0;
+        loop {
+            let column = texel_pair(first.x + 2.0 * x, radius);
+            let offset = vec2f(column.y, row.y);
+            // Following the plane away from the light would let a curved surface shadow itself.
+            let reference = depth + max(dot(slope, offset), 0.0);
+            let uv = middle + offset * lighting.atlas_texel;
+            row_sum += column.x * textureSampleCompareLevel(shadow_map, shadow_sampler, uv, layer, reference);
+            x += 1.0;
+            continuing { break if x >= radius; }
+        }
+        sum += row.x * row_sum;
+        y += 1.0;
+        continuing { break if y >= radius; }
     }
     return sum / (radius * radius * radius * radius);
 }

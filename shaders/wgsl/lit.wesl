@@ -10,9 +10,11 @@ import package::forward::{for_target, frame};
 import package::glass::{behind, path_through, refractive_share};
 import package::iridescence::film_reflectance;
 import package::lights::{ambient_visibility, incident, lights_at};
-import package::material::{ALPHA_BLEND, CoreTexels, LayerTexels, core_texels, layer_texels, material, uv_set};
+import package::material::{CoreTexels, LayerTexels, core_texels, layer_texels, material, uv_set};
+import package::objects::appearance_of;
+import package::section::uncut_samples;
 import package::surface::{Varyings, alpha_of, facing_normal, mapped_normal, scale_along, tangent_frame, uvs_of, varyings_of};
-import package::transparency::{Masked, SOLID, drawn_samples, for_phase, opacity};
+import package::transparency::{Masked, drawn_samples, for_phase, is_blended, opacity};
 import package::vertex::{Vertex, place};
 
 const CLEARCOAT_F0 = 0.04;
@@ -247,14 +249,16 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Output {
         surface = with_layers(surface, layer_texels(uvs), axes, vec3f(scale_along(in, facing)));
         emitted *= 1.0 - surface.coat;
     }
+    emitted += appearance_of(in.node).emission;
     surface.f0 = saturate(surface.f0);
     // Only now, as everything above needs the neighbouring pixels.
-    @if(MASK) let samples = drawn_samples(alpha_of(in, texels), frame.phase, frame.samples, in.clip.xy);
+    @if(MASK) let samples = drawn_samples(alpha_of(in, texels), frame.phase, frame.samples, in.clip.xy)
+        & uncut_samples(frame.view, in.node, in.from_eye, frame.samples);
     @if(MASK) if samples == 0u {
         discard;
     }
 
-    let blended = material.alpha_mode == ALPHA_BLEND && frame.phase != SOLID;
+    let blended = is_blended(frame.phase);
     let occlusion = mix(1.0, texels.occlusion.r, material.occlusion_strength);
     var open = occlusion;
     @if(!GLASS) if !blended {
@@ -268,15 +272,19 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Output {
     if list.count > 0u {
         var i = 0u;
         loop {
-            let light = incident(list, i, in.from_eye, facing);
-            direct += light.radiance * response(surface, light.direction);
+            // Only layers can pass light on from behind.
+            @if(!LAYERS) let light = incident(list, i, in.from_eye, facing, normal);
+            @if(LAYERS) let light = incident(list, i, in.from_eye, facing, vec3f());
+            if greatest(light.radiance) > 0.0 {
+                direct += light.radiance * response(surface, light.direction);
+            }
             i++;
             continuing { break if i == list.count; }
         }
     }
     var color = around.light * open + direct * frame.exposure;
 
-    let alpha = opacity(base.a, frame.phase);
+    let alpha = opacity(base.a, in.node, frame.phase);
     var covered = alpha;
     @if(GLASS) {
         let seen = behind(in.from_eye, normal, view, surface.roughness, surface.depth);

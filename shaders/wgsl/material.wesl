@@ -4,6 +4,7 @@
 
 const ALPHA_MASK = 1u;
 const ALPHA_BLEND = 2u;
+const ALPHA_ADD = 3u;
 
 // The textures of core glTF, those that the extensions' layers can have, and how many of the latter
 // a shader without ALL_MAPS reads. That is also how many samplers they have with SHARED_SAMPLERS.

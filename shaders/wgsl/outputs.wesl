@@ -8,6 +8,8 @@
 import package::common::{unit, unit_of_any_size};
 import package::coverage::{alpha_at, is_cut_out};
 import package::material::{base_color_uv, material};
+import package::objects::appearance_of;
+import package::section::uncut_samples;
 import package::vertex::{Vertex, place};
 
 struct Constants {
@@ -30,6 +32,7 @@ struct Varyings {
     @location(2) uv_and_alpha: vec3f,
     @location(3) @interpolate(flat) id: u32,
     @location(4) @interpolate(flat) seed: f32,
+    @location(5) @interpolate(flat) node: u32,
 }
 
 struct Outputs {
@@ -42,7 +45,7 @@ struct Outputs {
 fn vertex(in: Vertex) -> Varyings {
     let placed = place(in, constants.view);
     let uv_and_alpha = vec3f(base_color_uv(placed.uv0), placed.color.a * material.base_color.a);
-    return Varyings(placed.clip, placed.from_eye, placed.normal, uv_and_alpha, ids[placed.node], placed.seed);
+    return Varyings(placed.clip, placed.from_eye, placed.normal, uv_and_alpha, ids[placed.node], placed.seed, placed.node);
 }
 
 @fragment
@@ -54,7 +57,8 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Outputs {
     let given = select(-in.normal, in.normal, front);
     let normal = unit(select(flat, given, dot(given, given) > 1e-12));
 
-    @if(CUT) if is_cut_out(alpha_at(in.uv_and_alpha, in.seed), in.clip.xy) {
+    @if(CUT) let is_absent = uncut_samples(constants.view, in.node, in.from_eye, 1u) == 0u || appearance_of(in.node).opacity < 0.5;
+    @if(CUT) if is_cut_out(alpha_at(in.uv_and_alpha, in.seed), in.clip.xy) || is_absent {
         discard;
     }
     return Outputs(dot(in.from_eye, constants.forward), vec4f(normal, 1.0), in.id);

@@ -10,6 +10,7 @@
 
 import package::coverage::alpha_at;
 import package::material::{base_color_uv, material};
+import package::section::uncut_samples;
 import package::transparency::SOLID_ALPHA;
 import package::vertex::{Vertex, place};
 
@@ -30,6 +31,8 @@ struct Varyings {
     @if(BLENDED) @location(0) uv_and_alpha: vec3f,
     // NVIDIA's `clip.z` is that of the pixel's middle, even where each sample is shaded.
     @if(MULTISAMPLED && !THIN) @location(1) @interpolate(perspective, sample) depth: vec2f,
+    @location(2) from_eye: vec3f,
+    @location(3) @interpolate(flat) node: u32,
 }
 
 @vertex
@@ -37,6 +40,8 @@ fn vertex(in: Vertex) -> Varyings {
     let placed = place(in, constants.view);
     var out: Varyings;
     out.clip = placed.clip;
+    out.from_eye = placed.from_eye;
+    out.node = placed.node;
     @if(BLENDED) { out.uv_and_alpha = vec3f(base_color_uv(placed.uv0), placed.color.a * material.base_color.a); }
     @if(MULTISAMPLED && !THIN) { out.depth = placed.clip.zw; }
     return out;
@@ -56,6 +61,8 @@ fn is_kept(in: Varyings, sample: i32) -> bool {
     // face has been moved forward by half of this.
     let slack = fwidth(depth) / 16.0 + depth / 131072.0;
     var is_layer = depth + slack >= stored.x;
+    // Shading cuts the edge of a section exactly. Any of 16 places in the pixel will do here.
+    is_layer &= uncut_samples(constants.view, in.node, in.from_eye, 16u) != 0u;
     @if(BLENDED) {
         let parts = alpha_at(in.uv_and_alpha, 0.0);
         let alpha = parts.texel * parts.factor;

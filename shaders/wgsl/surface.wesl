@@ -20,6 +20,7 @@ struct Varyings {
     // As `Placed` has them. The last of `scale` is the triangle's seed.
     @if(LAYERS) @location(9) @interpolate(flat) skew: vec3f,
     @location(4) @interpolate(flat) scale: vec4f,
+    @location(10) @interpolate(flat) node: u32,
     @location(5) @interpolate(perspective, centroid) uv01: vec4f,
     @if(WIDE) @location(6) @interpolate(perspective, centroid) uv23: vec4f,
     @if(WIDE) @location(7) @interpolate(perspective, centroid) uv45: vec4f,
@@ -40,6 +41,7 @@ fn varyings_of(placed: Placed) -> Varyings {
     out.clip = placed.clip;
     out.from_eye = placed.from_eye;
     out.color = placed.color * material.base_color;
+    out.node = placed.node;
     out.normal = placed.normal;
     out.tangent = placed.tangent;
     out.scale = vec4f(placed.scale, placed.seed);
@@ -55,10 +57,13 @@ fn varyings_of(placed: Placed) -> Varyings {
 
 // The normal of the side that is seen. Without one from the mesh, it is the triangle's own.
 fn facing_normal(in: Varyings, front: bool, view: vec3f) -> vec3f {
-    let across = cross(unit_of_any_size(dpdx(in.from_eye)), unit_of_any_size(dpdy(in.from_eye)));
-    let flat = unit(across * sign(dot(across, view)) + 1e-12 * view);
-    let given = select(-in.normal, in.normal, front);
-    return select(flat, unit(given), dot(given, given) > 1e-12);
+    let x = dpdx(in.from_eye);
+    let y = dpdy(in.from_eye);
+    if dot(in.normal, in.normal) > 1e-12 {
+        return unit(select(-in.normal, in.normal, front));
+    }
+    let across = cross(unit_of_any_size(x), unit_of_any_size(y));
+    return unit(across * sign(dot(across, view)) + 1e-12 * view);
 }
 
 // How thick in the world a slab with this normal is, for each unit that it has in the mesh.

@@ -1,7 +1,9 @@
 // How a shader of surfaces takes part in `passes/transparency.rs`.
 
 import package::coverage::{Alpha, coverage, covered_samples};
-import package::material::{ALPHA_BLEND, ALPHA_MASK, material};
+import package::features::{FADED, has};
+import package::material::{ALPHA_ADD, ALPHA_BLEND, ALPHA_MASK, material};
+import package::objects::appearance_of;
 
 // Where a blended surface has at least this alpha, it is drawn as an opaque one.
 const SOLID_ALPHA = 0.998;
@@ -28,16 +30,26 @@ fn drawn_samples(alpha: Alpha, phase: u32, count: u32, pixel: vec2f) -> u32 {
     return covered_samples(share, count, pixel, alpha.seed);
 }
 
-// The share of what is behind it that the fragment hides.
-fn opacity(alpha: f32, phase: u32) -> f32 {
-    return select(1.0, saturate(alpha), material.alpha_mode == ALPHA_BLEND && phase != SOLID);
+// Whether the fragment is blended with what is behind it.
+fn is_blended(phase: u32) -> bool {
+    return (material.alpha_mode >= ALPHA_BLEND || has(FADED)) && phase != SOLID;
+}
+
+// The share of the fragment's light that is seen. Unless it is additive, it hides as much.
+fn opacity(alpha: f32, node: u32, phase: u32) -> f32 {
+    let own = select(1.0, saturate(alpha), material.alpha_mode >= ALPHA_BLEND && phase != SOLID);
+    if has(FADED) && phase != SOLID {
+        return own * appearance_of(node).opacity;
+    }
+    return own;
 }
 
 // What the phase's blending takes. Merging sums colours weighted by optical depth, in any order.
 fn for_phase(color: vec3f, opacity: f32, stored_alpha: f32, phase: u32) -> vec4f {
+    let hides = material.alpha_mode != ALPHA_ADD;
     if phase == SOLID || phase == LAYER {
-        return vec4f(color * opacity, stored_alpha);
+        return vec4f(color * opacity, select(0.0, stored_alpha, hides));
     }
-    let optical_depth = -log(1.0 - min(opacity, SOLID_ALPHA));
-    return vec4f(min(color, vec3f(64.0)), 1.0) * optical_depth * (f32(phase == MERGE) - f32(phase == UNMERGE));
+    let optical_depth = select(opacity, -log(1.0 - min(opacity, SOLID_ALPHA)), hides);
+    return vec4f(min(color, vec3f(64.0)), f32(hides)) * optical_depth * (f32(phase == MERGE) - f32(phase == UNMERGE));
 }

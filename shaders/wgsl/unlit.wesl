@@ -4,7 +4,9 @@
 import package::coverage::Alpha;
 import package::forward::{for_target, frame};
 import package::material::{base_color_sampler, base_color_texture, base_color_uv, material};
-import package::transparency::{Masked, drawn_samples, for_phase};
+import package::objects::appearance_of;
+import package::section::uncut_samples;
+import package::transparency::{Masked, drawn_samples, for_phase, opacity};
 import package::vertex::{Vertex, place};
 
 struct Varyings {
@@ -13,6 +15,8 @@ struct Varyings {
     @location(0) @interpolate(perspective, centroid) uv: vec2f,
     @if(COLOR) @location(1) @interpolate(perspective, centroid) color: vec4f,
     @if(MASK) @location(2) @interpolate(flat) seed: f32,
+    @if(MASK) @location(3) from_eye: vec3f,
+    @if(COLOR) @location(4) @interpolate(flat) node: u32,
 }
 
 fn tint() -> vec4f {
@@ -25,8 +29,14 @@ fn vertex(in: Vertex) -> Varyings {
     var out: Varyings;
     out.clip = placed.clip;
     out.uv = base_color_uv(placed.uv0);
-    @if(COLOR) { out.color = placed.color * tint(); }
-    @if(MASK) { out.seed = placed.seed; }
+    @if(COLOR) {
+        out.color = placed.color * tint();
+        out.node = placed.node;
+    }
+    @if(MASK) {
+        out.seed = placed.seed;
+        out.from_eye = placed.from_eye;
+    }
     return out;
 }
 
@@ -41,15 +51,18 @@ fn fragment(in: Varyings) -> Output {
     @if(!COLOR) let factor = tint();
     @if(COLOR) let factor = in.color;
     let texel = textureSample(base_color_texture, base_color_sampler, in.uv);
-    let color = for_target((factor * texel).rgb);
+    var light = (factor * texel).rgb;
+    @if(COLOR) { light += appearance_of(in.node).emission * frame.exposure; }
+    @if(!BLEND) let stored = vec4f(for_target(light), frame.unlit_alpha);
+    @if(BLEND) let alpha = opacity(factor.a * texel.a, in.node, frame.phase);
+    @if(BLEND) let stored = for_phase(for_target(light), alpha, alpha, frame.phase);
     @if(MASK) {
-        let samples = drawn_samples(Alpha(in.uv, texel.a, factor.a, in.seed), frame.phase, frame.samples, in.clip.xy);
+        let samples = drawn_samples(Alpha(in.uv, texel.a, factor.a, in.seed), frame.phase, frame.samples, in.clip.xy)
+            & uncut_samples(frame.view, in.node, in.from_eye, frame.samples);
         if samples == 0u {
             discard;
         }
-        return Output(vec4f(color, frame.unlit_alpha), samples);
+        return Output(stored, samples);
     }
-    @if(BLEND) let alpha = saturate(factor.a * texel.a);
-    @if(BLEND) return Output(for_phase(color, alpha, alpha, frame.phase));
-    @if(!MASK && !BLEND) return Output(vec4f(color, frame.unlit_alpha));
+    @if(!MASK) return Output(stored);
 }

@@ -4,10 +4,10 @@
 // The flags COLOR, UV, NORMAL, TANGENT and WIDE say which attributes a pass reads. TANGENT brings
 // the second UV set too, and WIDE the other six. THIN is for points and lines.
 
-import package::common::{greatest, unit};
+import package::common::{greatest, unit, unit_of_any_size};
 import package::deform::{COLORS, FIRST_UV_SET, NORMALS, POSITIONS, Pose, TANGENTS, morph, pose_of, posed_world};
 import package::material::material;
-import package::objects::{instances, to_clip, views, worlds};
+import package::objects::{BILLBOARD, ON_TOP, UPRIGHT_BILLBOARD, appearance_of, camera, instances, to_clip, views, worlds};
 
 // An attribute that the mesh lacks is zero, or white for the colour.
 struct Vertex {
@@ -25,6 +25,9 @@ struct Vertex {
     @if(WIDE) @location(9) uv5: vec2f,
     @if(WIDE) @location(10) uv6: vec2f,
     @if(WIDE) @location(11) uv7: vec2f,
+    // Of a wide line or point: the line's other end, and the pixels along and across it to this corner.
+    @if(THIN) @location(12) other_end: vec3f,
+    @if(THIN) @location(13) corner: vec2f,
 }
 
 // Directions are in world space.
@@ -76,7 +79,7 @@ fn morphed(vertex: Vertex, pose: Pose) -> Vertex {
 
 // The eye is taken from the translation first, so that models far from the origin do not shake.
 fn eye_relative(view: u32, world: mat3x4f, position: vec3f) -> vec3f {
-    let origin = vec3f(world[0].w, world[1].w, world[2].w) - views[view].eye.xyz;
+    let origin = vec3f(world[0].w, world[1].w, world[2].w) - views[view].eye;
     return vec4f(position, 0.0) * world + origin;
 }
 
@@ -87,12 +90,40 @@ fn random_at(position: vec3f, world: mat3x4f) -> f32 {
     return f32(((mixed ^ (mixed >> 16u)) * 0x7feb352du) >> 8u) / 16777216.0;
 }
 
-// A line is a pixel wide and has the depth of its middle, so a face that it lies in would hide half
-// of it. Only its depth moves, and never past the near plane.
-fn lifted(view: u32, from_eye: vec3f, clip: vec4f) -> vec4f {
-    let lift = views[view].lift;
+// A line has the depth of its middle, so a face that it lies in would hide half of it. Only its
+// depth moves, and never past the near plane.
+fn lifted(view: u32, from_eye: vec3f, clip: vec4f, half_width: f32) -> vec4f {
+    let row = camera.lift * max(1.0, (2.0 + 2.0 * half_width) / 3.0);
+    let lift = vec4f(row.xyz, min(row.w, 0.5));
     let nearer = to_clip(view, from_eye * (1.0 - lift.w) + lift.xyz).z / (1.0 - lift.w);
     return vec4f(clip.xy, min(nearer, max(clip.z, clip.w)), clip.w);
+}
+
+// Moves a corner of a wide line out from its end. The other end may be behind the eye.
+fn widened(clip: vec4f, other_end: vec4f, corner: vec2f) -> vec4f {
+    let pixel = vec2f(camera.right.w, camera.up.w);
+    let away = unit_of_any_size(vec3f((clip.xy * other_end.w - other_end.xy * clip.w) / pixel, 0.0)).xy;
+    let along = select(vec2f(1.0, 0.0), away, any(away != vec2f()));
+    // Ends that fall on one spot have the same direction, so the sign of `corner.x` tells them apart.
+    let outwards = along * select(sign(corner.x), 1.0, any(away != vec2f()));
+    let offset = outwards * abs(corner.x) + vec2f(-outwards.y, outwards.x) * corner.y;
+    return vec4f(clip.xy + offset * pixel * clip.w, clip.zw);
+}
+
+// The matrix of a billboard: its place and scale, turned so that +z faces the camera.
+fn turned_to_camera(world: mat3x4f, is_upright: bool) -> mat3x4f {
+    let axes = transpose(mat3x3f(world[0].xyz, world[1].xyz, world[2].xyz));
+    var right = camera.right.xyz;
+    var up = camera.up.xyz;
+    if is_upright {
+        let own = unit_of_any_size(axes[1]);
+        let level = cross(own, cross(right, up));
+        right = select(right, unit(level), dot(level, level) > 1e-12);
+        up = own;
+    }
+    let mirror = select(1.0, -1.0, determinant(axes) < 0.0);
+    let rows = transpose(mat3x3f(right * mirror * length(axes[0]), up * length(axes[1]), cross(right, up) * length(axes[2])));
+    return mat3x4f(vec4f(rows[0], world[0].w), vec4f(rows[1], world[1].w), vec4f(rows[2], world[2].w));
 }
 
 // The vertex as the view in row `view` of the table sees it.
@@ -100,17 +131,34 @@ fn place(vertex: Vertex, view: u32) -> Placed {
     var out: Placed;
     @if(!DEFORMED) let in = vertex;
     @if(!DEFORMED) let node = instances[vertex.instance];
-    @if(!DEFORMED) let world = worlds[node];
+    @if(!DEFORMED) var world = worlds[node];
     @if(DEFORMED) let pose = pose_of(instances[vertex.instance], vertex.index);
     @if(DEFORMED) let in = morphed(vertex, pose);
     @if(DEFORMED) let node = pose.node_index;
     @if(DEFORMED) let world = posed_world(pose);
+    let appearance = appearance_of(node);
+    @if(!DEFORMED) if (appearance.flags & (BILLBOARD | UPRIGHT_BILLBOARD)) != 0u {
+        world = turned_to_camera(world, (appearance.flags & UPRIGHT_BILLBOARD) != 0u);
+    }
     out.node = node;
     out.from_eye = eye_relative(view, world, in.position);
     out.clip = to_clip(view, out.from_eye);
-    @if(THIN) { out.clip = lifted(view, out.from_eye, out.clip); }
+    @if(THIN) {
+        let other_end = eye_relative(view, world, in.other_end + in.position - vertex.position);
+        let other_clip = to_clip(view, other_end);
+        // Pixels have no size behind the eye, so a wide line ends at the near plane.
+        let clearance = vec2f(out.clip.w - out.clip.z, other_clip.w - other_clip.z);
+        if clearance.x < 0.0 && clearance.y > 0.0 && in.corner.x != 0.0 {
+            out.from_eye = mix(out.from_eye, other_end, clearance.x / (clearance.x - clearance.y));
+            out.clip = to_clip(view, out.from_eye);
+        }
+        out.clip = widened(lifted(view, out.from_eye, out.clip, length(in.corner)), other_clip, in.corner);
+    }
+    if (appearance.flags & ON_TOP) != 0u {
+        out.clip.z = mix(out.clip.w, out.clip.z, views[view].top_share);
+    }
     out.seed = random_at(vertex.position, world);
-    @if(COLOR) { out.color = in.color; }
+    @if(COLOR) { out.color = in.color * vec4f(appearance.tint, 1.0); }
     @if(UV) { out.uv0 = in.uv0; }
     @if(NORMAL) {
         out.scale = vec3f(length(world[0].xyz), length(world[1].xyz), length(world[2].xyz));

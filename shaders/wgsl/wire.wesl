@@ -6,6 +6,7 @@
 // @program Slopes vertex slopes
 // @switch deformed
 
+import package::section::uncut_samples;
 import package::vertex::{Vertex, place};
 
 struct Constants {
@@ -17,6 +18,8 @@ var<immediate> constants: Constants;
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
     @location(0) @interpolate(linear) heights: vec2f,
+    @location(1) from_eye: vec3f,
+    @location(2) @interpolate(flat) node: u32,
 }
 
 fn random_pair(seed: u32) -> vec2f {
@@ -29,11 +32,15 @@ fn random_pair(seed: u32) -> vec2f {
 @vertex
 fn vertex(in: Vertex) -> Varyings {
     let placed = place(in, constants.view);
-    return Varyings(placed.clip, random_pair(in.index + placed.node * 1000003u));
+    return Varyings(placed.clip, random_pair(in.index + placed.node * 1000003u), placed.from_eye, placed.node);
 }
 
 @fragment
 fn slopes(in: Varyings) -> @location(0) vec4f {
     // Scaled into the range where half precision is best.
-    return clamp(1024.0 * vec4f(dpdx(in.heights), dpdy(in.heights)), vec4f(-60000.0), vec4f(60000.0));
+    let scaled = 1024.0 * vec4f(dpdx(in.heights), dpdy(in.heights));
+    if uncut_samples(constants.view, in.node, in.from_eye, 1u) == 0u {
+        discard;
+    }
+    return clamp(scaled, vec4f(-60000.0), vec4f(60000.0));
 }

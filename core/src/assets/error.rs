@@ -19,6 +19,9 @@ pub enum AssetError {
     /// The mesh has nothing to draw.
     #[error("a mesh needs at least one point, line or triangle")]
     EmptyMesh,
+    /// A mesh's width is out of range, or it is made of triangles.
+    #[error("only lines and points can have a width, of more than 0 and at most 16,384 pixels")]
+    InvalidWidth,
     /// An attribute has neither one value per vertex nor none.
     #[error("{attribute} has {found} values for {expected} vertices")]
     #[non_exhaustive]

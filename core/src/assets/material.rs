@@ -22,8 +22,11 @@ pub enum AlphaMode {
     Opaque,
     /// The surface is absent where alpha is below the cutoff.
     Mask,
-    /// Coverage. Such surfaces are drawn last, furthest first.
+    /// Coverage: the surface hides that much of what is behind it.
     Blend,
+    /// The share of its light that the surface adds. It hides nothing, casts no shadow, and is in no
+    /// output, as suits flames and sparks.
+    Add,
 }
 
 /// What a material reads from a texture. Each multiplies the factor of the same name.

@@ -11,9 +11,9 @@ pub enum Topology {
     /// Every three are a triangle, counter-clockwise seen from the front.
     #[default]
     Triangles,
-    /// Every two are a line, one pixel wide.
+    /// Every two are a line.
     Lines,
-    /// Each is a point, one pixel across.
+    /// Each is a point.
     Points,
 }
 
@@ -96,6 +96,9 @@ impl MorphTarget {
 pub struct MeshData {
     /// What the corners make.
     pub topology: Topology,
+    /// How wide lines and points are drawn, in pixels, with round ends. `None` is one pixel, and takes
+    /// several times less memory on the device. Triangles have none.
+    pub width: Option<f32>,
     /// The vertices.
     pub positions: Vec<Vec3>,
     /// Without normals, triangles are shaded flat, and points and lines are unlit.
@@ -141,6 +144,10 @@ impl MeshData {
         }
         if self.uv_sets.len() > Mesh::MAX_UV_SETS {
             return Err(AssetError::TooManyUvSets);
+        }
+        let is_thin = self.topology != Topology::Triangles;
+        if !self.width.is_none_or(|width| is_thin && width > 0.0 && width <= 16384.0) {
+            return Err(AssetError::InvalidWidth);
         }
         let (corners, per_primitive) = (self.corner_count(), self.topology.corners());
         if corners % per_primitive != 0 {

@@ -1,14 +1,17 @@
 //! Format-neutral meshes, textures, materials and environments, validated once and immutable.
 
 mod collection;
+mod edges;
 mod environment;
 mod error;
 mod material;
 mod mesh;
+mod reindex;
 mod shapes;
 mod texture;
 
 pub use collection::{MaterialId, MeshId, RenderAssets, TextureId};
+pub(crate) use edges::weld_key;
 pub(crate) use environment::Panorama;
 pub use environment::{Environment, EnvironmentError};
 pub use error::AssetError;

@@ -11,7 +11,7 @@ pub const MAX_BIND_GROUPS: usize = 3;
 pub const PUSH_CONSTANT_BYTES: usize = 128;
 
 /// The most attributes that a vertex shader has.
-pub const MAX_STREAMS: usize = 12;
+pub const MAX_STREAMS: usize = 14;
 
 /// In the smallest steps of depth, and in a triangle's change of depth over one pixel. That is more
 /// than rounding its corners to a 256th of a pixel can move it.
@@ -97,6 +97,8 @@ pub struct PipelineDesc {
     /// Whether the inputs that the fragment shader marks `centroid` are taken there, and not at the
     /// pixel's middle like the rest.
     pub centroid: bool,
+    /// The value of the shaders' specialization constant 0, which turns their optional features on.
+    pub features: u32,
 }
 
 /// A compute pipeline. It has one bind group.

@@ -1,14 +1,16 @@
 //! Coloured lines that are stated afresh for each frame.
 
 use super::SceneContent;
-use crate::{AssetError, Bounds, Drawable, Material, Mesh, MeshData, NodeId, Topology, Transform};
+use crate::{
+    Appearance, AssetError, Bounds, Drawable, Material, Mesh, MeshData, NodeId, Topology, Transform,
+};
 use glam::{Affine3A, Vec3, Vec4};
 use std::f32::consts::TAU;
 
-/// Unlit lines in world space, one pixel wide, with linear RGB colours. Add any number, then call
+/// Unlit lines in world space, with linear RGB colours. Add any number, then call
 /// [`show`](Self::show) before freezing; they are one draw call.
 ///
-/// They are an ordinary node of the scene: nearer surfaces hide them, and they count in its bounds.
+/// They are an ordinary node of the scene: nearer surfaces hide them, but they count in no bounds.
 ///
 /// ```
 /// # use fire_core::{DebugLines, SceneContent, glam::{Affine3A, Vec3}};
@@ -21,6 +23,10 @@ use std::f32::consts::TAU;
 /// ```
 #[derive(Debug, Default)]
 pub struct DebugLines {
+    /// In pixels. The default, `None`, is one.
+    pub width: Option<f32>,
+    /// Whether nothing hides or cuts them.
+    pub on_top: bool,
     positions: Vec<Vec3>,
     colors: Vec<Vec4>,
     shown: Option<(NodeId, Drawable)>,
@@ -83,6 +89,7 @@ impl DebugLines {
     pub fn show(&mut self, content: &mut SceneContent) -> Result<(), AssetError> {
         let data = MeshData {
             topology: Topology::Lines,
+            width: self.width,
             positions: std::mem::take(&mut self.positions),
             colors: std::mem::take(&mut self.colors),
             ..MeshData::default()
@@ -108,7 +115,17 @@ impl DebugLines {
                 self.shown = Some((node, drawable));
             }
         }
+        let style = |it: &mut Appearance| {
+            (it.counts_in_bounds, it.sectioned, it.on_top) = (false, !self.on_top, self.on_top);
+        };
+        let node = self.node().expect("the lines are shown");
+        content.scene.edit_appearance(node, style).expect("the node is intact");
         Ok(())
+    }
+
+    /// The node that holds the lines while some are shown.
+    pub fn node(&self) -> Option<NodeId> {
+        self.shown.map(|(node, _)| node)
     }
 
     fn remove(&mut self, content: &mut SceneContent) {

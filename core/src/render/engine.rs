@@ -195,6 +195,9 @@ impl Engine {
         if view.shadows.is_some() {
             scene.tighten_bounds(draws);
         }
+        if !view.sections.is_empty() {
+            scene.solids.update(draws);
+        }
         report.lap(Phase::Bounds, &mut clock);
 
         passes.list_views(view, draws, scene, output.extent, views);
@@ -230,6 +233,7 @@ impl Engine {
         }
         let inputs = FrameInputs {
             view,
+            draws,
             views,
             scene,
             lists,

@@ -32,6 +32,7 @@ mod programs;
 mod readback;
 mod renderer;
 mod report;
+mod section;
 mod shader;
 mod surfaces;
 mod target;
@@ -58,5 +59,6 @@ pub use renderer::{Renderer, TargetId};
 pub use report::{
     FrameOutcome, FrameReport, ParticipantReport, PassReport, Preparation, PresentationInfo,
 };
+pub use section::{Cap, Section};
 pub use surfaces::Readback;
 pub use view::{Background, DebugView, ToneMapping, View};

@@ -9,6 +9,18 @@ use fire_shaders::modules::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
+pub struct CameraSettings {
+    pub lift: glam::Vec4,
+    pub right: glam::Vec4,
+    pub up: glam::Vec4,
+    pub sections: [glam::Vec4; 6],
+    pub eye: glam::Vec3,
+    pub _after_eye: [u32; 1],
+}
+const _: () = assert!(size_of::<CameraSettings>() == 160);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Cascade {
     pub rows: [glam::Vec4; 3],
     pub end: f32,
@@ -37,7 +49,8 @@ pub struct Lighting {
     pub global_count: u32,
     pub has_occlusion: u32,
     pub atlas_texel: f32,
-    pub _after_atlas_texel: [u32; 2],
+    pub lamp_maps_start: u32,
+    pub _after_lamp_maps_start: [u32; 1],
     pub cascades: [Cascade; 192],
 }
 const _: () = assert!(size_of::<Lighting>() == 12336);
@@ -85,12 +98,25 @@ const _: () = assert!(size_of::<MaterialFactors>() == 1056);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
+pub struct NodeAppearance {
+    pub tint: glam::Vec3,
+    pub opacity: f32,
+    pub emission: glam::Vec3,
+    pub flags: u32,
+    pub data: glam::Vec4,
+    pub outline: glam::Vec3,
+    pub _after_outline: [u32; 1],
+}
+const _: () = assert!(size_of::<NodeAppearance>() == 64);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct ViewRow {
     pub projection: glam::Mat4,
-    pub eye: glam::Vec4,
-    pub lift: glam::Vec4,
+    pub eye: glam::Vec3,
+    pub top_share: f32,
 }
-const _: () = assert!(size_of::<ViewRow>() == 96);
+const _: () = assert!(size_of::<ViewRow>() == 80);
 
 pub const DEFORM_LAYOUT: BindLayout = &[Storage];
 
@@ -115,25 +141,26 @@ pub struct LightsBindings<'g> {
     pub lighting: Buffer<'g>,
     pub lights: Buffer<'g>,
     pub clusters: Buffer<'g>,
-    pub lamp_maps: Buffer<'g>,
     pub shadow_map: Image<'g>,
     pub shadow_sampler: SamplerDesc,
     pub occlusion_map: Image<'g>,
 }
 impl<'g> LightsBindings<'g> {
-    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.lighting); to.buffer(&self.lights); to.buffer(&self.clusters); to.buffer(&self.lamp_maps); to.image(&self.shadow_map); to.sampler(&self.shadow_sampler); to.image(&self.occlusion_map); }
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.lighting); to.buffer(&self.lights); to.buffer(&self.clusters); to.image(&self.shadow_map); to.sampler(&self.shadow_sampler); to.image(&self.occlusion_map); }
 }
 
 pub const MATERIAL_LAYOUT: BindLayout = &[Uniform, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Texture(Flat), Sampler, Sampler, Sampler, Sampler, Sampler, Sampler, Sampler, Sampler, Sampler, Sampler];
 
 pub struct ObjectsBindings<'g> {
     pub views: Buffer<'g>,
+    pub camera: Buffer<'g>,
+    pub appearances: Buffer<'g>,
     pub worlds: Buffer<'g>,
     pub instances: Buffer<'g>,
     pub poses: Buffer<'g>,
 }
 impl<'g> ObjectsBindings<'g> {
-    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.views); to.buffer(&self.worlds); to.buffer(&self.instances); to.buffer(&self.poses); }
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.views); to.buffer(&self.camera); to.buffer(&self.appearances); to.buffer(&self.worlds); to.buffer(&self.instances); to.buffer(&self.poses); }
 }
 
 /// From `blur.wesl`.
@@ -169,6 +196,147 @@ impl<'g> Fullscreen<'g> for Blur<'_, 'g> {
     }
 }
 
+/// From `cap.wesl`.
+pub struct CapCrossings<'a, 'g> {
+    pub values: &'a Buffer<'g>,
+    pub objects: &'a ObjectsBindings<'g>,
+    pub to_plane: [glam::Vec4; 3],
+    pub depth: glam::Vec3,
+    pub view: u32,
+    pub normal: glam::Vec3,
+    pub plane: u32,
+    pub forward: glam::Vec3,
+    pub samples: u32,
+    pub shade: f32,
+    pub alpha: f32,
+    pub hatching: f32,
+    pub encode_srgb: u32,
+}
+impl<'g> Program<'g> for CapCrossings<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.values; to.buffer(it) }
+        { let it = &self.objects; it.bind(to) }
+        to.constant(0, &self.to_plane);
+        to.constant(48, &self.depth);
+        to.constant(60, &self.view);
+        to.constant(64, &self.normal);
+        to.constant(76, &self.plane);
+        to.constant(80, &self.forward);
+        to.constant(92, &self.samples);
+        to.constant(96, &self.shade);
+        to.constant(100, &self.alpha);
+        to.constant(104, &self.hatching);
+        to.constant(108, &self.encode_srgb);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CapCrossingsVariant { pub deformed: bool }
+impl<'g> Draw<'g> for CapCrossings<'_, 'g> {
+    type Key = CapCrossingsVariant;
+    fn variant(key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&CAP_CROSSING_VERTEX, &CAP_CROSSING], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
+            Variant { stages: &[&CAP_CROSSING_VERTEX_DEFORMED, &CAP_CROSSING], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
+        ];
+        &VARIANTS[0 * 2 + key.deformed as usize]
+    }
+}
+
+/// From `cap.wesl`.
+pub struct Cap<'a, 'g> {
+    pub sums: Option<&'a Image<'g>>,
+    pub sum_samples: Option<&'a Image<'g>>,
+    pub objects: &'a ObjectsBindings<'g>,
+    pub to_plane: [glam::Vec4; 3],
+    pub depth: glam::Vec3,
+    pub view: u32,
+    pub normal: glam::Vec3,
+    pub plane: u32,
+    pub forward: glam::Vec3,
+    pub samples: u32,
+    pub shade: f32,
+    pub alpha: f32,
+    pub hatching: f32,
+    pub encode_srgb: u32,
+}
+impl<'g> Program<'g> for Cap<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        match &self.sums { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.sum_samples { Some(it) => to.image(it), None => to.absent(1) }
+        { let it = &self.objects; it.bind(to) }
+        to.constant(0, &self.to_plane);
+        to.constant(48, &self.depth);
+        to.constant(60, &self.view);
+        to.constant(64, &self.normal);
+        to.constant(76, &self.plane);
+        to.constant(80, &self.forward);
+        to.constant(92, &self.samples);
+        to.constant(96, &self.shade);
+        to.constant(100, &self.alpha);
+        to.constant(104, &self.hatching);
+        to.constant(108, &self.encode_srgb);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CapVariant { pub multisampled: bool }
+impl<'g> Draw<'g> for Cap<'_, 'g> {
+    type Key = CapVariant;
+    fn variant(key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&CAP_PLANE_VERTEX, &CAP_CAP], layout: &[Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&CAP_PLANE_VERTEX, &CAP_CAP_MULTISAMPLED], layout: &[Texture(Multisampled), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[1, 2, 3, 4, 5, 6, 7] },
+        ];
+        &VARIANTS[0 * 2 + key.multisampled as usize]
+    }
+}
+
+/// From `cap.wesl`.
+pub struct CapOutputs<'a, 'g> {
+    pub ids: &'a Buffer<'g>,
+    pub sums: &'a Image<'g>,
+    pub objects: &'a ObjectsBindings<'g>,
+    pub to_plane: [glam::Vec4; 3],
+    pub depth: glam::Vec3,
+    pub view: u32,
+    pub normal: glam::Vec3,
+    pub plane: u32,
+    pub forward: glam::Vec3,
+    pub samples: u32,
+    pub shade: f32,
+    pub alpha: f32,
+    pub hatching: f32,
+    pub encode_srgb: u32,
+}
+impl<'g> Program<'g> for CapOutputs<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.ids; to.buffer(it) }
+        { let it = &self.sums; to.image(it) }
+        { let it = &self.objects; it.bind(to) }
+        to.constant(0, &self.to_plane);
+        to.constant(48, &self.depth);
+        to.constant(60, &self.view);
+        to.constant(64, &self.normal);
+        to.constant(76, &self.plane);
+        to.constant(80, &self.forward);
+        to.constant(92, &self.samples);
+        to.constant(96, &self.shade);
+        to.constant(100, &self.alpha);
+        to.constant(104, &self.hatching);
+        to.constant(108, &self.encode_srgb);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CapOutputsVariant {  }
+impl<'g> Draw<'g> for CapOutputs<'_, 'g> {
+    type Key = CapOutputsVariant;
+    fn variant(_key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&CAP_PLANE_VERTEX, &CAP_OUTPUTS], layout: &[Storage, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
 /// From `debug.wesl`.
 pub struct Debug<'a, 'g> {
     pub objects: &'a ObjectsBindings<'g>,
@@ -198,18 +366,18 @@ impl<'g> Draw<'g> for Debug<'_, 'g> {
     type Key = DebugVariant;
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 12] = [
-            Variant { stages: &[&DEBUG_VERTEX_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEBUG_VERTEX_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEBUG_VERTEX_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEBUG_VERTEX_THIN_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEBUG_VERTEX_THIN_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEBUG_VERTEX_THIN_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEBUG_VERTEX_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_THIN_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_THIN_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_THIN_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
         ];
         &VARIANTS[((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 3 + key.maps as usize]
     }
@@ -232,10 +400,10 @@ impl<'g> Draw<'g> for DepthOnly<'_, 'g> {
     type Key = DepthOnlyVariant;
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 4] = [
-            Variant { stages: &[&DEPTH_VERTEX], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEPTH_VERTEX_CUT, &DEPTH_FRAGMENT_CUT], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEPTH_VERTEX_DEFORMED], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&DEPTH_VERTEX_DEFORMED_CUT, &DEPTH_FRAGMENT_CUT], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&DEPTH_VERTEX], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEPTH_VERTEX_CUT, &DEPTH_FRAGMENT_CUT], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEPTH_VERTEX_DEFORMED], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEPTH_VERTEX_DEFORMED_CUT, &DEPTH_FRAGMENT_CUT], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
         ];
         &VARIANTS[(0 * 2 + key.deformed as usize) * 2 + key.cut as usize]
     }
@@ -286,7 +454,7 @@ impl<'g> Program<'g> for Forward<'_, 'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) {
         match &self.environment { Some(it) => it.bind(to), None => to.absent(3) }
         match &self.glass { Some(it) => it.bind(to), None => to.absent(2) }
-        match &self.lights { Some(it) => it.bind(to), None => to.absent(7) }
+        match &self.lights { Some(it) => it.bind(to), None => to.absent(6) }
         { let it = &self.objects; it.bind(to) }
         to.constant(0, &self.view);
         to.constant(4, &self.phase);
@@ -302,87 +470,91 @@ impl<'g> Program<'g> for Forward<'_, 'g> {
     }
 }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ForwardShading { Uncolored, Unlit, UnlitMask, UnlitBlend, Bare, BareCore, Plain, PlainMask, Core, CoreMask, Layered, LayeredWide, LayeredShared, LayeredAll, Glass, GlassWide, GlassShared, GlassAll }
+pub enum ForwardShading { Uncolored, Unlit, UnlitMask, UnlitBlend, UnlitBlendMask, Bare, BareCore, Plain, PlainMask, Core, CoreMask, Layered, LayeredWide, LayeredShared, LayeredAll, Glass, GlassWide, GlassShared, GlassAll }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ForwardVariant { pub deformed: bool, pub thin: bool, pub shading: ForwardShading }
 impl<'g> Draw<'g> for Forward<'_, 'g> {
     type Key = ForwardVariant;
     fn variant(key: Self::Key) -> &'static Variant {
-        static VARIANTS: [Variant; 72] = [
-            Variant { stages: &[&UNLIT_VERTEX_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_UNLITMASK, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_THIN_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_THIN_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_THIN_UNLITMASK, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_THIN_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLITMASK, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_THIN_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_THIN_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_THIN_UNLITMASK, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_THIN_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Storage, Storage, Storage], fields: &[12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+        static VARIANTS: [Variant; 76] = [
+            Variant { stages: &[&UNLIT_VERTEX_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_UNLITMASK, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_UNLITMASK, &UNLIT_FRAGMENT_UNLITBLENDMASK], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_THIN_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_THIN_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_THIN_UNLITMASK, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_THIN_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_THIN_UNLITMASK, &UNLIT_FRAGMENT_UNLITBLENDMASK], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLITMASK, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_UNLITMASK, &UNLIT_FRAGMENT_UNLITBLENDMASK], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_THIN_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_THIN_UNLIT, &UNLIT_FRAGMENT_UNLIT], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_THIN_UNLITMASK, &UNLIT_FRAGMENT_UNLITMASK], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_THIN_UNLIT, &UNLIT_FRAGMENT_UNLITBLEND], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&UNLIT_VERTEX_DEFORMED_THIN_UNLITMASK, &UNLIT_FRAGMENT_UNLITBLENDMASK], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_BARE, &BARE_FRAGMENT_BARE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_BARECORE, &BARE_FRAGMENT_BARECORE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_PLAIN, &LIT_FRAGMENT_PLAIN], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_PLAIN, &LIT_FRAGMENT_PLAINMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_CORE, &LIT_FRAGMENT_CORE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_CORE, &LIT_FRAGMENT_COREMASK], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_LAYERED, &LIT_FRAGMENT_LAYERED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_LAYEREDWIDE, &LIT_FRAGMENT_LAYEREDWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_LAYEREDSHARED, &LIT_FRAGMENT_LAYEREDALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASS, &LIT_FRAGMENT_GLASS], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASSWIDE, &LIT_FRAGMENT_GLASSWIDE], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
         ];
-        &VARIANTS[((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 18 + key.shading as usize]
+        &VARIANTS[((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 19 + key.shading as usize]
     }
 }
 
@@ -656,6 +828,92 @@ impl<'g> Fullscreen<'g> for OcclusionAverage<'_, 'g> {
     }
 }
 
+/// From `outline.wesl`.
+pub struct Silhouettes<'a, 'g> {
+    pub objects: &'a ObjectsBindings<'g>,
+    pub view: u32,
+    pub samples: u32,
+    pub width: f32,
+}
+impl<'g> Program<'g> for Silhouettes<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.objects; it.bind(to) }
+        to.constant(0, &self.view);
+        to.constant(4, &self.samples);
+        to.constant(8, &self.width);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SilhouettesVariant { pub deformed: bool, pub thin: bool, pub cut: bool }
+impl<'g> Draw<'g> for Silhouettes<'_, 'g> {
+    type Key = SilhouettesVariant;
+    fn variant(key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 8] = [
+            Variant { stages: &[&OUTLINE_VERTEX, &OUTLINE_SILHOUETTE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&OUTLINE_VERTEX_CUT, &OUTLINE_SILHOUETTE_CUT], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&OUTLINE_VERTEX_THIN, &OUTLINE_SILHOUETTE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&OUTLINE_VERTEX_THIN_CUT, &OUTLINE_SILHOUETTE_CUT], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&OUTLINE_VERTEX_DEFORMED, &OUTLINE_SILHOUETTE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&OUTLINE_VERTEX_DEFORMED_CUT, &OUTLINE_SILHOUETTE_CUT], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&OUTLINE_VERTEX_DEFORMED_THIN, &OUTLINE_SILHOUETTE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&OUTLINE_VERTEX_DEFORMED_THIN_CUT, &OUTLINE_SILHOUETTE_CUT], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+        ];
+        &VARIANTS[((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 2 + key.cut as usize]
+    }
+}
+
+/// From `outline.wesl`.
+pub struct NearestInRow<'a, 'g> {
+    pub silhouettes: &'a Image<'g>,
+    pub view: u32,
+    pub samples: u32,
+    pub width: f32,
+}
+impl<'g> Program<'g> for NearestInRow<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.silhouettes; to.image(it) }
+        to.constant(0, &self.view);
+        to.constant(4, &self.samples);
+        to.constant(8, &self.width);
+    }
+}
+impl<'g> Fullscreen<'g> for NearestInRow<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &OUTLINE_IN_ROW], layout: &[Texture(Flat)], fields: &[0] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `outline.wesl`.
+pub struct Outlines<'a, 'g> {
+    pub silhouettes: &'a Image<'g>,
+    pub nearest: &'a Image<'g>,
+    pub view: u32,
+    pub samples: u32,
+    pub width: f32,
+}
+impl<'g> Program<'g> for Outlines<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.silhouettes; to.image(it) }
+        { let it = &self.nearest; to.image(it) }
+        to.constant(0, &self.view);
+        to.constant(4, &self.samples);
+        to.constant(8, &self.width);
+    }
+}
+impl<'g> Fullscreen<'g> for Outlines<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &OUTLINE_OUTLINES], layout: &[Texture(Flat), Texture(Flat)], fields: &[0, 1] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
 /// From `outputs.wesl`.
 pub struct SurfaceOutputs<'a, 'g> {
     pub ids: &'a Buffer<'g>,
@@ -679,14 +937,14 @@ impl<'g> Draw<'g> for SurfaceOutputs<'_, 'g> {
     type Key = SurfaceOutputsVariant;
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 8] = [
-            Variant { stages: &[&OUTPUTS_VERTEX, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
-            Variant { stages: &[&OUTPUTS_VERTEX, &OUTPUTS_FRAGMENT_CUT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
-            Variant { stages: &[&OUTPUTS_VERTEX_THIN, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
-            Variant { stages: &[&OUTPUTS_VERTEX_THIN, &OUTPUTS_FRAGMENT_CUT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
-            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
-            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED, &OUTPUTS_FRAGMENT_CUT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
-            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_THIN, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
-            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_THIN, &OUTPUTS_FRAGMENT_CUT], layout: &[Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4] },
+            Variant { stages: &[&OUTPUTS_VERTEX, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
+            Variant { stages: &[&OUTPUTS_VERTEX, &OUTPUTS_FRAGMENT_CUT], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
+            Variant { stages: &[&OUTPUTS_VERTEX_THIN, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
+            Variant { stages: &[&OUTPUTS_VERTEX_THIN, &OUTPUTS_FRAGMENT_CUT], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
+            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
+            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED, &OUTPUTS_FRAGMENT_CUT], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
+            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_THIN, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
+            Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_THIN, &OUTPUTS_FRAGMENT_CUT], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
         ];
         &VARIANTS[((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 2 + key.cut as usize]
     }
@@ -788,38 +1046,38 @@ impl<'g> Draw<'g> for Peel<'_, 'g> {
     type Key = PeelVariant;
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 32] = [
-            Variant { stages: &[&PEEL_VERTEX, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_MULTISAMPLED, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_MULTISAMPLED, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_MULTISAMPLED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_MULTISAMPLED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_THIN_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_THIN_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_MULTISAMPLED, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_MULTISAMPLED, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_MULTISAMPLED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_MULTISAMPLED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_THIN_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_THIN_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
-            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7] },
+            Variant { stages: &[&PEEL_VERTEX, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_MULTISAMPLED, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_MULTISAMPLED, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_MULTISAMPLED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_MULTISAMPLED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_THIN_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_THIN, &PEEL_FRAGMENT_THIN_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_MULTISAMPLED, &PEEL_FRAGMENT_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_MULTISAMPLED, &PEEL_FRAGMENT_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_MULTISAMPLED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_MULTISAMPLED_BLENDED, &PEEL_FRAGMENT_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_BLENDED_COUNT], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_THIN_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN, &PEEL_FRAGMENT_THIN_MULTISAMPLED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
+            Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
         ];
         &VARIANTS[((((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 2 + key.multisampled as usize) * 2 + key.blended as usize) * 2 + key.count as usize]
     }
@@ -1008,8 +1266,8 @@ impl<'g> Draw<'g> for Slopes<'_, 'g> {
     type Key = SlopesVariant;
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 2] = [
-            Variant { stages: &[&WIRE_VERTEX, &WIRE_SLOPES], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
-            Variant { stages: &[&WIRE_VERTEX_DEFORMED, &WIRE_SLOPES], layout: &[Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3] },
+            Variant { stages: &[&WIRE_VERTEX, &WIRE_SLOPES], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&WIRE_VERTEX_DEFORMED, &WIRE_SLOPES], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
         ];
         &VARIANTS[0 * 2 + key.deformed as usize]
     }

@@ -1,6 +1,6 @@
-use super::{AmbientOcclusion, Bloom, Ground, InputError, Overlay, Shadows, Sun};
+use super::{AmbientOcclusion, Bloom, Ground, InputError, Overlay, Section, Shadows, Sun};
 use crate::backend::Format;
-use crate::{Camera, DrawList, Environment, Outputs, Projection};
+use crate::{Appearance, Camera, DrawList, Environment, Outputs, Projection};
 use glam::{Vec3, Vec4};
 
 /// What shows where nothing is drawn.
@@ -81,6 +81,13 @@ pub enum DebugView {
 pub struct View {
     /// The viewpoint.
     pub camera: Camera,
+    /// A bit for each layer whose nodes and lights it shows. The default is
+    /// [`Appearance::DEFAULT_LAYERS`].
+    pub layers: u32,
+    /// Planes that cut the scene open, up to [`Section::MAX_COUNT`]. Each takes its side away.
+    pub sections: Vec<Section>,
+    /// How wide an [`Appearance::outline`] is, up to 32 pixels. The default is 2.
+    pub outline_width: f32,
     /// What an offscreen frame keeps for its [`Picture`](super::Picture), besides the colours.
     pub outputs: Outputs,
     /// Shows one property of the surfaces instead of shading them.
@@ -141,6 +148,9 @@ impl View {
     pub fn direct(camera: Camera) -> Self {
         Self {
             camera,
+            layers: Appearance::DEFAULT_LAYERS,
+            sections: Vec::new(),
+            outline_width: 2.0,
             outputs: Outputs::default(),
             debug_view: None,
             overlay: Overlay::new(),
@@ -196,6 +206,7 @@ impl View {
         self.ground.iter().try_for_each(Ground::validate)?;
         self.bloom.iter().try_for_each(Bloom::validate)?;
         self.ambient_occlusion.iter().try_for_each(AmbientOcclusion::validate)?;
+        self.sections.iter().try_for_each(Section::validate)?;
         self.overlay.validate()?;
         let is_factor = |value: f32| value.is_finite() && value >= 0.0;
         let checks = [
@@ -204,6 +215,8 @@ impl View {
             ("environment_rotation", self.environment_rotation.is_finite()),
             ("exposure", is_factor(self.exposure)),
             ("light_exposure", self.light_exposure.is_none_or(is_factor)),
+            ("sections", self.sections.len() <= Section::MAX_COUNT),
+            ("outline_width", (0.0..=32.0).contains(&self.outline_width)),
             ("samples", self.samples.is_power_of_two() && self.samples <= 64),
             ("transparent_layers", (1..=32).contains(&self.transparent_layers)),
         ];

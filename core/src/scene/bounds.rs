@@ -1,6 +1,6 @@
 //! How far what a scene draws reaches.
 
-use super::{DrawItem, DrawList, NodeId, SceneError};
+use super::{DrawItem, DrawList, NodeId, Role, SceneError, Selection};
 use crate::{AlphaMode, Bounds, Hull, Mesh, MeshData, Topology};
 use glam::{Affine3A, Mat3A, Vec3};
 use rustc_hash::FxHashMap;
@@ -15,7 +15,8 @@ enum Vertices {
 impl DrawList<'_> {
     /// The smallest world-space box around what is drawn, with morphs and skins applied. That
     /// leaves out hidden nodes, vertices that no index names, whatever is scaled or collapsed to
-    /// nothing, and materials whose alpha factor hides them.
+    /// nothing, materials whose alpha factor hides them, and nodes whose
+    /// [`Appearance`](super::Appearance) does not count in bounds, such as debug lines.
     ///
     /// It reads vertices on the CPU, so it is for framing, not for every frame. A released mesh
     /// counts as its box.
@@ -73,7 +74,10 @@ impl DrawList<'_> {
     }
 
     fn meshes(&self, counted: Vertices) -> impl Iterator<Item = (DrawItem, &Mesh)> {
+        let appearances = &self.scene().appearances;
+        let counts = Selection { layers: u32::MAX, role: Role::Bounding };
         self.items()
+            .filter(move |item| counts.holds(appearances.of(item.node.0.index)))
             .filter_map(|item| Some((item, self.assets().mesh(item.drawable.mesh).ok()?)))
             .filter(move |(item, mesh)| counted == Vertices::All || self.can_show(item, mesh))
     }
@@ -83,7 +87,7 @@ impl DrawList<'_> {
             self.assets().material(item.drawable.material).is_ok_and(|it| match it.alpha_mode {
                 AlphaMode::Opaque => false,
                 AlphaMode::Mask => it.base_color.w < it.alpha_cutoff,
-                AlphaMode::Blend => it.base_color.w <= 0.0,
+                AlphaMode::Blend | AlphaMode::Add => it.base_color.w <= 0.0,
             });
         let is_skinned =
             mesh.joint_count() > 0 && self.scene().skin_at(item.node.0.index).is_some();

@@ -22,7 +22,7 @@ pub(crate) fn is_bulb(material: &Material, bounds: Bounds, light: Vec3, scene: B
     let size = 2.0 * half.max_element();
     let passes_light = emission > 0.0
         || material.shading == Shading::Unlit
-        || material.alpha_mode == AlphaMode::Blend
+        || material.alpha_mode >= AlphaMode::Blend
         || material.transmission > 0.0
         || material.diffuse_transmission > 0.0;
     let is_ball_around = 4.0 * half.min_element() >= size && offset.cmple(half / 2.0).all();

@@ -25,6 +25,9 @@ pub enum SceneError {
          and cone angles with 0 <= inner <= outer <= 90 degrees"
     )]
     InvalidLight,
+    /// An appearance's numbers are out of range.
+    #[error("an appearance needs finite numbers, no negative colour, and an opacity from 0 to 1")]
+    InvalidAppearance,
     /// A camera's projection is out of range.
     #[error(transparent)]
     InvalidCamera(#[from] crate::CameraError),

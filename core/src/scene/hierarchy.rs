@@ -157,7 +157,7 @@ impl Scene {
     }
 
     /// The node after `node_index` in scene order, within the subtree of `top`.
-    fn following(&self, node_index: u32, top: u32, descend: bool) -> Option<u32> {
+    pub(super) fn following(&self, node_index: u32, top: u32, descend: bool) -> Option<u32> {
         some(self.links[node_index as usize].first_child).filter(|_| descend).or_else(|| {
             let mut chain =
                 self.self_and_ancestors(node_index).take_while(|&node_index| node_index != top);
@@ -183,6 +183,7 @@ impl Scene {
         self.locals[node_index as usize].parent_branch = branch;
         self.branches.child_added(branch);
         self.inherit_visibility(node_index);
+        self.inherit_appearance(node_index);
     }
 
     pub(super) fn detach(&mut self, node_index: u32) {

@@ -94,8 +94,9 @@ impl DrawList<'_> {
 
     fn lit_box(&self, node_index: u32) -> Option<PlacedBox<'_>> {
         let scene = self.scene();
-        let drawable =
-            scene.drawables[node_index as usize].filter(|_| !scene.is_hidden(node_index))?;
+        let counts =
+            !scene.is_hidden(node_index) && scene.appearances.of(node_index).counts_in_bounds;
+        let drawable = scene.drawables[node_index as usize].filter(|_| counts)?;
         let (mesh, material) = (
             self.assets().mesh(drawable.mesh).ok()?,
             self.assets().material(drawable.material).ok()?,

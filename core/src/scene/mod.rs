@@ -4,6 +4,7 @@
 //! index, and each further one is a hidden child node, a *part*. So one bit per node says both that a
 //! transform moved and that a drawable did.
 
+mod appearance;
 mod bounds;
 mod branches;
 mod bulb;
@@ -22,6 +23,8 @@ mod roles;
 mod storage;
 mod transform;
 
+pub use appearance::{Appearance, Billboard};
+pub(crate) use appearance::{Role, Selection};
 pub(crate) use bulb::is_bulb;
 pub(crate) use bulk::Stretch;
 pub(crate) use change_log::{CHUNK, ChangeLog, set_bits};

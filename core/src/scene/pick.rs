@@ -149,6 +149,7 @@ impl DrawList<'_> {
             AlphaMode::Opaque => return true,
             AlphaMode::Mask => material.alpha_cutoff,
             AlphaMode::Blend => 0.5,
+            AlphaMode::Add => return false,
         };
         let color = point.value(&point.data.colors, |target| Some(&target.colors));
         let texel = material.texture(TextureSlot::BaseColor).and_then(|binding| {

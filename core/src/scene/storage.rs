@@ -1,5 +1,6 @@
 //! The scene's tables, the life of a node, and local transforms.
 
+use super::appearance::Appearances;
 use super::branches::Branches;
 use super::roles::Roles;
 use super::transform::{finite, unit_rotation};
@@ -154,6 +155,7 @@ pub struct Scene {
     /// Local transforms that were given as matrices, which may shear.
     pub(super) matrices: FxHashMap<u32, Affine3A>,
     pub(super) roles: Roles,
+    pub(crate) appearances: Appearances,
     pub(super) branches: Branches,
     pub(super) first_root: u32,
     free: Vec<u32>,
@@ -182,6 +184,7 @@ impl Default for Scene {
             edits: Vec::new(),
             matrices: FxHashMap::default(),
             roles: Roles::default(),
+            appearances: Appearances::default(),
             branches: Branches::default(),
             first_root: NONE,
             free: Vec::new(),
@@ -354,6 +357,7 @@ impl Scene {
     /// Frees an index that nothing links to any more.
     pub(super) fn release(&mut self, node_index: u32) {
         self.put_drawable(node_index, None);
+        self.appearances.forget(node_index);
         // A skin that used it as a joint must notice.
         self.mark_dirty(node_index);
         if !self.is_part(node_index) {

@@ -6,6 +6,7 @@ mod layout;
 mod link;
 mod reflect;
 mod sample_mask;
+mod specialization;
 mod spirv;
 mod write_modules;
 mod write_programs;

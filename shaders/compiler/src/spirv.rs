@@ -1,7 +1,7 @@
 //! From a linked module whose bindings have numbers to SPIR-V.
 
 use crate::link::Linked;
-use crate::sample_mask;
+use crate::{sample_mask, specialization};
 use anyhow::{Result, anyhow};
 use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
@@ -25,7 +25,8 @@ pub(crate) fn translate(
     let only = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
     let mut options = writer_options();
     options.flags.set(spv::WriterFlags::FORCE_POINT_SIZE, !for_triangles);
-    Ok(sample_mask::as_array(&spv::write_vec(module, &info, &options, Some(&only))?))
+    let words = spv::write_vec(module, &info, &options, Some(&only))?;
+    Ok(specialization::declare(sample_mask::as_array(&words)))
 }
 
 fn writer_options() -> spv::Options<'static> {

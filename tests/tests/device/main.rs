@@ -3,6 +3,7 @@
 //! They are ignored by default, so that `cargo test` needs no driver; `scripts/test` runs them.
 
 mod alpha;
+mod appearance;
 mod colors;
 mod debug_views;
 mod deformation;
@@ -26,9 +27,11 @@ mod paths;
 mod picking;
 mod pinhole;
 mod readback;
+mod sections;
 mod shading;
 mod startup;
 mod streaming;
+mod strokes;
 mod textures;
 mod transparency;
 mod wandering;

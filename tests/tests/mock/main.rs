@@ -11,6 +11,7 @@ macro_rules! assert_fails {
 }
 
 mod allocation;
+mod appearance;
 mod assets;
 mod camera;
 mod drawing;

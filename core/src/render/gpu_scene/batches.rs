@@ -24,12 +24,26 @@ pub(crate) struct ShaderKey {
     pub(crate) without_normals: bool,
     /// Solid, unlit triangles without vertex colours, which have the cheapest shader of all.
     pub(crate) uncolored: bool,
+    /// Of nodes with an opacity below 1.
+    pub(crate) faded: bool,
 }
 
 impl ShaderKey {
+    pub(crate) fn queue(&self) -> RenderQueue {
+        match self.material.queue {
+            RenderQueue::Opaque if self.faded => RenderQueue::Blended,
+            queue => queue,
+        }
+    }
+
+    /// Whether it is mixed with what is behind it.
+    pub(crate) fn is_blended(&self) -> bool {
+        self.faded || self.material.alpha_mode >= AlphaMode::Blend
+    }
+
     /// Whether its depth follows from its mesh and world transform alone.
     pub(crate) fn is_solid(&self) -> bool {
-        (self.material.queue, self.material.alpha_mode) == (RenderQueue::Opaque, AlphaMode::Opaque)
+        (self.queue(), self.material.alpha_mode) == (RenderQueue::Opaque, AlphaMode::Opaque)
             && !self.deformed
     }
 }
@@ -93,9 +107,10 @@ pub(crate) struct BatchedMesh {
 pub(crate) struct Batches {
     /// By node index.
     placements: Vec<Placement>,
-    /// By chunk, the nodes that are in a batch, and those of them that are deformed.
+    /// By chunk, the nodes that are in a batch, and those of them that are deformed or billboards.
     pub(crate) present: Vec<u64>,
     pub(crate) deformed: Vec<u64>,
+    pub(super) billboards: Vec<u64>,
     /// By chunk, the nodes whose assets have not arrived, and how many they are.
     pub(crate) waiting: Vec<u64>,
     pub(crate) waiting_count: usize,
@@ -169,6 +184,7 @@ impl Batches {
         self.placements.resize(scene.drawables.len(), Placement::NOWHERE);
         self.present.resize(scene.flags.len(), 0);
         self.deformed.resize(scene.flags.len(), 0);
+        self.billboards.resize(scene.flags.len(), 0);
         self.waiting.clear();
         self.waiting.resize(scene.flags.len(), 0);
         self.waiting_count = 0;
@@ -217,6 +233,10 @@ impl Batches {
                 self.waiting_count += 1;
             }
             self.move_node(node_index, new.unwrap_or(Placement::NOWHERE));
+            let (mask, bit) =
+                (&mut self.billboards[node_index as usize / CHUNK], node_index as usize % CHUNK);
+            *mask = *mask & !(1 << bit)
+                | u64::from(scene.appearances.of(node_index).billboard.is_some()) << bit;
         }
         self.merge_edits(workers);
         let table = &self.table;
@@ -268,6 +288,7 @@ impl Batches {
             without_normals: mesh.shape().topology != Topology::Triangles
                 && !copy.placed.layout.normals,
             uncolored: false,
+            faded: draws.scene().appearances.of(node_index).is_faded(),
         };
         class.uncolored = (state.class.tier, class.topology) == (Tier::Unlit, Topology::Triangles)
             && class.is_solid()

@@ -3,7 +3,7 @@
 use super::{Batches, Poses};
 use crate::revision::Revision;
 use crate::scene::lanes::{Affine4, Scattered, lane_bits, quads, transpose};
-use crate::scene::{CHUNK, Scene};
+use crate::scene::{CHUNK, Role, Scene, Selection};
 use crate::{Bounds, DrawList, Workers};
 use arrayvec::ArrayVec;
 use glam::{Affine3A, Vec3A, Vec4};
@@ -204,6 +204,35 @@ impl SceneBounds {
         self.bounds = exact;
     }
 
+    /// [`Self::bounds`], less what is on other layers or does not count.
+    pub(super) fn on_layers(
+        &self,
+        layers: u32,
+        scene: &Scene,
+        batches: &Batches,
+        poses: &Poses,
+    ) -> Bounds {
+        let selection = Selection { layers, role: Role::Bounding };
+        let counted = || {
+            let chunks = self.chunks.iter().enumerate();
+            chunks.map(|(at, chunk)| {
+                (at, chunk, chunk.drawn & scene.appearances.selected(at, selection))
+            })
+        };
+        let is_plain = scene.appearances.are_unused() && selection.holds(&Default::default());
+        if is_plain || counted().all(|(_, chunk, mask)| mask == chunk.drawn) {
+            return self.bounds;
+        }
+        counted().fold(Bounds::EMPTY, |all, (index, chunk, mask)| {
+            if mask == chunk.drawn && chunk.growth == 0 || all.union(chunk.bounds()) == all {
+                return all.union(chunk.bounds());
+            }
+            let mut exact = ChunkExtent::EMPTY;
+            exact.update(index, mask, scene, batches, poses);
+            all.union(exact.bounds())
+        })
+    }
+
     /// The world boxes and matrices of four batched nodes of a chunk.
     #[inline(always)]
     pub(crate) fn of_quad(
@@ -216,7 +245,7 @@ impl SceneBounds {
         let world = |lane: usize| &worlds[quad[lane] % CHUNK];
         let matrices = Affine4::gather([world(0), world(1), world(2), world(3)]);
         let node_index = |lane: usize| (chunk * CHUNK + quad[lane]) as u32;
-        if batches.deformed[chunk] != 0 {
+        if batches.deformed[chunk] | batches.billboards[chunk] != 0 {
             let boxes = [0, 1, 2, 3].map(|lane| {
                 Self::of_node(node_index(lane), &world(lane).to_affine(), batches, poses)
             });
@@ -234,10 +263,19 @@ impl SceneBounds {
         batches: &Batches,
         poses: &Poses,
     ) -> Box3 {
-        if batches.deformed[node_index as usize / CHUNK] >> (node_index as usize % CHUNK) & 1 != 0 {
+        let is_in = |masks: &[u64]| {
+            masks[node_index as usize / CHUNK] >> (node_index as usize % CHUNK) & 1 != 0
+        };
+        if is_in(&batches.deformed) {
             return poses.of(node_index).bounds;
         }
-        batches.bounds_of_mesh_in(node_index).transformed(world)
+        let local = batches.bounds_of_mesh_in(node_index);
+        if is_in(&batches.billboards) {
+            let scale = Vec3A::from([world.x_axis, world.y_axis, world.z_axis].map(Vec3A::length));
+            let reach = ((local.center.abs() + local.half) * scale).length();
+            return Box3 { center: world.translation, half: Vec3A::splat(reach) };
+        }
+        local.transformed(world)
     }
 }
 
@@ -264,8 +302,10 @@ impl ChunkRange<'_> {
                 continue;
             }
             (chunk.invalid, chunk.changed_at) = (0, revision);
-            let rigid =
-                batches.present[index] & !(batches.deformed[index] | scene.flags[index].hidden);
+            let rigid = batches.present[index]
+                & !(batches.deformed[index]
+                    | batches.billboards[index]
+                    | scene.flags[index].hidden);
             let only_grows = chunk.drawn & !changed != 0 && chunk.growth < MAX_GROWTH;
             if Scattered::suits(changed) && changed & !rigid == 0 && only_grows {
                 chunk.growth += 1;

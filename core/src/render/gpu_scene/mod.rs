@@ -5,6 +5,7 @@ mod batches;
 mod extents;
 mod plan;
 mod poses;
+mod solids;
 mod tables;
 
 pub(super) use assets::{GpuAssets, Heap, Maps, OverlayTextures, RenderQueue, TargetTexture, Tier};
@@ -16,8 +17,9 @@ pub(super) use tables::{IdLease, SceneTables};
 use super::device::{Gpu, Uploader};
 use super::{Error, Preparation, RendererConfig};
 use crate::id::Watch;
-use crate::{DrawList, Workers};
+use crate::{Bounds, DrawList, Workers};
 use plan::SceneDiff;
+use solids::Solids;
 
 pub(super) struct GpuScene {
     pub(super) watch: Watch,
@@ -25,6 +27,7 @@ pub(super) struct GpuScene {
     pub(super) batches: Batches,
     pub(super) poses: Poses,
     pub(super) extents: SceneBounds,
+    pub(super) solids: Solids,
     pub(super) tables: SceneTables,
 }
 
@@ -36,6 +39,7 @@ impl GpuScene {
             batches: Batches::default(),
             poses: Poses::default(),
             extents: SceneBounds::default(),
+            solids: Solids::default(),
             tables: SceneTables::default(),
         }
     }
@@ -76,6 +80,11 @@ impl GpuScene {
         self.poses.update(draws, &self.batches, workers);
         self.extents.invalidate(self.poses.moved_nodes());
         self.extents.update(draws, &self.batches, &self.poses, workers);
+    }
+
+    /// Around what counts in the bounds, on these layers.
+    pub(super) fn bounds(&self, draws: &DrawList<'_>, layers: u32) -> Bounds {
+        self.extents.on_layers(layers, draws.scene(), &self.batches, &self.poses)
     }
 
     /// Makes the scene's bounds exact, for a frame that fits shadow maps to them.

@@ -1,4 +1,4 @@
-//! The device's copy of a scene's transforms, poses and ids, which every view of the scene reads.
+//! The device's copy of a scene's transforms, poses, appearances and ids, which every view of the scene reads.
 //!
 //! The host writes straight into mapped memory, so there are two copies: one may be in use while the
 //! other catches up. Frames that see the same state of the scene share one.
@@ -6,9 +6,13 @@
 use super::Poses;
 use crate::render::Error;
 use crate::render::device::{Gpu, Mirror, Serial};
+use crate::render::programs::NodeAppearance;
 use crate::revision::Revision;
 use crate::scene::{CHUNK, TRANSFORM_GRAIN, WorldRows, set_bits};
-use crate::{Scene, Workers};
+use crate::{Appearance, Billboard, Scene, Workers};
+use bytemuck::Zeroable;
+use fire_shaders::constants::objects::{BILLBOARD, ON_TOP, UNSECTIONED, UPRIGHT_BILLBOARD};
+use glam::Vec3;
 use std::sync::Arc;
 
 const COPIES: usize = 2;
@@ -30,9 +34,12 @@ pub(crate) struct IdLease(Arc<()>);
 pub(crate) struct TableCopy {
     pub(crate) worlds: Mirror,
     pub(crate) poses: Mirror,
+    pub(crate) appearances: Mirror,
     pub(crate) ids: Mirror,
     /// The scene's count of moves when `worlds` was last written.
     moves_seen: u64,
+    /// How many nodes `appearances` held then.
+    appearances_written: usize,
     /// No later submission reads it.
     used_until: Serial,
 }
@@ -56,8 +63,12 @@ impl SceneTables {
         with_ids: bool,
     ) -> Result<(), Error> {
         let (copy, is_new) = (self.current(), |table: &Mirror| table.buffer.capacity() == 0);
+        let (appearances_at, appearance_count) = shaded_appearances(scene);
         let is_current = copy.worlds.is_current(scene.moved_at, size_of_val(&scene.worlds[..]))
             && copy.poses.is_current(poses.changed_at, size_of_val(&poses.records[..]))
+            && copy
+                .appearances
+                .is_current(appearances_at, appearance_count * size_of::<NodeAppearance>())
             && (!with_ids
                 || is_new(&copy.ids)
                 || copy.ids.is_current(scene.output_ids_changed_at(), id_bytes(scene)));
@@ -102,6 +113,13 @@ impl SceneTables {
                 copy.poses.buffer.map(gpu, from.len()).chunks_mut(size).zip(from.chunks(size));
             workers.for_each(jobs, |(to, from)| to.copy_from_slice(from));
         }
+        let (at, count) = shaded_appearances(scene);
+        let size = count * size_of::<NodeAppearance>();
+        if let Some(held) = copy.appearances.advance(gpu, "the table of appearances", size, at)? {
+            // Nodes that were added since may lie in memory that was never written.
+            let known = std::mem::replace(&mut copy.appearances_written, count);
+            copy_appearances(scene, held, known, copy.appearances.buffer.map(gpu, count));
+        }
         if with_ids
             && copy
                 .ids
@@ -118,6 +136,44 @@ impl SceneTables {
     /// Notes that the next submission may read the current copy.
     pub(crate) fn lend_to_next_submission(&mut self, gpu: &Gpu) {
         self.copies[self.latest].used_until = gpu.last_submitted().next();
+    }
+}
+
+/// When the appearances that shaders read last changed, and how many they are.
+fn shaded_appearances(scene: &Scene) -> (Revision, usize) {
+    match scene.appearances.need_shaders {
+        true => (scene.appearances.changed_at.max(scene.edited_at), scene.drawables.len()),
+        false => (Revision::NEVER, 0),
+    }
+}
+
+fn copy_appearances(scene: &Scene, held: Revision, known: usize, copy: &mut [NodeAppearance]) {
+    for (chunk, records) in copy.chunks_mut(CHUNK).enumerate() {
+        let is_new = held == Revision::NEVER || chunk * CHUNK >= known;
+        if is_new || scene.appearances.chunk_changed_at(chunk) > held {
+            for (node_index, record) in ((chunk * CHUNK) as u32..).zip(records) {
+                *record = NodeAppearance::of(scene.appearances.of(node_index));
+            }
+        }
+    }
+}
+
+impl NodeAppearance {
+    fn of(appearance: &Appearance) -> Self {
+        let Appearance { tint, opacity, emission, on_top, sectioned, .. } = *appearance;
+        let billboard = appearance.billboard.map_or(0, |kind| match kind {
+            Billboard::Facing => BILLBOARD,
+            Billboard::Upright => UPRIGHT_BILLBOARD,
+        });
+        Self {
+            tint,
+            opacity,
+            emission,
+            flags: billboard | (ON_TOP * u32::from(on_top)) | (UNSECTIONED * u32::from(!sectioned)),
+            data: appearance.data.unwrap_or_default(),
+            outline: appearance.outline.unwrap_or_default().min(Vec3::ONE),
+            ..Self::zeroed()
+        }
     }
 }
 

@@ -43,6 +43,8 @@ impl Default for Raster {
 pub(crate) struct MeshState<Key> {
     pub(crate) variant: Key,
     pub(crate) raster: Raster,
+    /// As in `features.wesl`.
+    pub(crate) features: u32,
     /// Whether back faces are dropped where the material is not double-sided.
     pub(crate) culls: bool,
     pub(crate) geometry: Geometry,
@@ -193,7 +195,9 @@ impl<'g> RenderPass<'_, 'g> {
         call: Call,
     ) {
         let streams = geometry.map_or(&[][..], |(_, streams)| streams);
-        let Some(pipeline) = self.pipeline(variant, raster, [&[], &[]], streams) else { return };
+        let Some(pipeline) = self.pipeline(variant, (raster, 0), [&[], &[]], streams) else {
+            return;
+        };
         let script = &mut *self.graph.script;
         let geometry = geometry.map(|(buffer, _)| {
             script.shape.access_buffer(buffer.index, Stages::DRAW, false);
@@ -254,10 +258,12 @@ impl<'g> RenderPass<'_, 'g> {
         variant: &'static Variant,
         state: MeshState<Key>,
     ) -> Option<PipelineState> {
-        let MeshState { raster, culls, geometry, mesh_group, material_layout, .. } = state;
+        let MeshState { raster, features, culls, geometry, mesh_group, material_layout, .. } =
+            state;
         let [mesh, material] = [(DEFORM_GROUP, mesh_group.0), (MATERIAL_GROUP, material_layout)]
             .map(|(group, layout)| if variant.uses_group(group) { layout } else { &[] });
-        let pipeline = self.pipeline(variant, raster, [mesh, material], &geometry.streams)?;
+        let pipeline =
+            self.pipeline(variant, (raster, features), [mesh, material], &geometry.streams)?;
         Some(PipelineState {
             pipeline,
             pass_group: self.graph.script.request_group(inputs, variant, Stages::DRAW),
@@ -271,7 +277,7 @@ impl<'g> RenderPass<'_, 'g> {
     fn pipeline(
         &mut self,
         variant: &Variant,
-        Raster { topology, blend, depth, depth_bias, centroid }: Raster,
+        (Raster { topology, blend, depth, depth_bias, centroid }, features): (Raster, u32),
         [mesh, material]: [BindLayout; 2],
         streams: &[VertexStream],
     ) -> Option<PipelineHandle> {
@@ -288,6 +294,7 @@ impl<'g> RenderPass<'_, 'g> {
             depth,
             depth_bias,
             centroid,
+            features,
         };
         self.graph.create(|gpu, pipelines| pipelines.graphics(gpu, desc))
     }

@@ -58,7 +58,7 @@ pub(super) fn debug_view<'g>(
 
 impl<'g> Shading<'g> for Property<'_, 'g> {
     fn is_layer(&self, class: ShaderKey) -> bool {
-        class.material.alpha_mode == AlphaMode::Blend && self.shown != DebugView::Wireframe
+        class.is_blended() && self.shown != DebugView::Wireframe
     }
 
     fn draw(&self, pass: RenderPass<'_, 'g>, phase: Phase, packets: Packets<'_, 'g>) {
@@ -87,7 +87,12 @@ impl<'g> Shading<'g> for Property<'_, 'g> {
                 thin: class.topology != Topology::Triangles,
                 maps,
             };
-            (phase == Phase::Solid || self.is_layer(class)).then(|| phase.technique(variant, class))
+            let is_never_solid = class.faded || class.material.alpha_mode == AlphaMode::Add;
+            let is_drawn = match phase {
+                Phase::Solid => !(self.is_layer(class) && is_never_solid),
+                _ => self.is_layer(class),
+            };
+            is_drawn.then(|| phase.technique(variant, class))
         });
     }
 }

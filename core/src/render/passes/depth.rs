@@ -21,20 +21,26 @@ pub(super) enum Casters {
 }
 
 impl Casters {
-    fn technique(self, class: ShaderKey) -> Option<Technique<DepthOnlyVariant>> {
+    fn technique(
+        self,
+        class: ShaderKey,
+        is_sectioned: bool,
+    ) -> Option<Technique<DepthOnlyVariant>> {
         let holds_stage = match self {
-            Self::BlockingLight => class.material.queue != RenderQueue::Transmissive,
+            Self::BlockingLight => class.queue() != RenderQueue::Transmissive,
             Self::All => true,
-            Self::Visible => class.material.queue == RenderQueue::Opaque,
+            Self::Visible => class.queue() == RenderQueue::Opaque,
         };
-        let cut = class.material.alpha_mode != AlphaMode::Opaque;
+        let cut = class.material.alpha_mode != AlphaMode::Opaque || is_sectioned;
         let mut technique = Technique::new(
             DepthOnlyVariant { deformed: class.deformed, cut },
             Blend::Replace,
             DepthMode::TestAndWrite,
         );
         technique.culls = self == Self::Visible;
-        (holds_stage && class.topology == Topology::Triangles).then_some(technique)
+        let has_body =
+            class.topology == Topology::Triangles && class.material.alpha_mode != AlphaMode::Add;
+        (holds_stage && has_body).then_some(technique)
     }
 }
 
@@ -65,6 +71,6 @@ pub(super) fn depth_tiles<'g>(
         (List::View(row), area, DepthOnly { objects: &objects.tables, view: row as u32 })
     });
     objects.draw_in_viewports::<DepthOnly<'_, 'g>>(pass, lists, None, |class| {
-        casters.technique(class)
+        casters.technique(class, objects.are_sectioned())
     });
 }

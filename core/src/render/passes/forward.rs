@@ -2,8 +2,8 @@
 
 use super::objects::{Objects, Packets, SEEN};
 use super::transparency::{Phase, Shading, transparent_layers};
-use super::{Contents, DEPTH, FrameInputs, HDR, backdrop, tone_map};
-use crate::backend::{Blend, ImageDesc};
+use super::{Contents, DEPTH, FrameInputs, HDR, backdrop, caps, tone_map};
+use crate::backend::{Blend, DepthMode, ImageDesc};
 use crate::render::Background;
 use crate::render::gpu_scene::{Maps, RenderQueue, ShaderKey, Tier};
 use crate::render::graph::{Condition, Graph, Image, RenderPass};
@@ -24,6 +24,8 @@ struct Surfaces<'a, 'g> {
     backdrop: Option<GlassBindings<'g>>,
     /// Of the colour attachment.
     target: ImageDesc,
+    /// Without other layers, additive surfaces need no order.
+    has_layers: bool,
 }
 
 /// `lights` is present if anything is lit. The last pass that this declares draws into `color`.
@@ -37,10 +39,10 @@ pub(super) fn forward<'g>(
 ) {
     let environment = lights.map(|_| frame.environments.import(graph, &frame.view.environment));
     let backdrop = contents.glass.then(|| backdrop::declare(graph, color.extent()));
+    let (target, has_layers) = (color.desc(), contents.glass || contents.blended);
     let mut surfaces =
-        Surfaces { frame, objects, lights, environment, backdrop, target: color.desc() };
+        Surfaces { frame, objects, lights, environment, backdrop, target, has_layers };
     let mut depth = graph.image("depth", ImageDesc { format: DEPTH, ..color.desc() });
-    let has_layers = contents.glass || contents.blended;
     let sees_layers = !frame.lists.packets(List::Transparent).is_empty();
     if has_layers && !sees_layers {
         graph.stand_by(|graph| {
@@ -56,19 +58,29 @@ pub(super) fn forward<'g>(
         Phase::Solid,
         Packets::of(&SEEN),
     );
-    if sees_layers {
+    caps::caps(graph, frame, objects, surfaces.unlit_alpha(), (color, &mut depth));
+    if has_layers && sees_layers {
         transparent_layers(graph, frame, objects, &mut surfaces, &mut depth, color);
+    } else if contents.additive && !has_layers {
+        let pass = graph.render("transparent", [color.into(), (&mut depth).into()]);
+        surfaces.draw(pass, Phase::Layer, Packets::of(&[List::Transparent]));
+    }
+}
+
+impl Surfaces<'_, '_> {
+    fn unlit_alpha(&self) -> f32 {
+        if self.target.format == HDR { tone_map::unlit_alpha(self.frame.view) } else { 1.0 }
     }
 }
 
 impl<'g> Shading<'g> for Surfaces<'_, 'g> {
     fn is_layer(&self, class: ShaderKey) -> bool {
-        class.material.queue != RenderQueue::Opaque
+        class.queue() != RenderQueue::Opaque
     }
 
     fn draw(&self, pass: RenderPass<'_, 'g>, phase: Phase, packets: Packets<'_, 'g>) {
         let (view, format) = (self.frame.view, self.target.format);
-        let unlit_alpha = if format == HDR { tone_map::unlit_alpha(view) } else { 1.0 };
+        let unlit_alpha = self.unlit_alpha();
         let program = Forward {
             environment: self.environment.as_ref().map(|(bindings, _)| bindings),
             glass: self.backdrop.as_ref(),
@@ -89,10 +101,16 @@ impl<'g> Shading<'g> for Surfaces<'_, 'g> {
         };
         self.objects.draw(pass, program, packets, |class| {
             let is_drawn = match phase {
-                Phase::Solid => class.material.queue != RenderQueue::Transmissive,
+                Phase::Solid => {
+                    !class.faded
+                        && matches!(class.queue(), RenderQueue::Opaque | RenderQueue::Blended)
+                }
                 _ => self.is_layer(class),
             };
-            let mut technique = phase.technique(variant(class, phase), class);
+            let mut technique = phase.technique(variant(class, phase, self.objects), class);
+            if phase == Phase::Layer && !self.has_layers {
+                technique.raster.depth = DepthMode::Test;
+            }
             let is_unlit_layer = class.material.tier == Tier::Unlit
                 && technique.raster.blend == Blend::Premultiplied;
             if is_unlit_layer && unlit_alpha == UNLIT_OVER_BACKGROUND {
@@ -114,13 +132,21 @@ impl<'g> Shading<'g> for Surfaces<'_, 'g> {
     }
 }
 
-fn variant(class: ShaderKey, phase: Phase) -> ForwardVariant {
-    let mut material = class.material;
-    if phase == Phase::Solid && material.alpha_mode == AlphaMode::Blend {
-        material.alpha_mode = AlphaMode::Mask;
-    }
+fn variant(class: ShaderKey, phase: Phase, objects: &Objects<'_, '_>) -> ForwardVariant {
+    let (mut material, blends) = (class.material, phase != Phase::Solid && class.is_blended());
+    let has_holes = objects.are_sectioned()
+        || material.alpha_mode == AlphaMode::Mask
+        || material.alpha_mode == AlphaMode::Blend && phase == Phase::Solid;
+    material.alpha_mode = match (has_holes, blends) {
+        (true, _) => AlphaMode::Mask,
+        (false, true) => AlphaMode::Blend,
+        (false, false) => AlphaMode::Opaque,
+    };
     let shading = match material.tier {
-        _ if class.uncolored => ForwardShading::Uncolored,
+        _ if class.uncolored && !has_holes && !objects.have_appearances() => {
+            ForwardShading::Uncolored
+        }
+        Tier::Unlit if has_holes && blends => ForwardShading::UnlitBlendMask,
         Tier::Unlit => material.shading(),
         _ if class.without_normals && material.maps == Maps::BaseColor => ForwardShading::Bare,
         _ if class.without_normals => ForwardShading::BareCore,

@@ -4,6 +4,7 @@
 mod backdrop;
 mod bloom;
 mod blur;
+mod caps;
 mod debug;
 mod depth;
 mod environment;
@@ -14,6 +15,7 @@ mod light_sources;
 mod lights;
 mod objects;
 mod occlusion;
+mod outline;
 mod outputs;
 mod overlay;
 mod resolve;
@@ -30,7 +32,8 @@ use super::surfaces::KeptImages;
 use super::visibility::{ListTables, Lists, Viewpoint};
 use super::{Background, View};
 use crate::backend::{Extent, Format, ImageDesc, SamplerDesc};
-use crate::{DrawList, Filter, Sampler, Wrap};
+use crate::scene::{Role, Selection};
+use crate::{Bounds, DrawList, Filter, Sampler, Wrap};
 use lens::Lens;
 use objects::Objects;
 
@@ -40,6 +43,7 @@ const DEPTH: Format = Format::Depth32Float;
 /// What one frame's passes are declared from.
 pub(super) struct FrameInputs<'a> {
     pub(super) view: &'a View,
+    pub(super) draws: &'a DrawList<'a>,
     pub(super) views: &'a [Viewpoint],
     pub(super) scene: &'a GpuScene,
     pub(super) lists: &'a Lists,
@@ -59,6 +63,8 @@ pub(super) struct Passes {
     shadows: shadow::ShadowViews,
     ground: ground::GroundViews,
     lights: lights::LightLists,
+    /// In the table of views, the row that sees what has an outline.
+    outline_row: Option<usize>,
 }
 
 /// What kinds of material a scene has, seen or not.
@@ -67,6 +73,7 @@ struct Contents {
     lit: bool,
     glass: bool,
     blended: bool,
+    additive: bool,
 }
 
 impl Passes {
@@ -81,18 +88,27 @@ impl Passes {
     ) {
         views.clear();
         let projection = view.camera.eye_relative_view_projection(extent.aspect_ratio());
-        views.push(Viewpoint::new(view.camera.position(), projection));
+        let camera = |role| Viewpoint {
+            selection: Selection { layers: view.layers, role },
+            ..Viewpoint::new(view.camera.position(), projection)
+        };
+        views.push(camera(Role::Seen));
         self.contents = Contents::of(scene);
-        if view.debug_view.is_some() {
-            return;
+        if view.debug_view.is_none() {
+            let lens = Lens::of(&view.camera, extent);
+            self.sources.clear();
+            if self.contents.lit {
+                light_sources::gather(view, draws, &lens, &mut self.sources);
+            }
+            self.shadows.list(view, &self.sources, &lens, draws, scene, views);
+            let bounds = view.ground.map_or(Bounds::EMPTY, |_| scene.bounds(draws, view.layers));
+            self.ground.list(view, draws, &lens, bounds, extent, views);
+            let casting = Selection { layers: view.layers, role: Role::Casting };
+            views[1..].iter_mut().for_each(|map| map.selection = casting);
         }
-        let (lens, bounds) = (Lens::of(&view.camera, extent), scene.extents.bounds);
-        self.sources.clear();
-        if self.contents.lit {
-            light_sources::gather(view, draws, &lens, &mut self.sources);
-        }
-        self.shadows.list(view, &self.sources, &lens, draws, scene, views);
-        self.ground.list(view, draws, &lens, bounds, extent, views);
+        let has_outlines = draws.scene().appearances.outlined_count > 0 && view.outline_width > 0.0;
+        self.outline_row = has_outlines.then_some(views.len());
+        views.extend(has_outlines.then(|| camera(Role::Outlined)));
     }
 
     pub(super) fn needs_environment(&self, view: &View) -> bool {
@@ -113,7 +129,8 @@ impl Passes {
         let is_transparent = view.background == Background::Transparent
             && view.debug_view.is_none()
             && kept.is_some();
-        let mut picture = is_transparent.then(|| overlay::picture_beneath(graph, frame)).flatten();
+        let has_layer = self.outline_row.is_some() || overlay::is_shown(frame);
+        let mut picture = (is_transparent && has_layer).then(|| overlay::empty_layer(graph, frame));
         let kept_light = kept.as_deref_mut().and_then(|kept| outputs::kept_light(view, kept));
         match view.debug_view {
             Some(shown) => debug::debug_view(graph, frame, objects, shown, output),
@@ -155,7 +172,16 @@ impl Passes {
         if let Some(kept) = kept {
             outputs::surface_outputs(graph, frame, objects, kept);
         }
-        overlay::overlay(graph, frame, picture.as_ref(), output);
+        if has_layer {
+            let mut layer = match self.outline_row {
+                Some(row) => outline::outlines(graph, frame, objects, row),
+                None => overlay::empty_layer(graph, frame),
+            };
+            if overlay::is_shown(frame) {
+                overlay::overlay(graph, frame, &mut layer);
+            }
+            overlay::lay_over(graph, &layer, picture.as_ref(), output);
+        }
     }
 
     /// Draws the background and all that the camera sees.
@@ -180,12 +206,13 @@ impl Passes {
 impl Contents {
     fn of(scene: &GpuScene) -> Self {
         let has = |is: fn(Tier, RenderQueue) -> bool| {
-            scene.batches.kinds.iter().any(|it| is(it.class.material.tier, it.class.material.queue))
+            scene.batches.kinds.iter().any(|it| is(it.class.material.tier, it.class.queue()))
         };
         Self {
             lit: has(|tier, _| tier != Tier::Unlit),
             glass: has(|_, queue| queue == RenderQueue::Transmissive),
             blended: has(|_, queue| queue == RenderQueue::Blended),
+            additive: has(|_, queue| queue == RenderQueue::Additive),
         }
     }
 }

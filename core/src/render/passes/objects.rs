@@ -1,13 +1,15 @@
 //! Drawing the scene's objects, for every pass that does.
 
 use super::FrameInputs;
-use crate::AlphaMode;
 use crate::backend::{Blend, DepthMode, Rect};
 use crate::render::device::Geometry;
 use crate::render::gpu_scene::{Batches, Heap, ShaderKey};
 use crate::render::graph::{Buffer, Draw, Graph, MeshState, Raster, RenderPass};
-use crate::render::programs::{DEFORM_LAYOUT, ObjectsBindings};
+use crate::render::programs::{CameraSettings, DEFORM_LAYOUT, ObjectsBindings, ViewRow};
 use crate::render::visibility::{CAMERA, List};
+use crate::{AlphaMode, Topology};
+use bytemuck::Zeroable;
+use fire_shaders::constants::features::{APPEARANCES, FADED, SECTIONS};
 use glam::Vec4;
 use std::borrow::Borrow;
 
@@ -18,12 +20,18 @@ pub(super) const SEEN: [List; 2] = [List::View(CAMERA), List::Transparent];
 /// they lie in up to 80 degrees from head-on.
 const LIFT: f32 = 3.0;
 
+/// The share of the range of depth that nodes on top have, in a perspective view and in a parallel
+/// one. Other surfaces reach it only within 7% of the near plane's distance, or 0.4% of the range.
+const TOP_SHARES: (f32, f32) = (1.0 / 16.0, 1.0 / 256.0);
+
 /// The scene as one graph knows it.
 pub(super) struct Objects<'a, 'g> {
     pub(super) tables: ObjectsBindings<'g>,
     draws: Buffer<'g>,
     batches: &'a Batches,
     heap: &'a Heap,
+    /// Those of `features.wesl` that all of this frame's pipelines have.
+    features: u32,
 }
 
 /// What a pass draws.
@@ -72,16 +80,39 @@ impl<'a, 'g> Objects<'a, 'g> {
         } else {
             (-lens.axes.z_axis * lift).extend(0.0)
         };
+        let top_share = if lens.perspective { TOP_SHARES.0 } else { TOP_SHARES.1 };
+        let pixel = 2.0 / frame.extent.as_vec2();
+        let (right, up) = (lens.axes.x_axis.extend(pixel.x), lens.axes.y_axis.extend(pixel.y));
+        let mut camera = CameraSettings { lift, right, up, eye: lens.eye, ..Zeroable::zeroed() };
+        for (plane, section) in camera.sections.iter_mut().zip(&frame.view.sections) {
+            *plane = section.plane_from(lens.eye);
+        }
         let tables = ObjectsBindings {
             views: graph.upload("the table of views", frame.views.len(), |rows| {
-                rows.iter_mut().zip(frame.views).for_each(|(row, view)| *row = view.row(lift));
+                for (index, (row, view)) in rows.iter_mut().zip(frame.views).enumerate() {
+                    let top_share = if index == CAMERA { top_share } else { 1.0 };
+                    *row = ViewRow { projection: view.projection, eye: view.eye, top_share };
+                }
             }),
+            camera: graph.upload("the camera's settings", 1, |uniform| uniform[0] = camera),
+            appearances: graph.import_buffer("appearances", &scene.appearances.buffer),
             worlds: graph.import_buffer("transforms", &scene.worlds.buffer),
             instances: graph.import_buffer("instances", &lists.instances.buffer),
             poses: graph.import_buffer("poses", &scene.poses.buffer),
         };
         let draws = graph.import_buffer("draws", &lists.draws.buffer);
-        Self { tables, draws, batches: &frame.scene.batches, heap: frame.heap }
+        let features = (APPEARANCES * u32::from(frame.draws.scene().appearances.need_shaders))
+            | (SECTIONS * u32::from(!frame.view.sections.is_empty()));
+        Self { tables, draws, batches: &frame.scene.batches, heap: frame.heap, features }
+    }
+
+    /// Whether every surface needs a shader that can leave parts of it out.
+    pub(super) fn are_sectioned(&self) -> bool {
+        self.features & SECTIONS != 0
+    }
+
+    pub(super) fn have_appearances(&self) -> bool {
+        self.features & APPEARANCES != 0
     }
 
     /// Fills the pass with the packets, less the classes that have no technique. Every pipeline is made
@@ -116,11 +147,16 @@ impl<'a, 'g> Objects<'a, 'g> {
             Some(MeshState {
                 variant,
                 raster: Raster {
-                    topology: kind.class.topology,
+                    topology: if kind.layout.widened {
+                        Topology::Triangles
+                    } else {
+                        kind.class.topology
+                    },
                     centroid: kind.class.material.sharp_texels,
                     ..raster
                 },
-                culls,
+                features: self.features | (FADED * u32::from(kind.class.faded)),
+                culls: culls && !kind.layout.widened,
                 geometry: Geometry {
                     buffer: page.buffer,
                     streams: kind.layout.streams(attributes, &kind.uv_sets),

@@ -1,6 +1,7 @@
 //! What a frame keeps besides its picture: depth, normals and ids, from a pass of their own with
 //! one sample a pixel, and the scene's linear light.
 
+use super::caps::cap_outputs;
 use super::objects::{Objects, Packets, SEEN, Technique};
 use super::tone_map::background_light;
 use super::{DEPTH, FrameInputs, HDR};
@@ -64,8 +65,16 @@ pub(super) fn surface_outputs<'g>(
     let pass = graph
         .render("outputs", [&mut depth, &mut normals, &mut ids, &mut depth_test].map(Into::into));
     objects.draw(pass, program, Packets::of(&SEEN), |class| {
-        let (thin, cut) =
-            (class.topology != Topology::Triangles, class.material.alpha_mode != AlphaMode::Opaque);
-        Some(Technique::solid(SurfaceOutputsVariant { deformed: class.deformed, thin, cut }, class))
+        let (thin, alpha_mode) = (class.topology != Topology::Triangles, class.material.alpha_mode);
+        let cut = alpha_mode != AlphaMode::Opaque || class.faded || objects.are_sectioned();
+        let variant = SurfaceOutputsVariant { deformed: class.deformed, thin, cut };
+        (alpha_mode != AlphaMode::Add).then(|| Technique::solid(variant, class))
     });
+    cap_outputs(
+        graph,
+        frame,
+        objects,
+        &table,
+        [&mut depth, &mut normals, &mut ids, &mut depth_test],
+    );
 }

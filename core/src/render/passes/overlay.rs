@@ -27,24 +27,36 @@ struct Vertex {
     color: [f32; 4],
 }
 
-/// Where a picture with straight alpha must go if there is an overlay: no device can blend onto that.
-pub(super) fn picture_beneath<'g>(
-    graph: &mut Graph<'g>,
-    frame: &FrameInputs<'_>,
-) -> Option<Image<'g>> {
-    shown_batches(frame).next().map(|_| graph.image("picture", ImageDesc::new(frame.extent, LAYER)))
+pub(super) fn is_shown(frame: &FrameInputs<'_>) -> bool {
+    shown_batches(frame).next().is_some()
 }
 
-/// Lays the overlay over `output`, or else fills that with the overlay over `picture`.
-pub(super) fn overlay<'g>(
+/// For what is laid over the picture: sRGB values, multiplied by their alpha. A picture with straight
+/// alpha must go into such an image too, since no device can blend onto that.
+pub(super) fn empty_layer<'g>(graph: &mut Graph<'g>, frame: &FrameInputs<'_>) -> Image<'g> {
+    graph.image("overlay", ImageDesc::new(frame.extent, LAYER))
+}
+
+/// Lays `layer` over `output`, or else fills that with `layer` over `picture`.
+pub(super) fn lay_over<'g>(
     graph: &mut Graph<'g>,
-    frame: &FrameInputs<'_>,
+    layer: &Image<'g>,
     picture: Option<&Image<'g>>,
     output: &mut Image<'g>,
 ) {
-    if shown_batches(frame).next().is_none() {
-        return;
+    match picture {
+        Some(picture) => {
+            graph.fullscreen("overlay_blend", OverlayStraight { layer, picture }, output)
+        }
+        None => {
+            let program = OverlayBlend { layer, srgb: output.desc().format.is_srgb() };
+            graph.blend_fullscreen("overlay_blend", program, output, Blend::Premultiplied);
+        }
     }
+}
+
+/// Draws the view's triangles onto `layer`.
+pub(super) fn overlay<'g>(graph: &mut Graph<'g>, frame: &FrameInputs<'_>, layer: &mut Image<'g>) {
     let (overlay, key) = (&frame.view.overlay, OverlayTrianglesVariant {});
     let geometry = upload_geometry(graph, overlay, frame.extent);
     let offsets =
@@ -58,8 +70,7 @@ pub(super) fn overlay<'g>(
         offsets.map(|offset| VertexStream { offset: offset as u32, stride }).collect();
     let first_index = size_of::<Vertex>() / size_of::<u32>() * overlay.vertices.len();
 
-    let mut layer = graph.image("overlay", ImageDesc::new(frame.extent, LAYER));
-    let mut pass = graph.render("overlay", [(&mut layer).into()]);
+    let mut pass = graph.render("overlay", [layer.into()]);
     for (batch, scissor) in shown_batches(frame) {
         let image = pass.import(frame.overlay_textures.get(&batch.texture));
         let program = OverlayTriangles {
@@ -81,15 +92,6 @@ pub(super) fn overlay<'g>(
         };
         let raster = Raster { blend: Blend::Premultiplied, ..Raster::default() };
         pass.draw_indexed(program, key, raster, (&geometry, &streams), scissor, draw);
-    }
-    match picture {
-        Some(picture) => {
-            graph.fullscreen("overlay_blend", OverlayStraight { layer: &layer, picture }, output)
-        }
-        None => {
-            let program = OverlayBlend { layer: &layer, srgb: output.desc().format.is_srgb() };
-            graph.blend_fullscreen("overlay_blend", program, output, Blend::Premultiplied);
-        }
     }
 }
 

@@ -17,7 +17,7 @@ pub(super) fn multisampled<'g>(
     // Transparent layers are peeled sample by sample.
     let mut kinds = frame.scene.batches.kinds.iter();
     let can_peel = graph.device().sample_shading
-        || kinds.all(|kind| kind.class.material.queue == RenderQueue::Opaque);
+        || kinds.all(|kind| kind.class.queue() == RenderQueue::Opaque);
     (samples > 1 && can_peel).then(|| graph.image("samples", ImageDesc { samples, ..target }))
 }
 

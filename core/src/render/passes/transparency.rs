@@ -9,12 +9,12 @@
 
 use super::objects::{Objects, Packets, Technique};
 use super::{DEPTH, FrameInputs, HDR};
+use crate::Topology;
 use crate::backend::{Blend, DepthMode, DrawIndexed, Format, ImageDesc};
 use crate::render::gpu_scene::{RenderQueue, ShaderKey};
 use crate::render::graph::{Buffer, Condition, Graph, Image, RenderPass};
 use crate::render::programs::{GateLayers, MergedLayer, MostLayers, Peel, PeelVariant};
 use crate::render::visibility::{CAMERA, List};
-use crate::{AlphaMode, Topology};
 use fire_shaders::constants::transparency::{LAYER, MERGE, SOLID, UNMERGE};
 use glam::Vec3;
 
@@ -40,10 +40,10 @@ pub(super) enum Phase {
 
 impl Phase {
     pub(super) fn technique<Key>(self, variant: Key, class: ShaderKey) -> Technique<Key> {
-        let (blend, depth) = match (self, class.material.alpha_mode) {
+        let (blend, depth) = match (self, class.is_blended()) {
             (Self::Solid, _) => return Technique::solid(variant, class),
-            (Self::Layer, AlphaMode::Blend) => (Blend::Premultiplied, DepthMode::Equal),
-            (Self::Layer, _) => (Blend::Replace, DepthMode::Equal),
+            (Self::Layer, true) => (Blend::Premultiplied, DepthMode::Equal),
+            (Self::Layer, false) => (Blend::Replace, DepthMode::Equal),
             (Self::Merge | Self::Unmerge, _) => (Blend::Add, DepthMode::Test),
         };
         Technique::new(variant, blend, depth)
@@ -185,7 +185,7 @@ impl<'g> Peeler<'_, 'g> {
                 deformed: class.deformed,
                 thin: class.topology != Topology::Triangles,
                 multisampled: self.multisampled,
-                blended: class.material.queue == RenderQueue::Blended,
+                blended: class.material.queue >= RenderQueue::Blended,
                 count,
             };
             let blend = if count { Blend::Add } else { Blend::Replace };

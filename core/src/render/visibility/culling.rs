@@ -7,7 +7,7 @@ use super::{IgnoredNodes, Viewpoint};
 use crate::render::gpu_scene::{Box3, Box4, GpuScene, SceneBounds};
 use crate::revision::Revision;
 use crate::scene::lanes::{lane_bits, quads};
-use crate::scene::{CHUNK, set_bits};
+use crate::scene::{CHUNK, Selection, set_bits};
 use crate::{DrawList, Workers};
 use arrayvec::ArrayVec;
 use glam::{Mat4, Vec3A, Vec4};
@@ -24,6 +24,7 @@ struct Frustum {
     /// The same by component, four to a register.
     packed: ArrayVec<Mat4, 4>,
     ignored: IgnoredNodes,
+    selection: Selection,
 }
 
 /// Keeps what rounding, here or on the device, could move across a plane.
@@ -42,7 +43,8 @@ impl Frustum {
         let planes: ArrayVec<_, 16> = sides.chain(viewpoint.limits.into_iter().flatten()).collect();
         let pack = |&[a, b, c, d]: &[Vec4; 4]| Mat4::from_cols(a, b, c, d).transpose();
         let packed = planes.as_chunks().0.iter().map(pack).collect();
-        Self { eye: viewpoint.eye.into(), planes, packed, ignored: viewpoint.ignored.clone() }
+        let (ignored, selection) = (viewpoint.ignored.clone(), viewpoint.selection);
+        Self { eye: viewpoint.eye.into(), planes, packed, ignored, selection }
     }
 
     /// A bit for each plane that cuts through the box, or `None` if it is wholly outside one.
@@ -105,8 +107,9 @@ pub(crate) struct Visibility {
     summaries: Vec<Summary>,
     /// Whether every viewpoint saw the whole scene at the last update.
     saw_everything: bool,
-    /// The extents that `masks` were worked out from.
+    /// The extents and appearances that `masks` were worked out from.
     seen: Revision,
+    selected_at: Revision,
     /// The boxes that the last update tested, as a guess at the next one's work.
     tests: usize,
     /// When a mask last changed.
@@ -178,8 +181,11 @@ impl Visibility {
     ) {
         let (chunks, stride) = (&scene.extents.chunks, SHARED_MASKS + viewpoints.len());
         let seen = std::mem::replace(&mut self.seen, scene.extents.changed_at);
-        let reshaped =
-            self.viewpoints.len() != viewpoints.len() || self.summaries.len() != chunks.len();
+        let reselected_at = draws.scene().appearances.reselected_at;
+        let selections = |views| <[Viewpoint]>::iter(views).map(|it| it.selection);
+        let reshaped = std::mem::replace(&mut self.selected_at, reselected_at) != reselected_at
+            || !selections(&self.viewpoints).eq(selections(viewpoints))
+            || self.summaries.len() != chunks.len();
         let turned = reshaped || self.viewpoints != viewpoints;
         if turned {
             viewpoints.clone_into(&mut self.viewpoints);
@@ -275,6 +281,9 @@ impl Culler<'_> {
                 frustum.ignored.iter().filter(|&&node_index| node_index as usize / CHUNK == chunk);
             let seen = ignored
                 .fold(seen, |seen, &node_index| seen & !(1 << (node_index as usize % CHUNK)));
+            let appearances = &self.draws.scene().appearances;
+            let seen =
+                if seen == 0 { 0 } else { seen & appearances.selected(chunk, frustum.selection) };
             any |= seen;
             self.changed |= store(mask, seen);
         }

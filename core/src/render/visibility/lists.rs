@@ -178,7 +178,7 @@ impl Lists {
             let Some(seen_by) = visibility.views_of(node_index) else { continue };
             let mirrored = seen_by.is_mirrored();
             let packet = single(&mut self.singles, 0, scene, node_index, mirrored);
-            let queue = scene.batches.group(packet.group).key.class.material.queue;
+            let queue = scene.batches.group(packet.group).key.class.queue();
             for viewpoint in seen_by.viewpoints() {
                 let list = if Transparent::is_one(viewpoint, queue) {
                     List::Transparent

@@ -6,7 +6,7 @@ mod lists;
 pub(super) use culling::Visibility;
 pub(super) use lists::{List, ListTables, Lists};
 
-use super::programs::ViewRow;
+use crate::scene::{Role, Selection};
 use arrayvec::ArrayVec;
 use glam::{Mat4, Vec3, Vec4};
 
@@ -26,6 +26,7 @@ pub(super) struct Viewpoint {
     pub(super) limits: Option<[Vec4; 8]>,
     /// The node indices of drawables that it looks through, as a light does through its own bulb.
     pub(super) ignored: IgnoredNodes,
+    pub(super) selection: Selection,
 }
 
 pub(super) type IgnoredNodes = ArrayVec<u32, 8>;
@@ -38,6 +39,7 @@ impl Viewpoint {
             sees_before_near: false,
             limits: None,
             ignored: IgnoredNodes::new(),
+            selection: Selection { layers: u32::MAX, role: Role::Seen },
         }
     }
 
@@ -45,9 +47,5 @@ impl Viewpoint {
     pub(super) fn planes(&self) -> [Vec4; 6] {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.projection.row(row));
         [w + x, w - x, w + y, w - y, z, if self.sees_before_near { Vec4::W } else { w - z }]
-    }
-
-    pub(super) fn row(&self, lift: Vec4) -> ViewRow {
-        ViewRow { projection: self.projection, eye: self.eye.extend(0.0), lift }
     }
 }

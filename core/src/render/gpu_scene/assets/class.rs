@@ -66,6 +66,8 @@ pub(crate) enum RenderQueue {
     Transmissive,
     /// In layers too, except where its alpha is 1.
     Blended,
+    /// In layers if the scene has others, and otherwise in any order after the opaque.
+    Additive,
 }
 
 /// How much of the material model a shader holds.
@@ -136,6 +138,7 @@ impl MaterialClass {
         let queue = match (tier, material.alpha_mode) {
             (Tier::Transmissive, _) => RenderQueue::Transmissive,
             (_, AlphaMode::Blend) => RenderQueue::Blended,
+            (_, AlphaMode::Add) => RenderQueue::Additive,
             _ => RenderQueue::Opaque,
         };
         let sharp_texels = material.textures().any(|(_, it)| {
@@ -183,7 +186,7 @@ impl MaterialClass {
         match (self.tier, self.maps, self.alpha_mode) {
             (Tier::Unlit, _, AlphaMode::Opaque) => Unlit,
             (Tier::Unlit, _, AlphaMode::Mask) => UnlitMask,
-            (Tier::Unlit, _, AlphaMode::Blend) => UnlitBlend,
+            (Tier::Unlit, ..) => UnlitBlend,
             (Tier::Core, Maps::BaseColor, AlphaMode::Mask) => PlainMask,
             (Tier::Core, Maps::BaseColor, _) => Plain,
             (Tier::Core, _, AlphaMode::Mask) => CoreMask,

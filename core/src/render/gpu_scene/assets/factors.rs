@@ -3,7 +3,7 @@
 use super::class::{CORE_MAPS, FEW_LAYER_MAPS, LAYER_SLOTS, MaterialClass, shared_samplers};
 use crate::render::programs::MaterialFactors;
 use crate::{AlphaMode, Material, Shading, TextureSlot};
-use fire_shaders::constants::material::{ALPHA_BLEND, ALPHA_MASK};
+use fire_shaders::constants::material::{ALPHA_ADD, ALPHA_BLEND, ALPHA_MASK};
 use glam::{Affine2, UVec4, Vec2, Vec3, Vec4};
 use std::mem::offset_of;
 
@@ -60,6 +60,7 @@ impl MaterialFactors {
                 AlphaMode::Opaque => 0,
                 AlphaMode::Mask => ALPHA_MASK,
                 AlphaMode::Blend => ALPHA_BLEND,
+                AlphaMode::Add => ALPHA_ADD,
             },
             tangent_uv: tangent_slots.into_iter().find_map(shader_uv).unwrap_or(0) as u32,
             sheen_color: material.sheen_color.map(unit),

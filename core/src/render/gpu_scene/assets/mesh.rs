@@ -2,6 +2,7 @@
 
 use super::heap::{Block, FIRST_BYTE};
 use super::streaming::{Arrival, Request, Route};
+use super::strokes::{Strokes, widen, widened_counts};
 use super::{Compiler, VertexLayout};
 use crate::backend::{BufferHandle, DeviceInfo, DeviceResult, DrawIndexed};
 use crate::render::device::{Gpu, Upload};
@@ -10,6 +11,7 @@ use crate::revision::Revision;
 use crate::{Mesh, MeshData, MeshId, MorphTarget, RenderAssets};
 use bytemuck::cast_slice;
 use fire_shaders::constants::deform::{COLORS, FIRST_UV_SET, NORMALS, POSITIONS, TANGENTS};
+use std::borrow::Cow;
 
 /// Keeps offsets in bytes within what a vertex offset can hold.
 const MAX_MESH_BYTES: u64 = i32::MAX as u64;
@@ -42,7 +44,8 @@ impl GpuMesh {
 
 /// A mesh that is measured and ready to be written.
 pub(super) struct Packed<'a> {
-    data: &'a MeshData,
+    data: Cow<'a, MeshData>,
+    strokes: Strokes,
     layout: VertexLayout,
     words: Vec<u32>,
     deformation: Deformation,
@@ -92,7 +95,9 @@ impl Compiler<'_, '_> {
 pub(super) fn estimated_size(data: &MeshData) -> u64 {
     let vertex = VertexLayout::of(data).stride() as usize + 24 * data.joint_sets.len();
     let targets: usize = data.morph_targets.iter().map(MorphTarget::byte_length).sum();
-    (data.positions.len() * vertex + targets + 4 * data.corner_count()) as u64
+    let (vertices, corners) =
+        widened_counts(data).unwrap_or((data.positions.len(), data.corner_count()));
+    (vertices * vertex + targets + 4 * corners) as u64
 }
 
 impl<'a> Packed<'a> {
@@ -100,8 +105,18 @@ impl<'a> Packed<'a> {
         if mesh.is_released() {
             return Err(InputError::ReleasedMesh(id));
         }
-        let data = mesh.data();
-        let (layout, (words, deformation)) = (VertexLayout::of(data), deformation_words(data));
+        if mesh.data().width.is_some() {
+            InputError::check_limit(
+                "a mesh's size in bytes",
+                estimated_size(mesh.data()),
+                MAX_MESH_BYTES,
+            )?;
+        }
+        let (data, strokes) = match widen(mesh.data()) {
+            Some((data, strokes)) => (Cow::Owned(data), strokes),
+            None => (Cow::Borrowed(mesh.data()), Strokes::default()),
+        };
+        let (layout, (words, deformation)) = (VertexLayout::of(&data), deformation_words(&data));
         let word_bytes = size_of_val(&words[..]) as u64;
         // Vertices are numbered from the start of the page, so they start at a whole stride.
         let vertex_bytes = (data.positions.len() as u64 + 1) * u64::from(layout.stride());
@@ -109,7 +124,7 @@ impl<'a> Packed<'a> {
         InputError::check_limit("a mesh's size in bytes", size, MAX_MESH_BYTES)?;
         let reach = device.max_storage_range.saturating_sub(FIRST_BYTE);
         InputError::check_limit("a mesh's skin and morph data in bytes", word_bytes, reach)?;
-        Ok(Self { data, layout, words, deformation, size })
+        Ok(Self { data, strokes, layout, words, deformation, size })
     }
 
     pub(super) fn write(
@@ -118,7 +133,7 @@ impl<'a> Packed<'a> {
         upload: &mut Upload<'_>,
         (buffer, start): (BufferHandle, u64),
     ) -> DeviceResult<Placed> {
-        let Self { data, layout, .. } = *self;
+        let (data, layout) = (&*self.data, self.layout);
         let (words, stride): (&[u8], _) = (cast_slice(&self.words), u64::from(layout.stride()));
         let vertices_at = (start + words.len() as u64).next_multiple_of(stride);
         let indices_at = vertices_at + data.positions.len() as u64 * stride;
@@ -126,7 +141,7 @@ impl<'a> Packed<'a> {
         upload.write_buffer(gpu, (buffer, start), end - start, |bytes| {
             let (bytes, indices) = bytes.split_at_mut((indices_at - start) as usize);
             bytes[..words.len()].copy_from_slice(words);
-            layout.interleave(data, &mut bytes[(vertices_at - start) as usize..]);
+            layout.interleave(data, &self.strokes, &mut bytes[(vertices_at - start) as usize..]);
             if data.indices.is_empty() {
                 let numbered = (0u32..).zip(indices.as_chunks_mut().0);
                 numbered.for_each(|(index, bytes)| *bytes = index.to_ne_bytes());

@@ -9,6 +9,7 @@ mod mesh;
 mod mipmaps;
 mod overlay;
 mod streaming;
+mod strokes;
 mod target_texture;
 mod texture;
 mod vertex;

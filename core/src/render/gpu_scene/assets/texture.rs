@@ -32,7 +32,7 @@ impl TextureKey {
         let reads_alpha = match material.alpha_mode {
             AlphaMode::Opaque => false,
             AlphaMode::Mask => material.alpha_cutoff > 0.0,
-            AlphaMode::Blend => true,
+            AlphaMode::Blend | AlphaMode::Add => true,
         };
         let has_alpha = |texture: &Texture| !texture.is_opaque && texture.target.is_none();
         Self {

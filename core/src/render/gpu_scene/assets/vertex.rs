@@ -4,6 +4,7 @@
 //! a constant with stride 0. So one pipeline serves every layout, on a device whose strides are dynamic.
 
 use super::heap::{ONES_OFFSET, ZEROS_OFFSET};
+use super::strokes::Strokes;
 use crate::MeshData;
 use crate::backend::{Attribute, MAX_STREAMS, VertexAttribute, VertexStream};
 use arrayvec::ArrayVec;
@@ -16,6 +17,8 @@ pub(crate) struct VertexLayout {
     pub(crate) colors: bool,
     /// A bit for each UV set that is present.
     uv_sets: u64,
+    /// Whether lines or points were made into triangles, with [`Strokes`] after all else.
+    pub(crate) widened: bool,
 }
 
 impl VertexLayout {
@@ -25,6 +28,7 @@ impl VertexLayout {
             tangents: !data.tangents.is_empty(),
             colors: !data.colors.is_empty(),
             uv_sets: data.uv_set_mask(),
+            widened: data.width.is_some(),
         }
     }
 
@@ -33,6 +37,10 @@ impl VertexLayout {
     }
 
     pub(super) fn stride(&self) -> u32 {
+        self.strokes_offset() + 20 * u32::from(self.widened)
+    }
+
+    fn strokes_offset(&self) -> u32 {
         self.offsets()[3] + 8 * self.uv_sets.count_ones()
     }
 
@@ -64,6 +72,8 @@ impl VertexLayout {
             Attribute::Color => stream(self.colors, color, ONES_OFFSET),
             Attribute::Normal => stream(self.normals, normal, ZEROS_OFFSET),
             Attribute::Tangent => stream(self.tangents, tangent, ZEROS_OFFSET),
+            Attribute::OtherEnd => stream(self.widened, self.strokes_offset(), ZEROS_OFFSET),
+            Attribute::Corner => stream(self.widened, self.strokes_offset() + 12, ZEROS_OFFSET),
             Attribute::Uv0 => uv(0),
             Attribute::Uv1 => uv(1),
             Attribute::Uv2 => uv(2),
@@ -76,7 +86,7 @@ impl VertexLayout {
         attributes.iter().map(at).collect()
     }
 
-    pub(super) fn interleave(&self, data: &MeshData, vertices: &mut [u8]) {
+    pub(super) fn interleave(&self, data: &MeshData, strokes: &Strokes, vertices: &mut [u8]) {
         let mut offset = 0;
         let stride = self.stride() as usize;
         scatter(&data.positions, vertices, stride, &mut offset);
@@ -84,6 +94,8 @@ impl VertexLayout {
         scatter(&data.tangents, vertices, stride, &mut offset);
         scatter(&data.colors, vertices, stride, &mut offset);
         data.uv_sets.iter().for_each(|uvs| scatter(uvs, vertices, stride, &mut offset));
+        scatter(&strokes.other_ends, vertices, stride, &mut offset);
+        scatter(&strokes.corners, vertices, stride, &mut offset);
     }
 }
 

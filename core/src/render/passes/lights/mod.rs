@@ -36,7 +36,8 @@ pub(super) fn lights<'g>(
     let mut lighting = lists.sort(frame, sources, shadows);
     lighting.has_occlusion = occlusion.is_some().into();
     lighting.atlas_texel = shadow_map.as_ref().map_or(0.0, |it| 1.0 / it.extent().width as f32);
-    let lamp_maps = shadows.map_or(&[][..], |shadows| &shadows.lamp_maps);
+    let lamp_maps = shadows.map_or(&[][..], |shadows| shadows.lamp_maps.as_flattened());
+    lighting.lamp_maps_start = lists.clusters.table_length() as u32;
     if let Some(ShadowViews { cascades, .. }) = shadows {
         lighting.cascades[..cascades.len()].copy_from_slice(cascades);
     }
@@ -49,11 +50,9 @@ pub(super) fn lights<'g>(
     LightsBindings {
         lighting: graph.upload("the lighting", 1, |uniform| uniform[0] = lighting),
         lights,
-        clusters: graph.upload("the table of light clusters", table, |words| {
-            words.copy_from_slice(lists.clusters.table())
-        }),
-        lamp_maps: graph.upload("the table of shadow maps", lamp_maps.len(), |all| {
-            all.copy_from_slice(lamp_maps)
+        clusters: graph.upload("the table of light clusters", table + lamp_maps.len(), |words| {
+            words[..table].copy_from_slice(lists.clusters.table());
+            words[table..].copy_from_slice(lamp_maps);
         }),
         shadow_map: shadow_map.unwrap_or_else(|| graph.placeholder(DEPTH)),
         shadow_sampler: SamplerDesc { sampler, anisotropy: 1, compare: true },

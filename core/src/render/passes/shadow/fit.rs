@@ -67,9 +67,9 @@ impl ShadowLookup {
     }
 
     /// One of `lamp_maps` in `lights.wesl`.
-    pub(super) fn as_lamp_map(&self, tile: u32) -> [u32; 4] {
+    pub(super) fn as_lamp_map(&self, tile: u32) -> [u32; 3] {
         let scale = self.rows[2].truncate().as_dvec3().length() as f32;
-        [self.spread.to_bits(), scale.to_bits(), tile, 0]
+        [self.spread.to_bits(), scale.to_bits(), tile]
     }
 
     /// What draws the map that this reads.

@@ -42,7 +42,7 @@ pub(super) struct ShadowViews {
     pub(super) by_light: Vec<LightMaps>,
     /// How the maps of directional lights are read, and those of the others.
     pub(super) cascades: Vec<Cascade>,
-    pub(super) lamp_maps: Vec<[u32; 4]>,
+    pub(super) lamp_maps: Vec<[u32; 3]>,
     /// The row in the table of views and the place of each map that is drawn, page after page.
     tiles: Vec<(usize, Tile)>,
     /// Of a page of the atlas.
@@ -98,7 +98,7 @@ impl ShadowViews {
             self.pages = 0;
             return;
         };
-        let bounds = scene.extents.bounds;
+        let bounds = scene.bounds(draws, view.layers);
         if sources.is_empty() || !self.receivers.find(&views[CAMERA], bounds) {
             return;
         }
@@ -124,7 +124,7 @@ impl ShadowViews {
             }
             for map in maps {
                 let Some(map) = map else {
-                    self.lamp_maps.push([0; 4]);
+                    self.lamp_maps.push([0; 3]);
                     continue;
                 };
                 let tile = atlas.take(claim.halvings);

@@ -243,7 +243,7 @@ impl Job {
         (index, group): (u32, &Batch),
         members: &[Member],
     ) {
-        let (queue, deformed) = (group.key.class.material.queue, group.key.class.deformed);
+        let (queue, deformed) = (group.key.class.queue(), group.key.class.deformed);
         for &Member { mesh, node_index } in members {
             let Some(seen_by) = visibility.views_of(node_index) else { continue };
             let (mirrored, instance) =

@@ -1,0 +1,16 @@
+// What a pipeline has turned on. Drivers drop the code of the rest, so that it costs nothing, and
+// the stored variants do not multiply.
+
+// Some node of the scene has a tint, or another part of an appearance that shaders read.
+const APPEARANCES = 1u;
+// The nodes that it draws have an opacity below 1.
+const FADED = 2u;
+// The view has section planes. Only shaders that can leave samples out heed this.
+const SECTIONS = 4u;
+
+// The compiler turns this value into a specialization constant.
+var<private> features: u32 = 0xfea70000u;
+
+fn has(feature: u32) -> bool {
+    return (features & feature) != 0u;
+}

@@ -1,0 +1,121 @@
+//! What appearances, sections and widths decide on the host.
+
+use fire_core::glam::{Vec3, Vec4};
+use fire_core::*;
+use fire_tests::decode::positions;
+use fire_tests::rig::Rig;
+
+#[test]
+fn appearances_break_no_batch_and_need_no_new_material() {
+    let mut rig = Rig::empty();
+    let nodes = rig.add_triangles(200);
+    let draws = rig.show().draws().len();
+    for (index, &node) in nodes.iter().enumerate() {
+        let style = |it: &mut Appearance| {
+            (it.tint, it.emission) = (Vec3::X * index as f32, Vec3::Y);
+            (it.on_top, it.casts_shadows, it.data) = (index % 2 == 0, false, Some(Vec4::ONE));
+        };
+        rig.content.scene.edit_appearance(node, style).unwrap();
+    }
+    assert_eq!(rig.prepare().unwrap(), Preparation::default());
+    let frame = rig.show();
+    assert_eq!((frame.draws().len(), positions(&frame).len()), (draws, 200));
+}
+
+#[test]
+fn a_view_draws_its_layers_which_children_inherit() {
+    let mut rig = Rig::empty();
+    let nodes = rig.add_triangles(100);
+    for &child in &nodes[70..] {
+        rig.content.scene.set_parent(child, nodes[0]).unwrap();
+    }
+    let mut count = |node: usize, layers, shown| {
+        rig.content.scene.edit_appearance(nodes[node], |it| it.layers = layers).unwrap();
+        rig.view.layers = shown;
+        positions(&rig.show()).len()
+    };
+    assert_eq!(count(0, None, 2), 0);
+    assert_eq!(count(0, Some(2), 2), 31);
+    assert_eq!(count(0, Some(2), 1), 69);
+    assert_eq!(count(99, Some(3), 1), 70);
+    assert_eq!(count(0, None, 1), 100);
+}
+
+#[test]
+fn debug_lines_move_neither_the_bounds_nor_the_shadows() {
+    let mut rig = Rig::triangle();
+    let mut content = SceneContent::new();
+    let node = fire_tests::device::place(
+        &mut content,
+        MeshData::cuboid(Vec3::ONE),
+        Material::new(Vec4::ONE, 0.0, 1.0),
+        0.0,
+    );
+    (rig.content, rig.view) = (content, View::new(rig.view.camera));
+    let first_cascade = |rig: &mut Rig| {
+        let frame = rig.show();
+        let draw = frame.draws().iter().find(|draw| draw.pass == "shadow").unwrap();
+        let backend::Binding::Buffer(views, _) = &draw.groups[0].as_ref().unwrap().bindings[0]
+        else {
+            panic!()
+        };
+        let bounds = rig.arena.freeze(&mut rig.content).exact_bounds();
+        (frame.read::<160>(*views, 0).unwrap(), bounds)
+    };
+    let before = first_cascade(&mut rig);
+    let mut lines = DebugLines::new();
+    lines.line(Vec3::ZERO, Vec3::splat(-900.0), Vec3::ONE).show(&mut rig.content).unwrap();
+    assert_eq!(first_cascade(&mut rig), before);
+    rig.content.scene.set_scale(node, Vec3::splat(1.5)).unwrap();
+    assert_ne!(first_cascade(&mut rig).0, before.0);
+}
+
+#[test]
+fn feature_edges_are_creases_and_borders_whatever_splits_the_vertices() {
+    let count = |data| {
+        let edges = Mesh::new(data).unwrap().feature_edges(0.7, 1.0).unwrap();
+        edges.map_or(0, |mesh| mesh.data().corner_count() / 2)
+    };
+    assert_eq!(count(MeshData::cuboid(Vec3::new(1.0, 2.0, 3.0))), 12);
+    assert_eq!(count(MeshData::plane(glam::Vec2::ONE)), 4);
+    for radius in [1e-3, 0.5, 1.0, 777.0] {
+        assert_eq!(count(MeshData::cylinder(radius, 2.0 * radius, 24)), 48);
+        assert_eq!(count(MeshData::sphere(radius, 24)), 0);
+    }
+}
+
+#[test]
+fn numbers_out_of_range_are_refused_and_change_nothing() {
+    let mut rig = Rig::empty();
+    let node = rig.add_triangles(1)[0];
+    let edits: [fn(&mut Appearance); 5] = [
+        |it| it.tint.x = f32::NAN,
+        |it| it.emission.y = -1.0,
+        |it| it.opacity = 1.5,
+        |it| it.outline = Some(Vec3::INFINITY),
+        |it| it.data = Some(Vec4::NAN),
+    ];
+    for edit in edits {
+        assert_eq!(
+            rig.content.scene.edit_appearance(node, edit),
+            Err(SceneError::InvalidAppearance)
+        );
+        assert_eq!(rig.content.scene.appearance(node), Ok(Appearance::default()));
+    }
+    let section = Section::new(Vec3::ZERO, Vec3::X);
+    for sections in [
+        vec![Section::new(Vec3::NAN, Vec3::X)],
+        vec![Section::new(Vec3::X, Vec3::ZERO)],
+        vec![section; 7],
+    ] {
+        rig.view.sections = sections;
+        assert!(matches!(rig.draw(), Err(Error::InvalidInput(InputError::InvalidView(_)))));
+    }
+    for (topology, width) in
+        [(Topology::Triangles, 2.0), (Topology::Points, 0.0), (Topology::Points, f32::NAN)]
+    {
+        let mut data = MeshData::cuboid(Vec3::ONE);
+        (data.topology, data.width) = (topology, Some(width));
+        assert_eq!(Mesh::new(data).unwrap_err(), AssetError::InvalidWidth);
+    }
+}
