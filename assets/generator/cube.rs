@@ -1,6 +1,7 @@
 //! The cube's geometry and animation, packed as binary glTF.
 
 use crate::artwork::{COLUMNS, ROWS};
+use crate::container::container;
 use std::f32::consts::PI;
 
 pub const TURN_SECONDS: f32 = 8.0;
@@ -102,14 +103,4 @@ fn document(buffer: &Buffer) -> String {
 "buffers": [{{"byteLength": {length}}}]
 }}"#
     )
-}
-
-fn container(mut json: Vec<u8>, binary: &[u8]) -> Vec<u8> {
-    json.resize(json.len().next_multiple_of(4), b' ');
-    let word = |value: usize| (value as u32).to_le_bytes();
-    let header = [*b"glTF", word(2), word(12 + 8 + json.len() + 8 + binary.len())];
-    let (json_header, binary_header) =
-        ([word(json.len()), *b"JSON"], [word(binary.len()), *b"BIN\0"]);
-    [header.as_flattened(), json_header.as_flattened(), &json, binary_header.as_flattened(), binary]
-        .concat()
 }

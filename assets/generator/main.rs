@@ -1,6 +1,7 @@
 //! Generates the demo content.
 
 mod artwork;
+mod container;
 mod cube;
 
 use std::{env, error::Error, fs, path::PathBuf};

@@ -78,7 +78,7 @@ impl Channel {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct SharedChannel {
     /// An index into a clip's nodes or materials, according to the curve's property.
     subject: u32,
@@ -86,14 +86,23 @@ pub(super) struct SharedChannel {
     pub(super) curve: Curve,
 }
 
+/// A named moment of a clip.
+#[derive(Clone, Debug)]
+pub(super) struct Marker {
+    pub(super) name: Arc<str>,
+    pub(super) time: f32,
+}
+
 /// The part of a clip that every copy of a model shares.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Keyframes {
     name: Option<Box<str>>,
     pub(crate) duration: f32,
     /// The different lists of key times. Most clips have one, so a frame searches once.
     pub(super) timelines: Vec<Arc<[f32]>>,
     pub(super) channels: Vec<SharedChannel>,
+    /// Sorted by time.
+    pub(super) markers: Vec<Marker>,
 }
 
 impl Keyframes {
@@ -114,7 +123,28 @@ impl Keyframes {
             channels.push(SharedChannel { subject: *subject, timeline, curve });
         }
         let duration = timelines.iter().flat_map(|times| times.last().copied()).fold(0.0, f32::max);
-        Self { name: name.map(Box::from), duration, timelines, channels }
+        Self { name: name.map(Box::from), duration, timelines, channels, markers: Vec::new() }
+    }
+
+    /// Adds markers, whose times must be within the clip.
+    pub(crate) fn add_markers<'a>(&mut self, markers: impl IntoIterator<Item = (&'a str, f32)>) {
+        let markers = markers.into_iter().map(|(name, time)| Marker { name: name.into(), time });
+        self.markers.extend(markers);
+        self.markers.sort_by(|a, b| a.time.total_cmp(&b.time));
+    }
+
+    /// The subject, property and number of floats of each channel.
+    pub(crate) fn subjects(&self) -> impl Iterator<Item = (u32, Property, usize)> {
+        self.channels.iter().map(|it| (it.subject, it.curve.property, it.curve.width))
+    }
+
+    /// The same keys for other subjects, one for each of [`Self::subjects`]. A channel without one
+    /// is left out, which does not shorten the clip.
+    pub(crate) fn with_subjects(&self, subjects: impl Iterator<Item = Option<u32>>) -> Self {
+        let channels = self.channels.iter().zip(subjects);
+        let curves = channels.filter_map(|(it, subject)| Some((subject?, it.curve.clone())));
+        let keyframes = Self::new(self.name.as_deref(), curves.collect());
+        Self { duration: self.duration, markers: self.markers.clone(), ..keyframes }
     }
 
     /// The subjects of the channels that move this property of a node.
@@ -181,6 +211,21 @@ impl Clip {
     /// The time of the last key, in seconds.
     pub fn duration(&self) -> f32 {
         self.keyframes.duration
+    }
+
+    /// The clip with one more marker, which [`Player::events`](super::Player::events) reports
+    /// whenever playback crosses `seconds`. Other clones stay as they are.
+    pub fn with_marker(mut self, name: &str, seconds: f32) -> Result<Self, AnimationError> {
+        if !(0.0..=self.duration()).contains(&seconds) {
+            return Err(AnimationError::InvalidMarker);
+        }
+        Arc::make_mut(&mut self.keyframes).add_markers([(name, seconds)]);
+        Ok(self)
+    }
+
+    /// The name and time of each marker, in order of time.
+    pub fn markers(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.keyframes.markers.iter().map(|marker| (&*marker.name, marker.time))
     }
 
     /// `None` for a node of a model that is not in the scene that was placed.

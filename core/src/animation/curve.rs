@@ -1,31 +1,8 @@
 //! One property's keys, and the value between them.
 
-use super::{NodeProperty, Property};
+use super::{AnimationError, NodeProperty, Property};
 use glam::{DVec3, Quat, Vec4};
 use std::sync::Arc;
-
-/// Why keyframes were refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum AnimationError {
-    /// There are no keys, or their times run backwards or are not finite.
-    #[error("a channel needs at least one key, with finite times that never decrease")]
-    InvalidTimes,
-    /// The values do not fit the keys and the property.
-    #[error(
-        "{values} numbers do not make one whole value (three if cubic) for each of {keys} keys"
-    )]
-    #[non_exhaustive]
-    ValueCount {
-        /// The number of times.
-        keys: usize,
-        /// The number of floats.
-        values: usize,
-    },
-    /// A value holds a NaN or an infinity, or is a rotation of zero length.
-    #[error("key values must be finite, and rotations not zero")]
-    InvalidValue,
-}
 
 /// How a value moves from one key to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -138,8 +115,16 @@ impl Curve {
         }
     }
 
+    /// The value at `time` of a curve of at most four floats.
+    pub(super) fn value_at(&self, time: f32) -> Vec4 {
+        let (mut span, mut value) = (Span::default(), [Vec4::ZERO]);
+        span.seek(&self.times, time);
+        self.sample(&span, &mut value);
+        value[0]
+    }
+
     /// Writes the value at `span` to the start of `out`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn sample(&self, span: &Span, out: &mut [Vec4]) {
         let Span { from, to, fraction: t, seconds } = *span;
         let turns = self.property == Property::Node(NodeProperty::Rotation);

@@ -1,295 +1,296 @@
-//! Time, looping and cross-fades.
+//! A stack of layers, and the order of an update.
 
-use super::curve::{Span, slerp};
-use super::{ChannelTarget, Clip, NodeProperty};
+use super::event::Crossing;
+use super::layer::unique;
+use super::layout::Layout;
+use super::mixer::Scratch;
+use super::root_motion::Displacement;
+use super::{AnimationError, AnimationEvent, AnimationLayer, AnimationLayerId};
+use super::{Clip, Motion, Playback, RootMotion};
 use crate::scene::Stretch;
-use crate::{NodeId, RenderAssets, Scene};
-use glam::{Quat, Vec4};
-use rustc_hash::FxHashMap;
+use crate::{RenderAssets, Scene, Transform};
+use glam::Vec4;
+use std::iter::once;
+use std::num::NonZeroU64;
 use std::ops::Range;
+use std::sync::LazyLock;
 use std::time::Duration;
 
-/// What happens at either end of a clip.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Playback {
-    /// It goes on from the other end.
-    #[default]
-    Loop,
-    /// It stops there.
-    Clamp,
-}
+/// Root motion is blended in steps of at most this many seconds of a clip, so that fades and
+/// curves come out the same at any frame rate.
+const ROOT_STEP: f64 = 1.0 / 30.0;
+/// The last of this many steps takes all that is left of an update.
+const MAX_ROOT_STEPS: u32 = 1024;
 
-/// Plays one clip at a time, fading from one to the next.
+/// Plays clips on a base layer, which its own methods control, and on any layers above that.
 ///
 /// [`SceneContent::animate`](crate::SceneContent::animate) moves it on and poses the content. When
-/// the clip changes, whatever only the old one moved returns to how the player found it.
+/// a clip is left, whatever only that one moved returns to how the player found it.
 #[derive(Clone, Debug)]
 pub struct Player {
-    /// The present clip last, over those that it is still fading from.
-    layers: Vec<Layer>,
+    base: AnimationLayer,
+    /// From the lowest up.
+    upper: Vec<(AnimationLayerId, AnimationLayer)>,
     speed: f32,
-    /// Every target of the layers, once.
-    tracks: Vec<Track>,
-    /// Whether `tracks` and the layers' `offsets` fit the layers.
-    bound: bool,
-    /// The scene slots from the first to the last node whose transform the tracks move.
-    pub(crate) slots: Range<u32>,
-    /// Whether any track is of something else.
-    sets_properties: bool,
-    rest: Vec<Vec4>,
+    /// Names `layout`. A layer that is not bound to it needs a new one.
+    layout_id: NonZeroU64,
+    /// Whether the layout is that of the base layer's one clip, which can then be sampled in place.
+    is_one_clip: bool,
+    layout: Layout,
     pose: Vec<Vec4>,
-    incoming: Vec<Vec4>,
+    crossings: Vec<Crossing>,
+    /// With the last update's movement.
+    root: Option<Box<(RootMotion, Transform)>>,
+    /// Boxed, so that a crowd of simple players takes few cache lines.
+    buffers: Option<Box<Buffers>>,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Track {
-    target: ChannelTarget,
-    /// Where its lanes start in a pose.
-    offset: u32,
-    width: u32,
-}
-
-impl Track {
-    /// The node, if the track is of a translation, rotation or scale.
-    #[inline]
-    fn moved_node(&self) -> Option<NodeId> {
-        use NodeProperty::{Rotation, Scale, Translation};
-        match self.target {
-            ChannelTarget::Node(node, Translation | Rotation | Scale) => Some(node),
-            _ => None,
-        }
-    }
-
-    #[inline]
-    fn lanes(&self) -> Range<usize> {
-        self.offset as usize..(self.offset + self.width.div_ceil(4)) as usize
-    }
-}
-
-#[derive(Clone, Debug)]
-struct Layer {
-    clip: Clip,
-    playback: Playback,
-    time: f64,
-    fade: Duration,
-    faded: Duration,
-    /// One for each of the clip's timelines.
-    spans: Vec<Span>,
-    /// For each channel, where its value goes in a pose.
-    offsets: Vec<Option<u32>>,
-}
-
-impl Layer {
-    fn new(clip: Clip, playback: Playback, fade: Duration) -> Self {
-        let spans = vec![Span::default(); clip.keyframes.timelines.len()];
-        Self { clip, playback, time: 0.0, fade, faded: Duration::ZERO, spans, offsets: Vec::new() }
-    }
-
-    fn seek(&mut self, time: f64) {
-        let end = f64::from(self.clip.duration());
-        let wraps = self.playback == Playback::Loop && end > 0.0 && !(0.0..=end).contains(&time);
-        let time = if wraps { time.rem_euclid(end) } else { time.clamp(0.0, end) };
-        self.time = if time.is_nan() { 0.0 } else { time };
-    }
-
-    fn is_faded_in(&self) -> bool {
-        self.faded >= self.fade
-    }
-
-    fn sample(&mut self, pose: &mut [Vec4]) {
-        let keyframes = &*self.clip.keyframes;
-        for (span, times) in self.spans.iter_mut().zip(&keyframes.timelines) {
-            span.seek(times, self.time as f32);
-        }
-        for (channel, offset) in keyframes.channels.iter().zip(&self.offsets) {
-            if let Some(offset) = offset {
-                let span = &self.spans[channel.timeline as usize];
-                channel.curve.sample(span, &mut pose[*offset as usize..]);
-            }
-        }
-    }
+/// What only a player that blends or changes clips needs.
+#[derive(Clone, Debug, Default)]
+struct Buffers {
+    scratch: Scratch,
+    old_layout: Layout,
 }
 
 impl Player {
-    /// A player at the start of `clip`, looping at normal speed.
-    pub fn new(clip: Clip) -> Self {
+    /// A player at the start of a clip or blend space, looping at normal speed.
+    pub fn new(motion: impl Into<Motion>) -> Self {
         Self {
-            layers: vec![Layer::new(clip, Playback::Loop, Duration::ZERO)],
+            base: AnimationLayer::playing(motion.into()),
+            upper: Vec::new(),
             speed: 1.0,
-            tracks: Vec::new(),
-            bound: false,
-            slots: 0..0,
-            sets_properties: false,
-            rest: Vec::new(),
+            layout_id: unique(),
+            is_one_clip: false,
+            layout: Layout::default(),
             pose: Vec::new(),
-            incoming: Vec::new(),
+            crossings: Vec::new(),
+            root: None,
+            buffers: None,
         }
     }
 
-    /// Starts `clip` from its beginning, blending into it over `fade`, which may be zero. What
-    /// was playing goes on underneath until then, even if it was itself a fade.
-    pub fn cross_fade(&mut self, clip: Clip, fade: Duration) {
-        self.layers.push(Layer::new(clip, self.playback(), fade));
-        self.bound = false;
+    /// Starts `motion` from its beginning, looping, and blends into it over `fade`, which may be
+    /// zero. What was playing goes on underneath until then, even if it was itself a fade.
+    pub fn cross_fade(&mut self, motion: impl Into<Motion>, fade: Duration) {
+        self.base.cross_fade(motion, fade);
     }
 
-    /// The clip that is playing or fading in.
+    /// [`AnimationLayer::play_once`] on the base layer.
+    pub fn play_once(&mut self, clip: Clip, fade_in: Duration, fade_out: Duration) {
+        self.base.play_once(clip, fade_in, fade_out);
+    }
+
+    /// [`AnimationLayer::set_blend`] on the base layer.
+    pub fn set_blend(&mut self, position: f32) -> Result<(), AnimationError> {
+        self.base.set_blend(position)
+    }
+
+    /// The clip that is playing or fading in. Of a blend space it is the one with the most weight,
+    /// and it is empty if the base layer was stopped.
     pub fn clip(&self) -> &Clip {
-        &self.top().clip
+        static EMPTY: LazyLock<Clip> = LazyLock::new(|| Clip::new(None, []));
+        self.base.clip().unwrap_or_else(|| &EMPTY)
     }
 
     /// Seconds from the start of the clip.
     pub fn time(&self) -> f32 {
-        self.top().time as f32
+        self.base.time()
     }
 
-    /// Jumps to `seconds`, wrapped or clamped into the clip. A NaN counts as zero.
+    /// Jumps to `seconds`, wrapped or clamped into the clip, with no events or root motion on the
+    /// way. A NaN counts as zero.
     pub fn seek(&mut self, seconds: f32) {
-        self.top_mut().seek(seconds.into());
+        self.base.seek(seconds);
     }
 
-    /// How many seconds of the clip pass in one second.
+    /// How many seconds of a clip pass in one second, before its layer's own speed.
     pub fn speed(&self) -> f32 {
         self.speed
     }
 
-    /// 0 pauses, as does a speed that is not finite, and a negative one plays backwards. Fades
-    /// keep to real time.
+    /// Sets the speed of all layers together. 0 pauses, as does a speed that is not finite, and a
+    /// negative one plays backwards. Cross-fades keep to real time.
     pub fn set_speed(&mut self, speed: f32) {
         self.speed = if speed.is_finite() { speed } else { 0.0 };
     }
 
     /// What happens at the clip's ends.
     pub fn playback(&self) -> Playback {
-        self.top().playback
+        self.base.playback()
     }
 
-    /// Chooses what happens at the ends of this clip and of later ones.
+    /// Chooses what happens at the ends of this clip. The next one loops again.
     pub fn set_playback(&mut self, playback: Playback) {
-        self.top_mut().playback = playback;
+        self.base.set_playback(playback);
     }
 
     /// Whether a clamped clip has reached the end that it runs towards, with no fade left.
     pub fn is_finished(&self) -> bool {
-        let end = if self.speed < 0.0 { 0.0 } else { self.clip().duration() };
-        self.playback() == Playback::Clamp && self.time() == end && self.layers.len() == 1
+        let [state] = &self.base.states[..] else { return false };
+        let end = if self.speed * self.base.speed < 0.0 { 0.0 } else { state.motion.end() };
+        state.playback == Playback::Clamp && state.time == end
+    }
+
+    /// Puts `layer` above all others.
+    pub fn add_layer(&mut self, mut layer: AnimationLayer) -> AnimationLayerId {
+        layer.bound_to = None;
+        self.upper.push_mut((AnimationLayerId(Some(unique())), layer)).0
+    }
+
+    /// Takes a layer out at once. [`AnimationLayer::stop`] fades it out instead.
+    pub fn remove_layer(&mut self, id: AnimationLayerId) -> Result<(), AnimationError> {
+        if id == AnimationLayerId::BASE {
+            return Err(AnimationError::BaseLayer);
+        }
+        let index = self.upper.iter().position(|(other, _)| *other == id);
+        self.upper.remove(index.ok_or(AnimationError::UnknownLayer)?);
+        self.base.bound_to = None;
+        Ok(())
+    }
+
+    /// One of the layers.
+    pub fn layer(&self, id: AnimationLayerId) -> Result<&AnimationLayer, AnimationError> {
+        if id == AnimationLayerId::BASE {
+            return Ok(&self.base);
+        }
+        let found = self.upper.iter().find(|(other, _)| *other == id);
+        found.map(|(_, layer)| layer).ok_or(AnimationError::UnknownLayer)
+    }
+
+    /// One of the layers, to control.
+    pub fn layer_mut(
+        &mut self,
+        id: AnimationLayerId,
+    ) -> Result<&mut AnimationLayer, AnimationError> {
+        if id == AnimationLayerId::BASE {
+            return Ok(&mut self.base);
+        }
+        let found = self.upper.iter_mut().find(|(other, _)| *other == id);
+        found.map(|(_, layer)| layer).ok_or(AnimationError::UnknownLayer)
+    }
+
+    /// The markers that the last update crossed, once for each crossing, and the clips that it
+    /// finished. They come layer by layer and clip by clip, each in the order of playing.
+    pub fn events(&self) -> impl Iterator<Item = AnimationEvent<'_>> {
+        self.crossings.iter().flat_map(Crossing::events)
+    }
+
+    /// Turns root motion on or off.
+    pub fn set_root_motion(&mut self, root: impl Into<Option<RootMotion>>) {
+        self.root = root.into().map(|root| Box::new((root, Transform::IDENTITY)));
+        self.base.bound_to = None;
+    }
+
+    /// The root motion of the last update, in the carrier's own space before it: the carrier's
+    /// matrix times this is its new one.
+    pub fn root_delta(&self) -> Transform {
+        self.root.as_ref().map_or(Transform::IDENTITY, |root| root.1)
+    }
+
+    fn layers(&self) -> impl Iterator<Item = &AnimationLayer> + Clone {
+        once(&self.base).chain(self.upper.iter().map(|(_, layer)| layer))
+    }
+
+    /// The scene slots from the first to the last node whose transform the pose holds.
+    pub(crate) fn slots(&self) -> Range<u32> {
+        self.layout.slots.clone()
     }
 
     /// Moves time on and works out the pose. It only reads the content, so players can do this
     /// side by side.
     pub(crate) fn advance(&mut self, scene: &Scene, assets: &RenderAssets, elapsed: Duration) {
-        if !self.bound {
+        self.crossings.clear();
+        if self.layers().any(|layer| layer.bound_to != Some(self.layout_id)) {
             self.bind(scene, assets);
         }
-        for layer in &mut self.layers {
-            layer.seek(layer.time + elapsed.as_secs_f64() * f64::from(self.speed));
-            layer.faded = layer.faded.saturating_add(elapsed);
-        }
-        if self.layers.len() > 1 {
-            self.pose.copy_from_slice(&self.rest);
-            // The covered layers' tracks stay for this one pose, which puts them back to rest.
-            let covered = self.layers.iter().rposition(Layer::is_faded_in).unwrap_or(0);
-            self.layers.drain(..covered);
-            self.bound = covered == 0;
-        }
-        let Some((base, fading)) = self.layers.split_first_mut() else { return };
-        base.sample(&mut self.pose);
-        for layer in fading {
-            self.incoming.clone_from(&self.rest);
-            layer.sample(&mut self.incoming);
-            let weight = layer.faded.div_duration_f32(layer.fade);
-            for track in &self.tracks {
-                let turns = matches!(track.target, ChannelTarget::Node(_, NodeProperty::Rotation));
-                for lane in track.lanes() {
-                    let (from, to) = (self.pose[lane], self.incoming[lane]);
-                    self.pose[lane] =
-                        if turns { slerp(from, to, weight) } else { from.lerp(to, weight) };
-                }
+        let speed = f64::from(self.speed);
+        if self.is_one_clip && self.base.weight.after(elapsed.as_secs_f64()).now == 1.0 {
+            self.base.advance(AnimationLayerId::BASE, elapsed, speed, &mut self.crossings);
+            for (_, layer) in &mut self.upper {
+                layer.weight = layer.weight.after(elapsed.as_secs_f64());
             }
+            self.base.sample_one_clip(&mut self.pose);
+        } else {
+            self.mix(elapsed, speed);
         }
+    }
+
+    #[inline(never)]
+    fn mix(&mut self, elapsed: Duration, speed: f64) {
+        self.base.choose_directions(speed);
+        self.upper.iter_mut().for_each(|(_, layer)| layer.choose_directions(speed));
+        if let Some(mut root) = self.root.take() {
+            root.1 = root.0.in_carrier(self.travel(&root.0, elapsed.as_secs_f64(), speed));
+            self.root = Some(root);
+        }
+        // The tracks of states that end now stay for this one pose, which puts them back to rest.
+        self.pose.copy_from_slice(&self.layout.rest);
+        let scratch = &mut self.buffers.get_or_insert_default().scratch;
+        let upper = self.upper.iter_mut().map(|(id, layer)| (*id, layer));
+        for (id, layer) in once((AnimationLayerId::BASE, &mut self.base)).chain(upper) {
+            layer.advance(id, elapsed, speed, &mut self.crossings);
+            layer.pose(&self.layout, &mut self.pose, scratch);
+        }
+    }
+
+    /// The root motion of the next `seconds`.
+    fn travel(&self, root: &RootMotion, seconds: f64, speed: f64) -> Displacement {
+        let playing = self.layers().filter(|layer| layer.is_playing());
+        let fastest = playing.clone().map(|it| (speed * f64::from(it.speed)).abs());
+        let step = ROOT_STEP / fastest.fold(1.0, f64::max);
+        let steps = ((seconds / step).ceil() as u32).min(MAX_ROOT_STEPS);
+        (0..steps).fold(Displacement::default(), |sum, index| {
+            let end = if index + 1 == steps { seconds } else { f64::from(index + 1) * step };
+            let moved = playing.clone().fold(Displacement::default(), |below, layer| {
+                layer.travel(root, f64::from(index) * step..end, speed, below)
+            });
+            root.compose(sum, moved)
+        })
     }
 
     /// Writes the pose that [`Self::advance`] worked out.
     pub(crate) fn apply(&self, scene: &mut Scene, assets: &mut RenderAssets) {
-        for track in &self.tracks {
-            let value = &self.pose[track.offset as usize..];
-            track.target.write(scene, assets, value, track.width as usize);
-        }
+        self.layout.write(&self.pose, scene, assets);
+        self.root.iter().for_each(|root| root.0.move_carrier(scene, root.1));
     }
 
-    /// The part of [`Self::apply`] that moves nodes, all of which are in `stretch`.
+    /// The part of [`Self::apply`] that poses nodes, all of which are in `stretch`.
     pub(crate) fn apply_transforms(&self, stretch: &mut Stretch<'_>) {
-        for track in &self.tracks {
-            let Some(node) = track.moved_node() else { continue };
-            let value = self.pose[track.offset as usize];
-            stretch.update(node, |transform| match track.target {
-                ChannelTarget::Node(_, NodeProperty::Rotation) => {
-                    transform.rotation = Quat::from_vec4(value)
-                }
-                ChannelTarget::Node(_, NodeProperty::Scale) => transform.scale = value.truncate(),
-                _ => transform.translation = value.truncate(),
-            });
-        }
+        self.layout.write_transforms(&self.pose, stretch);
     }
 
     /// The rest of [`Self::apply`].
     pub(crate) fn apply_properties(&self, scene: &mut Scene, assets: &mut RenderAssets) {
-        let tracks = if self.sets_properties { &self.tracks[..] } else { &[] };
-        for track in tracks.iter().filter(|track| track.moved_node().is_none()) {
-            track.target.write(
-                scene,
-                assets,
-                &self.pose[track.offset as usize..],
-                track.width as usize,
-            );
-        }
+        self.layout.write_properties(&self.pose, scene, assets);
+        self.root.iter().for_each(|root| root.0.move_carrier(scene, root.1));
     }
 
-    /// Lays out a pose for the present layers. Targets seen before keep their rest values.
+    /// Lays out a pose for what the layers play now, in the memory of the layout before last.
+    #[cold]
     fn bind(&mut self, scene: &Scene, assets: &RenderAssets) {
-        let mut tracks: Vec<Track> = Vec::new();
-        let mut indices = FxHashMap::default();
-        for Layer { clip, .. } in &self.layers {
-            for channel in &clip.keyframes.channels {
-                let Some(target) = clip.target(channel) else { continue };
-                let index = *indices.entry(target).or_insert_with(|| {
-                    tracks.push(Track { target, offset: 0, width: 0 });
-                    tracks.len() - 1
-                });
-                tracks[index].width = tracks[index].width.max(channel.curve.width as u32);
-            }
+        let spare = self.buffers.as_mut().map(|it| std::mem::take(&mut it.old_layout));
+        let mut layout = spare.unwrap_or_default();
+        let targets = self.layers().flat_map(AnimationLayer::targets);
+        let has_leftovers = layout.rebuild(targets, &self.layout, &self.pose, scene, assets);
+        let old_layout = std::mem::replace(&mut self.layout, layout);
+        self.layout_id = unique();
+        let root = self.root.as_ref().map(|root| &root.0);
+        for layer in once(&mut self.base).chain(self.upper.iter_mut().map(|(_, layer)| layer)) {
+            layer.bind(&self.layout, root);
+            layer.bound_to = Some(self.layout_id);
         }
-        let mut rest = Vec::new();
-        for track in &mut tracks {
-            track.offset = rest.len() as u32;
-            rest.resize(track.lanes().end, Vec4::ZERO);
-            track.target.read(scene, assets, &mut rest[track.lanes()]);
+        if has_leftovers {
+            self.base.bound_to = None;
         }
-        for old in &self.tracks {
-            if let Some(&index) = indices.get(&old.target) {
-                tracks[index]
-                    .lanes()
-                    .zip(old.lanes())
-                    .for_each(|(to, from)| rest[to] = self.rest[from]);
-            }
+        self.pose.clone_from(&self.layout.rest);
+        self.is_one_clip = root.is_none()
+            && self.base.is_one_clip()
+            && self.upper.iter().all(|(_, layer)| layer.states.len() == 1 && !layer.is_playing());
+        if !self.is_one_clip || self.buffers.is_some() {
+            let buffers = self.buffers.get_or_insert_default();
+            buffers.old_layout = old_layout;
+            buffers.scratch.reserve(self.pose.len());
         }
-        for Layer { clip, offsets, .. } in &mut self.layers {
-            let offset_of = |channel| Some(tracks[indices[&clip.target(channel)?]].offset);
-            *offsets = clip.keyframes.channels.iter().map(offset_of).collect();
-        }
-        let slots = || tracks.iter().filter_map(Track::moved_node).map(|node| node.0.index);
-        self.slots = slots().min().unwrap_or(0)..slots().max().map_or(0, |last| last + 1);
-        self.sets_properties = slots().count() < tracks.len();
-        self.pose.clone_from(&rest);
-        (self.tracks, self.rest, self.bound) = (tracks, rest, true);
-    }
-
-    fn top(&self) -> &Layer {
-        self.layers.last().expect("a player always has a layer")
-    }
-
-    fn top_mut(&mut self) -> &mut Layer {
-        self.layers.last_mut().expect("a player always has a layer")
+        self.crossings.reserve(self.layers().map(|layer| layer.states.len()).sum());
     }
 }

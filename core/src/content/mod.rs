@@ -1,5 +1,6 @@
 //! What a renderer is shown: assets, a scene that refers to them, and models placed in both.
 
+mod binding;
 mod debug_lines;
 mod instance;
 mod label;
@@ -7,6 +8,7 @@ mod model;
 mod placement;
 mod warning;
 
+pub use binding::{BindError, Mismatch, MismatchKind};
 pub use debug_lines::DebugLines;
 pub use instance::ModelInstance;
 pub use label::{ItemKind, Label};
@@ -55,10 +57,10 @@ impl SceneContent {
         self.origin = Some(origin);
     }
 
-    /// Moves `player` on by `elapsed`, which may be zero, and poses what its clip animates.
+    /// Moves `player` on by `elapsed`, which may be zero, and poses what its clips animate.
     /// Nodes and materials that are not here any more are left out.
     ///
-    /// This allocates only when the player starts or leaves a clip.
+    /// This allocates only when a clip starts or ends, and only until the player's buffers fit.
     pub fn animate(&mut self, player: &mut Player, elapsed: Duration) {
         player.advance(&self.scene, &self.assets, elapsed);
         player.apply(&mut self.scene, &mut self.assets);
@@ -76,11 +78,11 @@ impl SceneContent {
                 .for_each(|player| player.advance(&self.scene, &self.assets, elapsed));
         });
         let (scene, assets) = (&mut self.scene, &mut self.assets);
-        if !players.windows(2).all(|pair| pair[0].slots.end <= pair[1].slots.start) {
+        if !players.windows(2).all(|pair| pair[0].slots().end <= pair[1].slots().start) {
             return players.iter().for_each(|player| player.apply(scene, assets));
         }
-        let nodes = players.iter().map(|player| player.slots.len()).sum();
-        let slots = |player: &Player| player.slots.clone();
+        let nodes = players.iter().map(|player| player.slots().len()).sum();
+        let slots = Player::slots;
         // As in `animate`, nodes that are gone are left out.
         _ = scene.write_in_stretches(players, nodes, workers, slots, |stretch, _, player| {
             player.apply_transforms(stretch);

@@ -42,6 +42,18 @@ struct Sampler {
 /// A property, and the nodes or the material that have it.
 type Aim = (Property, Vec<u32>);
 
+/// The `markers` of an animation's extras. Extras may hold anything, so what has another shape is
+/// some other program's and no fault. A time outside the clip moves to its nearer end.
+fn markers<'a>(animation: &Json<'a>, duration: f32) -> Vec<(&'a str, f32)> {
+    let read = |marker: Json<'a>| {
+        let time: f32 = marker.required("time").ok().filter(|time: &f32| time.is_finite())?;
+        Some((marker.required("name").ok()?, time.clamp(0.0, duration)))
+    };
+    let list = animation.member("extras").and_then(|extras| extras.member("markers"));
+    let markers = list.and_then(|list| list.items(|marker| Ok(read(marker))).ok());
+    markers.into_iter().flatten().flatten().collect()
+}
+
 impl Reader<'_> {
     pub(super) fn read_all(&self) -> Result<(Vec<Arc<Keyframes>>, Vec<Label>)> {
         self.document.animations.read_labeled(self.context, |_, json| self.clip(json).map(Arc::new))
@@ -82,7 +94,11 @@ impl Reader<'_> {
             }
             Ok(())
         })?;
-        Ok(Keyframes::new(json.optional("name")?, curves))
+        let mut keyframes = Keyframes::new(json.optional("name")?, curves);
+        let markers = markers(json, keyframes.duration);
+        self.context.spend(markers.len(), 64).map_err(|error| error.at(json))?;
+        keyframes.add_markers(markers);
+        Ok(keyframes)
     }
 
     fn skip(&self, place: &Json<'_>, why: &str) {
