@@ -24,12 +24,12 @@ fn trunk(mesh: &mut Mesh) {
     for side in [LEFT, RIGHT] {
         mesh.bending(Cloth, DAffine3::from_translation(DVec3::X * side.sign * 0.085), 8, &[
             ([0.71, 0.145, 0.16, 0.0], [side.thigh, side.thigh]),
-            ([0.86, 0.125, 0.14, 0.0], [HIPS, side.thigh]),
-            ([0.98, 0.08, 0.11, 0.0], [HIPS, HIPS]),
+            ([0.86, 0.12, 0.135, 0.0], [HIPS, side.thigh]),
+            ([0.96, 0.075, 0.09, 0.0], [HIPS, HIPS]),
         ]);
     }
     mesh.bending(Cloth, CENTRE, 8, &[
-        ([0.98, 0.16, 0.115, 0.0], [HIPS, HIPS]),
+        ([0.92, 0.16, 0.115, 0.0], [HIPS, HIPS]),
         ([1.08, 0.155, 0.115, 0.0], [SPINE, SPINE]),
         ([1.2, 0.17, 0.12, 0.0], [CHEST, CHEST]),
     ]);

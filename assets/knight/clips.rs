@@ -24,7 +24,7 @@ pub fn all() -> [Clip; 4] {
         clip("idle", 2.4, 16, &[][..], &idle),
         clip("walk", WALK.seconds, 40, STEPS, &|phase| WALK.pose(phase)),
         clip("run", RUN.seconds, 40, STEPS, &|phase| RUN.pose(phase)),
-        clip("strike", 0.9, 30, &[("hit", 0.5)], &strike),
+        clip("strike", 0.9, 30, &[("hit", 5.0 / 9.0)], &strike),
     ]
 }
 
@@ -88,8 +88,8 @@ const WALK: Gait = Gait {
     trail: 0.04,
     lift: 0.06,
     roll: [-18.0, 42.0],
-    crouch: 0.042,
-    bob: 0.024,
+    crouch: 0.034,
+    bob: 0.02,
     lean: 3.0,
     arm_swing: 22.0,
     elbow: 24.0,

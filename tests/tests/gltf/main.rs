@@ -2,6 +2,9 @@
 
 mod accessors;
 mod allocation;
+mod animation_events;
+mod animation_layers;
+mod clip_binding;
 mod conformance;
 mod containers;
 mod deformation;
@@ -12,6 +15,7 @@ mod fixture;
 mod framing;
 mod growth;
 mod images;
+mod knight;
 mod ktx;
 mod limits;
 mod materials;
@@ -22,6 +26,7 @@ mod nodes;
 mod origins;
 mod placement;
 mod player;
+mod root_motion;
 mod samples;
 mod second_reader;
 mod uris;

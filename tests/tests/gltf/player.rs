@@ -9,24 +9,28 @@ use fire_core::{
 };
 use std::time::Duration;
 
-struct Rig {
-    content: SceneContent,
-    node: NodeId,
+pub fn secs(seconds: f32) -> Duration {
+    Duration::from_secs_f32(seconds)
+}
+
+pub struct Rig {
+    pub content: SceneContent,
+    pub node: NodeId,
 }
 
 impl Rig {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let mut content = SceneContent::new();
         let node = content.scene.add_node(None, Transform::IDENTITY).unwrap();
         Self { content, node }
     }
 
-    fn along_x(&self, interpolation: Interpolation, times: &[f32], xs: &[f32]) -> Clip {
+    pub fn along_x(&self, interpolation: Interpolation, times: &[f32], xs: &[f32]) -> Clip {
         let values = Vec::from_iter(xs.iter().map(|x| Vec3::X * *x));
         Clip::new(None, [Channel::translation(self.node, interpolation, times, &values).unwrap()])
     }
 
-    fn after(&mut self, player: &mut Player, seconds: f32) -> Transform {
+    pub fn after(&mut self, player: &mut Player, seconds: f32) -> Transform {
         self.content.animate(player, Duration::from_secs_f32(seconds));
         self.content.scene.transform(self.node).unwrap()
     }
@@ -132,6 +136,18 @@ fn a_cross_fade_blends_two_running_clips() {
     player.cross_fade(rig.along_x(Linear, &[0.0, 8.0], &[100.0, 180.0]), Duration::from_secs(4));
     let xs = [0.0, 1.0, 3.0, 1.0].map(|seconds| rig.after(&mut player, seconds).translation.x);
     assert_eq!(xs, [2.0, 0.75 * 3.0 + 0.25 * 110.0, 140.0, 150.0]);
+}
+
+#[test]
+fn a_walk_that_fades_in_from_a_clamped_attack_loops() {
+    let mut rig = Rig::new();
+    let mut player = Player::new(rig.along_x(Linear, &[0.0, 1.0], &[50.0, 60.0]));
+    player.set_playback(Playback::Clamp);
+    rig.after(&mut player, 3.0);
+    player.cross_fade(rig.along_x(Linear, &[0.0, 2.0], &[0.0, 2.0]), secs(1.0));
+    let xs = [0.5, 2.0, 3.0].map(|seconds| rig.after(&mut player, seconds).translation.x);
+    assert_eq!(xs, [0.5 * 60.0 + 0.5 * 0.5, 0.5, 1.5]);
+    assert!(!player.is_finished());
 }
 
 #[test]
