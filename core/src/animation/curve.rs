@@ -126,22 +126,37 @@ impl Curve {
     /// Writes the value at `span` to the start of `out`.
     #[inline(always)]
     pub(super) fn sample(&self, span: &Span, out: &mut [Vec4]) {
-        let Span { from, to, fraction: t, seconds } = *span;
-        let turns = self.property == Property::Node(NodeProperty::Rotation);
+        if self.width <= 4 {
+            out[0] = self.interpolate(span, |index| self.values[index]);
+        } else {
+            self.sample_wide(span, out);
+        }
+    }
+
+    /// Only morph weights have more than one lane.
+    #[inline(never)]
+    fn sample_wide(&self, span: &Span, out: &mut [Vec4]) {
         let lanes = self.width.div_ceil(4);
         for (lane, out) in out[..lanes].iter_mut().enumerate() {
-            let at = |index: usize| self.values[index * lanes + lane];
-            *out = match self.interpolation {
-                Interpolation::Step => at(from),
-                Interpolation::Linear if turns => slerp(at(from), at(to), t),
-                Interpolation::Linear => at(from).lerp(at(to), t),
-                Interpolation::CubicSpline => {
-                    let (start, s) = (at(3 * from + 1), 1.0 - t);
-                    let ends = start.lerp(at(3 * to + 1), t * t * (3.0 - 2.0 * t));
-                    let value = ends + (at(3 * from + 2) * s - at(3 * to) * t) * (s * t * seconds);
-                    if turns { value.normalize_or(start) } else { value }
-                }
-            };
+            *out = self.interpolate(span, |index| self.values[index * lanes + lane]);
+        }
+    }
+
+    /// One lane at `span`. `at` gives that lane of each stored value.
+    #[inline(always)]
+    fn interpolate(&self, span: &Span, at: impl Fn(usize) -> Vec4) -> Vec4 {
+        let Span { from, to, fraction: t, seconds } = *span;
+        let turns = matches!(self.property, Property::Node(NodeProperty::Rotation));
+        match self.interpolation {
+            Interpolation::Step => at(from),
+            Interpolation::Linear if turns => slerp(at(from), at(to), t),
+            Interpolation::Linear => at(from).lerp(at(to), t),
+            Interpolation::CubicSpline => {
+                let (start, s) = (at(3 * from + 1), 1.0 - t);
+                let ends = start.lerp(at(3 * to + 1), t * t * (3.0 - 2.0 * t));
+                let value = ends + (at(3 * from + 2) * s - at(3 * to) * t) * (s * t * seconds);
+                if turns { value.normalize_or(start) } else { value }
+            }
         }
     }
 }
@@ -155,11 +170,11 @@ pub(super) fn lane(floats: &[f32]) -> Vec4 {
 ///
 /// For rotations up to 50 degrees apart, as neighbouring keys nearly always are, four terms of the
 /// series for `sin(t a) / sin(a)` in `cos(a) - 1` are within 1e-6, with no trigonometry.
-#[inline]
+#[inline(always)]
 pub(super) fn slerp(from: Vec4, to: Vec4, t: f32) -> Vec4 {
     let cosine = from.dot(to);
     if cosine.abs() < 0.9 {
-        return Quat::from_vec4(from).slerp(Quat::from_vec4(to), t).into();
+        return slerp_far(from, to, t);
     }
     let x = cosine.abs() - 1.0;
     let weight = |t: f32| {
@@ -167,4 +182,9 @@ pub(super) fn slerp(from: Vec4, to: Vec4, t: f32) -> Vec4 {
         t * (1.0 + term(1.0) * (1.0 + term(2.0) * (1.0 + term(3.0))))
     };
     from * weight(1.0 - t) + to * weight(t).copysign(cosine)
+}
+
+#[inline(never)]
+fn slerp_far(from: Vec4, to: Vec4, t: f32) -> Vec4 {
+    Quat::from_vec4(from).slerp(Quat::from_vec4(to), t).into()
 }

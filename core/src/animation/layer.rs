@@ -131,9 +131,10 @@ impl AnimationLayer {
         self.start(clip.into(), fade);
     }
 
-    /// Fades out all that the layer plays.
+    /// Fades out all that the layer plays, unless an earlier stop will have done so by then.
     pub fn stop(&mut self, fade: Duration) {
-        if !self.top().motion.clips().is_empty() {
+        let top = self.top();
+        if !top.motion.clips().is_empty() || top.seconds_to_fade_in(0.0) > fade.as_secs_f64() {
             self.cross_fade(Motion::NOTHING, fade);
         }
     }

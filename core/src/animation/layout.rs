@@ -138,6 +138,17 @@ impl Layout {
         track.width = track.width.max(width as u32);
     }
 
+    /// Frees what only binding needs, until [`Self::restore_index`].
+    pub(super) fn drop_index(&mut self) {
+        self.indices = FxHashMap::default();
+    }
+
+    pub(super) fn restore_index(&mut self) {
+        if self.indices.is_empty() {
+            self.indices.extend(self.tracks.iter().map(|track| track.target).zip(0..));
+        }
+    }
+
     /// Where a target's floats are in a pose.
     pub(super) fn floats(&self, target: ChannelTarget) -> Option<Range<usize>> {
         let find = |target| Some(self.tracks[*self.indices.get(&target)? as usize].floats());

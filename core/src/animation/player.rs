@@ -268,6 +268,7 @@ impl Player {
     /// Lays out a pose for what the layers play now, in the memory of the layout before last.
     #[cold]
     fn bind(&mut self, scene: &Scene, assets: &RenderAssets) {
+        self.layout.restore_index();
         let spare = self.buffers.as_mut().map(|it| std::mem::take(&mut it.old_layout));
         let mut layout = spare.unwrap_or_default();
         let targets = self.layers().flat_map(AnimationLayer::targets);
@@ -290,6 +291,9 @@ impl Player {
             let buffers = self.buffers.get_or_insert_default();
             buffers.old_layout = old_layout;
             buffers.scratch.reserve(self.pose.len());
+        } else {
+            // Most such players never change their clip.
+            self.layout.drop_index();
         }
         self.crossings.reserve(self.layers().map(|layer| layer.states.len()).sum());
     }

@@ -142,7 +142,10 @@ fn a_one_shot_that_is_started_again_does_not_jump() {
 
 #[test]
 fn what_a_stopped_masked_or_removed_layer_moved_returns_to_rest_and_is_left_alone() {
-    let endings: [fn(&mut Player, AnimationLayerId); 3] = [
+    let endings: [fn(&mut Player, AnimationLayerId); 4] = [
+        |player, id| {
+            [9.0, 0.0].into_iter().for_each(|it| player.layer_mut(id).unwrap().stop(secs(it)))
+        },
         |player, id| player.layer_mut(id).unwrap().stop(secs(0.5)),
         |player, id| player.layer_mut(id).unwrap().set_mask(Some(JointMask::none())),
         |player, id| player.remove_layer(id).unwrap(),
