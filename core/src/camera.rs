@@ -1,6 +1,6 @@
 //! The application's camera: a plain value, passed with each frame.
 
-use crate::framing::{self, Fit};
+use crate::framing::{self, Fit, Opening};
 use crate::{Extent, Framable};
 use glam::camera::rh::{proj::directx, view};
 use glam::{Mat4, Quat, Vec2, Vec3};
@@ -222,6 +222,33 @@ impl Camera {
         Self::fit(&shape, Some(target), direction, fov_y, aspect_ratio)
     }
 
+    /// This camera, moved without turning to where `shape` is in the middle of the picture and fills
+    /// it but for a small margin. That frames with any axis up, and with any projection.
+    ///
+    /// The near and far planes are set to enclose the shape, and an orthographic height to fit it.
+    pub fn framed(&self, shape: impl Framable, aspect_ratio: f32) -> Result<Self, CameraError> {
+        if !(aspect_ratio > 0.0 && aspect_ratio.is_finite()) {
+            return Err(CameraError::InvalidFieldOfView);
+        }
+        let (rotation, mut projection) = (self.rotation, self.fitted(aspect_ratio).projection);
+        let ViewVolume { middle, half_size, .. } = projection.volume(aspect_ratio);
+        let fit = match &mut projection {
+            Projection::Perspective { near, far, .. } | Projection::Pinhole { near, far, .. } => {
+                let fit = framing::fit(&shape, None, rotation, Opening::new(middle, half_size));
+                *near = fit.radius / 100.0;
+                *far = far.map(|far| far.max(fit.eye.z + 2.0 * fit.radius));
+                fit
+            }
+            Projection::Orthographic { half_height, near, far } => {
+                let fit;
+                (fit, *half_height) = framing::fit_orthographic(&shape, rotation, aspect_ratio);
+                (*near, *far) = (0.0, 2.0 * fit.eye.z);
+                fit
+            }
+        };
+        Self::new(fit.pivot + rotation * fit.eye, rotation, projection)
+    }
+
     fn fit(
         shape: &impl Framable,
         target: Option<Vec3>,
@@ -231,7 +258,8 @@ impl Camera {
     ) -> Result<Self, CameraError> {
         let projection = |near| Projection::perspective(fov_y, near);
         let rotation = Self::look_at(Vec3::ZERO, direction, Vec3::Y, projection(1.0))?.rotation;
-        let Fit { pivot, eye, radius } = framing::fit(shape, target, rotation, fov_y, aspect_ratio);
+        let opening = Opening::centered(fov_y, aspect_ratio);
+        let Fit { pivot, eye, radius } = framing::fit(shape, target, rotation, opening);
         Self::new(pivot + rotation * eye, rotation, projection(radius / 100.0))
     }
 

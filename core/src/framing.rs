@@ -44,6 +44,26 @@ mod sealed {
     }
 }
 
+/// The opening of a perspective camera, at depth 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Opening {
+    /// How far right and up the middle of the picture is.
+    middle: Vec2,
+    /// Half the width and height that the shape may fill.
+    slope: Vec2,
+}
+
+impl Opening {
+    pub(crate) fn new(middle: Vec2, half_size: Vec2) -> Self {
+        Self { middle, slope: half_size / MARGIN }
+    }
+
+    pub(crate) fn centered(fov_y: f32, aspect_ratio: f32) -> Self {
+        let slope = Vec2::new(aspect_ratio, 1.0) * ((fov_y / 2.0).tan() / MARGIN);
+        Self { middle: Vec2::ZERO, slope }
+    }
+}
+
 /// A camera's place.
 pub(crate) struct Fit {
     /// The middle of the shape's box, or the point that was to be looked at.
@@ -59,25 +79,22 @@ pub(crate) fn fit(
     shape: &impl Framable,
     target: Option<Vec3>,
     rotation: Quat,
-    fov_y: f32,
-    aspect_ratio: f32,
+    opening: Opening,
 ) -> Fit {
     let bounds = shape.bounds();
-    let middle = if bounds.is_empty() { Vec3::ZERO } else { bounds.center() };
-    if bounds.is_empty() || bounds.min == bounds.max {
-        // Any size will do that rounding leaves.
-        let some_size = Vec3::splat((middle.abs().max_element() * 1e-3).max(1.0));
-        let around = Bounds { min: middle, max: middle }.grown(some_size);
-        if around.min.cmplt(around.max).all() {
-            return fit(&around, target.or(Some(middle)), rotation, fov_y, aspect_ratio);
-        }
+    let middle = middle_of(bounds);
+    if let Some(around) = stand_in(bounds) {
+        return fit(&around, target.or(Some(middle)), rotation, opening);
     }
     let (pivot, radius) = (target.unwrap_or(middle), bounds.half_extents().length());
-    let to_view = Mat3::from_quat(rotation.inverse());
+    // The shear puts the middle of the picture on the camera's axis.
+    let shear = Mat3::from_cols(Vec3::X, Vec3::Y, opening.middle.extend(1.0));
+    let to_view = shear * Mat3::from_quat(rotation.inverse());
+    let eye_at = |aside: Vec2, distance: f32| (aside - opening.middle * distance).extend(distance);
     let points = || shape.points().map(|point| to_view * (point - pivot));
 
     // Each side of the view is a plane, which is pushed in until it touches the shape.
-    let slope = Vec2::new(aspect_ratio, 1.0) * ((fov_y / 2.0).tan() / MARGIN);
+    let slope = opening.slope;
     let (mut high, mut low, mut front) = (Vec2::NEG_INFINITY, Vec2::NEG_INFINITY, 0.0_f32);
     for point in points() {
         high = high.max(slope * point.z + point.truncate());
@@ -87,7 +104,7 @@ pub(crate) fn fit(
     let reach = if target.is_some() { high.max(low) } else { (high + low) / 2.0 };
     let distance = (reach / slope).max_element().max(front + CLEARANCE * radius);
     if target.is_some() {
-        return Fit { pivot, eye: Vec3::Z * distance, radius };
+        return Fit { pivot, eye: eye_at(Vec2::ZERO, distance), radius };
     }
 
     // Along an axis with room to spare, the eye slides until the gaps on both sides are equal.
@@ -101,5 +118,43 @@ pub(crate) fn fit(
         let is_short = (min + max).cmpgt(Vec2::ZERO);
         (least, most) = (Vec2::select(is_short, eye, least), Vec2::select(is_short, most, eye));
     }
-    Fit { pivot, eye: least.midpoint(most).extend(distance), radius }
+    Fit { pivot, eye: eye_at(least.midpoint(most), distance), radius }
+}
+
+/// The same without perspective, and half the height that is then seen. The eye is two radii away.
+pub(crate) fn fit_orthographic(
+    shape: &impl Framable,
+    rotation: Quat,
+    aspect_ratio: f32,
+) -> (Fit, f32) {
+    let bounds = shape.bounds();
+    if let Some(around) = stand_in(bounds) {
+        return fit_orthographic(&around, rotation, aspect_ratio);
+    }
+    let (pivot, radius) = (middle_of(bounds), bounds.half_extents().length());
+    let to_view = Mat3::from_quat(rotation.inverse());
+    let seen = Bounds::of_points(shape.points().map(|point| to_view * (point - pivot)));
+    let half_height = (seen.half_extents().truncate() / Vec2::new(aspect_ratio, 1.0)).max_element();
+    // A line that is seen end-on has no outline to fill the picture with.
+    let half_height = if half_height > 1e-5 * radius { half_height } else { radius };
+    (Fit { pivot, eye: seen.center().with_z(2.0 * radius), radius }, half_height * MARGIN)
+}
+
+/// The box around `shape`.
+pub(crate) fn bounds_of(shape: &impl Framable) -> Bounds {
+    shape.bounds()
+}
+
+fn middle_of(bounds: Bounds) -> Vec3 {
+    if bounds.is_empty() { Vec3::ZERO } else { bounds.center() }
+}
+
+/// What to frame instead of a box that has no size.
+fn stand_in(bounds: Bounds) -> Option<Bounds> {
+    let middle = middle_of(bounds);
+    // Any size will do that rounding leaves.
+    let some_size = Vec3::splat((middle.abs().max_element() * 1e-3).max(1.0));
+    let around = Bounds { min: middle, max: middle }.grown(some_size);
+    let has_no_size = bounds.is_empty() || bounds.min == bounds.max;
+    (has_no_size && around.min.cmplt(around.max).all()).then_some(around)
 }

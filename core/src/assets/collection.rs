@@ -1,6 +1,7 @@
-use super::{AssetError, Material, Mesh, Texture};
+use super::{AssetError, Material, Mesh, Placements, Texture};
 use crate::id::{Identity, Table, typed_id};
 use crate::revision::Revision;
+use std::sync::{Arc, Mutex};
 
 typed_id!(
     /// A mesh in one [`RenderAssets`].
@@ -38,6 +39,8 @@ pub struct RenderAssets {
     pub(crate) meshes: Table<Entry<Mesh>>,
     pub(crate) textures: Table<Entry<Texture>>,
     pub(crate) materials: Table<Entry<Material>>,
+    /// Shared with the picks that are under way, so that none holds the lock while a filter runs.
+    pub(crate) placements: Mutex<Option<Arc<Placements>>>,
 }
 
 impl Default for RenderAssets {
@@ -48,6 +51,7 @@ impl Default for RenderAssets {
             meshes: Table::new(identity.tag),
             textures: Table::new(identity.tag),
             materials: Table::new(identity.tag),
+            placements: Mutex::default(),
             identity,
         }
     }

@@ -1,8 +1,9 @@
 use super::AssetError;
 use crate::Bounds;
+use crate::bvh::Bvh;
 use glam::{Vec2, Vec3, Vec4};
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// What a mesh's corners make.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -126,6 +127,20 @@ impl MeshData {
     /// The number of indices, or of vertices when there are no indices.
     pub fn corner_count(&self) -> usize {
         if self.indices.is_empty() { self.positions.len() } else { self.indices.len() }
+    }
+
+    /// The vertices of a triangle.
+    #[inline]
+    pub(crate) fn triangle(&self, triangle: u32) -> [usize; 3] {
+        let first = 3 * triangle as usize;
+        [first, first + 1, first + 2]
+            .map(|corner| self.indices.get(corner).map_or(corner, |&index| index as usize))
+    }
+
+    /// 0 for lines and points.
+    pub(crate) fn triangle_count(&self) -> u32 {
+        let count = if self.topology == Topology::Triangles { self.corner_count() / 3 } else { 0 };
+        count.try_into().unwrap_or(u32::MAX)
     }
 
     pub(crate) fn has_uv_set(&self, set: u32) -> bool {
@@ -254,6 +269,8 @@ struct Validated {
     sparse_targets: Vec<bool>,
     unweighted_bounds: Bounds,
     morph_reach: Vec<Vec3>,
+    /// Over the triangles, once the mesh has been picked.
+    bvh: OnceLock<Bvh>,
 }
 
 impl Mesh {
@@ -278,6 +295,7 @@ impl Mesh {
                 joint_sets: data.joint_sets.len(),
                 morph_targets: data.morph_targets.len(),
             },
+            bvh: OnceLock::new(),
             data,
         })))
     }
@@ -295,6 +313,7 @@ impl Mesh {
             joint_bounds: self.0.joint_bounds.clone(),
             morph_reach: self.0.morph_reach.clone(),
             sparse_targets: self.0.sparse_targets.clone(),
+            bvh: OnceLock::new(),
             ..*self.0
         }))
     }
@@ -307,6 +326,21 @@ impl Mesh {
         mesh.bounds = mesh.data.indexed_bounds();
         mesh.joint_bounds = mesh.data.joint_bounds();
         mesh.unweighted_bounds = mesh.data.unweighted_bounds();
+        mesh.bvh.take();
+    }
+
+    /// Builds now the hierarchy of boxes that the first pick of this mesh would wait for. Clones
+    /// share it, so call this on a clone on another thread to spare a large mesh that pause.
+    pub fn prepare_picking(&self) {
+        self.bvh();
+    }
+
+    /// Over the triangles before morphing and skinning.
+    pub(crate) fn bvh(&self) -> &Bvh {
+        let data = self.data();
+        let corners = |triangle| data.triangle(triangle).map(|vertex| data.positions[vertex]);
+        let boxes = (0..data.triangle_count()).map(|triangle| Bounds::of_points(corners(triangle)));
+        self.0.bvh.get_or_init(|| Bvh::new(boxes))
     }
 
     pub(crate) fn shape(&self) -> MeshShape {

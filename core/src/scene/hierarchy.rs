@@ -44,7 +44,8 @@ impl Scene {
         }
     }
 
-    /// Makes a node the last child of `parent`, or the last root. Its local transform is kept.
+    /// Makes a node the last child of `parent`, or the last root. Its local transform is kept, so
+    /// it moves in the world; [`Self::set_parent_in_place`] keeps it where it is.
     pub fn set_parent(
         &mut self,
         node: NodeId,

@@ -1,7 +1,7 @@
 //! Where vertices end up once they are morphed, skinned and placed.
 
-use super::{DrawItem, DrawList};
-use crate::{Mesh, MeshData};
+use super::{DrawItem, DrawList, Skin};
+use crate::{Bounds, Mesh, MeshData};
 use glam::{Affine3A, Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
@@ -13,6 +13,33 @@ impl DrawList<'_> {
             || weights().any(|(weight, _)| *weight != 0.0)
     }
 
+    /// A world box around every posed vertex, found without reading one. It is empty if it would
+    /// not be finite, since such a drawable is not drawn.
+    pub(super) fn posed_bounds(&self, node_index: u32, mesh: &Mesh) -> Bounds {
+        let (scene, world) = (self.scene(), self.world_at(node_index));
+        let margin = match mesh.shape().morph_targets {
+            0 => Vec3::ZERO,
+            _ => mesh.morph_margin(scene.morph_weights_at(node_index)),
+        };
+        let place = |bounds: Bounds, matrix: &Affine3A| placed(bounds.grown(margin), matrix);
+        let bounds = match self.posing_skin(node_index, mesh) {
+            None => place(mesh.bounds(), &world),
+            // A skinned vertex is a weighted mean of where each of its joints would put it.
+            Some(skin) => (mesh.joint_bounds().iter())
+                .map(|&(joint, bounds)| {
+                    place(bounds, &self.joint_matrix(skin, joint.into()).unwrap_or(world))
+                })
+                .fold(place(mesh.unweighted_bounds(), &world), Bounds::union),
+        };
+        if bounds.min.is_finite() && bounds.max.is_finite() { bounds } else { Bounds::EMPTY }
+    }
+
+    /// The node's skin, if it has the joints that `mesh` names.
+    pub(super) fn posing_skin(&self, node_index: u32, mesh: &Mesh) -> Option<&Skin> {
+        let joints = Some(mesh.joint_count()).filter(|&joints| joints > 0)?;
+        self.scene().skin_at(node_index).filter(|skin| joints <= skin.joints().len())
+    }
+
     /// Each vertex in world space, less `origin`. One that is near keeps precision far from zero.
     pub(super) fn posed_positions(&self, item: &DrawItem, mesh: &Mesh, origin: Vec3) -> Vec<Vec3> {
         let (data, node_index) = (mesh.data(), item.node.0.index);
@@ -20,10 +47,7 @@ impl DrawList<'_> {
         let from_origin =
             |to: Affine3A| Affine3A { translation: to.translation - Vec3A::from(origin), ..to };
         let world = from_origin(item.world_transform);
-        let skin = self.scene().skin_at(node_index);
-        let Some(skin) =
-            skin.filter(|skin| (1..=skin.joints().len()).contains(&mesh.joint_count()))
-        else {
+        let Some(skin) = self.posing_skin(node_index, mesh) else {
             return positions.map(|position| world.transform_point3(position)).collect();
         };
         let matrices = mesh.joint_bounds().iter().map(|&(joint, _)| {
@@ -45,6 +69,16 @@ impl DrawList<'_> {
         });
         skinned.collect()
     }
+}
+
+/// [`Bounds::transformed`], grown by what rounding may have cost it.
+fn placed(bounds: Bounds, matrix: &Affine3A) -> Bounds {
+    if bounds.is_empty() {
+        return Bounds::EMPTY;
+    }
+    let largest = Vec3A::from(bounds.min.abs().max(bounds.max.abs()));
+    let rounding = (matrix.matrix3.abs() * largest + matrix.translation.abs()) * 1e-6;
+    bounds.transformed(matrix).grown(rounding.into())
 }
 
 fn morphed(data: &MeshData, weights: &[f32]) -> Vec<Vec3> {

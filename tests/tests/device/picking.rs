@@ -67,9 +67,15 @@ fn picking_finds_what_each_pixel_shows_through_every_projection() {
     on_device(|rig| {
         rig.renderer.resize(rig.target, SIZE).unwrap();
         (rig.view.outputs.ids, rig.view.outputs.depth) = (true, true);
-        for projection in projections {
-            let eye = Vec3::new(2.0, 3.0, 7.0);
-            let camera = Camera::look_at(eye, Vec3::ZERO, Vec3::Y, projection).unwrap();
+        let eye = Vec3::new(2.0, 3.0, 7.0);
+        let cameras = projections.map(|it| Camera::look_at(eye, Vec3::ZERO, Vec3::Y, it).unwrap());
+        // Zoomed in so far that some of what it sees is behind its position.
+        let mut orbit = Orbit::default();
+        orbit.set_up(Vec3::Z);
+        orbit.set_orthographic(true);
+        orbit.look_at(Vec3::new(4.0, -0.5, 0.5), Vec3::ZERO);
+        orbit.zoom(1.5);
+        for camera in cameras.into_iter().chain([orbit.camera()]) {
             rig.view.camera = camera;
             let picture = rig.picture(&mut content);
             let draws = rig.arena.freeze(&mut content);
@@ -79,14 +85,14 @@ fn picking_finds_what_each_pixel_shows_through_every_projection() {
                 let pixel = Vec2::new((index % SIZE.width) as f32, (index / SIZE.width) as f32);
                 let (found_id, found_depth) =
                     draws.pick(&camera, SIZE, pixel + 0.5).map_or((0, 0.0), |hit| {
-                        let ahead = (hit.position - eye).dot(camera.rotation() * Vec3::NEG_Z);
+                        let ahead = camera.depth_of(hit.position);
                         (draws.scene().output_id(hit.node).unwrap().unwrap(), ahead)
                     });
                 hits += usize::from(found_id != 0);
                 differences += usize::from(found_id != id || (found_depth - depth).abs() > 0.02);
             }
             // The device snaps corners to a grid, which can move an edge across a pixel's centre.
-            assert!(hits > 1000 && differences <= 12, "{projection:?}: {differences} of {hits}");
+            assert!(hits > 1000 && differences <= 12, "{camera:?}: {differences} of {hits}");
         }
     });
 }

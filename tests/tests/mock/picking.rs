@@ -102,3 +102,172 @@ fn each_copy_of_a_model_is_told_apart_even_far_from_the_origin() {
         assert_eq!((Some(hit.node), hit.position), (copy.node(0), middle + Vec3::new(x, 0.0, 1.0)));
     }
 }
+
+fn down_from(x: f32, y: f32) -> Ray {
+    Ray::new(Vec3::new(x, y, 50.0), Vec3::NEG_Z).unwrap()
+}
+
+/// The nodes in the rectangle between two points of the world's xy plane.
+fn select(
+    content: &mut SceneContent,
+    corners: [[f32; 2]; 2],
+    containment: Containment,
+    options: &PickOptions<'_>,
+) -> Vec<NodeId> {
+    let (camera, corners) = (pixel_view(SIZE).camera, corners.map(|[x, y]| Vec2::new(x, 32.0 - y)));
+    DrawListArena::new().freeze(content).pick_rectangle(
+        &camera,
+        SIZE,
+        corners,
+        containment,
+        options,
+    )
+}
+
+/// The lower left half of the square from (4, 4) to (20, 20).
+fn wedge() -> MeshData {
+    let corners = [[4.0, 4.0, 0.0], [20.0, 4.0, 0.0], [4.0, 20.0, 0.0]];
+    MeshData::new(corners.map(Vec3::from).to_vec(), Vec::new())
+}
+
+#[test]
+fn a_hit_has_its_triangle_corners_barycentrics_and_uv() {
+    let (mut content, mut mesh) = (SceneContent::new(), wedge());
+    mesh.indices = vec![0, 0, 0, 1, 2, 0];
+    mesh.uv_sets = vec![vec![Vec2::ZERO, Vec2::X, Vec2::Y * 2.0]];
+    place(&mut content, mesh, flat(WHITE), 3.0);
+    let hit = pick(&mut content, 12.0, 8.0).unwrap();
+    assert_eq!((hit.triangle, hit.vertices, hit.back_face), (1, [1, 2, 0], false));
+    assert_eq!(hit.corners, [[20.0, 4.0, 3.0], [4.0, 20.0, 3.0], [4.0, 4.0, 3.0]].map(Vec3::from));
+    assert_eq!((hit.barycentrics, hit.uv), (Vec3::new(0.5, 0.25, 0.25), Some(Vec2::splat(0.5))));
+}
+
+#[test]
+fn a_ray_goes_on_through_what_the_options_leave_out() {
+    let (mut content, mut arena, mut faint) =
+        (SceneContent::new(), DrawListArena::new(), flat(WHITE));
+    (faint.alpha_mode, faint.base_color.w) = (AlphaMode::Blend, 0.2);
+    let ghost = place(&mut content, backdrop(), faint, 20.0);
+    let block = place(&mut content, MeshData::cuboid(Vec3::splat(10.0)), flat(WHITE), 10.0);
+    let floor = place(&mut content, backdrop(), flat(WHITE), 0.0);
+    let (draws, ray) = (arena.freeze(&mut content), down_from(1.0, 2.0));
+    let cast =
+        |options| draws.cast_ray(&ray, &options).map(|it| (it.node, it.distance, it.back_face));
+    let section = || PickOptions::new().hits(|hit| hit.position.z < 10.0);
+    assert_eq!(cast(PickOptions::new()), Some((block, 35.0, false)));
+    assert_eq!(cast(PickOptions::new().ignore_alpha(true)), Some((ghost, 30.0, false)));
+    assert_eq!(cast(PickOptions::new().nodes(|node| node != block)), Some((floor, 50.0, false)));
+    assert_eq!(cast(section()), Some((floor, 50.0, false)));
+    assert_eq!(cast(section().back_faces(true)), Some((block, 45.0, true)));
+    // A filter may itself pick.
+    let is_covered = |hit: &Hit| {
+        let all = draws.cast_ray_all(&ray, &PickOptions::new());
+        all.iter().any(|other| other.distance < hit.distance)
+    };
+    assert_eq!(cast(PickOptions::new().hits(is_covered)), Some((floor, 50.0, false)));
+    assert_eq!(draws.cast_ray(&ray.with_range(36.0..=49.0).unwrap(), &PickOptions::new()), None);
+}
+
+#[test]
+fn no_ray_slips_between_the_triangles_of_a_closed_mesh() {
+    let (mut content, mut arena) = (SceneContent::new(), DrawListArena::new());
+    let mesh = MeshData::sphere(1.0, 40);
+    place(&mut content, mesh.clone(), flat(WHITE), 0.0);
+    let (draws, options) = (arena.freeze(&mut content), PickOptions::new().back_faces(true));
+    for edge in mesh.indices.windows(2) {
+        let [a, b] = [edge[0], edge[1]].map(|vertex| mesh.positions[vertex as usize]);
+        for aim in [a, a.midpoint(b)] {
+            assert!(
+                draws.cast_ray(&Ray::new(Vec3::ZERO, aim).unwrap(), &options).is_some(),
+                "{aim}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_node_that_is_scaled_flat_is_hit_and_one_scaled_to_nothing_is_not() {
+    let mut content = SceneContent::new();
+    let node = place(&mut content, wedge(), flat(WHITE), 0.0);
+    for (scale, expected) in
+        [(Vec3::ONE.with_z(0.0), Some(node)), (Vec3::X, None), (Vec3::MAX, None)]
+    {
+        content.scene.set_scale(node, scale).unwrap();
+        assert_eq!(picked(&mut content, 5.0, 5.0), expected);
+        let all = [[0.0; 2], [32.0; 2]];
+        let selected = select(&mut content, all, Containment::Touching, &PickOptions::new());
+        assert_eq!(selected, Vec::from_iter(expected));
+    }
+}
+
+#[test]
+fn triangles_in_one_place_tie_alike_whatever_came_before() {
+    let (mut content, mut mesh) = (SceneContent::new(), wedge());
+    mesh.indices = [0, 1, 2].repeat(500);
+    let nodes = [(); 40].map(|()| {
+        let node = place(&mut content, mesh.clone(), flat(WHITE), 0.0);
+        let hit = pick(&mut content, 7.0, 9.0).unwrap();
+        assert_eq!((hit.node, hit.triangle), (node, 499));
+        node
+    });
+    content.scene.remove_node(nodes[39]).unwrap();
+    assert_eq!(picked(&mut content, 7.0, 9.0), Some(nodes[38]));
+}
+
+#[test]
+fn a_rectangle_selects_by_triangles_and_not_by_boxes() {
+    let mut content = SceneContent::new();
+    let node = place(&mut content, wedge(), flat(WHITE), 0.0);
+    let cover = place(&mut content, backdrop(), flat(WHITE), 9.0);
+    let options = PickOptions::new().nodes(|node| node != cover);
+    let cases = [
+        ([[13.0, 13.0], [19.0, 19.0]], [false, false]), // In its box.
+        ([[11.0, 11.0], [19.0, 19.0]], [true, false]),  // Across an edge.
+        ([[7.0, 6.0], [6.0, 7.0]], [true, false]),      // Within the triangle.
+        ([[0.0, 9.0], [30.0, 9.0]], [true, false]),     // With no height.
+        ([[3.0, 3.0], [19.9, 21.0]], [true, false]),
+        ([[99.0, 3.0], [-5.0, 21.0]], [true, true]),
+        ([[f32::NAN, 3.0], [21.0, 21.0]], [false, false]),
+    ];
+    for (corners, expected) in cases {
+        let found = [Containment::Touching, Containment::Inside]
+            .map(|rule| select(&mut content, corners, rule, &options) == [node]);
+        assert_eq!(found, expected, "{corners:?}");
+    }
+}
+
+#[test]
+fn a_rectangle_must_hold_all_drawables_of_a_node_but_not_what_is_cut_away() {
+    let mut content = SceneContent::new();
+    let nodes =
+        [wedge(), rectangle(24..28, 4..8)].map(|it| place(&mut content, it, flat(WHITE), 0.0));
+    let both = nodes.map(|node| content.scene.drawables(node).unwrap().next().unwrap());
+    content.scene.set_drawables(nodes[0], &both).unwrap();
+    content.scene.remove_node(nodes[1]).unwrap();
+    let mut is_selected = |right: f32, rule, kept_up_to: f32| {
+        let options = PickOptions::new().hits(|hit| hit.position.x < kept_up_to);
+        select(&mut content, [[0.0, 0.0], [right, 30.0]], rule, &options) == [nodes[0]]
+    };
+    assert!(is_selected(29.0, Containment::Inside, 99.0));
+    assert!(!is_selected(22.0, Containment::Inside, 99.0));
+    assert!(is_selected(12.0, Containment::Inside, 11.0));
+    assert!(!is_selected(12.0, Containment::Inside, 13.0));
+    assert!(!is_selected(12.0, Containment::Touching, 3.0));
+}
+
+#[test]
+fn hovering_over_rigid_meshes_allocates_nothing_even_as_they_move() {
+    let (mut content, mut arena) = (SceneContent::new(), DrawListArena::new());
+    let nodes =
+        Vec::from_iter((0..50).map(|z| place(&mut content, wedge(), flat(WHITE), z as f32)));
+    let camera = pixel_view(SIZE).camera;
+    let mut hover = || {
+        for step in 0..4 {
+            content.scene.set_translation(nodes[49], Vec3::Z * (49 + step) as f32).unwrap();
+            let hit = arena.freeze(&mut content).pick(&camera, SIZE, Vec2::new(6.0, 26.0));
+            assert_eq!(hit.unwrap().node, nodes[49]);
+        }
+    };
+    hover();
+    assert_eq!(allocation_counter::measure(hover).count_total, 0);
+}

@@ -1,0 +1,78 @@
+//! What counts in a pick.
+
+use super::Hit;
+use crate::NodeId;
+
+type NodeFilter<'a> = Box<dyn Fn(NodeId) -> bool + 'a>;
+type HitFilter<'a> = Box<dyn Fn(&Hit) -> bool + 'a>;
+
+/// What counts in a pick. By default, that is what is drawn.
+///
+/// Filters are asked in no particular order, and also about things that turn out to be hidden
+/// behind others.
+///
+/// ```
+/// # use fire_core::{NodeId, PickOptions};
+/// # fn options(dragged: NodeId) -> PickOptions<'static> {
+/// // All but one node, and only what a section at x = 0 leaves, seen from inside too.
+/// PickOptions::new().nodes(move |node| node != dragged).hits(|hit| hit.position.x < 0.0).back_faces(true)
+/// # }
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct PickOptions<'a> {
+    nodes: Option<NodeFilter<'a>>,
+    hits: Option<HitFilter<'a>>,
+    pub(super) back_faces: bool,
+    pub(super) ignore_alpha: bool,
+}
+
+impl<'a> PickOptions<'a> {
+    /// Everything that is drawn counts.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Only the nodes that `filter` accepts count. It is asked about the node that has the
+    /// drawable, not about its ancestors, and before any triangle is read.
+    pub fn nodes(self, filter: impl Fn(NodeId) -> bool + 'a) -> Self {
+        Self { nodes: Some(Box::new(filter)), ..self }
+    }
+
+    /// Only the hits that `filter` accepts count. A ray goes on through the others.
+    pub fn hits(self, filter: impl Fn(&Hit) -> bool + 'a) -> Self {
+        Self { hits: Some(Box::new(filter)), ..self }
+    }
+
+    /// Whether rays also hit the backs of one-sided materials, which are not drawn.
+    pub fn back_faces(self, back_faces: bool) -> Self {
+        Self { back_faces, ..self }
+    }
+
+    /// Whether rays also hit where alpha hides a surface or makes it faint, as in an x-ray view.
+    pub fn ignore_alpha(self, ignore_alpha: bool) -> Self {
+        Self { ignore_alpha, ..self }
+    }
+
+    pub(super) fn accepts_node(&self, node: NodeId) -> bool {
+        self.nodes.as_ref().is_none_or(|filter| filter(node))
+    }
+
+    /// Whether [`Self::accepts_hit`] can refuse one.
+    pub(super) fn filters_hits(&self) -> bool {
+        self.hits.is_some()
+    }
+
+    pub(super) fn accepts_hit(&self, hit: &Hit) -> bool {
+        self.hits.as_ref().is_none_or(|filter| filter(hit))
+    }
+}
+
+impl std::fmt::Debug for PickOptions<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("PickOptions")
+            .field("back_faces", &self.back_faces)
+            .field("ignore_alpha", &self.ignore_alpha)
+            .finish_non_exhaustive()
+    }
+}
