@@ -28,6 +28,10 @@ pub(crate) struct DynamicBvh {
 }
 
 impl DynamicBvh {
+    pub(crate) fn get(&self, item: u32) -> Bounds {
+        self.boxes.get(item as usize).copied().unwrap_or_default()
+    }
+
     /// Gives an item a finite or an empty box. Commit before the next search.
     pub(crate) fn set(&mut self, item: u32, bounds: Bounds) {
         let index = item as usize;

@@ -96,3 +96,36 @@ fn picking_finds_what_each_pixel_shows_through_every_projection() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn an_orthographic_orbit_inside_the_scene_draws_what_a_camera_outside_does() {
+    let mut content = SceneContent::new();
+    for x in [-6.0, 0.0, 6.0] {
+        let node =
+            place(&mut content, MeshData::sphere(0.5, 24), Material::new(Vec4::ONE, 0.0, 0.4), 0.0);
+        content.scene.set_translation(node, Vec3::new(x, 0.0, 0.0)).unwrap();
+    }
+    let mut orbit = Orbit::default();
+    orbit.set_orthographic(true);
+    orbit.look_at(Vec3::new(10.0, 1.0, 1.0), Vec3::ZERO);
+    orbit.zoom(2.5);
+    let inside = orbit.camera();
+    assert!(inside.depth_of(Vec3::X * 6.0) < -1.0);
+    let Projection::Orthographic { half_height, .. } = inside.projection() else { unreachable!() };
+    let projection = Projection::Orthographic { half_height, near: 0.1, far: 40.0 };
+    let outside = Camera::new(inside.position() * 5.0, inside.rotation(), projection).unwrap();
+    on_device(|rig| {
+        rig.renderer.resize(rig.target, SIZE).unwrap();
+        let [inside, outside] = [inside, outside].map(|camera| {
+            rig.view = View::new(camera);
+            rig.view.ground = Some(Ground::at(-0.5));
+            rig.view.ambient_occlusion = Some(AmbientOcclusion::default());
+            rig.picture(&mut content)
+        });
+        let bytes = || inside.rgba8().iter().zip(outside.rgba8());
+        let differences = bytes().filter(|(a, b)| a.abs_diff(**b) > 8).count();
+        let lit = inside.rgba8().as_chunks::<4>().0.iter().filter(|pixel| pixel[0] > 100).count();
+        assert!(lit > 500 && differences <= 30, "{differences} bytes differ, {lit} pixels are lit");
+    });
+}

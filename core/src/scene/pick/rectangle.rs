@@ -43,14 +43,17 @@ impl DrawList<'_> {
         let Some(projector) = Projector::new(camera, extent) else { return Vec::new() };
         let Some(frustum) = Frustum::new(&projector, extent, corners) else { return Vec::new() };
         let selection = Selection { projector, frustum, options };
-        let mut nodes = Vec::new();
+        let (placements, mut nodes) = (self.placements(), Vec::new());
+        let is_enclosed = |node_index| selection.frustum.holds(placements.boxes.get(node_index));
         let visit = |node_index| {
-            let candidate = self.candidate(node_index, options);
-            nodes.extend(candidate.filter(|it| selection.touches(it)).map(|it| it.node));
+            let touches = |it: &Candidate<'_>| {
+                if is_enclosed(node_index) { selection.shows(it) } else { selection.touches(it) }
+            };
+            nodes.extend(self.candidate(node_index, options).filter(touches).map(|it| it.node));
             0.0
         };
         let meets = |bounds| selection.frustum.may_touch(bounds).then_some(0.0);
-        self.placements().boxes.search(0.0, meets, visit);
+        placements.boxes.search(0.0, meets, visit);
         nodes.sort_unstable();
         nodes.dedup();
         if containment == Containment::Inside {
@@ -58,7 +61,8 @@ impl DrawList<'_> {
             nodes.retain(|node| {
                 let parts = scene.child_indices(node.0.index).take_while(|&it| scene.is_part(it));
                 let drawables = std::iter::once(node.0.index).chain(parts);
-                let mut candidates = drawables.filter_map(|it| self.candidate(it, options));
+                let doubtful = drawables.filter(|&node_index| !is_enclosed(node_index));
+                let mut candidates = doubtful.filter_map(|it| self.candidate(it, options));
                 !candidates.any(|it| selection.sticks_out(&it))
             });
         }
@@ -77,25 +81,31 @@ impl Selection<'_> {
         let frustum = self.frustum.before(&candidate.to_world);
         let test = |triangle| {
             let corners = candidate.corners(triangle);
-            let clip = |piece, plane: &DVec4| clipped(piece, offsets(*plane, corners));
-            self.counts(candidate, triangle, frustum.0.iter().fold(whole_triangle(), clip))
+            let mut piece = Polygon::from_iter(DVec3::AXES);
+            frustum.0.iter().for_each(|plane| clip(&mut piece, offsets(*plane, corners)));
+            self.counts(candidate, triangle, &piece)
         };
-        // In a mesh that is wholly inside, the first triangle nearly always settles it.
-        if !candidate.is_rigid() || frustum.holds(candidate.mesh.bounds()) {
+        if !candidate.is_rigid() {
             return candidate.triangles().any(test);
         }
         frustum.may_touch(candidate.mesh.bounds())
             && candidate.mesh.bvh().any(|bounds| frustum.may_touch(bounds), test)
     }
 
+    /// Whether any of it is left by the filter. The first triangle nearly always settles that.
+    fn shows(&self, candidate: &Candidate<'_>) -> bool {
+        candidate.triangles().any(|triangle| self.counts(candidate, triangle, &DVec3::AXES))
+    }
+
     fn sticks_out(&self, candidate: &Candidate<'_>) -> bool {
         let frustum = self.frustum.before(&candidate.to_world);
         let test = |triangle| {
             let corners = candidate.corners(triangle);
-            let mut beyond = frustum.0.iter().map(|plane| -offsets(*plane, corners));
-            beyond.any(|offsets| {
-                offsets.max_element() > 0.0
-                    && self.counts(candidate, triangle, clipped(whole_triangle(), offsets))
+            let beyond = frustum.0.iter().map(|plane| -offsets(*plane, corners));
+            beyond.filter(|offsets| offsets.max_element() > 0.0).any(|offsets| {
+                let mut piece = Polygon::from_iter(DVec3::AXES);
+                clip(&mut piece, offsets);
+                self.counts(candidate, triangle, &piece)
             })
         };
         if !candidate.is_rigid() {
@@ -106,7 +116,7 @@ impl Selection<'_> {
     }
 
     /// Whether this piece of a triangle is there at all.
-    fn counts(&self, candidate: &Candidate<'_>, triangle: u32, piece: Polygon) -> bool {
+    fn counts(&self, candidate: &Candidate<'_>, triangle: u32, piece: &[DVec3]) -> bool {
         if piece.is_empty() || !self.options.filters_hits() {
             return !piece.is_empty() && candidate.area_normal(triangle) != DVec3::ZERO;
         }
@@ -114,7 +124,7 @@ impl Selection<'_> {
         let sight = |at: DVec3| {
             (if volume.perspective { at - eye } else { rotation * DVec3::NEG_Z }, at.distance(eye))
         };
-        let mut hits = piece.into_iter().filter_map(|it| candidate.hit(triangle, it, sight));
+        let mut hits = piece.iter().filter_map(|&it| candidate.hit(triangle, it, sight));
         hits.any(|hit| self.options.accepts_hit(&hit))
     }
 }
@@ -157,7 +167,7 @@ impl Frustum {
     }
 
     fn holds(&self, bounds: Bounds) -> bool {
-        self.0.iter().all(|plane| furthest(-*plane, bounds) <= 0.0)
+        bounds.is_empty() || self.0.iter().all(|plane| furthest(-*plane, bounds) <= 0.0)
     }
 }
 
@@ -174,15 +184,11 @@ fn offsets(plane: DVec4, corners: [DVec3; 3]) -> DVec3 {
 /// A convex piece of a triangle, as barycentrics. Each of six planes can add one corner.
 type Polygon = ArrayVec<DVec3, 9>;
 
-fn whole_triangle() -> Polygon {
-    DVec3::AXES.into_iter().collect()
-}
-
-/// The part of `polygon` inside a plane, from which the triangle's corners have these `offsets`:
+/// Keeps the part of `polygon` inside a plane, from which the triangle's corners have these `offsets`:
 /// Sutherland and Hodgman, "Reentrant Polygon Clipping" (1974).
-fn clipped(polygon: Polygon, offsets: DVec3) -> Polygon {
+fn clip(polygon: &mut Polygon, offsets: DVec3) {
     if offsets.min_element() >= 0.0 {
-        return polygon;
+        return;
     }
     let mut kept = Polygon::new();
     for (index, &from) in polygon.iter().enumerate() {
@@ -196,5 +202,5 @@ fn clipped(polygon: Polygon, offsets: DVec3) -> Polygon {
             _ = kept.try_push(from.lerp(to, here / (here - there)));
         }
     }
-    kept
+    *polygon = kept;
 }

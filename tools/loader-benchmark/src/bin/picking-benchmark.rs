@@ -12,7 +12,35 @@ fn main() -> Result<()> {
         "| Scene | Triangles | Step | Median, ms | 99th percentile, ms |\n|---|--:|---|--:|--:|"
     );
     measure("one mesh", 1, 1_000_000)?;
-    measure("10,000 meshes", 10_000, 100)
+    measure("10,000 meshes", 10_000, 100)?;
+    measure_morphed()
+}
+
+fn measure_morphed() -> Result<()> {
+    let (mut content, nodes) = heap(1, 1_000_000)?;
+    let (id, mesh) = content.assets.meshes().next().expect("there is one");
+    let (mut data, mut target) = (mesh.data().clone(), MorphTarget::default());
+    target.positions = data.positions.clone();
+    data.morph_targets.push(target);
+    let triangles = data.corner_count() / 3;
+    content.assets.replace_mesh(id, Mesh::new(data)?)?;
+    content.scene.set_morph_weights(nodes[0], &[0.5])?;
+    let mut arena = DrawListArena::new();
+    let (draws, mut times) = (arena.freeze(&mut content), Vec::new());
+    for index in 0..100 {
+        let (ray, start) =
+            (Ray::new(Vec3::Z * 9.0, scattered(index).with_z(-18.0))?, Instant::now());
+        ensure!(draws.cast_ray(&ray, &PickOptions::new()).is_some(), "a ray missed the ball");
+        times.push(start.elapsed().as_secs_f64() * 1e3);
+    }
+    print_row("one morphed mesh", triangles, "hover", times);
+    Ok(())
+}
+
+fn print_row(scene: &str, triangles: usize, step: &str, mut times: Vec<f64>) {
+    times.sort_by(f64::total_cmp);
+    let (median, slow) = (times[times.len() / 2], times[times.len() * 99 / 100]);
+    println!("| {scene} | {triangles} | {step} | {median:.4} | {slow:.4} |");
 }
 
 /// Balls of at least this many triangles each, in a random heap. No two share a mesh.
@@ -57,9 +85,7 @@ fn measure(name: &str, parts: usize, triangles: usize) -> Result<()> {
                 times.push(start.elapsed().as_secs_f64() * 1e3);
             }
             ensure!(2 * hits > count, "{step}: only {hits} of {count} found something");
-            times.sort_by(f64::total_cmp);
-            let (median, slow) = (times[count / 2], times[count * 99 / 100]);
-            println!("| {name} | {} | {step} | {median:.4} | {slow:.4} |", corners / 3);
+            print_row(name, corners / 3, step, times);
             Ok(())
         };
     let hover = |draws: &DrawList<'_>, index| draws.pick(&camera, SIZE, pixel(index)).is_some();
