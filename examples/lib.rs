@@ -30,3 +30,11 @@ struct Embedding;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/interaction.md")]
 struct Interaction;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/animation.md")]
+struct Animation;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/appearance.md")]
+struct Appearance;

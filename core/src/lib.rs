@@ -24,6 +24,7 @@ mod ray;
 mod render;
 mod revision;
 mod scene;
+mod section;
 mod workers;
 
 pub use glam;
@@ -41,4 +42,5 @@ pub use orbit::Orbit;
 pub use ray::{Ray, RayError};
 pub use render::*;
 pub use scene::*;
+pub use section::{Cap, Section};
 pub use workers::Workers;

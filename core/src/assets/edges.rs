@@ -1,18 +1,9 @@
 //! The feature edges of a mesh.
 
+use super::boundary::weld_key;
 use super::{AssetError, Mesh, MeshData, Topology};
 use glam::Vec3;
 use rustc_hash::FxHashMap;
-
-/// The same for vertices at one place. A seam that was computed twice, as with the sine of 0 and of a
-/// full turn, differs in the last bits of the largest coordinate, so those are rounded away.
-pub(crate) fn weld_key(position: Vec3) -> [u32; 3] {
-    const STEPS: f32 = (1 << 18) as f32;
-    // The factor keeps round numbers away from where the step doubles.
-    let size = 1.37 * position.abs().max_element().max(1e-30);
-    let step = f32::from_bits(size.to_bits() & 0x7f80_0000) / STEPS;
-    position.to_array().map(|value| ((value / step + 0.13).round() * step + 0.0).to_bits())
-}
 
 /// One edge, and what is known of the triangles at it.
 struct Edge {
@@ -56,9 +47,8 @@ fn edges(data: &MeshData, least_cosine: f32) -> Vec<Edge> {
         (0..).zip(&data.positions).map(|(index, &at)| *places.entry(weld_key(at)).or_insert(index));
     let welded: Vec<u32> = welded.collect();
     let (mut edges, mut by_ends) = (Vec::<Edge>::new(), FxHashMap::default());
-    let triangles = if data.topology == Topology::Triangles { data.corner_count() / 3 } else { 0 };
-    for triangle in 0..triangles {
-        let corners = [0, 1, 2].map(|corner| data.vertex_at(3 * triangle + corner));
+    for triangle in 0..data.triangle_count() {
+        let corners = data.triangle(triangle).map(|vertex| vertex as u32);
         let [a, b, c] = corners.map(|vertex| data.positions[vertex as usize].as_dvec3());
         let [i, j, k] = corners.map(|vertex| welded[vertex as usize]);
         let normal = (b - a).cross(c - a).normalize_or_zero().as_vec3();

@@ -271,6 +271,8 @@ struct Validated {
     morph_reach: Vec<Vec3>,
     /// Over the triangles, once the mesh has been picked.
     bvh: OnceLock<Bvh>,
+    /// Once a section has cut it.
+    boundary: OnceLock<u64>,
 }
 
 impl Mesh {
@@ -296,6 +298,7 @@ impl Mesh {
                 morph_targets: data.morph_targets.len(),
             },
             bvh: OnceLock::new(),
+            boundary: OnceLock::new(),
             data,
         })))
     }
@@ -314,6 +317,7 @@ impl Mesh {
             morph_reach: self.0.morph_reach.clone(),
             sparse_targets: self.0.sparse_targets.clone(),
             bvh: OnceLock::new(),
+            boundary: self.boundary().into(),
             ..*self.0
         }))
     }
@@ -327,6 +331,7 @@ impl Mesh {
         mesh.joint_bounds = mesh.data.joint_bounds();
         mesh.unweighted_bounds = mesh.data.unweighted_bounds();
         mesh.bvh.take();
+        mesh.boundary.take();
     }
 
     /// Builds now the hierarchy of boxes that the first pick of this mesh would wait for. Clones
@@ -341,6 +346,11 @@ impl Mesh {
         let corners = |triangle| data.triangle(triangle).map(|vertex| data.positions[vertex]);
         let boxes = (0..data.triangle_count()).map(|triangle| Bounds::of_points(corners(triangle)));
         self.0.bvh.get_or_init(|| Bvh::new(boxes))
+    }
+
+    /// Zero if its triangles close a volume. Those of meshes that do so together add up to zero.
+    pub(crate) fn boundary(&self) -> u64 {
+        *self.0.boundary.get_or_init(|| super::boundary::boundary(self.data()))
     }
 
     pub(crate) fn shape(&self) -> MeshShape {

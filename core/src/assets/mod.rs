@@ -1,5 +1,6 @@
 //! Format-neutral meshes, textures, materials and environments, validated once and immutable.
 
+mod boundary;
 mod collection;
 mod edges;
 mod environment;
@@ -12,7 +13,6 @@ mod shapes;
 mod texture;
 
 pub use collection::{MaterialId, MeshId, RenderAssets, TextureId};
-pub(crate) use edges::weld_key;
 pub(crate) use environment::Panorama;
 pub use environment::{Environment, EnvironmentError};
 pub use error::AssetError;

@@ -32,7 +32,6 @@ mod programs;
 mod readback;
 mod renderer;
 mod report;
-mod section;
 mod shader;
 mod surfaces;
 mod target;
@@ -59,6 +58,5 @@ pub use renderer::{Renderer, TargetId};
 pub use report::{
     FrameOutcome, FrameReport, ParticipantReport, PassReport, Preparation, PresentationInfo,
 };
-pub use section::{Cap, Section};
 pub use surfaces::Readback;
 pub use view::{Background, DebugView, ToneMapping, View};

@@ -1,7 +1,10 @@
-use super::{AmbientOcclusion, Bloom, Ground, InputError, Overlay, Section, Shadows, Sun};
+use super::{AmbientOcclusion, Bloom, Ground, InputError, Overlay, Shadows, Sun};
 use crate::backend::Format;
-use crate::{Appearance, Camera, DrawList, Environment, Outputs, Projection};
-use glam::{Vec3, Vec4};
+use crate::{
+    Appearance, Camera, DrawList, Environment, Extent, Hit, Outputs, PickOptions, Projection,
+    Section,
+};
+use glam::{Vec2, Vec3, Vec4};
 
 /// What shows where nothing is drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -171,6 +174,17 @@ impl View {
         }
     }
 
+    /// What this view shows at `pixel` of a picture of `extent`: [`DrawList::pick`] through its
+    /// camera, on its layers, and with its sections and their caps.
+    pub fn pick(&self, draws: &DrawList<'_>, extent: Extent, pixel: Vec2) -> Option<Hit> {
+        draws.pick_with(&self.camera, extent, pixel, &self.pick_options())
+    }
+
+    /// Options for a pick with this view's layers and sections.
+    pub fn pick_options(&self) -> PickOptions<'_> {
+        PickOptions::new().layers(self.layers).sections(&self.sections)
+    }
+
     /// Whether the view itself needs nothing between the scene and the target.
     pub(super) fn is_direct(&self) -> bool {
         !self.outputs.linear_color
@@ -206,7 +220,6 @@ impl View {
         self.ground.iter().try_for_each(Ground::validate)?;
         self.bloom.iter().try_for_each(Bloom::validate)?;
         self.ambient_occlusion.iter().try_for_each(AmbientOcclusion::validate)?;
-        self.sections.iter().try_for_each(Section::validate)?;
         self.overlay.validate()?;
         let is_factor = |value: f32| value.is_finite() && value >= 0.0;
         let checks = [
@@ -216,6 +229,7 @@ impl View {
             ("exposure", is_factor(self.exposure)),
             ("light_exposure", self.light_exposure.is_none_or(is_factor)),
             ("sections", self.sections.len() <= Section::MAX_COUNT),
+            ("sections", self.sections.iter().all(Section::is_valid)),
             ("outline_width", (0.0..=32.0).contains(&self.outline_width)),
             ("samples", self.samples.is_power_of_two() && self.samples <= 64),
             ("transparent_layers", (1..=32).contains(&self.transparent_layers)),

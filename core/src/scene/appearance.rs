@@ -2,8 +2,9 @@
 
 use super::storage::locate;
 use super::{CHUNK, NodeId, Scene, SceneError, set_bits};
+use crate::Bounds;
 use crate::revision::Revision;
-use glam::{Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
 /// How a node turns to the camera. It turns about its own origin, and keeps its scale.
@@ -14,6 +15,26 @@ pub enum Billboard {
     Facing,
     /// It turns only about its own y axis, as a tree should.
     Upright,
+}
+
+impl Billboard {
+    /// A node's world transform as a camera with this rotation sees it, as in `vertex.wesl`.
+    pub(super) fn turned(self, world: Affine3A, camera: Quat) -> Affine3A {
+        let (mut right, mut up) = (camera * Vec3A::X, camera * Vec3A::Y);
+        if self == Self::Upright {
+            up = world.y_axis.normalize_or_zero();
+            right = up.cross(camera * Vec3A::Z).normalize_or(right);
+        }
+        let [x, y, z] = [world.x_axis, world.y_axis, world.z_axis].map(Vec3A::length);
+        let x = if world.matrix3.determinant() < 0.0 { -x } else { x };
+        Affine3A::from_cols(right * x, up * y, right.cross(up) * z, world.translation)
+    }
+
+    /// How far from its origin a node with this transform can turn any point of `bounds`.
+    pub(crate) fn reach(bounds: Bounds, world: &Affine3A) -> f32 {
+        let scale = Vec3::from([world.x_axis, world.y_axis, world.z_axis].map(Vec3A::length));
+        (bounds.min.abs().max(bounds.max.abs()) * scale).length()
+    }
 }
 
 /// How a node looks, apart from its materials. Each field says what its descendants inherit.
@@ -158,6 +179,7 @@ pub(crate) struct Appearances {
     /// Absent where every node has always been plain.
     chunks: Vec<Option<Box<Chunk>>>,
     pub(crate) outlined_count: usize,
+    pub(super) on_top_count: usize,
     pub(crate) changed_at: Revision,
     /// When a [`Selection`] last may have changed.
     pub(crate) reselected_at: Revision,
@@ -219,6 +241,8 @@ impl Appearances {
         }
         self.outlined_count += usize::from(new.outline.is_some());
         self.outlined_count -= usize::from(old.outline.is_some());
+        self.on_top_count += usize::from(new.on_top);
+        self.on_top_count -= usize::from(old.on_top);
         self.need_shaders |= new.needs_shaders();
         old
     }

@@ -113,6 +113,14 @@ impl<'a> DrawList<'a> {
         self.scene.worlds[node_index as usize].to_affine()
     }
 
+    /// Whether the triangles of the node's drawables together close a volume.
+    pub(crate) fn is_solid(&self, owner: u32) -> bool {
+        let drawables =
+            self.scene.drawable_indices(owner).filter_map(|at| self.scene.drawables[at as usize]);
+        let meshes = drawables.filter_map(|drawable| self.assets.mesh(drawable.mesh).ok());
+        meshes.fold(0, |sum: u64, mesh| sum.wrapping_add(mesh.boundary())) == 0
+    }
+
     /// A joint's matrix from mesh space to world space, or `None` if it was removed.
     #[inline]
     pub(crate) fn joint_matrix(&self, skin: &Skin, joint: usize) -> Option<Affine3A> {

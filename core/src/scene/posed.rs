@@ -1,6 +1,6 @@
 //! Where vertices end up once they are morphed, skinned and placed.
 
-use super::{DrawItem, DrawList, Skin};
+use super::{Billboard, DrawItem, DrawList, Skin};
 use crate::{Bounds, Mesh, MeshData};
 use glam::{Affine3A, Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
@@ -23,6 +23,11 @@ impl DrawList<'_> {
         };
         let place = |bounds: Bounds, matrix: &Affine3A| placed(bounds.grown(margin), matrix);
         let bounds = match self.posing_skin(node_index, mesh) {
+            None if self.billboard_at(node_index, mesh).is_some() => {
+                let (origin, reach) =
+                    (Vec3::from(world.translation), Billboard::reach(mesh.bounds(), &world));
+                placed(Bounds { min: origin - reach, max: origin + reach }, &Affine3A::IDENTITY)
+            }
             None => place(mesh.bounds(), &world),
             // A skinned vertex is a weighted mean of where each of its joints would put it.
             Some(skin) => (mesh.joint_bounds().iter())
@@ -32,6 +37,13 @@ impl DrawList<'_> {
                 .fold(place(mesh.unweighted_bounds(), &world), Bounds::union),
         };
         if bounds.min.is_finite() && bounds.max.is_finite() { bounds } else { Bounds::EMPTY }
+    }
+
+    /// How the node turns `mesh` to the camera. One that can be deformed is never turned.
+    pub(super) fn billboard_at(&self, node_index: u32, mesh: &Mesh) -> Option<Billboard> {
+        let is_rigid =
+            || mesh.shape().morph_targets == 0 && self.posing_skin(node_index, mesh).is_none();
+        self.scene().appearances.of(node_index).billboard.filter(|_| is_rigid())
     }
 
     /// The node's skin, if it has the joints that `mesh` names.

@@ -343,7 +343,7 @@ impl Scene {
         }
     }
 
-    fn drawable_indices(&self, owner: u32) -> impl Iterator<Item = u32> {
+    pub(crate) fn drawable_indices(&self, owner: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(owner), move |&node_index| self.next_part(owner, node_index))
     }
 

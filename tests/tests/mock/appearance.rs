@@ -119,3 +119,38 @@ fn numbers_out_of_range_are_refused_and_change_nothing() {
         assert_eq!(Mesh::new(data).unwrap_err(), AssetError::InvalidWidth);
     }
 }
+
+#[test]
+fn a_view_picks_what_it_shows() {
+    use fire_tests::device::{WHITE, flat, pixel_view, place};
+    let (mut content, extent) = (SceneContent::new(), Extent::new(32, 32));
+    let [front, back] = [10.0, -10.0]
+        .map(|z| place(&mut content, MeshData::cuboid(Vec3::splat(8.0)), flat(WHITE), z));
+    let sign = place(&mut content, fire_tests::device::rectangle(20..24, 0..4), flat(WHITE), 0.0);
+    content.scene.set_rotation(sign, glam::Quat::from_rotation_y(2.0)).unwrap();
+    let (mut arena, mut view) = (DrawListArena::new(), pixel_view(extent));
+    let mut pick = |view: &View, node, edit: fn(&mut Appearance), x| {
+        content.scene.edit_appearance(node, edit).unwrap();
+        let hit = view.pick(&arena.freeze(&mut content), extent, glam::Vec2::new(x, 30.5));
+        content.scene.edit_appearance(node, |it| *it = Appearance::default()).unwrap();
+        hit.map(|hit| (hit.node, hit.position.z.round(), hit.on_cap))
+    };
+    let (on_front, on_back) = (Some((front, 14.0, false)), Some((back, -6.0, false)));
+    assert_eq!(pick(&view, front, |_| {}, 1.0), on_front);
+    assert_eq!(pick(&view, front, |it| it.layers = Some(2), 1.0), on_back);
+    assert_eq!(pick(&view, front, |it| it.opacity = 0.3, 1.0), on_back);
+    assert_eq!(pick(&view, back, |it| it.on_top = true, 1.0), on_back);
+    assert_eq!(pick(&view, sign, |_| {}, 22.0), None);
+    assert_eq!(
+        pick(&view, sign, |it| it.billboard = Some(Billboard::Facing), 22.0),
+        Some((sign, 0.0, false))
+    );
+
+    view.sections = vec![Section::new(Vec3::Z * 9.0, Vec3::Z)];
+    assert_eq!(pick(&view, front, |_| {}, 1.0), Some((front, 9.0, true)));
+    assert_eq!(pick(&view, front, |it| it.sectioned = false, 1.0), on_front);
+    view.sections[0].cap = Cap::None;
+    assert_eq!(pick(&view, front, |_| {}, 1.0), on_back);
+    view.sections = vec![Section::new(Vec3::ZERO, Vec3::Z)];
+    assert_eq!(pick(&view, front, |_| {}, 1.0), on_back);
+}

@@ -4,7 +4,7 @@ use super::{Batches, Poses};
 use crate::revision::Revision;
 use crate::scene::lanes::{Affine4, Scattered, lane_bits, quads, transpose};
 use crate::scene::{CHUNK, Role, Scene, Selection};
-use crate::{Bounds, DrawList, Workers};
+use crate::{Billboard, Bounds, DrawList, Workers};
 use arrayvec::ArrayVec;
 use glam::{Affine3A, Vec3A, Vec4};
 
@@ -271,8 +271,8 @@ impl SceneBounds {
         }
         let local = batches.bounds_of_mesh_in(node_index);
         if is_in(&batches.billboards) {
-            let scale = Vec3A::from([world.x_axis, world.y_axis, world.z_axis].map(Vec3A::length));
-            let reach = ((local.center.abs() + local.half) * scale).length();
+            let (min, max) = (local.center - local.half, local.center + local.half);
+            let reach = Billboard::reach(Bounds { min: min.into(), max: max.into() }, world);
             return Box3 { center: world.translation, half: Vec3A::splat(reach) };
         }
         local.transformed(world)

@@ -2,14 +2,14 @@
 
 use super::objects::{Objects, Packets, SEEN, Technique};
 use super::{FrameInputs, HDR};
-use crate::Topology;
 use crate::backend::{Blend, DepthMode, DrawIndexed, Format, ImageDesc};
+use crate::render::Background;
 use crate::render::graph::Draw;
 use crate::render::graph::{Buffer, Graph, Image, Raster, RenderPass};
 use crate::render::programs::{self, CapCrossings, CapCrossingsVariant, CapOutputs};
 use crate::render::programs::{CapOutputsVariant, CapVariant};
 use crate::render::visibility::CAMERA;
-use crate::render::{Background, Cap, Section};
+use crate::{Cap, Section, Topology};
 use fire_shaders::constants::cap::SOLID;
 use glam::{DVec4, Vec3, Vec4};
 
@@ -137,8 +137,7 @@ fn crossings<'g>(
     let (scene, solids) = (frame.draws.scene(), &frame.scene.solids.by_node);
     let values = graph.upload("the values of solids", solids.len(), |values: &mut [u32]| {
         for ((node_index, stored), &is_solid) in (0..).zip(values).zip(solids) {
-            let is_cut = scene.drawables[node_index as usize].is_some()
-                && scene.appearances.of(node_index).sectioned;
+            let is_cut = scene.appearances.of(node_index).sectioned;
             *stored = if is_solid && is_cut { SOLID | value(scene.owner(node_index)) } else { 0 };
         }
     });

@@ -2,8 +2,9 @@
 
 use super::point::Point;
 use super::{Hit, PickOptions};
-use crate::{DrawItem, DrawList, Material, Mesh, NodeId};
-use glam::{DAffine3, DVec3, Vec3};
+use crate::scene::{Role, Selection};
+use crate::{Appearance, DrawItem, DrawList, Material, Mesh, NodeId};
+use glam::{DAffine3, DVec3, Quat, Vec3};
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
@@ -12,6 +13,7 @@ pub(super) struct Candidate<'a> {
     node_index: u32,
     drawable_index: OnceCell<usize>,
     pub(super) node: NodeId,
+    pub(super) appearance: &'a Appearance,
     pub(super) mesh: &'a Mesh,
     pub(super) material: &'a Material,
     /// The mesh's own, unless it is deformed.
@@ -25,13 +27,18 @@ impl DrawList<'_> {
     /// Whether the drawable in `node_index` counts, for rays and rectangles alike.
     fn takes_part(&self, node_index: u32, options: &PickOptions<'_>) -> bool {
         let scene = self.scene();
-        !scene.is_hidden(node_index) && options.accepts_node(scene.id(scene.owner(node_index)))
+        let seen = Selection { layers: options.layers, role: Role::Seen };
+        !scene.is_hidden(node_index)
+            && seen.holds(scene.appearances.of(node_index))
+            && options.accepts_node(scene.id(scene.owner(node_index)))
     }
 
-    /// The drawable in `node_index`, if it takes part and has triangles.
+    /// The drawable in `node_index`, if it takes part and has triangles. Billboards turn to a camera with
+    /// the rotation `facing`.
     pub(super) fn candidate(
         &self,
         node_index: u32,
+        facing: Quat,
         options: &PickOptions<'_>,
     ) -> Option<Candidate<'_>> {
         let scene = self.scene();
@@ -41,8 +48,9 @@ impl DrawList<'_> {
         if mesh.data().triangle_count() == 0 || !self.takes_part(node_index, options) {
             return None;
         }
-        let (node, world_transform) =
-            (scene.id(scene.owner(node_index)), self.world_at(node_index));
+        let (node, world) = (scene.id(scene.owner(node_index)), self.world_at(node_index));
+        let world_transform =
+            self.billboard_at(node_index, mesh).map_or(world, |it| it.turned(world, facing));
         let item = DrawItem { node, drawable, world_transform };
         let (positions, to_world) = if self.is_deformed(&item, mesh) {
             // Positions from nearby keep their precision far from the world's origin.
@@ -57,6 +65,7 @@ impl DrawList<'_> {
             node_index,
             drawable_index: OnceCell::new(),
             node,
+            appearance: scene.appearances.of(node_index),
             mesh,
             material,
             positions,
@@ -121,6 +130,7 @@ impl Candidate<'_> {
             barycentrics: point.barycentrics,
             uv: point.uv(0),
             back_face: is_clockwise != self.mirrored,
+            on_cap: false,
         };
         hit.position.is_finite().then_some(hit)
     }

@@ -4,6 +4,7 @@
 //! and one in each mesh. Both are built on first use, so a program that never picks pays nothing.
 
 mod candidate;
+mod cap;
 mod options;
 mod placements;
 mod point;
@@ -43,13 +44,15 @@ pub struct Hit {
     pub uv: Option<Vec2>,
     /// Whether the side that is seen is the triangle's back.
     pub back_face: bool,
+    /// Whether the point is on the cap of a section. The triangle is then the one behind it.
+    pub on_cap: bool,
 }
 
 impl DrawList<'_> {
     /// The nearest triangle that `camera` sees at `pixel` of a picture of `extent`. Pixels count
     /// from the top left corner, as a mouse's position does, so the first one's centre is (0.5, 0.5).
     ///
-    /// It follows skins, morphs, hidden nodes, back-face culling, the near and far planes and alpha
+    /// It follows skins, morphs, hidden nodes, appearances, back-face culling, the near and far planes and alpha
     /// masks. A blended surface counts where its alpha is at least a half. Block-compressed and
     /// released textures count as opaque; released meshes, lines and points are never hit.
     ///
@@ -70,6 +73,12 @@ impl DrawList<'_> {
     ) -> Option<Hit> {
         let is_inside = (pixel.cmpge(Vec2::ZERO) & pixel.cmplt(extent.as_vec2())).all();
         let ray = camera.pixel_to_ray(extent, pixel).filter(|_| is_inside)?;
-        self.nearest_hit(&ray, Some(camera.position().as_dvec3()), options)
+        let sight = (Some(camera.position().as_dvec3()), camera.rotation());
+        let appearances = &self.scene().appearances;
+        let nearest =
+            |is_wanted: &dyn Fn(u32) -> bool| self.nearest_hit(&ray, sight, options, is_wanted);
+        let on_top =
+            (appearances.on_top_count > 0).then(|| nearest(&|at| appearances.of(at).on_top));
+        on_top.flatten().or_else(|| nearest(&|_| true))
     }
 }

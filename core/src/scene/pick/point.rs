@@ -24,6 +24,7 @@ impl Point<'_> {
             AlphaMode::Opaque => return true,
             AlphaMode::Mask => material.alpha_cutoff,
             AlphaMode::Blend => 0.5,
+            AlphaMode::Add => return false,
         };
         let color = self.value(&self.data.colors, |target| Some(&target.colors));
         let texel = material.texture(TextureSlot::BaseColor).and_then(|binding| {

@@ -6,7 +6,7 @@
 
 use super::{Hit, PickOptions};
 use crate::{Bounds, DrawList, Ray};
-use glam::{DAffine3, DMat3, DMat4, DVec3, DVec4};
+use glam::{DAffine3, DMat3, DMat4, DVec3, DVec4, Quat};
 use std::cmp::Reverse;
 
 /// Orders hits: by distance along the ray, and in an exact tie by node index and triangle, so that
@@ -14,16 +14,21 @@ use std::cmp::Reverse;
 type Rank = (f64, Reverse<(u32, u32)>);
 
 impl DrawList<'_> {
-    /// The first triangle along `ray`, by the rules of [`Self::pick`].
+    /// The first triangle along `ray`, by the rules of [`Self::pick`], except that nothing is on
+    /// top, and that billboards face the ray.
     pub fn cast_ray(&self, ray: &Ray, options: &PickOptions<'_>) -> Option<Hit> {
-        self.nearest_hit(ray, None, options)
+        self.nearest_hit(ray, (None, facing(ray)), options, &|_| true)
     }
 
     /// Every triangle along `ray`, nearest first, as for selecting what lies behind. A ray exactly
     /// through an edge hits the triangles on both sides.
     pub fn cast_ray_all(&self, ray: &Ray, options: &PickOptions<'_>) -> Vec<Hit> {
+        self.all_hits(ray, facing(ray), options)
+    }
+
+    pub(super) fn all_hits(&self, ray: &Ray, facing: Quat, options: &PickOptions<'_>) -> Vec<Hit> {
         let mut hits = Vec::new();
-        self.trace(ray, None, options, &mut |rank, hit| {
+        self.trace(ray, (None, facing), options, &|_| true, &mut |rank, hit| {
             hits.push((rank, hit));
             ray.end
         });
@@ -31,34 +36,43 @@ impl DrawList<'_> {
         hits.into_iter().map(|(_, hit)| hit).collect()
     }
 
-    /// Distances count from `eye`, or else along the ray.
+    /// Distances count from the eye in `sight`, or else along the ray. Billboards face its rotation.
+    /// `is_wanted` is asked about node indices.
     pub(super) fn nearest_hit(
         &self,
         ray: &Ray,
-        eye: Option<DVec3>,
+        sight: (Option<DVec3>, Quat),
         options: &PickOptions<'_>,
+        is_wanted: &dyn Fn(u32) -> bool,
     ) -> Option<Hit> {
         let mut nearest: Option<(Rank, Hit)> = None;
-        self.trace(ray, eye, options, &mut |rank, hit| {
+        self.trace(ray, sight, options, is_wanted, &mut |rank, hit| {
             if nearest.is_none_or(|(best, _)| rank < best) {
                 nearest = Some((rank, hit));
             }
             rank.0
         });
-        nearest.map(|(_, hit)| hit)
+        let cap = self.cap_hit(ray, sight, options).filter(|cap| is_wanted(cap.node.0.index));
+        let hits = cap.into_iter().chain(nearest.map(|(_, hit)| hit));
+        hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
     /// Reports the hits that count. Each report returns how far along the ray more are wanted.
     fn trace(
         &self,
         ray: &Ray,
-        eye: Option<DVec3>,
+        (eye, facing): (Option<DVec3>, Quat),
         options: &PickOptions<'_>,
+        is_wanted: &dyn Fn(u32) -> bool,
         report: &mut dyn FnMut(Rank, Hit) -> f64,
     ) {
         let (world, mut limit) = (LocalRay::new(ray, &DAffine3::IDENTITY), ray.end);
         let visit_drawable = |node_index| {
-            let Some(candidate) = self.candidate(node_index, options) else { return limit };
+            let is_faint =
+                !options.ignore_alpha && self.scene().appearances.of(node_index).opacity < 0.5;
+            let candidate = (is_wanted(node_index) && !is_faint)
+                .then(|| self.candidate(node_index, facing, options));
+            let Some(candidate) = candidate.flatten() else { return limit };
             let (local, first_limit) = (LocalRay::new(ray, &candidate.to_world), limit);
             let material = candidate.material;
             let mut visit = |triangle| {
@@ -72,7 +86,7 @@ impl DrawList<'_> {
                         || candidate
                             .point(triangle, barycentrics)
                             .is_solid(material, self.assets()))
-                    && options.accepts_hit(&hit)
+                    && options.accepts_hit(&hit, candidate.appearance)
                 {
                     limit = report((along, Reverse((node_index, triangle))), hit);
                 }
@@ -88,6 +102,13 @@ impl DrawList<'_> {
         };
         self.placements().boxes.search(ray.end, |it| world.reaches(it), visit_drawable);
     }
+}
+
+/// The rotation of a level camera that looks along the ray.
+fn facing(ray: &Ray) -> Quat {
+    let direction = ray.direction.as_vec3();
+    Quat::from_rotation_y(f32::atan2(-direction.x, -direction.z))
+        * Quat::from_rotation_x(direction.y.clamp(-1.0, 1.0).asin())
 }
 
 /// A ray, as the points of some space see it.

@@ -49,7 +49,11 @@ impl DrawList<'_> {
             let touches = |it: &Candidate<'_>| {
                 if is_enclosed(node_index) { selection.shows(it) } else { selection.touches(it) }
             };
-            nodes.extend(self.candidate(node_index, options).filter(touches).map(|it| it.node));
+            nodes.extend(
+                self.candidate(node_index, camera.rotation(), options)
+                    .filter(touches)
+                    .map(|it| it.node),
+            );
             0.0
         };
         let meets = |bounds| selection.frustum.may_touch(bounds).then_some(0.0);
@@ -62,7 +66,8 @@ impl DrawList<'_> {
                 let parts = scene.child_indices(node.0.index).take_while(|&it| scene.is_part(it));
                 let drawables = std::iter::once(node.0.index).chain(parts);
                 let doubtful = drawables.filter(|&node_index| !is_enclosed(node_index));
-                let mut candidates = doubtful.filter_map(|it| self.candidate(it, options));
+                let mut candidates =
+                    doubtful.filter_map(|it| self.candidate(it, camera.rotation(), options));
                 !candidates.any(|it| selection.sticks_out(&it))
             });
         }
@@ -125,7 +130,7 @@ impl Selection<'_> {
             (if volume.perspective { at - eye } else { rotation * DVec3::NEG_Z }, at.distance(eye))
         };
         let mut hits = piece.iter().filter_map(|&it| candidate.hit(triangle, it, sight));
-        hits.any(|hit| self.options.accepts_hit(&hit))
+        hits.any(|hit| self.options.accepts_hit(&hit, candidate.appearance))
     }
 }
 

@@ -1,6 +1,5 @@
 //! Section planes, which cut a view open.
 
-use super::InputError;
 use glam::{Vec3, Vec4};
 
 /// What closes a solid where a section cuts it.
@@ -44,17 +43,15 @@ impl Section {
     }
 
     /// Dotted with a point from `eye` and 1, how far that is on the side that stays.
-    pub(super) fn plane_from(&self, eye: Vec3) -> Vec4 {
+    pub(crate) fn plane_from(&self, eye: Vec3) -> Vec4 {
         let normal = self.normal.normalize();
         (-normal).extend(normal.dot(self.point - eye))
     }
 
-    pub(super) fn validate(&self) -> Result<(), InputError> {
-        InputError::check_view([
-            ("sections.point", self.point.is_finite()),
-            ("sections.normal", self.normal.try_normalize().is_some()),
-            ("sections.cap", !matches!(self.cap, Cap::Color(color) if !color.is_finite())),
-            ("sections.hatching", self.hatching.is_none_or(|it| it.is_finite() && it > 0.0)),
-        ])
+    pub(crate) fn is_valid(&self) -> bool {
+        self.point.is_finite()
+            && self.normal.try_normalize().is_some()
+            && !matches!(self.cap, Cap::Color(color) if !color.is_finite())
+            && self.hatching.is_none_or(|it| it.is_finite() && it > 0.0)
     }
 }
