@@ -5,7 +5,7 @@
 // @choice curve
 // | None
 // | Auto     NEUTRAL LIT_ONLY
-// | Neutral  NEUTRAL
+// | Neutral  NEUTRAL KHRONOS
 // | Agx      AGX
 // | Aces     ACES
 
@@ -117,27 +117,27 @@ fn mean_display(pixel: vec2i) -> vec4f {
 }
 
 // Samples are averaged as light, as a camera's pixel does. But one very bright sample would then
-// fill its pixel, so around such a one they are averaged after the curve.
+// fill its pixel, so around such a one they are averaged after the curve. Khronos's renderer does not
+// do that, and so neither does the curve that is chosen to match it.
 @if(MULTISAMPLED)
 fn resolved(pixel: vec2i) -> vec4f {
-    let first = textureLoad(samples, pixel, 0);
-    var sum = first;
-    var peak = greatest(first.rgb);
-    var is_edge = false;
-    var sample = 1;
+    var sum = vec4f();
+    var brightest = vec4f();
+    var sample = 0;
     loop {
-        let texel = textureLoad(samples, pixel, sample);
-        sum += texel;
-        peak = max(peak, greatest(texel.rgb));
-        is_edge |= any(texel != first);
-        sample++;
+        let pair = mat2x4f(textureLoad(samples, pixel, sample), textureLoad(samples, pixel, sample + 1));
+        sum += pair[0] + pair[1];
+        brightest = max(brightest, max(pair[0], pair[1]));
+        sample += 2;
         continuing { break if sample >= constants.count; }
     }
-    var after_curve = smoothstep(2.0, 4.0, peak);
+    let mean = sum / f32(constants.count);
+    @if(KHRONOS) let after_curve = 0.0;
+    @if(!KHRONOS) var after_curve = smoothstep(2.0, 4.0, greatest(brightest.rgb));
     // A mean alpha would no longer mark a surface as unlit.
     @if(LIT_ONLY) { after_curve = max(after_curve, f32(constants.transparency)); }
-    let shown = display(sum / f32(constants.count));
-    if is_edge && after_curve > 0.0 {
+    let shown = display(mean);
+    if after_curve > 0.0 && any(mean != brightest) {
         return mix(shown, mean_display(pixel), after_curve);
     }
     return shown;

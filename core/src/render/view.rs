@@ -54,6 +54,7 @@ pub enum ToneMapping {
     #[default]
     Auto,
     /// Khronos PBR Neutral: base colours come out true, and only highlights are compressed.
+    /// As in Khronos's renderer, it follows MSAA's average, so very bright edges are jagged.
     Neutral,
     /// AgX: soft contrast, and bright colours that fade to white.
     Agx,
