@@ -54,6 +54,7 @@ pub mod layers {
 
 pub mod lights {
     pub const CUBE_FACES: u32 = 6;
+    pub const DEFAULT_FILTER_RADIUS: u32 = 3;
     pub const LAMP_NEAR: f32 = 6.1035156e-5;
     pub const MAX_CASCADES: u32 = 192;
     pub const SHADOW_FADE: f32 = 0.03125;

@@ -13,6 +13,7 @@ const MAX_CASCADES = 192u;
 const LAMP_NEAR = 1.0f / 16384.0;
 // A direction whose level part has a smaller square than this counts as straight up or down.
 const UPRIGHT = 1.0f / 1099511627776.0;
+const DEFAULT_FILTER_RADIUS = 3u;
 // The share of a shadow map's side over which a cascade gives way to the next.
 const SHADOW_FADE = 1.0f / 32.0;
 
@@ -172,16 +173,7 @@ fn unshadowed(light: Light, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> 
     var index = light.shadow_maps.x;
     var end = index + count;
     var map: ShadowLookup;
-    if light.position.w == 0.0 {
-        // Passes over the cascades that are out of reach of any lift.
-        loop {
-            let p = vec4f(from_eye, 1.0) * lighting.cascades[index].rows;
-            let outside = max(max(abs(p.x), abs(p.y)) - edge, p.z - lighting.cascades[index].end);
-            let is_missed = outside > 1.5 + 0.25 * radius && index + 1u < end;
-            index += u32(is_missed);
-            continuing { break if !is_missed; }
-        }
-    } else {
+    if light.position.w != 0.0 {
         let is_cube = count == CUBE_FACES;
         let face = cube_face(-to_light);
         map = lamp_lookup(index + select(0u, face.index, is_cube), light.position.xyz, select(-light.cone.xyz, face.axis, is_cube));
@@ -220,38 +212,39 @@ fn unshadowed(light: Light, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> 
     return lit + undecided;
 }
 
-// Along one axis, the weight of two texels whose first is `first` from the middle of a tent, and the
-// place between them that gives each its share.
-fn texel_pair(first: f32, radius: f32) -> vec2f {
-    let second = radius - abs(first + 1.0);
-    let weight = radius - abs(first) + second;
-    return vec2f(weight, first + second / weight);
+// One tap of a tent filter, which weighs the two by two texels whose first is `pair` from the middle.
+fn shadow_tap(middle: vec2f, layer: u32, pair: vec2f, depth: f32, slope: vec2f, radius: f32) -> f32 {
+    let second = radius - abs(pair + 1.0);
+    let weight = radius - abs(pair) + second;
+    let offset = pair + second / weight;
+    // Following the plane away from the light would let a curved surface shadow itself.
+    let reference = depth + max(dot(slope, offset), 0.0);
+    let uv = middle + offset * lighting.atlas_texel;
+    return weight.x * weight.y * textureSampleCompareLevel(shadow_map, shadow_sampler, uv, layer, reference);
 }
 
-// A tent filter over the comparisons around `at`. Each tap weighs two by two texels.
+// A tent filter over the comparisons around `at`.
 fn filter_shadow(tile: u32, at: vec2f, depth: f32, slope: vec2f, radius: f32) -> f32 {
     let middle = (at + vec2f(vec2u(tile, tile >> 12u) & vec2u(0xfffu))) * lighting.atlas_texel;
     let layer = tile >> 24u;
     let first = floor(at - 0.5) + 1.5 - radius - at;
     var sum = 0.0;
-    var y = 0.0;
-    loop {
-        let row = texel_pair(first.y + 2.0 * y, radius);
-        var row_sum = 0.0;
-        var x = 0.0;
-        loop {
-            let column = texel_pair(first.x + 2.0 * x, radius);
-            let offset = vec2f(column.y, row.y);
-            // Following the plane away from the light would let a curved surface shadow itself.
-            let reference = depth + max(dot(slope, offset), 0.0);
-            let uv = middle + offset * lighting.atlas_texel;
-            row_sum += column.x * textureSampleCompareLevel(shadow_map, shadow_sampler, uv, layer, reference);
-            x += 1.0;
-            continuing { break if x >= radius; }
+    if radius == f32(DEFAULT_FILTER_RADIUS) {
+        // Drivers unroll these loops, and the taps then overlap and share their weights.
+        for (var y = 0u; y < DEFAULT_FILTER_RADIUS; y++) {
+            for (var x = 0u; x < DEFAULT_FILTER_RADIUS; x++) {
+                sum += shadow_tap(middle, layer, first + vec2f(2u * vec2u(x, y)), depth, slope, f32(DEFAULT_FILTER_RADIUS));
+            }
         }
-        sum += row.x * row_sum;
-        y += 1.0;
-        continuing { break if y >= radius; }
+    } else {
+        var pair = first;
+        var left = i32(radius * radius);
+        loop {
+            sum += shadow_tap(middle, layer, pair, depth, slope, radius);
+            pair = select(pair + vec2f(2.0, 0.0), vec2f(first.x, pair.y + 2.0), pair.x > first.x + 2.0 * radius - 3.0);
+            left--;
+            continuing { break if left <= 0; }
+        }
     }
     return sum / (radius * radius * radius * radius);
 }

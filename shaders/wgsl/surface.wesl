@@ -57,13 +57,10 @@ fn varyings_of(placed: Placed) -> Varyings {
 
 // The normal of the side that is seen. Without one from the mesh, it is the triangle's own.
 fn facing_normal(in: Varyings, front: bool, view: vec3f) -> vec3f {
-    let x = dpdx(in.from_eye);
-    let y = dpdy(in.from_eye);
-    if dot(in.normal, in.normal) > 1e-12 {
-        return unit(select(-in.normal, in.normal, front));
-    }
-    let across = cross(unit_of_any_size(x), unit_of_any_size(y));
-    return unit(across * sign(dot(across, view)) + 1e-12 * view);
+    let across = cross(unit_of_any_size(dpdx(in.from_eye)), unit_of_any_size(dpdy(in.from_eye)));
+    let flat = unit(across * sign(dot(across, view)) + 1e-12 * view);
+    let given = select(-in.normal, in.normal, front);
+    return select(flat, unit(given), dot(given, given) > 1e-12);
 }
 
 // How thick in the world a slab with this normal is, for each unit that it has in the mesh.

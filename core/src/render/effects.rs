@@ -63,7 +63,7 @@ impl Default for Shadows {
         Self {
             resolution: 2048,
             cascades: Self::MAX_CASCADES as u32,
-            filter_radius: 3,
+            filter_radius: fire_shaders::constants::lights::DEFAULT_FILTER_RADIUS,
             distance: None,
         }
     }
