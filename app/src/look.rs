@@ -1,6 +1,7 @@
 //! The flags that decide how a model looks, for the viewer and for `render`.
 
 use crate::cli::Ineffective;
+use crate::effect::Effect;
 use crate::gpu::flag_value;
 use crate::{terminal, values};
 use anyhow::{Context, Result};
@@ -47,6 +48,9 @@ pub struct LookArgs {
     /// Shade creases and corners
     #[arg(long)]
     ambient_occlusion: bool,
+    /// Run the full-screen programs of a .wesl or .wgsl file on the scene's light
+    #[arg(long, value_name = "FILE")]
+    effect: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -105,10 +109,11 @@ enum ToneMappingFlag {
     None,
 }
 
-/// The flags, with the file that they name loaded.
+/// The flags, with the files that they name loaded.
 pub struct Look {
     args: LookArgs,
     environment: Environment,
+    pub effect: Option<Effect>,
 }
 
 impl LookArgs {
@@ -122,6 +127,10 @@ impl LookArgs {
 
     pub fn environment_file(&self) -> Option<&Path> {
         self.environment.as_deref().filter(|_| self.built_in() == BuiltIn::Studio)
+    }
+
+    pub fn effect_file(&self) -> Option<&Path> {
+        self.effect.as_deref()
     }
 
     pub fn is_transparent(&self) -> bool {
@@ -147,7 +156,7 @@ impl LookArgs {
         }
     }
 
-    /// The value of each flag but `--environment`, as text that reads back exactly.
+    /// The value of each flag that names no file, as text that reads back exactly.
     pub fn by_flag(&self) -> BTreeMap<String, serde_json::Value> {
         // Every field is named, so that a new one cannot be left out of a sequence's record.
         let Self {
@@ -160,6 +169,7 @@ impl LookArgs {
             ground,
             bloom,
             ambient_occlusion,
+            effect: _,
         } = self;
         let background = match background {
             None => "default".into(),
@@ -184,7 +194,8 @@ impl LookArgs {
     }
 
     pub fn load(&self) -> Result<Look> {
-        Ok(Look { args: self.clone(), environment: environment(self.environment_file())? })
+        let effect = self.effect_file().map(Effect::load).transpose()?;
+        Ok(Look { args: self.clone(), environment: environment(self.environment_file())?, effect })
     }
 }
 
@@ -220,6 +231,7 @@ impl Look {
         view.ground = has_floor.then(|| Ground::at(bounds.min.y));
         view.bloom = self.args.bloom.then(Default::default);
         view.ambient_occlusion = self.args.ambient_occlusion.then(Default::default);
+        view.passes.extend(self.effect.as_ref().map(Effect::pass));
         view
     }
 }

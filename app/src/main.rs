@@ -3,6 +3,7 @@
 mod benchmark;
 mod cli;
 mod devices;
+mod effect;
 mod framing;
 mod gpu;
 mod inspect;

@@ -51,6 +51,8 @@ pub enum Command {
     DrawIndirect(BufferHandle, u64, u32),
     Dispatch([u32; 3]),
     DispatchIndirect(BufferHandle, u64),
+    DrawInstances(u32, u32),
+    DrawInstancesIndirect(BufferHandle),
 }
 
 impl Command {
@@ -75,9 +77,9 @@ impl Command {
             Self::BindGroup(..) => CallKind::BindGroup,
             Self::PushConstants(..) => CallKind::PushConstants,
             Self::BindGeometry(..) => CallKind::BindGeometry,
-            Self::Draw(..) => CallKind::Draw,
+            Self::Draw(..) | Self::DrawInstances(..) => CallKind::Draw,
             Self::DrawIndexed(..) => CallKind::DrawIndexed,
-            Self::DrawIndirect(..) => CallKind::DrawIndirect,
+            Self::DrawIndirect(..) | Self::DrawInstancesIndirect(..) => CallKind::DrawIndirect,
             Self::Dispatch(..) => CallKind::Dispatch,
             Self::DispatchIndirect(..) => CallKind::DispatchIndirect,
         }
@@ -112,6 +114,7 @@ impl Command {
             Self::BindGeometry(buffer, _)
             | Self::FillBuffer(buffer, ..)
             | Self::DrawIndirect(buffer, ..)
+            | Self::DrawInstancesIndirect(buffer)
             | Self::DispatchIndirect(buffer, _) => {
                 visit((*buffer).into());
             }
@@ -121,6 +124,7 @@ impl Command {
             | Self::SetFaces(_)
             | Self::PushConstants(_)
             | Self::Draw(_)
+            | Self::DrawInstances(..)
             | Self::DrawIndexed(_)
             | Self::Dispatch(_) => {}
         }

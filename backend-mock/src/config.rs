@@ -88,6 +88,8 @@ impl Default for MockConfig {
         info.compressed_formats = vec![fire_core::TextureFormat::Bc7];
         info.filters_rgba16 = true;
         info.fragment_stores = true;
+        info.vertex_stores = true;
+        info.max_workgroup_size = 1024;
         info.sample_shading = true;
         info.present_fences = true;
         info.timestamps = true;

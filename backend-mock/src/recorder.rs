@@ -143,6 +143,14 @@ impl Recorder for MockRecorder {
         self.record(|_| Command::Draw(vertices));
     }
 
+    fn draw_instances(&mut self, _: Token<'_>, vertices: u32, instances: u32) {
+        self.record(|_| Command::DrawInstances(vertices, instances));
+    }
+
+    fn draw_instances_indirect(&mut self, _: Token<'_>, buffer: BufferHandle) {
+        self.record(|_| Command::DrawInstancesIndirect(buffer));
+    }
+
     fn draw_indexed(&mut self, _: Token<'_>, draw: &DrawIndexed) {
         self.record(|_| Command::DrawIndexed(*draw));
     }

@@ -17,6 +17,13 @@ pub enum DrawRange {
     Vertices(Range<u32>),
     /// Indices and instances, from a command or from one record of an indirect buffer.
     Indexed(DrawIndexed),
+    /// Instances of vertices that the shader makes up, as a user's pass draws them.
+    Instances {
+        /// In each instance.
+        vertices: u32,
+        /// How many. The mock runs no shader, so it does not know a count that one wrote.
+        instances: u32,
+    },
 }
 
 /// One draw, with all the state that was bound for it.

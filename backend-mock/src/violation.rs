@@ -63,6 +63,8 @@ pub enum Limit {
     PushConstants,
     BindGroups,
     VertexStreams,
+    VertexStores,
+    WorkgroupSize,
 }
 
 /// A broken rule: what a validation layer would report, or what would hang or corrupt a real GPU.

@@ -215,6 +215,7 @@ fn choose_features(instance: &Instance, device: vk::PhysicalDevice) -> vk::Physi
         multi_draw_indirect: offered.multi_draw_indirect,
         draw_indirect_first_instance: offered.draw_indirect_first_instance,
         fragment_stores_and_atomics: offered.fragment_stores_and_atomics,
+        vertex_pipeline_stores_and_atomics: offered.vertex_pipeline_stores_and_atomics,
         sample_rate_shading: offered.sample_rate_shading,
         sampler_anisotropy: offered.sampler_anisotropy,
         texture_compression_bc: offered.texture_compression_bc,
@@ -250,6 +251,9 @@ fn describe_limits(
     info.max_shader_storage_buffers = limits.max_per_stage_descriptor_storage_buffers;
     info.max_image_layers = limits.max_image_array_layers;
     info.max_workgroups = limits.max_compute_work_group_count.into_iter().fold(u32::MAX, u32::min);
+    let [width, height, _] = limits.max_compute_work_group_size;
+    info.max_workgroup_size = limits.max_compute_work_group_invocations.min(width).min(height);
+    info.vertex_stores = features.vertex_pipeline_stores_and_atomics == vk::TRUE;
     info.sample_shading = features.sample_rate_shading == vk::TRUE;
     info.fragment_stores = features.fragment_stores_and_atomics == vk::TRUE;
     if features.sampler_anisotropy == vk::TRUE {

@@ -48,7 +48,9 @@ fn usage(state: ImageState, depth: bool) -> Usage {
             Access::COLOR_ATTACHMENT_READ,
             Access::COLOR_ATTACHMENT_WRITE,
         ),
-        ImageState::Sampled => (SAMPLED_LAYOUT, shaders, Access::SHADER_READ, NONE),
+        ImageState::Sampled => {
+            (SAMPLED_LAYOUT, shaders | Stage::VERTEX_SHADER, Access::SHADER_READ, NONE)
+        }
         ImageState::Storage => (STORAGE_LAYOUT, shaders, Access::SHADER_READ, Access::SHADER_WRITE),
         ImageState::CopySource => (SOURCE_LAYOUT, Stage::TRANSFER, Access::TRANSFER_READ, NONE),
         ImageState::CopyDestination => {

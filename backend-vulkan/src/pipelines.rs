@@ -4,6 +4,7 @@ use crate::bindings::Bindings;
 use crate::convert::{self, PassFormats, SHADER_STAGES};
 use crate::device::Device;
 use crate::error::failure;
+use crate::spirv::without_centroid;
 use ash::vk;
 use fire_core::backend::*;
 use rustc_hash::FxHashMap;
@@ -200,7 +201,7 @@ impl Pipelines {
             return Ok(module);
         }
         let code = self.device.adapter.quirks.patch_shader(convert::spirv_words(shader));
-        let code = if centroid { code.to_vec() } else { without_centroid(&code) };
+        let code = if centroid { code } else { without_centroid(&code) };
         let info = vk::ShaderModuleCreateInfo::default().code(&code);
         // SAFETY: the code was validated when it was built, stays valid when patched, and needs no
         // optional capability.
@@ -224,23 +225,6 @@ impl Drop for Pipelines {
             }
         }
     }
-}
-
-/// The module with every input taken at the pixel's middle. Storing both forms would double the SPIR-V.
-fn without_centroid(code: &[u32]) -> Vec<u32> {
-    const HEADER_WORDS: usize = 5;
-    const OP_DECORATE_OF_THREE_WORDS: u32 = 3 << 16 | 71;
-    const CENTROID: u32 = 16;
-    let (header, mut rest) = code.split_at(HEADER_WORDS);
-    let mut kept = header.to_vec();
-    while let Some(first) = rest.first() {
-        let instruction;
-        (instruction, rest) = rest.split_at((first >> 16) as usize);
-        if !matches!(instruction, [OP_DECORATE_OF_THREE_WORDS, _, CENTROID]) {
-            kept.extend(instruction);
-        }
-    }
-    kept
 }
 
 /// Each attribute has a stream of its own, numbered by its place in the shader's list.

@@ -365,6 +365,17 @@ impl Recorder for CommandRecorder {
         unsafe { self.device.cmd_draw(self.buffer, vertices.len() as u32, 1, vertices.start, 0) };
     }
 
+    fn draw_instances(&mut self, _: Token<'_>, vertices: u32, instances: u32) {
+        // SAFETY: the contract.
+        unsafe { self.device.cmd_draw(self.buffer, vertices, instances, 0, 0) };
+    }
+
+    fn draw_instances_indirect(&mut self, _: Token<'_>, buffer: BufferHandle) {
+        let stride = size_of::<vk::DrawIndirectCommand>() as u32;
+        // SAFETY: the contract. One draw from instance 0 needs no feature.
+        unsafe { self.device.cmd_draw_indirect(self.buffer, buffer.vk(), 0, 1, stride) };
+    }
+
     #[inline]
     fn draw_indexed(&mut self, _: Token<'_>, draw: &DrawIndexed) {
         // SAFETY: the contract.

@@ -121,6 +121,10 @@ impl<T> Table<T> {
         self.entries.iter_mut().filter_map(|(_, value)| value.take())
     }
 
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.entries.iter_mut().filter_map(|(_, value)| value.as_mut())
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (RawId, &T)> {
         (0..).zip(&self.entries).filter_map(|(index, (generation, value))| {
             Some((RawId { index, generation: *generation, tag: self.tag }, value.as_ref()?))

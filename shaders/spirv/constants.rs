@@ -88,3 +88,7 @@ pub mod transparency {
     pub const SOLID: u32 = 0;
     pub const UNMERGE: u32 = 3;
 }
+
+pub mod user_passes {
+    pub const COUNT_CLAMPED: u32 = 4294967295;
+}

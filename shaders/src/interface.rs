@@ -52,6 +52,30 @@ impl fmt::Debug for Shader {
     }
 }
 
+/// One compiled form of a program. The shader compiler writes them all.
+#[derive(Debug)]
+#[doc(hidden)]
+pub struct Variant {
+    /// A compute shader, or a vertex shader and perhaps a fragment shader.
+    pub stages: &'static [&'static Shader],
+    /// Of group 0, which the pass binds.
+    pub layout: &'static [BindingKind],
+    /// By binding of that group, which of the program's resources goes there.
+    pub fields: &'static [u8],
+}
+
+impl Variant {
+    /// What it reads of each vertex.
+    pub fn attributes(&self) -> &'static [VertexAttribute] {
+        self.stages[0].attributes
+    }
+
+    /// Whether any of its stages has a binding in this group.
+    pub fn uses_group(&self, group: usize) -> bool {
+        self.stages.iter().flat_map(|stage| stage.bindings).any(|it| it.group as usize == group)
+    }
+}
+
 /// A programmable stage of a pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "the names are the stages")]

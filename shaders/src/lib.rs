@@ -3,10 +3,15 @@
 //! `fire-shader-compiler` makes them from the sources in `wgsl/`. Nothing here is promised to
 //! programs other than fire's own crates.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+mod decode;
 mod interface;
+#[doc(hidden)]
+pub mod user;
 
+#[doc(hidden)]
+pub use decode::decode;
 pub use interface::*;
 
 const _: () = assert!(cfg!(target_endian = "little"), "the modules are stored little-endian");

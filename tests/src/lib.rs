@@ -3,8 +3,8 @@
 pub mod content;
 pub mod decode;
 pub mod device;
-pub mod graphs;
 pub mod model;
+pub mod passes;
 pub mod rig;
 pub mod tour;
 pub mod wander;

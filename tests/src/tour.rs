@@ -1,7 +1,7 @@
 //! One long script through all that a renderer does, for tests that make its calls fail.
 
 use crate::content::{checker, place, triangle_data, triangles};
-use crate::graphs;
+use crate::passes;
 use fire_core::backend::Backend;
 use fire_core::glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use fire_core::*;
@@ -221,7 +221,12 @@ impl<H: Host> Tour<'_, H> {
         self.call(|it| it.destroy_target(image))?;
         assert_eq!(self.call(|it| it.wait_pixels(&ticket))?.pixel(0, 0), picture.pixel(1, 2));
         if look == Look::Full {
-            self.call(|it| it.run_graph(graphs::BYTES, graphs::count))?;
+            let result = extend::LastingBuffer::new(12);
+            self.with_plain(&mut Look::Plain.content(), |tour| {
+                tour.view.passes.push(passes::every_call(&result));
+                tour.show(screen)
+            })?;
+            self.call(|it| it.read_buffer(&result))?;
         }
         // The window's last frame is still on its way when the renderer goes.
         self.with_plain(&mut Look::Plain.content(), |tour| tour.show(screen))?;

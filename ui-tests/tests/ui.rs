@@ -23,6 +23,7 @@ twins! {
     encoder_escapes
     encoder_sent_to_thread
     forge_draw_list
+    forge_shader_file
     forge_token
     forward_recorder_draws_shadow_packet
     frame_cloned
@@ -38,7 +39,9 @@ twins! {
     participant_draws_a_frame
     participant_submits
     participant_takes_recorder
+    pass_draws_a_frame
     pass_reads_what_it_writes
+    pass_submits
     pass_writes_borrowed_image
     prepare_during_frame
     present_before_submit

@@ -116,9 +116,12 @@ pub fn run(args: &RenderArgs, gpu: &Gpu, timings: &Timings) -> Result<()> {
     };
     let models = inputs.iter().filter_map(|input| input.path().map(Into::into)).collect();
     let has_list = is_batch && inputs::has_list(&args.inputs);
-    let (environment, confine) =
-        (args.look.environment_file().map(Into::into), args.loading.confine.clone());
-    let planner = Planner::new(args, Protection::new(models, has_list, environment, confine))?;
+    let effect = look.effect.map_or(Vec::new(), |effect| effect.files());
+    let environment = args.look.environment_file().map(|file| (file.into(), "the environment"));
+    let of_look =
+        effect.iter().map(|file| (file.clone(), "the effect")).chain(environment).collect();
+    let protection = Protection::new(models, has_list, of_look, args.loading.confine.clone());
+    let planner = Planner::new(args, protection, &effect)?;
     if let Some(shard) = args.shard {
         // By the outputs' names, which are the same wherever a machine mounts the models. One that
         // has none fails, in one shard.

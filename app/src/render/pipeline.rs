@@ -109,6 +109,7 @@ impl Run<'_> {
             for (frame, shot) in shots.into_iter().take_while(|_| !job.has_failed()) {
                 posed.seek(shot.seconds);
                 let mut view = self.look.view(shot.camera, bounds);
+                view.time = shot.seconds;
                 view.light_exposure.get_or_insert(light_exposure);
                 view.shadows = view.shadows.map(|it| look::fit_shadows(it, self.args.extent()));
                 job.files.series().for_each(|series| series.content.ask(&mut view.outputs));
@@ -116,7 +117,13 @@ impl Run<'_> {
                 self.gpu.check_validation()?;
                 is_lost = matches!(picture, Err(Error::Device(DeviceError::DeviceLost)));
                 let sent = |picture| _ = to_disk.send(Drawn { job: job.clone(), frame, picture });
-                job.note(picture.map(sent).map_err(|error| self.explain(error)));
+                let picture = picture.map_err(|error| self.explain(error)).and_then(|picture| {
+                    match stage.renderer.report(stage.target)?.shader_faults() {
+                        [] => Ok(picture),
+                        [fault, ..] => Err((*fault).into()),
+                    }
+                });
+                job.note(picture.map(sent));
             }
             self.release(job);
             drop((posed, arena));

@@ -46,7 +46,11 @@ pub struct Drawing {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(args: &'a RenderArgs, protection: Protection) -> Result<Self> {
+    pub fn new(
+        args: &'a RenderArgs,
+        protection: Protection,
+        effect: &[std::path::PathBuf],
+    ) -> Result<Self> {
         let mut look = args.look.by_flag();
         let file = args.look.environment_file().filter(|_| args.sequence.is_wanted());
         let environment = match args.look.built_in() {
@@ -54,6 +58,11 @@ impl<'a> Planner<'a> {
             other => Some(other.name().into()),
         };
         look.insert("--environment".into(), json!(environment));
+        // Only if there is one, so that a sequence without stays what earlier releases recorded.
+        if !effect.is_empty() {
+            let digests = effect.iter().map(|file| record::file_digest(file));
+            look.insert("--effect".into(), json!(digests.collect::<Result<Vec<_>>>()?));
+        }
         Ok(Self { args, protection, look })
     }
 

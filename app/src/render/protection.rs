@@ -1,5 +1,5 @@
-//! Keeps one model's outputs off the inputs of the whole run: the environment, the list, the other
-//! models and the files that those name.
+//! Keeps one model's outputs off the inputs of the whole run: the environment, the effect, the list,
+//! the other models and the files that those name.
 //!
 //! A batch may hold millions of models. So they are looked at only once a file is about to be
 //! replaced, and read only if that file lies where they may reach.
@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 pub struct Protection {
-    environment: Option<PathBuf>,
+    /// Each with what it is to the user.
+    look: Vec<(PathBuf, &'static str)>,
     /// Standard input, if the list came from there.
     list: Option<Handle>,
     /// Those of other shards too.
@@ -24,7 +25,7 @@ pub struct Protection {
 
 #[derive(Default)]
 struct Index {
-    /// The environment and the models' own files.
+    /// The files of the look, and the models' own files.
     named: Sources,
     /// By the real path of each folder that models may read from.
     roots: HashMap<PathBuf, Root>,
@@ -41,11 +42,11 @@ impl Protection {
     pub fn new(
         models: Vec<PathBuf>,
         has_list: bool,
-        environment: Option<PathBuf>,
+        look: Vec<(PathBuf, &'static str)>,
         confine: Option<PathBuf>,
     ) -> Self {
         let list = has_list.then(Handle::stdin).and_then(Result::ok);
-        Self { environment, list, models, confine, index: OnceLock::new() }
+        Self { look, list, models, confine, index: OnceLock::new() }
     }
 
     /// Fails if `output` is an input.
@@ -80,7 +81,7 @@ impl Protection {
                 index.roots.entry(root).or_default().models.push(number);
             }
         }
-        self.environment.iter().for_each(|file| index.named.add(file, "the environment"));
+        self.look.iter().for_each(|(file, role)| index.named.add(file, role));
         index
     }
 

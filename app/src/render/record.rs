@@ -61,7 +61,8 @@ impl Record {
     /// The names of what `self` and `other` disagree on.
     pub fn differences(&self, other: &Self) -> String {
         let (ours, theirs) = (&self.made_from, &other.made_from);
-        let names = ours.keys().filter(|name| ours.get(*name) != theirs.get(*name));
+        let all = ours.keys().chain(theirs.keys().filter(|name| !ours.contains_key(*name)));
+        let names = all.filter(|name| ours.get(*name) != theirs.get(*name));
         let names: Vec<_> = names.map(String::as_str).collect();
         if names.is_empty() { "the record".into() } else { names.join(", ") }
     }

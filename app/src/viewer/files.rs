@@ -1,9 +1,10 @@
-//! The model and the environment on their way from disk to the screen.
+//! The model, the environment and the effect on their way from disk to the screen.
 
 use super::document::Document;
 use super::settings::Settings;
 use super::source::Source;
 use super::{ViewerArgs, short_name};
+use crate::effect::Effect;
 use crate::model::{self, LoadArgs, PoseArgs};
 use crate::terminal;
 use crate::triangles::TriangleLimit;
@@ -23,6 +24,7 @@ pub struct Files {
     triangles: TriangleLimit,
     model: Source<Document>,
     environment: Source<(Environment, Option<PathBuf>)>,
+    effect: Source<Effect>,
     /// Whether the environment on its way was asked for, and is not just read again.
     is_environment_dropped: bool,
     /// Read, and shown once the device has all of it.
@@ -41,6 +43,7 @@ impl Files {
             triangles: args.triangles,
             model: Source::new(args.model.file.clone(), context),
             environment: Source::new(args.look.environment_file().map(Into::into), context),
+            effect: Source::new(args.look.effect_file().map(Into::into), context),
             is_environment_dropped: false,
             uploading: None,
             has_shown: false,
@@ -59,6 +62,9 @@ impl Files {
             self.environment.set_file(Some(file.into()));
             self.is_environment_dropped = true;
             self.read_environment();
+        } else if is("wesl") || is("wgsl") {
+            self.effect.set_file(Some(file.into()));
+            self.read_effect();
         } else {
             self.model.set_file(Some(file.into()));
             self.scene = None;
@@ -68,6 +74,7 @@ impl Files {
 
     pub fn reload(&mut self) {
         self.read_model(PoseArgs::default());
+        self.read_effect();
         if self.environment.file().is_some() {
             self.read_environment();
         }
@@ -100,6 +107,27 @@ impl Files {
         }
     }
 
+    /// Puts an effect that has compiled into `settings`. One that fails leaves the old one there.
+    pub fn follow_effect(&mut self, settings: &mut Settings) {
+        if self.effect.take_change() {
+            self.read_effect();
+        }
+        match self.effect.take(Duration::ZERO) {
+            Some(Ok(effect)) => {
+                self.watch_effect(effect);
+                settings.set_effect(effect);
+                self.effect.error = None;
+            }
+            Some(Err(error)) => self.effect.fail(&error),
+            None => {}
+        }
+    }
+
+    /// Follows the files that it imports, too.
+    pub fn watch_effect(&mut self, effect: Effect) {
+        self.effect.set_parts(&effect.files());
+    }
+
     /// A model that is ready to take the place of the one on show.
     pub fn next_document(&mut self, renderer: &mut Renderer) -> Result<Option<Document>> {
         if self.model.take_change() {
@@ -116,19 +144,20 @@ impl Files {
 
     /// How long until a changed file is to be read again.
     pub fn due_in(&self) -> Duration {
-        self.model.settles_in().min(self.environment.settles_in())
+        self.model.settles_in().min(self.environment.settles_in()).min(self.effect.settles_in())
     }
 
     /// The name of what is being loaded.
     pub fn loading(&self) -> Option<String> {
         let model = (self.model.is_busy() || self.uploading.is_some()).then(|| self.model.file());
-        let file = model.or(self.environment.is_busy().then(|| self.environment.file()))?;
+        let environment = self.environment.is_busy().then(|| self.environment.file());
+        let file = model.or(environment).or(self.effect.is_busy().then(|| self.effect.file()))?;
         Some(file.map_or_else(String::new, |file| short_name(file)))
     }
 
-    /// Why the model and the environment on show are not the ones that were asked for.
-    pub fn errors(&mut self) -> [&mut Option<String>; 2] {
-        [&mut self.model.error, &mut self.environment.error]
+    /// Why the model, the environment and the effect on show are not the ones that were asked for.
+    pub fn errors(&mut self) -> [&mut Option<String>; 3] {
+        [&mut self.model.error, &mut self.environment.error, &mut self.effect.error]
     }
 
     fn advance_model(&mut self, renderer: &mut Renderer) -> Result<Option<Document>> {
@@ -160,6 +189,12 @@ impl Files {
             }
             Document::new(file, &model, scene, &pose, triangles)
         });
+    }
+
+    fn read_effect(&mut self) {
+        if let Some(file) = self.effect.file().cloned() {
+            self.effect.start(move || Effect::load(&file));
+        }
     }
 
     fn read_environment(&mut self) {

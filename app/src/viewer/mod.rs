@@ -89,6 +89,7 @@ pub fn run(args: &ViewerArgs, gpu: &Gpu) -> Result<()> {
         picture: None,
         frames_left: args.frames,
     };
+    viewer.settings.effect.iter().for_each(|effect| viewer.files.watch_effect(*effect));
     let panel = if args.no_panel { 0 } else { panel::WIDTH as u32 };
     let window = WindowOptions {
         title: title(args.model.file.as_deref()),
@@ -135,6 +136,7 @@ impl Show for Viewer {
 
         input.dropped_files.drain(..).for_each(|file| self.files.drop_in(file.path()));
         self.files.follow_environment(&mut self.settings);
+        self.files.follow_effect(&mut self.settings);
         if let Some(mut new) = self.files.next_document(&mut stage.renderer)? {
             let old = self.document.take().filter(|old| old.file == new.file);
             old.iter().try_for_each(|old| new.carry_over(old))?;
@@ -195,7 +197,12 @@ impl Viewer {
         match picture.draw(renderer, (document, &self.settings), sight, repeats) {
             Ok(None) => Ok(document.is_moving()),
             Ok(Some(left)) => {
-                self.notices.drawing_error = None;
+                // An effect's faults are known once its frame has finished, and the next may never come.
+                if self.settings.effect.is_some() && !document.is_moving() {
+                    renderer.wait_idle()?;
+                }
+                let faults = renderer.report(picture.target)?.shader_faults();
+                self.notices.drawing_error = faults.first().map(terminal::escape);
                 times.note(renderer.report(picture.target)?, left == 0);
                 Ok(times.open || document.is_moving())
             }

@@ -46,6 +46,7 @@ impl Picture {
         let Some(left) = repeats.checked_sub(done) else { return Ok(None) };
         (self.shows, self.repeats) = (wanted, usize::MAX);
         let mut view = settings.view(sight.camera, document.bounds());
+        view.time = document.time();
         view.light_exposure.get_or_insert(document.light_exposure);
         renderer.resize(self.target, sight.extent)?;
         renderer.draw_frame(self.target, &document.freeze(), &view)?;

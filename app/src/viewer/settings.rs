@@ -1,5 +1,6 @@
 //! The look of the picture, which starts as the flags say and is changed in the panel.
 
+use crate::effect::Effect;
 use crate::look::{BuiltIn, LookArgs};
 use anyhow::Result;
 use fire_core::{Background, Bounds, Camera, DebugView, Environment, Ground, ToneMapping, View};
@@ -25,6 +26,7 @@ pub struct Settings {
     pub built_in: BuiltIn,
     light_exposure: Option<f32>,
     samples: u32,
+    pub effect: Option<Effect>,
 }
 
 /// Two pictures of a model from one camera are the same if these are.
@@ -42,12 +44,14 @@ pub struct Choices {
     pub ground: bool,
     pub bloom: bool,
     pub ambient_occlusion: bool,
-    environments_seen: u32,
+    /// Counts the environments and effects that have been loaded.
+    files_seen: u32,
 }
 
 impl Settings {
     pub fn new(args: &LookArgs, camera: Camera) -> Result<Self> {
-        let view = args.load()?.view(camera, Bounds::of_points([camera.position()]));
+        let look = args.load()?;
+        let view = look.view(camera, Bounds::of_points([camera.position()]));
         let is_color = matches!(view.background, Background::Color(_));
         Ok(Self {
             choices: Choices {
@@ -61,7 +65,7 @@ impl Settings {
                 ground: view.ground.is_some(),
                 bloom: view.bloom.is_some(),
                 ambient_occlusion: view.ambient_occlusion.is_some(),
-                environments_seen: 0,
+                files_seen: 0,
             },
             color: if is_color { view.background } else { View::new(camera).background },
             environment_file: args.environment_file().map(Into::into),
@@ -69,12 +73,18 @@ impl Settings {
             built_in: args.built_in(),
             light_exposure: view.light_exposure,
             samples: view.samples,
+            effect: look.effect,
         })
     }
 
     pub fn set_environment(&mut self, environment: Environment, file: Option<PathBuf>) {
         (self.environment, self.environment_file) = (environment, file);
-        self.choices.environments_seen += 1;
+        self.choices.files_seen += 1;
+    }
+
+    pub fn set_effect(&mut self, effect: Effect) {
+        self.effect = Some(effect);
+        self.choices.files_seen += 1;
     }
 
     /// How `camera` sees a model that stays within `bounds`.
@@ -99,6 +109,7 @@ impl Settings {
         view.ground = has_floor.then(|| Ground::at(bounds.min.y));
         view.bloom = choices.bloom.then(Default::default);
         view.ambient_occlusion = choices.ambient_occlusion.then(Default::default);
+        view.passes.extend(self.effect.as_ref().map(Effect::pass));
         view
     }
 }

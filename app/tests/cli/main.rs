@@ -4,6 +4,7 @@
 mod batch;
 mod benchmark;
 mod dataset;
+mod effect;
 mod failures;
 mod flags;
 mod framing;

@@ -50,7 +50,13 @@ impl CommandBuffer {
             BindPipeline(_) | BindGroup(..) | PushConstants(_) => {
                 return (self.scope != Scope::Executing).then_some(self.scope);
             }
-            SetViewport(..) | SetFaces(_) | BindGeometry(..) | Draw(_) | DrawIndexed(_)
+            SetViewport(..)
+            | SetFaces(_)
+            | BindGeometry(..)
+            | Draw(_)
+            | DrawIndexed(_)
+            | DrawInstances(..)
+            | DrawInstancesIndirect(_)
             | DrawIndirect(..) => (Scope::Drawing, Scope::Drawing),
             Transition(_) | BufferBarrier(_) | CopyBuffer(_) | FillBuffer(..) | CopyToImage(..)
             | CopyFromImage(..) | Blit(..) | ResetTimestamps(..) | WriteTimestamp(..)

@@ -58,11 +58,11 @@ impl Device {
         rules.require(complete, call, "fixed strides are one for each attribute");
 
         rules.interface(vertex.stage == ShaderStage::Vertex, vertex, Mismatch::Stage);
-        // No image state covers vertex shaders, and no device is asked to let them write.
-        let allowed =
-            |it: &ShaderBinding| !is_writable(it) && !matches!(it.kind, BindingKind::Texture(_));
-        let reads_buffers = vertex.bindings.iter().all(allowed);
-        rules.require(reads_buffers, call, "a vertex shader only reads buffers");
+        // The state `Storage` does not cover vertex shaders.
+        let writes_image = vertex.bindings.iter().any(|it| it.kind == BindingKind::StorageTexture);
+        rules.require(!writes_image, call, "a vertex shader writes no image");
+        let stores = vertex.bindings.iter().any(is_writable);
+        rules.limit(!stores || info.vertex_stores, Limit::VertexStores);
         if let Some(fragment) = desc.fragment {
             rules.interface(fragment.stage == ShaderStage::Fragment, fragment, Mismatch::Stage);
             rules.interface(fragment.inputs & !vertex.outputs == 0, fragment, Mismatch::Inputs);
@@ -77,6 +77,8 @@ impl Device {
     pub(crate) fn create_compute_pipeline(&mut self, desc: &ComputePipelineDesc) -> PipelineHandle {
         let shader = desc.shader;
         self.violations.interface(shader.stage == ShaderStage::Compute, shader, Mismatch::Stage);
+        let size = shader.workgroup.into_iter().fold(1, u32::saturating_mul);
+        self.violations.limit(size <= self.info.max_workgroup_size, Limit::WorkgroupSize);
         self.add_pipeline(Pipeline::Compute(Arc::new(desc.clone())), shader.name)
     }
 

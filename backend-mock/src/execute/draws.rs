@@ -54,6 +54,27 @@ impl Run<'_> {
         self.note(DrawRange::Vertices(vertices), false, pipeline, origin);
     }
 
+    pub(super) fn draw_instances(
+        &mut self,
+        [vertices, instances]: [u32; 2],
+        indirect: bool,
+        origin: Origin,
+    ) {
+        let Some(pipeline) = self.check_state() else { return };
+        let rule = "instances are made up by a shader that has no attributes";
+        self.device.violations.require(pipeline.vertex.attributes.is_empty(), CallKind::Draw, rule);
+        self.note(DrawRange::Instances { vertices, instances }, indirect, pipeline, origin);
+    }
+
+    pub(super) fn draw_instances_indirect(&mut self, buffer: BufferHandle, origin: Origin) {
+        let size = size_of::<[u32; 4]>() as u64;
+        if self.access(buffer, (0, size), Use::Read(Work::Draw), CallKind::DrawIndirect) {
+            let mut counts = [0; 2];
+            self.device.heap.buffers[&buffer].read_into(0, bytemuck::bytes_of_mut(&mut counts));
+            self.draw_instances(counts, true, origin);
+        }
+    }
+
     pub(super) fn draw_indexed(&mut self, draw: &DrawIndexed, origin: Origin) {
         let Some(pipeline) = self.check_state() else { return };
         let Some(geometry) = self.geometry(&pipeline) else { return };

@@ -100,6 +100,10 @@ impl Run<'_> {
             Command::PushConstants(bytes) => self.push_constants(bytes),
             Command::BindGeometry(buffer, streams) => self.bind_geometry(*buffer, streams),
             Command::Draw(vertices) => self.draw(vertices.clone(), origin),
+            Command::DrawInstances(vertices, instances) => {
+                self.draw_instances([*vertices, *instances], false, origin);
+            }
+            Command::DrawInstancesIndirect(buffer) => self.draw_instances_indirect(*buffer, origin),
             Command::DrawIndexed(draw) => self.draw_indexed(draw, origin),
             Command::DrawIndirect(buffer, offset, count) => {
                 self.draw_indirect(*buffer, *offset, *count, origin);

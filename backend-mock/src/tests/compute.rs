@@ -70,7 +70,18 @@ reports! {
             t.config.info.fragment_stores = false;
         }
         => LimitExceeded(Limit::FragmentStores),
+    vertex_stores_that_the_device_lacks:
+        |t| {
+            let Call::CreateComputePipeline(writing) = t.calls[t.first(Kind::CreateComputePipeline)].clone() else { unreachable!() };
+            edit!(t, Call::CreatePipeline(desc) => desc.vertex = writing.shader);
+            t.config.info.vertex_stores = false;
+        }
+        => LimitExceeded(Limit::VertexStores),
+    an_image_written_in_the_vertex_stage:
+        |t| edit!(t, Call::CreatePipeline(desc) => desc.vertex = &fire_shaders::modules::GRAPH_TEST_PAINT)
+        => InvalidArgument(Kind::CreatePipeline, "a vertex shader writes no image"),
 
+    too_large_a_workgroup: |t| t.config.info.max_workgroup_size = 8 => LimitExceeded(Limit::WorkgroupSize),
     too_many_workgroups: |t| t.config.info.max_workgroups = 1 => LimitExceeded(Limit::Workgroups),
     too_many_workgroups_in_a_buffer:
         |t| {

@@ -12,9 +12,6 @@ reports! {
     a_vertex_shader_in_the_fragment_stage:
         |t| edit!(t, Call::CreatePipeline(desc) => desc.fragment = Some(desc.vertex))
         => ShaderInterface(Shader { stage: ShaderStage::Vertex, .. }, Mismatch::Stage),
-    a_texture_in_the_vertex_stage:
-        |t| edit!(t, Call::CreatePipeline(desc) => desc.vertex = desc.fragment.unwrap_or(desc.vertex))
-        => InvalidArgument(Kind::CreatePipeline, "a vertex shader only reads buffers"),
     a_layout_that_lacks_a_binding:
         |t| edit!(t, Call::CreatePipeline(desc) => desc.groups[0] = &[])
         => ShaderInterface(_, Mismatch::Layout(0, _)),

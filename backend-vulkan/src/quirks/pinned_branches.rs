@@ -4,8 +4,7 @@
 //! again at every bind and keeps each copy: 1.5 MiB a frame, and a whole compilation each time the
 //! camera moves. So every condition is joined with `position.x >= 0`, which always holds.
 
-const HEADER_WORDS: usize = 5;
-const ID_BOUND: usize = 3;
+use crate::spirv::{DECORATE, ID_BOUND, Instruction, assemble, parse};
 
 const ENTRY_POINT: u32 = 15;
 const TYPE_BOOL: u32 = 20;
@@ -16,7 +15,6 @@ const CONSTANT: u32 = 43;
 const FUNCTION: u32 = 54;
 const VARIABLE: u32 = 59;
 const LOAD: u32 = 61;
-const DECORATE: u32 = 71;
 const COMPOSITE_EXTRACT: u32 = 81;
 const LOGICAL_AND: u32 = 167;
 const GREATER_OR_EQUAL: u32 = 190;
@@ -28,21 +26,9 @@ const FRAGMENT: u32 = 4;
 const INPUT: u32 = 1;
 const FRAG_COORD_BUILT_IN: [u32; 2] = [11, 15];
 
-/// An opcode and its operands.
-type Instruction = (u32, Vec<u32>);
-
-fn parse(code: &[u32]) -> Vec<Instruction> {
-    let mut rest = &code[HEADER_WORDS..];
-    std::iter::from_fn(|| {
-        let words = rest.split_off(..(rest.first()? >> 16) as usize)?;
-        Some((words[0] & 0xffff, words[1..].to_vec()))
-    })
-    .collect()
-}
-
 /// The rewritten module, or `None` if it is no fragment shader with a branch.
 pub(super) fn pin_branches(code: &[u32]) -> Option<Vec<u32>> {
-    let (header, mut module) = (&code[..HEADER_WORDS], parse(code));
+    let mut module = parse(code);
     let first = |module: &[Instruction], opcode| module.iter().position(|it| it.0 == opcode);
     // Types and decorations both start with the id that they describe.
     let described = |opcode, rest: &[u32]| {
@@ -54,7 +40,7 @@ pub(super) fn pin_branches(code: &[u32]) -> Option<Vec<u32>> {
     let vector = described(TYPE_VECTOR, &[float, 4])?;
     let declared = described(DECORATE, &FRAG_COORD_BUILT_IN);
 
-    let mut bound = header[ID_BOUND];
+    let mut bound = code[ID_BOUND];
     let mut new_id = || {
         bound += 1;
         bound - 1
@@ -90,12 +76,8 @@ pub(super) fn pin_branches(code: &[u32]) -> Option<Vec<u32>> {
         pinned.push((opcode, operands));
     }
 
-    let mut words = header.to_vec();
+    let mut words = assemble(code, pinned);
     words[ID_BOUND] = bound;
-    for (opcode, operands) in pinned {
-        words.push((operands.len() as u32 + 1) << 16 | opcode);
-        words.extend(operands);
-    }
     Some(words)
 }
 

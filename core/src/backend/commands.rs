@@ -25,7 +25,7 @@ pub enum ImageState {
     Acquired,
     /// A colour or depth attachment, or a resolve target.
     Attachment,
-    /// Read by fragment and compute shaders.
+    /// Read by shaders.
     Sampled,
     /// Written, and perhaps read, texel by texel by fragment and compute shaders.
     Storage,
@@ -304,6 +304,12 @@ pub trait Recorder: Send {
 
     /// Draws vertices that the shader makes up from their numbers.
     fn draw(&mut self, _: Token<'_>, vertices: Range<u32>);
+
+    /// The same from vertex 0, for each of `instances`.
+    fn draw_instances(&mut self, _: Token<'_>, vertices: u32, instances: u32);
+
+    /// The same, where `buffer` starts with those two words and two zeros. Every device can do this.
+    fn draw_instances_indirect(&mut self, _: Token<'_>, buffer: BufferHandle);
 
     /// Draws from the bound geometry.
     fn draw_indexed(&mut self, _: Token<'_>, draw: &DrawIndexed);

@@ -88,6 +88,8 @@ pub struct DeviceInfo {
     pub max_image_layers: u32,
     /// The most workgroups of a dispatch, along each axis.
     pub max_workgroups: u32,
+    /// The most invocations of a workgroup.
+    pub max_workgroup_size: u32,
     /// The highest anisotropy of a sampler; 1 if there is no anisotropic filtering.
     pub max_anisotropy: u8,
     /// The sample counts that colour and depth attachments can all have, combined by bitwise or.
@@ -100,6 +102,8 @@ pub struct DeviceInfo {
     pub dynamic_strides: bool,
     /// Whether fragment shaders can write to storage buffers and images.
     pub fragment_stores: bool,
+    /// Whether vertex shaders can write to storage buffers.
+    pub vertex_stores: bool,
     /// Whether a fragment shader can run once for each sample.
     pub sample_shading: bool,
     /// Whether a presentation can signal a fence.
@@ -124,12 +128,14 @@ impl DeviceInfo {
             max_shader_storage_buffers: 4,
             max_image_layers: 256,
             max_workgroups: 65535,
+            max_workgroup_size: 128,
             max_anisotropy: 1,
             sample_counts: 1 | 4,
             compressed_formats: Vec::new(),
             filters_rgba16: false,
             dynamic_strides: true,
             fragment_stores: false,
+            vertex_stores: false,
             sample_shading: false,
             present_fences: false,
             timestamps: false,

@@ -1,6 +1,7 @@
 //! A renderer without its backend's type.
 
 use super::device::{Gpu, Uploader};
+use super::extend::{Resident, UserPasses};
 use super::frame::FrameParts;
 use super::gpu_scene::{GpuAssets, GpuScene, OverlayTextures};
 use super::graph::{self, PacketSource, Script};
@@ -24,6 +25,7 @@ pub(super) struct Engine {
     pub(super) assets: GpuAssets,
     pub(super) overlay_textures: OverlayTextures,
     environments: Environments,
+    pub(super) resident: Resident,
     pub(super) readbacks: ReadbackBuffers,
     /// For the graphs that copy a target, between frames.
     pub(super) readback_script: Script,
@@ -49,6 +51,7 @@ impl Engine {
             assets: GpuAssets::new(gpu, &mut uploader, background)?,
             overlay_textures: OverlayTextures::default(),
             environments: Environments::default(),
+            resident: Resident::default(),
             readbacks: ReadbackBuffers::default(),
             readback_script: Script::default(),
             texture_script: Script::default(),
@@ -72,7 +75,12 @@ impl Engine {
         self.assets.forget_dropped();
         self.environments.forget_dropped();
         self.overlay_textures.forget_dropped();
+        self.resident.forget_dropped();
         self.readbacks.trim(false);
+    }
+
+    pub(super) fn collect_faults(&mut self, gpu: &mut Gpu) -> Result<(), Error> {
+        Ok(self.targets.values_mut().try_for_each(|target| target.collect_faults(gpu))?)
     }
 
     pub(super) fn prepare(
@@ -134,6 +142,8 @@ impl Engine {
             config: &self.config,
             surface: &mut target.surface,
             slot: &mut target.slots[target.next_slot],
+            faults: &mut target.faults[target.next_slot],
+            resident: &mut self.resident,
             next_slot: &mut target.next_slot,
             report: &mut target.report,
         };
@@ -165,6 +175,9 @@ impl Engine {
         gpu.reclaim()?;
         target.report.lap(Phase::SlotWait, &mut clock);
         slot.timer.collect(gpu, &mut target.report.gpu_times)?;
+        target.collect_faults(gpu)?;
+        target.faults[target.next_slot].restart();
+        self.resident.begin_frame(id);
         let output = target.surface.refresh(gpu)?;
         if output == Err(FrameOutcome::ZeroSize) {
             target.script.forget_plans();
@@ -243,15 +256,21 @@ impl Engine {
             environments: &self.environments,
             extent: output.extent,
         };
+        let user = &mut UserPasses {
+            view,
+            resident: &mut self.resident,
+            faults: &mut target.faults[target.next_slot],
+            uploader: &mut self.uploader,
+        };
         self.graphs.compile(gpu, script, &mut slot.uploads, |graph| match surface {
             Surface::Offscreen(offscreen) => {
                 let mut image =
                     graph.import_to_overwrite(offscreen.image().expect("it has a size"));
-                passes.declare(graph, &inputs, &mut image, Some(&mut offscreen.next));
+                passes.declare(graph, &inputs, user, &mut image, Some(&mut offscreen.next));
             }
             Surface::Window(_) => {
                 let mut image = graph.import_acquired(output);
-                passes.declare(graph, &inputs, &mut image, None);
+                passes.declare(graph, &inputs, user, &mut image, None);
             }
         })?;
         scene.tables.lend_to_next_submission(gpu);

@@ -1,3 +1,4 @@
+use super::extend::PassError;
 use crate::backend::DeviceError;
 use crate::{AssetError, Extent, MaterialId, MeshId, NodeId, Rect, TextureId};
 
@@ -125,6 +126,9 @@ pub enum InputError {
     /// The call is for window targets.
     #[error("only a window target presents")]
     NotWindow,
+    /// One of the view's passes declared something that cannot run.
+    #[error(transparent)]
+    InvalidPass(#[from] PassError),
 }
 
 impl InputError {

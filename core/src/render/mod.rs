@@ -5,6 +5,7 @@
 //! | `renderer`, `engine`, `target`, `target_textures`, `readback` | The public calls, and all that they keep |
 //! | `frame` | The typestates, the participants, and the `RecordingInput` |
 //! | `passes` | One function for each technique, and one that lists them in order |
+//! | `extend` | Users' shaders and passes, as checked calls on the graph |
 //! | `visibility` | From a scene and a table of views to draws |
 //! | `gpu_scene` | The device's copy of assets, transforms and poses, kept up by revision |
 //! | `programs` | The Rust side of each shader program, which the shader compiler writes |
@@ -20,6 +21,7 @@ mod device;
 mod effects;
 mod engine;
 mod error;
+pub mod extend;
 mod frame;
 mod gpu_scene;
 mod graph;
@@ -39,7 +41,7 @@ mod target_textures;
 mod view;
 mod visibility;
 
-/// The frame graph, for fire's own tests.
+/// The frame graph, for the mock's own tests, which break its commands on purpose.
 #[cfg(feature = "unstable-graph")]
 #[doc(hidden)]
 pub mod unstable {

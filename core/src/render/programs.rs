@@ -1,11 +1,40 @@
 // Written by fire-shader-compiler from `shaders/wgsl`. Do not edit.
 
-#![allow(dead_code, missing_docs, unused_lifetimes, clippy::all)]
+#![allow(missing_docs, unused_lifetimes, clippy::all)]
 
 use super::graph::{Binder, Buffer, Compute, Draw, Fullscreen, Image, Program};
 use super::shader::Variant;
 use crate::backend::{BindLayout, BindingKind::*, SamplerDesc, TextureKind::*};
 use fire_shaders::modules::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct CallData {
+    pub alpha_weights: glam::Vec3,
+    pub premultiply: u32,
+    pub time: f32,
+    pub delta_time: f32,
+    pub step_count: u32,
+    pub loop_budget: u32,
+    pub fault: u32,
+    pub unlit_alpha: f32,
+    pub _after_unlit_alpha: [u32; 2],
+}
+const _: () = assert!(size_of::<CallData>() == 48);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Camera {
+    pub view: glam::Mat4,
+    pub inverse_view: glam::Mat4,
+    pub projection: glam::Mat4,
+    pub inverse_projection: glam::Mat4,
+    pub position: glam::Vec3,
+    pub exposure: f32,
+    pub size: glam::Vec2,
+    pub _after_size: [u32; 2],
+}
+const _: () = assert!(size_of::<Camera>() == 288);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -28,6 +57,16 @@ pub struct Cascade {
     pub _after_tile: [u32; 2],
 }
 const _: () = assert!(size_of::<Cascade>() == 64);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct IndirectRule {
+    pub sources: glam::UVec4,
+    pub most: glam::UVec4,
+    pub divisors: glam::UVec4,
+    pub otherwise: glam::UVec4,
+}
+const _: () = assert!(size_of::<IndirectRule>() == 64);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -118,6 +157,13 @@ pub struct ViewRow {
 }
 const _: () = assert!(size_of::<ViewRow>() == 80);
 
+pub struct CallBindings<'g> {
+    pub call: Buffer<'g>,
+}
+impl<'g> CallBindings<'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.call); }
+}
+
 pub const DEFORM_LAYOUT: BindLayout = &[Storage];
 
 pub struct EnvironmentBindings<'g> {
@@ -135,6 +181,13 @@ pub struct GlassBindings<'g> {
 }
 impl<'g> GlassBindings<'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) { to.image(&self.sharp_backdrop); to.image(&self.blurred_backdrop); }
+}
+
+pub struct GuardsBindings<'g> {
+    pub faults: Buffer<'g>,
+}
+impl<'g> GuardsBindings<'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.faults); }
 }
 
 pub struct LightsBindings<'g> {
@@ -161,6 +214,13 @@ pub struct ObjectsBindings<'g> {
 }
 impl<'g> ObjectsBindings<'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.views); to.buffer(&self.camera); to.buffer(&self.appearances); to.buffer(&self.worlds); to.buffer(&self.instances); to.buffer(&self.poses); }
+}
+
+pub struct V1Bindings<'g> {
+    pub camera: Buffer<'g>,
+}
+impl<'g> V1Bindings<'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.camera); }
 }
 
 /// From `blur.wesl`.
@@ -559,6 +619,7 @@ impl<'g> Draw<'g> for Forward<'_, 'g> {
 }
 
 /// From `graph_test.wesl`.
+#[cfg_attr(not(feature = "unstable-graph"), allow(dead_code))]
 pub struct TestAdd<'a, 'g> {
     pub words: &'a mut Buffer<'g>,
     pub value: u32,
@@ -580,6 +641,7 @@ impl<'g> Compute<'g> for TestAdd<'_, 'g> {
 }
 
 /// From `graph_test.wesl`.
+#[cfg_attr(not(feature = "unstable-graph"), allow(dead_code))]
 pub struct TestPaint<'a, 'g> {
     pub counts: &'a Buffer<'g>,
     pub canvas: &'a mut Image<'g>,
@@ -601,6 +663,7 @@ impl<'g> Compute<'g> for TestPaint<'_, 'g> {
 }
 
 /// From `graph_test.wesl`.
+#[cfg_attr(not(feature = "unstable-graph"), allow(dead_code))]
 pub struct TestCover<'a, 'g> {
     pub counts: &'a Buffer<'g>,
 }
@@ -610,6 +673,7 @@ impl<'g> Program<'g> for TestCover<'_, 'g> {
     }
 }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "unstable-graph"), allow(dead_code))]
 pub struct TestCoverVariant {  }
 impl<'g> Draw<'g> for TestCover<'_, 'g> {
     type Key = TestCoverVariant;
@@ -1246,6 +1310,137 @@ impl<'g> Fullscreen<'g> for ToneMap<'_, 'g> {
             Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_MULTISAMPLED_ACES], layout: &[Texture(Multisampled)], fields: &[1] },
         ];
         &VARIANTS[(0 * 2 + key.multisampled as usize) * 5 + key.curve as usize]
+    }
+}
+
+/// From `user_passes.wesl`.
+pub struct CopySceneColor<'a, 'g> {
+    pub color: Option<&'a Image<'g>>,
+    pub color_samples: Option<&'a Image<'g>>,
+    pub first: i32,
+    pub count: i32,
+    pub multisampled: bool,
+}
+impl<'g> Program<'g> for CopySceneColor<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        match &self.color { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.color_samples { Some(it) => to.image(it), None => to.absent(1) }
+        to.constant(0, &self.first);
+        to.constant(4, &self.count);
+    }
+}
+impl<'g> Fullscreen<'g> for CopySceneColor<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &USER_PASSES_COPY_COLOR], layout: &[Texture(Flat)], fields: &[0] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &USER_PASSES_COPY_COLOR_MULTISAMPLED], layout: &[Texture(Multisampled)], fields: &[1] },
+        ];
+        &VARIANTS[0 * 2 + key.multisampled as usize]
+    }
+}
+
+/// From `user_passes.wesl`.
+pub struct CopySceneDepth<'a, 'g> {
+    pub depth: Option<&'a Image<'g>>,
+    pub depth_samples: Option<&'a Image<'g>>,
+    pub v1: &'a V1Bindings<'g>,
+    pub first: i32,
+    pub count: i32,
+    pub multisampled: bool,
+}
+impl<'g> Program<'g> for CopySceneDepth<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        match &self.depth { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.depth_samples { Some(it) => to.image(it), None => to.absent(1) }
+        { let it = &self.v1; it.bind(to) }
+        to.constant(0, &self.first);
+        to.constant(4, &self.count);
+    }
+}
+impl<'g> Fullscreen<'g> for CopySceneDepth<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &USER_PASSES_COPY_DEPTH], layout: &[Texture(Depth), Uniform], fields: &[0, 2] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &USER_PASSES_COPY_DEPTH_MULTISAMPLED], layout: &[Texture(MultisampledDepth), Uniform], fields: &[1, 2] },
+        ];
+        &VARIANTS[0 * 2 + key.multisampled as usize]
+    }
+}
+
+/// From `user_passes.wesl`.
+pub struct StoreEffect<'a, 'g> {
+    pub color: &'a Image<'g>,
+    pub before: &'a Image<'g>,
+    pub call: &'a CallBindings<'g>,
+    pub first: i32,
+    pub count: i32,
+}
+impl<'g> Program<'g> for StoreEffect<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.color; to.image(it) }
+        { let it = &self.before; to.image(it) }
+        { let it = &self.call; it.bind(to) }
+        to.constant(0, &self.first);
+        to.constant(4, &self.count);
+    }
+}
+impl<'g> Fullscreen<'g> for StoreEffect<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &USER_PASSES_STORE_EFFECT], layout: &[Texture(Flat), Texture(Flat), Uniform], fields: &[0, 1, 2] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `user_passes.wesl`.
+pub struct ShowPicture<'a, 'g> {
+    pub color: &'a Image<'g>,
+    pub srgb: bool,
+}
+impl<'g> Program<'g> for ShowPicture<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.color; to.image(it) }
+    }
+}
+impl<'g> Fullscreen<'g> for ShowPicture<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &USER_PASSES_SHOW_PICTURE], layout: &[Texture(Flat)], fields: &[0] },
+            Variant { stages: &[&FULLSCREEN_VERTEX, &USER_PASSES_SHOW_PICTURE_SRGB], layout: &[Texture(Flat)], fields: &[0] },
+        ];
+        &VARIANTS[0 * 2 + key.srgb as usize]
+    }
+}
+
+/// From `user_passes.wesl`.
+pub struct ClampIndirect<'a, 'g> {
+    pub rule: &'a Buffer<'g>,
+    pub counts: &'a Buffer<'g>,
+    pub command: &'a mut Buffer<'g>,
+    pub call: &'a CallBindings<'g>,
+    pub guards: &'a mut GuardsBindings<'g>,
+}
+impl<'g> Program<'g> for ClampIndirect<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.rule; to.buffer(it) }
+        { let it = &self.counts; to.buffer(it) }
+        { let it = &self.command; to.buffer(it) }
+        { let it = &self.call; it.bind(to) }
+        { let it = &self.guards; it.bind(to) }
+    }
+}
+impl<'g> Compute<'g> for ClampIndirect<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&USER_PASSES_CLAMP_INDIRECT], layout: &[Uniform, Storage, WritableStorage, Uniform, WritableStorage], fields: &[0, 1, 2, 3, 4] },
+        ];
+        &VARIANTS[0]
     }
 }
 

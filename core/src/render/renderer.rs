@@ -3,6 +3,7 @@
 use super::config::DRAWS_PER_PARTICIPANT;
 use super::device::Gpu;
 use super::engine::Engine;
+use super::extend::{LastingBuffer, ShaderData};
 use super::surfaces::{FRAME_SLOTS, Offscreen, Surface, Window};
 use super::*;
 use crate::backend::{Backend, Extent, MemoryUsage, PresentMode, TOKEN};
@@ -128,6 +129,7 @@ impl<B: Backend> Renderer<B> {
 
     /// Frees a target. For a window this waits for its last frames, then lets the window go.
     pub fn destroy_target(&mut self, target: TargetId<B>) -> Result<(), Error> {
+        self.engine.resident.forget_target(target.0);
         let target = self.engine.targets.remove(target.0).ok_or(InputError::UnknownTarget)?;
         // The rest of it goes at the end of this statement, and is then collected.
         { target }.surface.close(&mut self.gpu);
@@ -237,7 +239,8 @@ impl<B: Backend> Renderer<B> {
         self.call(|engine, gpu| {
             engine.forget_dropped();
             engine.readbacks.trim(true);
-            Ok(gpu.wait_for_all()?)
+            gpu.wait_for_all()?;
+            engine.collect_faults(gpu)
         })
     }
 
@@ -245,7 +248,11 @@ impl<B: Backend> Renderer<B> {
     /// [`Outputs`] that its view asked for. It is the short form of [`Self::request_pixels`] and
     /// [`Self::wait_pixels`].
     pub fn read_pixels(&mut self, target: TargetId<B>) -> Result<Picture, Error> {
-        let picture = self.request_pixels(target).and_then(|ticket| self.wait_pixels(&ticket));
+        let picture = self.request_pixels(target).and_then(|ticket| {
+            let picture = self.wait_pixels(&ticket)?;
+            self.call(|engine, gpu| Ok(engine.target(target.0)?.collect_faults(gpu)?))?;
+            Ok(picture)
+        });
         self.engine.readbacks.trim(false);
         self.gpu.collect();
         picture
@@ -297,6 +304,16 @@ impl<B: Backend> Renderer<B> {
             }
             buffer.copy_from_slice(pixels);
             Ok(())
+        })
+    }
+
+    /// Waits for everything submitted, and returns what a lasting buffer holds then.
+    pub fn read_buffer<T: ShaderData>(
+        &mut self,
+        buffer: &LastingBuffer<T>,
+    ) -> Result<Vec<T>, Error> {
+        self.call(|engine, gpu| {
+            engine.resident.read(gpu, (&mut engine.graphs, &mut engine.uploader), buffer)
         })
     }
 

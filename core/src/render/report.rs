@@ -1,5 +1,6 @@
 //! What a renderer tells of its own work.
 
+use super::extend::ShaderFault;
 use crate::{Extent, PresentMode};
 use std::time::{Duration, Instant};
 
@@ -126,6 +127,7 @@ pub struct FrameReport {
     pub(super) passes: Vec<PassReport>,
     pub(super) gpu_times: Vec<(&'static str, Duration)>,
     pub(super) visible_objects: usize,
+    pub(super) shader_faults: Vec<ShaderFault>,
 }
 
 impl FrameReport {
@@ -155,6 +157,12 @@ impl FrameReport {
     /// [`RendererConfig::gpu_timings`](super::RendererConfig::gpu_timings).
     pub fn gpu_times(&self) -> impl Iterator<Item = (&'static str, Duration)> {
         self.gpu_times.iter().copied()
+    }
+
+    /// What users' shaders were stopped from in the last frame known to have finished. That is the
+    /// latest after `wait_idle` or `read_pixels`, and otherwise up to two before it.
+    pub fn shader_faults(&self) -> &[ShaderFault] {
+        &self.shader_faults
     }
 
     /// The draw calls of all passes. A multi-draw is one.

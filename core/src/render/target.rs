@@ -1,11 +1,14 @@
 //! One place to draw to, with all that is kept between its frames.
 
 use super::FrameReport;
+use super::device::Gpu;
+use super::extend::FaultLog;
 use super::gpu_scene::IdLease;
 use super::graph::Script;
 use super::passes::Passes;
 use super::surfaces::{FRAME_SLOTS, FrameSlot, Offscreen, Surface};
 use super::visibility::{ListTables, Lists, Viewpoint, Visibility};
+use crate::backend::DeviceResult;
 use crate::id::Tag;
 
 pub(super) struct Target {
@@ -20,6 +23,7 @@ pub(super) struct Target {
     pub(super) lists: Lists,
     /// By frame slot.
     pub(super) list_tables: [ListTables; FRAME_SLOTS],
+    pub(super) faults: [FaultLog; FRAME_SLOTS],
     pub(super) id_lease: Option<IdLease>,
     pub(super) passes: Passes,
     pub(super) script: Script,
@@ -40,6 +44,7 @@ impl Target {
             visibility,
             lists,
             list_tables,
+            faults: Default::default(),
             id_lease,
             passes,
             script,
@@ -52,6 +57,16 @@ impl Target {
             Surface::Offscreen(offscreen) => Some(offscreen),
             Surface::Window(_) => None,
         }
+    }
+
+    /// Reports what users' shaders did in the frames that have finished, the older first.
+    pub(super) fn collect_faults(&mut self, gpu: &mut Gpu) -> DeviceResult<()> {
+        for slot in (self.next_slot..).take(FRAME_SLOTS) {
+            if !self.faults[slot % FRAME_SLOTS].collect(gpu, &mut self.report.shader_faults)? {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Forgets what was kept from frames of any other scene.

@@ -1,3 +1,4 @@
+use super::extend::Pass;
 use super::{AmbientOcclusion, Bloom, Ground, InputError, Overlay, Shadows, Sun};
 use crate::backend::Format;
 use crate::{
@@ -130,6 +131,10 @@ pub struct View {
     pub bloom: Option<Bloom>,
     /// Shade in creases and corners.
     pub ambient_occlusion: Option<AmbientOcclusion>,
+    /// Your own effects, draws and simulations. A debug view runs none.
+    pub passes: Vec<Pass>,
+    /// What your shaders get from `time()`, in seconds. fire reads no clock, so it is 0 until you set it.
+    pub time: f32,
 }
 
 impl View {
@@ -172,6 +177,8 @@ impl View {
             ground: None,
             bloom: None,
             ambient_occlusion: None,
+            passes: Vec::new(),
+            time: 0.0,
         }
     }
 
@@ -193,6 +200,7 @@ impl View {
             && self.samples == 1
             && self.ground.is_none()
             && self.bloom.is_none()
+            && self.passes.is_empty()
             && matches!(self.background, Background::Color(_))
     }
 
@@ -232,6 +240,8 @@ impl View {
             ("sections", self.sections.len() <= Section::MAX_COUNT),
             ("sections", self.sections.iter().all(Section::is_valid)),
             ("outline_width", (0.0..=32.0).contains(&self.outline_width)),
+            ("loop budget of a pass", self.passes.iter().all(Pass::is_valid)),
+            ("time", self.time.is_finite()),
             ("samples", self.samples.is_power_of_two() && self.samples <= 64),
             ("transparent_layers", (1..=32).contains(&self.transparent_layers)),
         ];

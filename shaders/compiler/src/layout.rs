@@ -6,7 +6,7 @@
 
 use crate::declarations::{self, Recipe, Sources};
 use crate::link::Linked;
-use crate::reflect::{Locations, Origin, Resource, Struct, is_resource};
+use crate::reflect::{Entry, Locations, Origin, Resource, Struct, is_resource};
 use crate::spirv;
 use anyhow::{Context, Result, ensure};
 use naga::{ResourceBinding, ShaderStage};
@@ -216,7 +216,8 @@ impl<'a> Library<'a> {
             .zip(&bindings)
             .for_each(|((_, global), (number, _))| global.binding = Some(*number));
 
-        let (words, locations) = (spirv::translate(&linked, for_triangles)?, linked.locations()?);
+        let entry = Entry { module: &linked.module, entry: linked.entry() };
+        let (words, locations) = (spirv::translate(&linked, for_triangles)?, entry.locations()?);
         if let Some(same) =
             self.modules.iter().position(|it| it.words == words && it.locations == locations)
         {
@@ -230,7 +231,7 @@ impl<'a> Library<'a> {
             bindings,
             constant_bytes: linked.push_constants()?.map_or(0, |it| it.end()),
             locations,
-            by_sample: linked.runs_by_sample(),
+            by_sample: entry.runs_by_sample(),
             workgroup: linked.entry().workgroup_size,
         });
         Ok(self.modules.len() - 1)

@@ -96,58 +96,6 @@ impl Linked {
         })
     }
 
-    pub(crate) fn runs_by_sample(&self) -> bool {
-        let index = Some(Binding::BuiltIn(naga::BuiltIn::SampleIndex));
-        self.entry().function.arguments.iter().any(|argument| argument.binding == index)
-    }
-
-    pub(crate) fn locations(&self) -> Result<Locations> {
-        let (entry, mut found) = (self.entry(), Locations::default());
-        for argument in &entry.function.arguments {
-            for (name, location, ty) in
-                self.flattened(&argument.name, &argument.binding, argument.ty)
-            {
-                match (entry.stage, ty) {
-                    (ShaderStage::Vertex, TypeInner::Vector { size, scalar })
-                        if scalar.kind == ScalarKind::Float =>
-                    {
-                        found.attributes.push((name, location, *size as u32));
-                    }
-                    (ShaderStage::Vertex, _) => bail!("`{name}` is not a vector of floats"),
-                    _ => found.inputs |= 1 << location,
-                }
-            }
-        }
-        for result in entry.function.result.iter() {
-            for (_, location, ty) in self.flattened(&None, &result.binding, result.ty) {
-                let is_integer = ty.scalar_kind() != Some(ScalarKind::Float);
-                found.outputs |= 1 << location;
-                found.integer_outputs |=
-                    u32::from(is_integer && entry.stage == ShaderStage::Fragment) << location;
-            }
-        }
-        found.attributes.sort_by_key(|&(_, location, _)| location);
-        Ok(found)
-    }
-
-    /// The name, location and type of an argument or result, or of each member of one.
-    fn flattened(
-        &self,
-        name: &Option<String>,
-        binding: &Option<Binding>,
-        ty: Handle<Type>,
-    ) -> Vec<(String, u32, &TypeInner)> {
-        match (binding, &self.module.types[ty].inner) {
-            (Some(Binding::Location { location, .. }), ty) => {
-                vec![(name.clone().unwrap_or_default(), *location, ty)]
-            }
-            (None, TypeInner::Struct { members, .. }) => {
-                members.iter().flat_map(|it| self.flattened(&it.name, &it.binding, it.ty)).collect()
-            }
-            _ => Vec::new(),
-        }
-    }
-
     fn structure(&self, ty: Handle<Type>, found: &mut BTreeMap<String, Struct>) -> Result<Struct> {
         let TypeInner::Struct { members, span } = &self.module.types[ty].inner else {
             bail!("push constants must be a struct");
@@ -203,7 +151,67 @@ impl Linked {
     }
 }
 
-fn binding_kind(space: AddressSpace, ty: &TypeInner) -> Option<&'static str> {
+/// One entry point of a module.
+pub(crate) struct Entry<'a> {
+    pub(crate) module: &'a naga::Module,
+    pub(crate) entry: &'a naga::EntryPoint,
+}
+
+impl Entry<'_> {
+    pub(crate) fn runs_by_sample(&self) -> bool {
+        let index = Some(Binding::BuiltIn(naga::BuiltIn::SampleIndex));
+        self.entry.function.arguments.iter().any(|argument| argument.binding == index)
+    }
+
+    pub(crate) fn locations(&self) -> Result<Locations> {
+        let (entry, mut found) = (self.entry, Locations::default());
+        for argument in &entry.function.arguments {
+            for (name, location, ty) in
+                self.flattened(&argument.name, &argument.binding, argument.ty)
+            {
+                match (entry.stage, ty) {
+                    (ShaderStage::Vertex, TypeInner::Vector { size, scalar })
+                        if scalar.kind == ScalarKind::Float =>
+                    {
+                        found.attributes.push((name, location, *size as u32));
+                    }
+                    (ShaderStage::Vertex, _) => bail!("`{name}` is not a vector of floats"),
+                    _ => found.inputs |= 1 << location,
+                }
+            }
+        }
+        for result in entry.function.result.iter() {
+            for (_, location, ty) in self.flattened(&None, &result.binding, result.ty) {
+                let is_integer = ty.scalar_kind() != Some(ScalarKind::Float);
+                found.outputs |= 1 << location;
+                found.integer_outputs |=
+                    u32::from(is_integer && entry.stage == ShaderStage::Fragment) << location;
+            }
+        }
+        found.attributes.sort_by_key(|&(_, location, _)| location);
+        Ok(found)
+    }
+
+    /// The name, location and type of an argument or result, or of each member of one.
+    fn flattened(
+        &self,
+        name: &Option<String>,
+        binding: &Option<Binding>,
+        ty: Handle<Type>,
+    ) -> Vec<(String, u32, &TypeInner)> {
+        match (binding, &self.module.types[ty].inner) {
+            (Some(Binding::Location { location, .. }), ty) => {
+                vec![(name.clone().unwrap_or_default(), *location, ty)]
+            }
+            (None, TypeInner::Struct { members, .. }) => {
+                members.iter().flat_map(|it| self.flattened(&it.name, &it.binding, it.ty)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+pub(crate) fn binding_kind(space: AddressSpace, ty: &TypeInner) -> Option<&'static str> {
     use ImageClass::{Depth, Sampled, Storage};
     use ImageDimension::{Cube, D2};
     use ScalarKind::{Float, Uint};

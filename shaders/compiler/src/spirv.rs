@@ -7,16 +7,17 @@ use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
+/// Shading by sample is the one optional feature of Vulkan 1.3 among these.
+pub(crate) const CAPABILITIES: Capabilities = Capabilities::IMMEDIATES
+    .union(Capabilities::LINEAR_INTERPOLATION)
+    .union(Capabilities::MULTISAMPLED_SHADING);
+
 /// A vertex shader writes a point size unless it is `for_triangles` alone.
 pub(crate) fn translate(
     Linked { module, text, .. }: &Linked,
     for_triangles: bool,
 ) -> Result<Vec<u32>> {
-    // Shading by sample is the one optional feature of Vulkan 1.3 among these.
-    let capabilities = Capabilities::IMMEDIATES
-        | Capabilities::LINEAR_INTERPOLATION
-        | Capabilities::MULTISAMPLED_SHADING;
-    let info = Validator::new(ValidationFlags::all(), capabilities)
+    let info = Validator::new(ValidationFlags::all(), CAPABILITIES)
         .validate(module)
         .map_err(|error| anyhow!(error.emit_to_string(text)))?;
 
@@ -29,7 +30,7 @@ pub(crate) fn translate(
     Ok(specialization::declare(sample_mask::as_array(&words)))
 }
 
-fn writer_options() -> spv::Options<'static> {
+pub(crate) fn writer_options() -> spv::Options<'static> {
     spv::Options {
         lang_version: (1, 3),
         // The viewport flips y, so the coordinate space is left alone.

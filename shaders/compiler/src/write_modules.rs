@@ -1,7 +1,7 @@
 //! Writes what `fire-shaders` holds: the SPIR-V, each module's interface, and the constants.
 
 use crate::layout::{Library, Module};
-use crate::{Files, HEADER};
+use crate::stored::{Files, HEADER};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -22,7 +22,11 @@ pub(crate) fn write(library: &Library<'_>, folder: &Path) -> Files {
 
 /// `first_name` as `FirstName`.
 pub(crate) fn camel_case(name: &str) -> String {
-    name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]).collect()
+    let capitalized = |word: &str| {
+        let mut letters = word.chars();
+        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
+    };
+    name.split('_').map(capitalized).collect()
 }
 
 pub(crate) fn joined<T>(
@@ -77,8 +81,10 @@ fn attributes(modules: &[Module]) -> String {
     let names: BTreeSet<_> = all.map(|(name, ..)| camel_case(name)).collect();
     format!(
         "/// What an input of a vertex shader means, by its name there.\n\
-         #[derive(Clone, Copy, Debug, PartialEq, Eq)]\n#[allow(missing_docs)]\npub enum Attribute {{ {} }}\n",
-        joined(names, |name| name)
+         #[derive(Clone, Copy, Debug, PartialEq, Eq)]\n#[allow(missing_docs)]\npub enum Attribute {{ {} }}\n\n\
+         impl Attribute {{\n    pub(crate) const ALL: &[Self] = &[{}];\n}}\n",
+        joined(&names, String::clone),
+        joined(&names, |name| format!("Self::{name}"))
     )
 }
 

@@ -1,14 +1,14 @@
 //! Writes the Rust side of each program: what it binds, its variants, and the structs of its buffers.
 
-use crate::HEADER;
 use crate::layout::{Kind, Library, Program};
 use crate::reflect::{Resource, Struct};
+use crate::stored::HEADER;
 use crate::write_modules::{camel_case, joined};
 use anyhow::{Result, ensure};
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-const PRELUDE: &str = "#![allow(dead_code, missing_docs, unused_lifetimes, clippy::all)]
+const PRELUDE: &str = "#![allow(missing_docs, unused_lifetimes, clippy::all)]
 
 use super::graph::{Binder, Buffer, Compute, Draw, Fullscreen, Image, Program};
 use super::shader::Variant;
@@ -72,6 +72,15 @@ impl Resource {
     }
 }
 
+impl Program<'_> {
+    fn unused_unless_testing(&self) -> &'static str {
+        match self.module {
+            "graph_test" => "#[cfg_attr(not(feature = \"unstable-graph\"), allow(dead_code))]\n",
+            _ => "",
+        }
+    }
+}
+
 /// The resources of an imported module. The pass that makes them returns this, and others borrow it.
 fn module_bindings(out: &mut String, module: &str, resources: &[Resource]) -> Result<()> {
     let name = camel_case(module);
@@ -129,7 +138,8 @@ fn program_struct(out: &mut String, program: &Program<'_>) -> Result<()> {
     if program.kind != Kind::Draw {
         fields.extend(key_fields(program));
     }
-    writeln!(out, "\n/// From `{}.wesl`.\npub struct {name}<'a, 'g> {{", program.module)?;
+    let (module, unused) = (program.module, program.unused_unless_testing());
+    writeln!(out, "\n/// From `{module}.wesl`.\n{unused}pub struct {name}<'a, 'g> {{")?;
     fields.iter().try_for_each(|(field, ty)| writeln!(out, "    pub {field}: {ty},"))?;
     writeln!(out, "}}\nimpl<'g> Program<'g> for {name}<'_, 'g> {{")?;
     Ok(writeln!(out, "    fn bind(&self, to: &mut Binder<'_, 'g>) {{\n{calls}    }}\n}}")?)
@@ -148,7 +158,8 @@ fn variants(out: &mut String, program: &Program<'_>, library: &Library<'_>) -> R
     let parameter = if key.is_empty() { "_key" } else { "key" };
     if program.kind == Kind::Draw {
         let fields = joined(&key, |(field, ty)| format!("pub {field}: {ty}"));
-        writeln!(out, "{DERIVES}\npub struct {name}Variant {{ {fields} }}")?;
+        let unused = program.unused_unless_testing();
+        writeln!(out, "{DERIVES}\n{unused}pub struct {name}Variant {{ {fields} }}")?;
         writeln!(out, "impl<'g> Draw<'g> for {name}<'_, 'g> {{\n    type Key = {name}Variant;")?;
         writeln!(out, "    fn variant({parameter}: Self::Key) -> &'static Variant {{")?;
     } else {

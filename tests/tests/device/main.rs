@@ -10,11 +10,11 @@ mod deformation;
 #[cfg(target_os = "linux")]
 mod desktop;
 mod edges;
+mod extend;
 mod frames;
 mod gate;
 mod geometry;
 mod golden;
-mod graph;
 #[cfg(target_os = "linux")]
 mod injection;
 mod lights;

@@ -1,12 +1,10 @@
 //! What the graph derives: which passes run, loads and stores, barriers, and shared memory.
 
-use fire_backend_mock::{CallKind, Command, Latency, MockConfig};
-use fire_core::backend::{Format, ImageDesc, Load};
+use fire_backend_mock::{CallKind, Command, Latency};
+use fire_core::backend::Load;
 use fire_core::glam::{Vec3, Vec4};
-use fire_core::unstable::*;
 use fire_core::*;
 use fire_tests::device::{place, rectangle};
-use fire_tests::graphs::{BYTES, count, paint};
 use fire_tests::rig::*;
 
 const MIB: u64 = 1 << 20;
@@ -22,43 +20,6 @@ fn lit() -> Rig {
 fn settled_bytes(rig: &mut Rig) -> u64 {
     rig.show_frames(4);
     rig.renderer.memory_usage().used
-}
-
-#[test]
-fn every_kind_of_pass_is_ordered_after_what_it_needs() {
-    let mut rig = Rig::empty();
-    for graph in [count, paint, count] {
-        rig.renderer.run_graph(BYTES, graph).unwrap();
-    }
-    let kinds = [CallKind::Dispatch, CallKind::DispatchIndirect, CallKind::DrawIndirect];
-    assert_eq!(kinds.map(|kind| rig.probe.count(kind)), [6, 2, 1]);
-}
-
-#[test]
-fn a_pass_that_nothing_reads_is_dropped_with_its_memory() {
-    let mut rig = Rig::empty();
-    let before = [CallKind::CreateImage, CallKind::FillBuffer].map(|kind| rig.probe.count(kind));
-    let result = rig.renderer.run_graph(4, |graph, result| {
-        let mut counts = graph.buffer("counts", 16);
-        let mut canvas = graph.image("canvas", ImageDesc::new(SIZE, Format::Rgba8Unorm));
-        graph.fill(&mut counts, 1);
-        graph.dispatch("unread", TestPaint { counts: &counts, canvas: &mut canvas }, [4, 4, 1]);
-        graph.fill(result, 0x0909_0909);
-    });
-    assert_eq!(result.unwrap(), [9; 4]);
-    let after = [CallKind::CreateImage, CallKind::FillBuffer].map(|kind| rig.probe.count(kind));
-    assert_eq!((after, rig.probe.count(CallKind::Dispatch)), ([before[0], before[1] + 1], 0));
-}
-
-#[test]
-fn a_dispatch_beyond_the_limit_is_refused_before_anything_runs() {
-    let mut rig = Rig::with(MockConfig::minimal(), serial_config());
-    let submitted = rig.probe.count(CallKind::Submit);
-    let result = rig.renderer.run_graph(4, |graph, result| {
-        graph.dispatch("huge", TestAdd { words: result, value: 1 }, [4 * 65_536, 1, 1]);
-    });
-    assert!(matches!(result, Err(Error::InvalidInput(InputError::TooLarge { size: 65_536, .. }))));
-    assert_eq!(rig.probe.count(CallKind::Submit), submitted);
 }
 
 #[test]

@@ -1,15 +1,15 @@
 //! A graph takes no handle of another graph, however long that one lives.
 
-use fire_core::unstable::{Buffer, Graph};
+use fire_core::extend::{Buffer, Graph};
 
 fn pass<'short, 'long: 'short>(
-    #[cfg(not(test))] graph: &mut Graph<'short>,
-    #[cfg(test)] graph: &mut Graph<'long>,
-    source: &Buffer<'long>,
-    _: &Buffer<'short>,
+    #[cfg(not(test))] graph: &mut Graph<'_, 'short>,
+    #[cfg(test)] graph: &mut Graph<'_, 'long>,
+    source: &Buffer<'long, u32>,
+    _: &Buffer<'short, u32>,
 ) {
-    let mut copy = graph.buffer("copy", 4);
-    graph.copy_buffer(source, &mut copy, 4);
+    let mut copy = graph.buffer(1);
+    graph.copy(source, &mut copy);
 }
 
 #[cfg_attr(test, test)]

@@ -1,17 +1,21 @@
-//! A graph's handle cannot be kept past its graph.
+//! A pass cannot keep a resource past its frame.
 
-use fire_backend_mock::Mock;
-use fire_core::Renderer;
+use fire_core::extend::{Pass, Point};
+use fire_ui_tests::{Setup, setup};
+use std::sync::{Arc, Mutex};
 
 #[cfg_attr(test, test)]
 fn main() {
-    let (mut renderer, mut kept) = (Renderer::new(Mock::new()).unwrap(), Vec::new());
-    let result = renderer.run_graph(4, |graph, result| {
-        graph.fill(result, 7);
+    let Setup { mut renderer, target, mut content, mut arena, mut view, .. } = setup();
+    let kept = Arc::new(Mutex::new(Vec::new()));
+    let lent = kept.clone();
+    view.passes.push(Pass::new(Point::AfterScene, move |graph| {
+        let buffer = graph.buffer::<u32>(4);
         #[cfg(not(test))]
-        kept.push(graph.buffer("kept", 4));
+        lent.lock().unwrap().push(buffer);
         #[cfg(test)]
-        kept.push(graph.device().max_image_side);
-    });
-    assert_eq!((result.unwrap(), kept.len()), (7_u32.to_ne_bytes().to_vec(), 1));
+        lent.lock().unwrap().push(buffer.len());
+    }));
+    renderer.draw_frame(target, &arena.freeze(&mut content), &view).unwrap();
+    assert_eq!(kept.lock().unwrap().len(), 1);
 }

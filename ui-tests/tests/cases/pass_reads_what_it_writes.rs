@@ -1,11 +1,11 @@
-//! One step cannot read the image that it writes.
+//! One step cannot read the buffer that it writes.
 
-use fire_core::unstable::{Graph, Image};
+use fire_core::extend::{Buffer, Graph};
 
-fn pass<'g>(graph: &mut Graph<'g>, light: &mut Image<'g>, other: &Image<'g>) {
+fn pass<'g>(graph: &mut Graph<'_, 'g>, words: &mut Buffer<'g, u32>, other: &Buffer<'g, u32>) {
     #[cfg(not(test))]
-    graph.copy(light, light);
-    graph.copy(other, light);
+    graph.copy(words, words);
+    graph.copy(other, words);
 }
 
 #[cfg_attr(test, test)]

@@ -1,15 +1,14 @@
 //! A pass cannot write an image that it only borrows to read.
 
-use fire_core::unstable::{Graph, Image};
+use fire_core::extend::{Call, Graph, Image};
 
 fn pass<'g>(
-    graph: &mut Graph<'g>,
-    source: &Image<'g>,
+    graph: &mut Graph<'_, 'g>,
+    program: Call<'g>,
     #[cfg(not(test))] light: &Image<'g>,
     #[cfg(test)] light: &mut Image<'g>,
 ) {
-    graph.copy(source, light);
-    graph.render("draw", [light.part(0, 0)]);
+    graph.fullscreen(program, light);
 }
 
 #[cfg_attr(test, test)]

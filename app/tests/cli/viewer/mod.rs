@@ -260,3 +260,25 @@ fn the_loaded_environment_can_be_chosen_again_after_the_studio() {
     desktop.wait_for_color(BLUE);
     viewer.leaves_on("Escape");
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn an_effect_is_reloaded_when_it_changes_and_kept_when_that_fails() {
+    let desktop = Desktop::start();
+    let write = |color: &str| {
+        let body = format!(
+            "return select(fire::v1::scene_color(pixel.uv), {color}, scene_depth(pixel.uv) < 99.0);"
+        );
+        crate::effect::write_effect(&desktop.folder, &body);
+    };
+    write("vec4f(1.0, 0.0, 0.0, 1.0)");
+    let viewer =
+        desktop.open_viewer(&format!("--animation none --no-panel {PLAIN} --effect e.wesl"));
+    desktop.wait_for_color(RED);
+    write("absent");
+    desktop.wait_for_color(ERROR);
+    desktop.wait_for_color(RED);
+    write("vec4f(0.0, 1.0, 0.0, 1.0)");
+    desktop.wait_for_color(GREEN);
+    drop(viewer);
+}

@@ -5,7 +5,7 @@ use arrayvec::ArrayVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The contents of a cached group.
-pub(crate) type Bindings = ArrayVec<Binding, 20>;
+pub(crate) type Bindings = ArrayVec<Binding, 24>;
 
 #[derive(Default)]
 pub(super) struct BindGroupCache {

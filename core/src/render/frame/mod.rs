@@ -8,6 +8,7 @@ pub use encoder::{Encoder, Packet, Span};
 pub use input::{PassInput, RecordingInput};
 
 use super::device::Gpu;
+use super::extend::{FaultLog, Resident};
 use super::report::Phase;
 use super::surfaces::{FRAME_SLOTS, FrameSlot, Surface};
 use super::{Error, FrameOutcome, FrameReport, RendererConfig};
@@ -67,6 +68,8 @@ pub(super) struct FrameParts<'frame> {
     pub(super) config: &'frame RendererConfig,
     pub(super) surface: &'frame mut Surface,
     pub(super) slot: &'frame mut FrameSlot,
+    pub(super) faults: &'frame mut FaultLog,
+    pub(super) resident: &'frame mut Resident,
     pub(super) next_slot: &'frame mut usize,
     pub(super) report: &'frame mut FrameReport,
 }
@@ -164,6 +167,8 @@ impl FrameParts<'_> {
         let primary = *self.slot.primary.as_ref().expect("it has been recorded").handle;
         self.slot.submitted = self.gpu.guarded(|gpu| Ok(self.surface.submit(gpu, primary)?))?;
         self.slot.timer.note_submitted();
+        self.faults.note_submitted(self.slot.submitted);
+        self.resident.note_submitted();
         *self.next_slot = (*self.next_slot + 1) % FRAME_SLOTS;
         self.report.lap(Phase::Submit, &mut clock);
         Ok(())

@@ -8,6 +8,7 @@ mod poses;
 mod solids;
 mod tables;
 
+pub(super) use assets::upload_texture;
 pub(super) use assets::{GpuAssets, Heap, Maps, OverlayTextures, RenderQueue, TargetTexture, Tier};
 pub(super) use batches::{Batch, Batches, Member, ShaderKey};
 pub(super) use extents::{Box3, Box4, SceneBounds};

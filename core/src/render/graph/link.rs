@@ -48,7 +48,9 @@ impl Graph<'_> {
 
         script.groups.resize(script.group_requests.len(), BindGroupHandle::from_raw(0));
         for (request, group) in script.group_requests.iter().zip(&mut script.groups) {
-            if schedule.passes.binary_search(&request.pass).is_err() {
+            if schedule.passes.binary_search(&request.pass).is_err()
+                || request.variant.layout.is_empty()
+            {
                 continue;
             }
             let mut bindings = Bindings::new();

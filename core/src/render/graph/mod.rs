@@ -10,11 +10,6 @@
 //!
 //! Declaring cannot fail: the graph keeps the first error, and compiling returns it.
 
-#![cfg_attr(
-    not(feature = "unstable-graph"),
-    allow(dead_code, reason = "some kinds of pass are run only by the tests")
-)]
-
 mod barriers;
 mod graphviz;
 mod handles;
@@ -29,8 +24,9 @@ mod shape;
 mod transfer;
 
 pub use handles::{Attachment, Buffer, Image};
+pub(crate) use program::Bindable;
 pub use program::{Binder, Compute, Condition, Draw, Fullscreen, Program};
-pub(crate) use render::MeshState;
+pub(crate) use render::{Instances, MeshState};
 pub use render::{Raster, RenderPass};
 pub(crate) use script::{PacketList, PacketPass, PacketSource, Script};
 
@@ -223,6 +219,26 @@ impl<'g> Graph<'g> {
         self.add_buffer(BufferShape { label, transient_size: None }, LinkedBuffer { handle, size })
     }
 
+    /// The same for one that several passes may import, each of which gets the same buffer.
+    pub(crate) fn import_shared_buffer(
+        &mut self,
+        label: &'static str,
+        handle: BufferHandle,
+        size: u64,
+    ) -> Buffer<'g> {
+        let shape = BufferShape { label, transient_size: None };
+        let mut known = self.script.shape.buffers.iter().zip(&self.script.buffers);
+        match known.position(|(other, linked)| *other == shape && linked.handle == handle) {
+            Some(index) => Buffer { index, graph: PhantomData },
+            None => self.add_buffer(shape, LinkedBuffer { handle, size }),
+        }
+    }
+
+    /// Has shaders see just `size` bytes of a buffer, which is otherwise rounded up.
+    pub(crate) fn trim(&mut self, buffer: &mut Buffer<'g>, size: u64) {
+        self.script.buffers[buffer.index].size = size;
+    }
+
     fn add_buffer(&mut self, shape: BufferShape, linked: LinkedBuffer) -> Buffer<'g> {
         self.script.shape.buffers.push(shape);
         self.script.buffers.push(linked);
@@ -239,12 +255,12 @@ impl<'g> Graph<'g> {
         self.or_fail(InputError::check_limit(what, size, limit));
     }
 
-    fn or_fail<T>(&mut self, result: Result<T, impl Into<Error>>) -> Option<T> {
+    pub(crate) fn or_fail<T>(&mut self, result: Result<T, impl Into<Error>>) -> Option<T> {
         result.map_err(|error| _ = self.error.get_or_insert(error.into())).ok()
     }
 
     /// Makes something on the device, unless the graph has failed already.
-    fn create<T, E: Into<Error>>(
+    pub(crate) fn create<T, E: Into<Error>>(
         &mut self,
         create: impl FnOnce(&mut Gpu, &mut Pipelines) -> Result<T, E>,
     ) -> Option<T> {

@@ -45,6 +45,32 @@ pub struct Condition<'a, 'g> {
     pub record: u32,
 }
 
+/// An image, a buffer or a sampler, for a program whose inputs are known only at run time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Bindable<'g>(Resource, super::handles::Brand<'g>);
+
+impl Bindable<'_> {
+    pub(crate) const ABSENT: Self = Self(Resource::Absent, PhantomData);
+}
+
+impl<'g> From<&Image<'g>> for Bindable<'g> {
+    fn from(image: &Image<'g>) -> Self {
+        Self(Resource::Image(image.index, image.level), PhantomData)
+    }
+}
+
+impl<'g> From<&Buffer<'g>> for Bindable<'g> {
+    fn from(buffer: &Buffer<'g>) -> Self {
+        Self(Resource::Buffer(buffer.index), PhantomData)
+    }
+}
+
+impl From<SamplerDesc> for Bindable<'_> {
+    fn from(sampler: SamplerDesc) -> Self {
+        Self(Resource::Sampler(sampler), PhantomData)
+    }
+}
+
 /// Records a program's inputs.
 pub struct Binder<'a, 'g> {
     resources: &'a mut Vec<Resource>,
@@ -63,6 +89,10 @@ impl<'g> Binder<'_, 'g> {
 
     pub(crate) fn sampler(&mut self, sampler: &SamplerDesc) {
         self.resources.push(Resource::Sampler(*sampler));
+    }
+
+    pub(crate) fn any(&mut self, resource: Bindable<'g>) {
+        self.resources.push(resource.0);
     }
 
     /// Skips resources that only other variants use.
@@ -185,6 +215,18 @@ impl<'g> Graph<'g> {
             Raster { blend, ..Raster::default() },
             condition,
         );
+    }
+
+    /// Replaces only the samples of `target` that the program's mask names.
+    pub(crate) fn fullscreen_in_part(
+        &mut self,
+        name: &'static str,
+        program: impl Fullscreen<'g>,
+        target: Attachment<'_, 'g>,
+    ) {
+        let inputs = self.script.take_inputs(&program);
+        let mut pass = self.begin_render(name, &[target], ImageUse::Attachment);
+        pass.draw_triangle(inputs, program.variant(), Raster::default(), None);
     }
 
     /// Runs at least this many invocations of the program along each axis.

@@ -128,6 +128,12 @@ impl Script {
             self.bind_inputs(recorder, draw.group, &draw.constants);
             match &draw.call {
                 Call::Vertices(vertices) => recorder.draw(TOKEN, vertices.clone()),
+                Call::Instances { vertices, instances } => {
+                    recorder.draw_instances(TOKEN, *vertices, *instances)
+                }
+                Call::IndirectInstances { buffer } => {
+                    recorder.draw_instances_indirect(TOKEN, self.buffers[*buffer].handle)
+                }
                 Call::Indexed(draw) => recorder.draw_indexed(TOKEN, draw),
                 Call::Indirect { buffer, records } => {
                     let offset = u64::from(records.start) * size_of::<DrawIndexed>() as u64;
@@ -145,7 +151,9 @@ impl Script {
     }
 
     fn bind_inputs(&self, recorder: &mut dyn DynRecorder, group: u32, constants: &[u8]) {
-        recorder.bind_group(TOKEN, 0, self.groups[group as usize]);
+        if !self.group_requests[group as usize].variant.layout.is_empty() {
+            recorder.bind_group(TOKEN, 0, self.groups[group as usize]);
+        }
         if !constants.is_empty() {
             recorder.push_constants(TOKEN, constants);
         }

@@ -3,7 +3,7 @@
 use super::program::Inputs;
 use super::script::{AttachmentAccess, Call, DirectDraw, Draws, PacketList, RenderStep, Step};
 use super::shape::{ImageAccess, ImageUse};
-use super::{Attachment, Buffer, Condition, Draw, Graph, Image};
+use super::{Attachment, Buffer, Condition, Draw, Graph, Image, Program};
 use crate::Topology;
 use crate::backend::*;
 use crate::render::device::{self, Geometry, PipelineState};
@@ -51,6 +51,16 @@ pub(crate) struct MeshState<Key> {
     /// Each is bound only if the variant uses it.
     pub(crate) mesh_group: (BindLayout, BindGroupHandle),
     pub(crate) material_layout: BindLayout,
+}
+
+/// How many vertices a shader makes up, and how many times.
+pub(crate) enum Instances<'a, 'g> {
+    Direct {
+        vertices: u32,
+        instances: u32,
+    },
+    /// The buffer starts with those two words, and two zeros.
+    Indirect(&'a Buffer<'g>),
 }
 
 /// A pass that is taking draws. It borrows its attachments, so none of its programs can read them.
@@ -104,6 +114,13 @@ impl<'g> Graph<'g> {
         RenderPass { graph: self }
     }
 
+    /// Whether the image is an attachment of the last pass.
+    pub(crate) fn was_last_drawn(&self, image: &Image<'g>) -> bool {
+        let Some(Step::Render(step)) = self.script.steps.last() else { return false };
+        let accesses = &self.script.shape.image_accesses;
+        step.attachments.iter().any(|it| accesses[it.access].image == image.index)
+    }
+
     /// Replaces `destination` by the mean of each pixel's samples in `source`. That is an attachment
     /// of the last pass, which does this as it ends.
     pub fn resolve(&mut self, source: &Image<'g>, destination: &mut Image<'g>) {
@@ -148,6 +165,7 @@ impl<'g> RenderPass<'_, 'g> {
     }
 
     /// Draws the first `count` [`DrawIndexed`] records of `arguments`.
+    #[cfg(feature = "unstable-graph")]
     pub fn draw_indirect<P: Draw<'g>>(
         &mut self,
         program: P,
@@ -168,6 +186,25 @@ impl<'g> RenderPass<'_, 'g> {
         self.graph.script.shape.access_buffer(arguments.index, Stages::DRAW, false);
         let call = Call::Indirect { buffer: arguments.index, records: 0..count };
         self.draw(inputs, P::variant(key), raster, Some(geometry), scissor, call);
+    }
+
+    /// Draws vertices that the program makes up from their numbers.
+    pub(crate) fn draw_instances(
+        &mut self,
+        program: &impl Program<'g>,
+        variant: &'static Variant,
+        raster: Raster,
+        instances: Instances<'_, 'g>,
+    ) {
+        let (inputs, scissor) = (self.graph.script.take_inputs(program), self.area());
+        let call = match instances {
+            Instances::Direct { vertices, instances } => Call::Instances { vertices, instances },
+            Instances::Indirect(buffer) => {
+                self.graph.script.shape.access_buffer(buffer.index, Stages::DRAW, false);
+                Call::IndirectInstances { buffer: buffer.index }
+            }
+        };
+        self.draw(inputs, variant, raster, None, scissor, call);
     }
 
     pub(super) fn draw_triangle(

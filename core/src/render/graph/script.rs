@@ -55,7 +55,7 @@ impl LinkedBuffer {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Resource {
     /// With the one level that is seen, if not all are.
     Image(usize, Option<u32>),
@@ -162,6 +162,8 @@ pub(super) struct DirectDraw {
 #[derive(Debug)]
 pub(super) enum Call {
     Vertices(Range<u32>),
+    Instances { vertices: u32, instances: u32 },
+    IndirectInstances { buffer: usize },
     Indexed(DrawIndexed),
     Indirect { buffer: usize, records: Range<u32> },
 }

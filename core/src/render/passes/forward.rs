@@ -5,6 +5,7 @@ use super::transparency::{Phase, Shading, transparent_layers};
 use super::{Contents, DEPTH, FrameInputs, HDR, backdrop, caps, tone_map};
 use crate::backend::{Blend, DepthMode, ImageDesc};
 use crate::render::Background;
+use crate::render::extend::{Point, UserPasses};
 use crate::render::gpu_scene::{Maps, RenderQueue, ShaderKey, Tier};
 use crate::render::graph::{Condition, Graph, Image, RenderPass};
 use crate::render::programs::{EnvironmentBindings, GlassBindings, LightsBindings};
@@ -29,14 +30,16 @@ struct Surfaces<'a, 'g> {
 }
 
 /// `lights` is present if anything is lit. The last pass that this declares draws into `color`.
+/// It returns the depths of the solid surfaces.
 pub(super) fn forward<'g>(
     graph: &mut Graph<'g>,
     frame: &FrameInputs<'_>,
     objects: &Objects<'_, 'g>,
     contents: Contents,
     lights: Option<&LightsBindings<'g>>,
+    user: &mut UserPasses<'_>,
     color: &mut Image<'g>,
-) {
+) -> Image<'g> {
     let environment = lights.map(|_| frame.environments.import(graph, &frame.view.environment));
     let backdrop = contents.glass.then(|| backdrop::declare(graph, color.extent()));
     let (target, has_layers) = (color.desc(), contents.glass || contents.blended);
@@ -59,12 +62,14 @@ pub(super) fn forward<'g>(
         Packets::of(&SEEN),
     );
     caps::caps(graph, frame, objects, surfaces.unlit_alpha(), (color, &mut depth));
+    user.run(graph, Point::AfterOpaque, (color, surfaces.unlit_alpha()), &mut depth);
     if has_layers && sees_layers {
         transparent_layers(graph, frame, objects, &mut surfaces, &mut depth, color);
     } else if contents.additive && !has_layers {
         let pass = graph.render("transparent", [color.into(), (&mut depth).into()]);
         surfaces.draw(pass, Phase::Layer, Packets::of(&[List::Transparent]));
     }
+    depth
 }
 
 impl Surfaces<'_, '_> {

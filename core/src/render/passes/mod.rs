@@ -26,6 +26,7 @@ mod transparency;
 
 pub(super) use environment::Environments;
 
+use super::extend::{Point, UserPasses};
 use super::gpu_scene::{GpuScene, Heap, OverlayTextures, RenderQueue, Tier};
 use super::graph::{Graph, Image};
 use super::surfaces::KeptImages;
@@ -121,6 +122,7 @@ impl Passes {
         &mut self,
         graph: &mut Graph<'g>,
         frame: &FrameInputs<'_>,
+        user: &mut UserPasses<'_>,
         output: &mut Image<'g>,
         mut kept: Option<&mut KeptImages>,
     ) {
@@ -139,7 +141,7 @@ impl Passes {
                     output,
                     view.background.stored_as(output.desc().format).extend(1.0).into(),
                 );
-                self.scene(graph, frame, objects, output);
+                self.scene(graph, frame, objects, user, output);
             }
             None => {
                 let desc = ImageDesc::new(frame.extent, HDR);
@@ -150,7 +152,13 @@ impl Passes {
                 let mut samples = resolve::multisampled(graph, frame, desc);
                 let color = samples.as_mut().unwrap_or(&mut light);
                 graph.set_clear_value(color, tone_map::background_light(view).extend(0.0).into());
-                self.scene(graph, frame, objects, color);
+                let mut depth = self.scene(graph, frame, objects, user, color);
+                user.run(
+                    graph,
+                    Point::AfterScene,
+                    (color, tone_map::unlit_alpha(view)),
+                    &mut depth,
+                );
                 if let Some(samples) =
                     samples.as_ref().filter(|_| view.bloom.is_some() || view.outputs.linear_color)
                 {
@@ -159,14 +167,10 @@ impl Passes {
                 bloom::bloom(graph, view, &mut light, samples.as_mut());
                 let (scene, target) =
                     (samples.as_ref().unwrap_or(&light), picture.as_mut().unwrap_or(output));
-                tone_map::tone_map(
-                    graph,
-                    view,
-                    scene,
-                    self.needs_environment(view),
-                    is_transparent,
-                    target,
-                );
+                let is_lit = self.needs_environment(view);
+                user.finish_picture(graph, &mut depth, target, |graph, target| {
+                    tone_map::tone_map(graph, view, scene, is_lit, is_transparent, target);
+                });
             }
         }
         if let Some(kept) = kept {
@@ -184,14 +188,15 @@ impl Passes {
         }
     }
 
-    /// Draws the background and all that the camera sees.
+    /// Draws the background and all that the camera sees, and returns the depths.
     fn scene<'g>(
         &mut self,
         graph: &mut Graph<'g>,
         frame: &FrameInputs<'_>,
         objects: &Objects<'_, 'g>,
+        user: &mut UserPasses<'_>,
         color: &mut Image<'g>,
-    ) {
+    ) -> Image<'g> {
         let lights = self.contents.lit.then(|| {
             let shadows = shadow::shadow_maps(graph, objects, &self.shadows);
             let occlusion = occlusion::ambient_occlusion(graph, frame, objects);
@@ -199,7 +204,7 @@ impl Passes {
         });
         sky::sky(graph, frame, color);
         ground::ground(graph, objects, &self.ground, color);
-        forward::forward(graph, frame, objects, self.contents, lights.as_ref(), color);
+        forward::forward(graph, frame, objects, self.contents, lights.as_ref(), user, color)
     }
 }
 

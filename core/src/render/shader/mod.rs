@@ -5,27 +5,7 @@ use crate::backend::*;
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 
-/// One compiled form of a program. The shader compiler writes them all.
-#[derive(Debug)]
-pub struct Variant {
-    /// A compute shader, or a vertex shader and perhaps a fragment shader.
-    pub(crate) stages: &'static [&'static Shader],
-    /// Of group 0, which the pass binds.
-    pub(crate) layout: BindLayout,
-    /// By binding of that group, which of the program's resources goes there.
-    pub(crate) fields: &'static [u8],
-}
-
-impl Variant {
-    /// What it reads of each vertex.
-    pub(crate) fn attributes(&self) -> &'static [VertexAttribute] {
-        self.stages[0].attributes
-    }
-
-    pub(crate) fn uses_group(&self, group: usize) -> bool {
-        self.stages.iter().flat_map(|stage| stage.bindings).any(|it| it.group as usize == group)
-    }
-}
+pub(crate) use fire_shaders::Variant;
 
 /// Every pipeline that a renderer has used. They are made on first use and kept.
 #[derive(Default)]
@@ -46,6 +26,7 @@ impl Pipelines {
                 let desc = entry.key();
                 log::debug!("creating a pipeline for {:?} and {:?}", desc.vertex, desc.fragment);
                 check_storage_buffers(gpu, &desc.groups)?;
+                check_stores(gpu, desc)?;
                 let pipeline = gpu.create(|backend| backend.create_pipeline(TOKEN, desc))?;
                 **entry.insert(pipeline)
             }
@@ -79,4 +60,23 @@ fn check_storage_buffers(gpu: &Gpu, groups: &[BindLayout]) -> DeviceResult<()> {
         count if count <= gpu.info().max_shader_storage_buffers as usize => Ok(()),
         count => Err(DeviceError::Unsupported(format!("{count} storage buffers in one shader"))),
     }
+}
+
+/// Only a user's shader with a loop writes while drawing: it reports a budget that ran out.
+fn check_stores(gpu: &Gpu, desc: &PipelineDesc) -> DeviceResult<()> {
+    let DeviceInfo { vertex_stores, fragment_stores, .. } = *gpu.info();
+    let stages = [
+        (Some(desc.vertex), vertex_stores, "vertex"),
+        (desc.fragment, fragment_stores, "fragment"),
+    ];
+    for (shader, may_store, stage) in stages {
+        let stores =
+            |it: &&Shader| it.bindings.iter().any(|it| it.kind == BindingKind::WritableStorage);
+        if let Some(shader) = shader.filter(|it| !may_store && stores(it)) {
+            let what =
+                format!("stores in {stage} shaders, which the loops of `{}` need", shader.name);
+            return Err(DeviceError::Unsupported(what));
+        }
+    }
+    Ok(())
 }

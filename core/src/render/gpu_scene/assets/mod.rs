@@ -8,6 +8,7 @@ mod material;
 mod mesh;
 mod mipmaps;
 mod overlay;
+mod standalone;
 mod streaming;
 mod strokes;
 mod target_texture;
@@ -19,6 +20,7 @@ pub(crate) use heap::Heap;
 pub(super) use material::GpuMaterial;
 pub(super) use mesh::{Deformation, GpuMesh};
 pub(crate) use overlay::OverlayTextures;
+pub(crate) use standalone::upload_texture;
 pub(crate) use target_texture::TargetTexture;
 pub(super) use vertex::VertexLayout;
 

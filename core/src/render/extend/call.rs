@@ -1,0 +1,149 @@
+//! A user's program with its inputs.
+
+use super::{Buffer, Image, PassError, ShaderData};
+use crate::render::graph::Bindable;
+use fire_shaders::user::{Input, InputKind, MAX_PARAMETER_BYTES, MAX_RESOURCES};
+use fire_shaders::user::{ProgramKind, UserProgram};
+
+/// A program with its inputs. The shader compiler writes a struct that implements it for each.
+pub trait Program<'g> {
+    /// The program, with each input set.
+    fn call(&self) -> Call<'g>;
+}
+
+/// A `@compute` function.
+pub trait ComputeProgram<'g>: Program<'g> {}
+
+/// A `@fragment` function that takes a `Pixel`.
+pub trait FullscreenProgram<'g>: Program<'g> {}
+
+/// A `@vertex` function, with the `@fragment` function that takes what it returns.
+pub trait DrawProgram<'g>: Program<'g> {}
+
+/// A program whose inputs are set by their names, from [`ShaderFile::call`](super::ShaderFile::call).
+///
+/// A name that the program does not use is ignored, so that a reloaded one may use fewer. The frame
+/// fails if an input is left out or has the wrong type.
+#[derive(Clone, Debug)]
+#[must_use = "a call does nothing until it is given to the graph"]
+pub struct Call<'g> {
+    program: Result<&'static UserProgram, PassError>,
+    /// A bit for each of its inputs that is set.
+    given: u64,
+    pub(super) resources: [Bindable<'g>; MAX_RESOURCES],
+    pub(super) parameters: [u8; MAX_PARAMETER_BYTES],
+}
+
+impl<'g> Call<'g> {
+    pub(super) fn new(program: Result<&'static UserProgram, PassError>) -> Self {
+        let (resources, parameters) = ([Bindable::ABSENT; _], [0; _]);
+        Self { program, given: 0, resources, parameters }
+    }
+
+    /// Sets a `var<uniform>`.
+    pub fn parameter<T: ShaderData>(self, name: &str, value: T) -> Self {
+        self.set(name, |call, program, _, input| {
+            check_type::<T>(program, input, input.kind == InputKind::Parameter)?;
+            value.write(&mut call.parameters[input.bytes as usize..][..T::SIZE]);
+            Ok(())
+        })
+    }
+
+    /// Sets a `var<storage>`.
+    pub fn buffer<T: ShaderData>(self, name: &str, buffer: &Buffer<'g, T>) -> Self {
+        self.set(name, |call, program, index, input| {
+            let is_buffer = matches!(input.kind, InputKind::Buffer | InputKind::WrittenBuffer);
+            check_type::<T>(program, input, is_buffer)?;
+            let (needed, found) = (input.bytes.div_ceil(input.size) as usize, buffer.len());
+            if found < needed {
+                return Err(PassError::ShortBuffer { program, input: input.name, needed, found });
+            }
+            call.resources[index] = (&buffer.inner).into();
+            Ok(())
+        })
+    }
+
+    /// Sets a `texture_2d` or a `texture_storage_2d`.
+    pub fn image(self, name: &str, image: &Image<'g>) -> Self {
+        self.set(name, |call, program, index, input| match input.kind {
+            InputKind::WrittenImage if image.is_texture => {
+                Err(PassError::WritesTexture { program })
+            }
+            InputKind::Image | InputKind::WrittenImage => {
+                call.resources[index] = (&image.inner).into();
+                Ok(())
+            }
+            _ => Err(PassError::WrongType { program, input: input.name }),
+        })
+    }
+
+    fn set(
+        mut self,
+        name: &str,
+        set: impl FnOnce(&mut Self, &'static str, usize, &Input) -> Result<(), PassError>,
+    ) -> Self {
+        if let Ok(program) = self.program
+            && let Some(index) = program.inputs.iter().position(|input| input.name == name)
+        {
+            self.given |= 1 << index;
+            if let Err(error) = set(&mut self, program.name, index, &program.inputs[index]) {
+                self.program = Err(error);
+            }
+        }
+        self
+    }
+
+    /// Its program, if that is of this kind and can run with these inputs, drawing into `target`.
+    pub(super) fn checked(
+        &self,
+        kind: ProgramKind,
+        target: Option<&Image<'g>>,
+    ) -> Result<&'static UserProgram, PassError> {
+        let found = self.program.clone()?;
+        let (program, inputs) = (found.name, found.inputs);
+        if found.kind != kind {
+            let expected = match kind {
+                ProgramKind::Compute => "compute",
+                ProgramKind::Fullscreen => "full-screen",
+                ProgramKind::Draw => "draw",
+            };
+            return Err(PassError::WrongKind { program, expected });
+        }
+        if let Some(input) = inputs.get(self.given.trailing_ones() as usize) {
+            return Err(PassError::MissingInput { program, input: input.name });
+        }
+        let uses = |resource| self.resources.iter().filter(|it| **it == resource).count();
+        let mut written = inputs.iter().zip(self.resources).filter(|(input, _)| {
+            matches!(input.kind, InputKind::WrittenBuffer | InputKind::WrittenImage)
+        });
+        match target {
+            Some(target) if target.is_texture => Err(PassError::WritesTexture { program }),
+            Some(target) if uses((&target.inner).into()) > 0 => Err(PassError::Aliased { program }),
+            _ if written.any(|(_, resource)| uses(resource) > 1) => {
+                Err(PassError::Aliased { program })
+            }
+            _ => Ok(found),
+        }
+    }
+}
+
+pub(super) fn check_type<T: ShaderData>(
+    program: &'static str,
+    input: &Input,
+    is_of_kind: bool,
+) -> Result<(), PassError> {
+    match is_of_kind && (input.type_name, input.size as usize) == (T::NAME, T::SIZE) {
+        true => Ok(()),
+        false => Err(PassError::WrongType { program, input: input.name }),
+    }
+}
+
+impl<'g> Program<'g> for Call<'g> {
+    fn call(&self) -> Self {
+        self.clone()
+    }
+}
+
+impl<'g> ComputeProgram<'g> for Call<'g> {}
+impl<'g> FullscreenProgram<'g> for Call<'g> {}
+impl<'g> DrawProgram<'g> for Call<'g> {}

@@ -1,0 +1,63 @@
+//! What a user's pass can get wrong, on the host and on the device.
+
+/// A mistake in what a pass declared. Nothing of the frame was submitted.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields name what the messages quote")]
+pub enum PassError {
+    /// The file has no entry point that names such a program.
+    #[error("{file} has no program `{program}`")]
+    #[non_exhaustive]
+    UnknownProgram { file: &'static str, program: String },
+    /// `fire-shader-compiler` and `fire-core` differ in their versions.
+    #[error("{file} was compiled for another version of fire; update fire-shader-compiler")]
+    #[non_exhaustive]
+    OtherVersion { file: &'static str },
+    /// A program of one kind was given to a call for another.
+    #[error("`{program}` is not a {expected} program")]
+    #[non_exhaustive]
+    WrongKind { program: &'static str, expected: &'static str },
+    /// A parameter, buffer or image that the program uses was not set.
+    #[error("`{program}` needs `{input}`, which was not given")]
+    #[non_exhaustive]
+    MissingInput { program: &'static str, input: &'static str },
+    /// An input was set to another kind of thing, or another type, than the shader declares.
+    #[error("`{program}` declares `{input}` with another type than it was given")]
+    #[non_exhaustive]
+    WrongType { program: &'static str, input: &'static str },
+    /// A buffer is shorter than the array of fixed length that the shader declares.
+    #[error("`{program}` needs {needed} elements in `{input}`, but the buffer has {found}")]
+    #[non_exhaustive]
+    ShortBuffer { program: &'static str, input: &'static str, needed: usize, found: usize },
+    /// One call writes a buffer or an image that it also has under another name.
+    #[error("`{program}` writes a buffer or an image that it is also given to read or write")]
+    #[non_exhaustive]
+    Aliased { program: &'static str },
+    /// A call would write a [`PassTexture`](super::PassTexture).
+    #[error("`{program}` would write a texture, which can only be read")]
+    #[non_exhaustive]
+    WritesTexture { program: &'static str },
+    /// The named buffer or image would hold nothing.
+    #[error("{0} may not be empty")]
+    Empty(&'static str),
+    /// The device cannot read a [`PassTexture`](super::PassTexture), for the given reason.
+    #[error("a texture of a pass cannot be used: {0}")]
+    UnusableTexture(String),
+}
+
+/// Something that a shader tried on the device, and was stopped from. The frame was finished anyway.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields name what the messages quote")]
+pub enum ShaderFault {
+    /// An invocation used up its turns in the loop on this line. That and all later loops ended early.
+    #[error(
+        "{file}:{line}: `{program}` used up its budget of loop turns, and its loops were cut short"
+    )]
+    #[non_exhaustive]
+    LoopBudget { program: &'static str, file: &'static str, line: u32 },
+    /// A count on the device was above the most that the call allowed, which was used instead.
+    #[error("an indirect count for `{program}` was above the most that was allowed for it")]
+    #[non_exhaustive]
+    IndirectCount { program: &'static str },
+}

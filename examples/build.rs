@@ -1,0 +1,5 @@
+//! Compiles the examples' shaders.
+
+fn main() {
+    fire_shader_compiler::build("shaders");
+}

@@ -1,0 +1,77 @@
+//! Users' programs, as the shader compiler reflected them.
+
+use crate::Variant;
+
+/// What fire binds for a user's program. In its variants' `fields`, its own inputs follow these.
+pub const BUILT_INS: [&str; 9] = [
+    "fire::camera",
+    "fire::call",
+    "fire::parameters",
+    "fire::faults",
+    "fire::scene_color_image",
+    "fire::scene_depth_image",
+    "fire::linear_sampler",
+    "fire::nearest_sampler",
+    "fire::repeat_sampler",
+];
+
+/// The most bytes of one program's parameters.
+pub const MAX_PARAMETER_BYTES: usize = 1024;
+
+/// The most buffers and images of one program's own.
+pub const MAX_RESOURCES: usize = 12;
+
+/// One program of a user's file. Only [`decode`](crate::decode) can make one.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct UserProgram {
+    /// That of its first entry point.
+    pub name: &'static str,
+    /// What it is for.
+    pub kind: ProgramKind,
+    /// Its buffers and images, and then its parameters: 64 at most.
+    pub inputs: &'static [Input],
+    /// Of the buffer that holds its parameters.
+    pub parameter_bytes: u32,
+    /// The file and line of each loop, by the number that it reports, less 1.
+    pub loops: &'static [(&'static str, u32)],
+    /// A pass's program has one.
+    pub variants: &'static [Variant],
+}
+
+/// What a user's program is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum ProgramKind {
+    Compute,
+    Fullscreen,
+    Draw,
+}
+
+/// Something that the host gives a user's program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Input {
+    /// That of its variable.
+    pub name: &'static str,
+    /// What it is.
+    pub kind: InputKind,
+    /// The type of a parameter or of a buffer's elements. An array goes by its elements' name.
+    pub type_name: &'static str,
+    /// The same for two types only if they are laid out alike.
+    pub layout: &'static str,
+    /// The bytes of that type.
+    pub size: u32,
+    /// Where a parameter starts, or the fewest bytes of a buffer.
+    pub bytes: u32,
+}
+
+/// What kind of thing an [`Input`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum InputKind {
+    Parameter,
+    Buffer,
+    WrittenBuffer,
+    Image,
+    WrittenImage,
+}

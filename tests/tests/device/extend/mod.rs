@@ -1,0 +1,4 @@
+//! Users' shaders and passes give the right values, and validation finds nothing.
+
+mod passes;
+mod safety;
