@@ -4,8 +4,12 @@
 // vanish or swell. For alphas of 0 and 1 the mean is the coverage itself. A few taps of the first
 // level, spread over the pixel, correct it for all other alphas and cutoffs: the mean is their
 // control variate. The coverage is then dithered over the pixel's samples.
+//
+// But a mip level also blurs an edge or a lone line over several pixels, and dithering that would fray
+// it. Such features differ from their surroundings, and there each sample tests its own texel.
 
 import package::material::{ALPHA_MASK, base_color_sampler, base_color_texture, material};
+import package::samples::sample_offset;
 
 // What a fragment knows of its base colour's alpha.
 struct Alpha {
@@ -28,37 +32,41 @@ fn dither(pixel: vec2f, seed: f32) -> f32 {
     return fract(52.9829189 * fract(dot(floor(pixel), vec2f(0.06711056, 0.00583715))) + seed);
 }
 
-// The share of the pixel in which the alpha reaches `cutoff`. It takes derivatives.
-fn coverage(alpha: Alpha, cutoff: f32, pixel: vec2f) -> f32 {
+// A bit for each of the pixel's `count` samples at which the alpha reaches `cutoff`. It takes derivatives.
+fn unmasked_samples(alpha: Alpha, cutoff: f32, count: u32, pixel: vec2f) -> u32 {
     const TAPS = 4u;
     let footprint = mat2x2f(dpdx(alpha.uv), dpdy(alpha.uv));
     let size = vec2f(textureDimensions(base_color_texture));
     let is_minified = max(length(footprint[0] * size), length(footprint[1] * size)) > 1.05;
     if !is_minified || cutoff <= 0.0 || alpha.factor < cutoff {
-        return f32(alpha.texel * alpha.factor >= cutoff);
+        return select(0u, 0xffffffffu, alpha.texel * alpha.factor >= cutoff);
     }
+    let around = textureSampleGrad(base_color_texture, base_color_sampler, alpha.uv, 4.0 * footprint[0], 4.0 * footprint[1]).a;
+    let is_feature = abs(around - alpha.texel) > 0.02;
     // Roberts's R2 sequence, which goes on from pixel to pixel, so that no grating escapes every tap.
     let first = (u32(pixel.x) * 73u + u32(pixel.y) * 1009u) * TAPS;
-    var passed = 0.0;
+    var passed = 0u;
     var sum = 0.0;
     var has_soft_tap = false;
     var tap = 0u;
     loop {
-        let place = vec2f((first + tap) * vec2u(3242174889u, 2447445414u)) / 4294967296.0 - 0.5;
+        let scattered = vec2f((first + tap) * vec2u(3242174889u, 2447445414u)) / 4294967296.0 - 0.5;
+        let place = select(scattered, sample_offset(tap, count), is_feature);
         let texel = textureSampleLevel(base_color_texture, base_color_sampler, alpha.uv + footprint * place, 0.0).a;
-        passed += f32(texel * alpha.factor >= cutoff);
+        passed |= u32(texel * alpha.factor >= cutoff) << tap;
         sum += texel;
         has_soft_tap |= abs(texel - 0.5) < 0.48;
         tap++;
-        continuing { break if tap == TAPS; }
+        continuing { break if tap >= select(TAPS, count, is_feature); }
     }
     // Where a soft alpha lies all on one side of the cutoff, its variation must not open holes.
-    let is_settled = has_soft_tap && passed == f32(TAPS) * f32(alpha.texel * alpha.factor >= cutoff);
-    return saturate(passed / f32(TAPS) + select(alpha.texel - sum / f32(TAPS), 0.0, is_settled));
+    let is_settled = has_soft_tap && countOneBits(passed) == TAPS * u32(alpha.texel * alpha.factor >= cutoff);
+    let share = saturate(f32(countOneBits(passed)) / f32(TAPS) + select(alpha.texel - sum / f32(TAPS), 0.0, is_settled));
+    return select(dithered_samples(share, count, pixel, alpha.seed), passed, is_feature);
 }
 
-// A bit for each of the pixel's `count` samples that get the surface.
-fn covered_samples(share: f32, count: u32, pixel: vec2f, seed: f32) -> u32 {
+// A bit for each of about this share of the pixel's `count` samples.
+fn dithered_samples(share: f32, count: u32, pixel: vec2f, seed: f32) -> u32 {
     let covered = u32(share * f32(count) + 0.999 * dither(pixel, seed));
     let run = extractBits(0xffffffffu, 0u, covered);
     let turn = u32(fract(seed * 61.0) * f32(count));
@@ -69,5 +77,5 @@ fn covered_samples(share: f32, count: u32, pixel: vec2f, seed: f32) -> u32 {
 fn is_cut_out(alpha: Alpha, pixel: vec2f) -> bool {
     let cutoff = select(0.5, material.alpha_cutoff, material.alpha_mode == ALPHA_MASK);
     // An opaque material comes this way only to be cut by a section.
-    return covered_samples(coverage(alpha, select(cutoff, 0.0, material.alpha_mode == 0u), pixel), 1u, pixel, alpha.seed) == 0u;
+    return unmasked_samples(alpha, select(cutoff, 0.0, material.alpha_mode == 0u), 1u, pixel) == 0u;
 }

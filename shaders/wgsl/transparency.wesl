@@ -1,6 +1,6 @@
 // How a shader of surfaces takes part in `passes/transparency.rs`.
 
-import package::coverage::{Alpha, coverage, covered_samples};
+import package::coverage::{Alpha, unmasked_samples};
 import package::features::{FADED, has};
 import package::material::{ALPHA_ADD, ALPHA_BLEND, ALPHA_MASK, material};
 import package::objects::appearance_of;
@@ -23,11 +23,9 @@ struct Masked {
 // A bit for each of the pixel's `count` samples that the phase draws. It takes derivatives.
 fn drawn_samples(alpha: Alpha, phase: u32, count: u32, pixel: vec2f) -> u32 {
     let is_masked = material.alpha_mode == ALPHA_MASK;
-    var share = coverage(alpha, select(0.0, material.alpha_cutoff, is_masked), pixel);
-    if !is_masked {
-        share = f32(material.alpha_mode != ALPHA_BLEND || phase != SOLID || alpha.texel * alpha.factor >= SOLID_ALPHA);
-    }
-    return covered_samples(share, count, pixel, alpha.seed);
+    let unmasked = unmasked_samples(alpha, select(0.0, material.alpha_cutoff, is_masked), count, pixel);
+    let is_drawn = material.alpha_mode != ALPHA_BLEND || phase != SOLID || alpha.texel * alpha.factor >= SOLID_ALPHA;
+    return select(select(0u, 0xffffffffu, is_drawn), unmasked, is_masked);
 }
 
 // Whether the fragment is blended with what is behind it.

@@ -1,11 +1,11 @@
 //! A renderer without its backend's type.
 
 use super::device::{Gpu, Uploader};
-use super::extend::{Resident, UserPasses};
+use super::extend::Resident;
 use super::frame::FrameParts;
 use super::gpu_scene::{GpuAssets, GpuScene, OverlayTextures};
 use super::graph::{self, PacketSource, Script};
-use super::passes::{Environments, FrameInputs};
+use super::passes::Environments;
 use super::report::Phase;
 use super::surfaces::{ReadbackBuffers, Surface};
 use super::target::Target;
@@ -21,10 +21,10 @@ use std::time::{Duration, Instant};
 pub(super) struct Engine {
     pub(super) config: RendererConfig,
     pub(super) targets: Table<Target>,
-    scenes: FxHashMap<Tag, GpuScene>,
+    pub(super) scenes: FxHashMap<Tag, GpuScene>,
     pub(super) assets: GpuAssets,
     pub(super) overlay_textures: OverlayTextures,
-    environments: Environments,
+    pub(super) environments: Environments,
     pub(super) resident: Resident,
     pub(super) readbacks: ReadbackBuffers,
     /// For the graphs that copy a target, between frames.
@@ -136,7 +136,7 @@ impl Engine {
         let parts = FrameParts {
             input: RecordingInput::new(
                 &target.script,
-                PacketSource { lists: target.lists.all(), groups },
+                PacketSource { lists: &target.lists, groups },
             ),
             gpu,
             config: &self.config,
@@ -184,106 +184,5 @@ impl Engine {
         }
         target.report.lap(Phase::Presentation, &mut clock);
         Ok(output)
-    }
-
-    fn compile(
-        &mut self,
-        gpu: &mut Gpu,
-        id: RawId,
-        draws: &DrawList<'_>,
-        view: &View,
-        output: ImageDesc,
-    ) -> Result<(), Error> {
-        let (mut clock, key) = (Instant::now(), draws.dependency_key());
-        self.update_textures(gpu, key.assets, &view.overlay)?;
-        let workers = &self.config.workers;
-        let scene = self.scenes.get_mut(&key.scene).ok_or(StateError::NotPrepared)?;
-        let target = self.targets.get_mut(id).ok_or(InputError::UnknownTarget)?;
-        target.show_scene(key.scene);
-        let Target { surface, views, visibility, lists, passes, script, report, .. } = target;
-        let (slot, list_tables) =
-            (&mut target.slots[target.next_slot], &mut target.list_tables[target.next_slot]);
-
-        scene.follow_transforms(draws, workers);
-        if view.shadows.is_some() {
-            scene.tighten_bounds(draws);
-        }
-        if !view.sections.is_empty() {
-            scene.solids.update(draws);
-        }
-        report.lap(Phase::Bounds, &mut clock);
-
-        passes.list_views(view, draws, scene, output.extent, views);
-        visibility.update(views, draws, scene, workers);
-        report.lap(Phase::Cull, &mut clock);
-
-        lists.update(
-            self.config.draw_mode,
-            gpu.info().max_indirect_draws,
-            draws,
-            scene,
-            visibility,
-            workers,
-        );
-        report.visible_objects = lists.visible_objects;
-        report.lap(Phase::Lists, &mut clock);
-
-        let with_ids = matches!(surface, Surface::Offscreen(_)) && view.outputs.needs_surfaces();
-        target.id_lease = with_ids.then(|| scene.tables.id_lease());
-        scene.tables.choose(gpu, draws.scene(), &scene.poses, with_ids)?;
-        report.lap(Phase::SlotWait, &mut clock);
-        scene.tables.write(gpu, draws.scene(), &scene.poses, with_ids, workers)?;
-        list_tables.write(gpu, lists, workers)?;
-        report.lap(Phase::Write, &mut clock);
-
-        if passes.needs_environment(view) {
-            self.environments.upload(
-                gpu,
-                &mut self.uploader,
-                &mut self.graphs,
-                &view.environment,
-            )?;
-        }
-        let inputs = FrameInputs {
-            view,
-            draws,
-            views,
-            scene,
-            lists,
-            list_tables,
-            heap: &self.assets.heap,
-            overlay_textures: &self.overlay_textures,
-            environments: &self.environments,
-            extent: output.extent,
-        };
-        let user = &mut UserPasses {
-            view,
-            resident: &mut self.resident,
-            faults: &mut target.faults[target.next_slot],
-            uploader: &mut self.uploader,
-        };
-        self.graphs.compile(gpu, script, &mut slot.uploads, |graph| match surface {
-            Surface::Offscreen(offscreen) => {
-                let mut image =
-                    graph.import_to_overwrite(offscreen.image().expect("it has a size"));
-                passes.declare(graph, &inputs, user, &mut image, Some(&mut offscreen.next));
-            }
-            Surface::Window(_) => {
-                let mut image = graph.import_acquired(output);
-                passes.declare(graph, &inputs, user, &mut image, None);
-            }
-        })?;
-        scene.tables.lend_to_next_submission(gpu);
-
-        let input = RecordingInput::new(script, PacketSource { lists: lists.all(), groups: &[] });
-        slot.reserve_commands(
-            gpu,
-            input.passes().map(|pass| self.config.secondaries(pass.draws())),
-        )?;
-        if self.config.gpu_timings && gpu.info().timestamps {
-            slot.timer.arm(gpu, script.timed_passes())?;
-        }
-        report.lap(Phase::Compile, &mut clock);
-        Ok(())
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! | Module | Its one job |
 //! |---|---|
-//! | `renderer`, `engine`, `target`, `target_textures`, `readback` | The public calls, and all that they keep |
+//! | `renderer`, `engine`, `compile`, `target`, `target_textures`, `readback` | The public calls, and all that they keep |
 //! | `frame` | The typestates, the participants, and the `RecordingInput` |
 //! | `passes` | One function for each technique, and one that lists them in order |
 //! | `extend` | Users' shaders and passes, as checked calls on the graph |
@@ -16,6 +16,7 @@
 //!
 //! Imports run down this table only. Settings, errors and reports stand below it.
 
+mod compile;
 mod config;
 mod device;
 mod effects;
@@ -39,6 +40,7 @@ mod surfaces;
 mod target;
 mod target_textures;
 mod view;
+mod viewport;
 mod visibility;
 
 /// The frame graph, for the mock's own tests, which break its commands on purpose.
@@ -62,3 +64,4 @@ pub use report::{
 };
 pub use surfaces::Readback;
 pub use view::{Background, DebugView, ToneMapping, View};
+pub use viewport::Viewport;

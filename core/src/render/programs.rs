@@ -1444,6 +1444,29 @@ impl<'g> Compute<'g> for ClampIndirect<'_, 'g> {
     }
 }
 
+/// From `viewport.wesl`.
+pub struct PlaceViewport<'a, 'g> {
+    pub picture: &'a Image<'g>,
+    pub corner: glam::Vec2,
+}
+impl<'g> Program<'g> for PlaceViewport<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.picture; to.image(it) }
+        to.constant(0, &self.corner);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PlaceViewportVariant {  }
+impl<'g> Draw<'g> for PlaceViewport<'_, 'g> {
+    type Key = PlaceViewportVariant;
+    fn variant(_key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &VIEWPORT_FRAGMENT], layout: &[Texture(Flat)], fields: &[0] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
 /// From `wire.wesl`.
 pub struct Slopes<'a, 'g> {
     pub objects: &'a ObjectsBindings<'g>,

@@ -16,37 +16,40 @@ pub(super) struct Target {
     pub(super) slots: [FrameSlot; FRAME_SLOTS],
     /// The frame slot of the next frame. Only a successful submit advances it.
     pub(super) next_slot: usize,
-    /// The scene that `visibility` and `lists` are of.
+    /// The scene that `sights` and `lists` are of.
     scene: Option<Tag>,
-    pub(super) views: Vec<Viewpoint>,
-    pub(super) visibility: Visibility,
-    pub(super) lists: Lists,
-    /// By frame slot.
-    pub(super) list_tables: [ListTables; FRAME_SLOTS],
+    /// For the view, and then for each of its viewports.
+    pub(super) sights: Vec<Sight>,
+    pub(super) lists: Vec<Lists>,
     pub(super) faults: [FaultLog; FRAME_SLOTS],
     pub(super) id_lease: Option<IdLease>,
-    pub(super) passes: Passes,
     pub(super) script: Script,
     pub(super) report: FrameReport,
 }
 
+/// What is kept of one view between frames, but for its lists, which recording threads share.
+#[derive(Default)]
+pub(super) struct Sight {
+    pub(super) views: Vec<Viewpoint>,
+    pub(super) visibility: Visibility,
+    /// By frame slot.
+    pub(super) list_tables: [ListTables; FRAME_SLOTS],
+    pub(super) passes: Passes,
+}
+
 impl Target {
     pub(super) fn new(surface: Surface) -> Self {
-        let (slots, views, visibility, lists, list_tables, passes, script, report) =
-            Default::default();
+        let (slots, sights, lists, script, report) = Default::default();
         let (next_slot, scene, id_lease) = (0, None, None);
         Self {
             surface,
             slots,
             next_slot,
             scene,
-            views,
-            visibility,
+            sights,
             lists,
-            list_tables,
             faults: Default::default(),
             id_lease,
-            passes,
             script,
             report,
         }
@@ -69,10 +72,12 @@ impl Target {
         Ok(())
     }
 
-    /// Forgets what was kept from frames of any other scene.
-    pub(super) fn show_scene(&mut self, scene: Tag) {
+    /// Forgets what was kept from frames of any other scene, and for more views than these.
+    pub(super) fn show_scene(&mut self, scene: Tag, views: usize) {
+        self.sights.resize_with(views, Sight::default);
+        self.lists.resize_with(views, Lists::default);
         if self.scene.replace(scene) != Some(scene) {
-            self.visibility.forget();
+            self.sights.iter_mut().for_each(|sight| sight.visibility.forget());
         }
     }
 }

@@ -1,11 +1,11 @@
 use super::extend::Pass;
-use super::{AmbientOcclusion, Bloom, Ground, InputError, Overlay, Shadows, Sun};
+use super::{AmbientOcclusion, Bloom, Ground, InputError, Overlay, Shadows, Sun, Viewport};
 use crate::backend::Format;
 use crate::{
     Appearance, Camera, DrawList, Environment, Extent, Hit, Outputs, PickOptions, Projection,
     Section,
 };
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Quat, Vec2, Vec3, Vec4};
 
 /// What shows where nothing is drawn.
 #[derive(Clone, Debug, PartialEq)]
@@ -97,6 +97,8 @@ pub struct View {
     pub outputs: Outputs,
     /// Shows one property of the surfaces instead of shading them.
     pub debug_view: Option<DebugView>,
+    /// Up to 64 other views, each drawn over those before it, and under this view's overlay.
+    pub viewports: Vec<Viewport>,
     /// 2D triangles that are drawn last, over everything.
     pub overlay: Overlay,
     /// What shows where nothing is drawn.
@@ -162,6 +164,7 @@ impl View {
             outline_width: 2.0,
             outputs: Outputs::default(),
             debug_view: None,
+            viewports: Vec::new(),
             overlay: Overlay::new(),
             background: Background::Color(Vec3::ZERO),
             environment: Environment::studio(),
@@ -180,6 +183,13 @@ impl View {
             passes: Vec::new(),
             time: 0.0,
         }
+    }
+
+    /// A view that shows only these viewports, on black, as for a split screen.
+    pub fn split(viewports: impl IntoIterator<Item = Viewport>) -> Self {
+        let camera = Camera::new(Vec3::ZERO, Quat::IDENTITY, Projection::perspective(1.0, 1.0));
+        let viewports = viewports.into_iter().collect();
+        Self { layers: 0, viewports, ..Self::direct(camera.expect("its numbers are valid")) }
     }
 
     /// What this view shows at `pixel` of a picture of `extent`: [`DrawList::pick`] through its
@@ -229,6 +239,7 @@ impl View {
         self.ground.iter().try_for_each(Ground::validate)?;
         self.bloom.iter().try_for_each(Bloom::validate)?;
         self.ambient_occlusion.iter().try_for_each(AmbientOcclusion::validate)?;
+        self.viewports.iter().try_for_each(Viewport::validate)?;
         self.overlay.validate()?;
         let is_factor = |value: f32| value.is_finite() && value >= 0.0;
         let checks = [
@@ -239,6 +250,7 @@ impl View {
             ("light_exposure", self.light_exposure.is_none_or(is_factor)),
             ("sections", self.sections.len() <= Section::MAX_COUNT),
             ("sections", self.sections.iter().all(Section::is_valid)),
+            ("viewports", self.viewports.len() <= 64),
             ("outline_width", (0.0..=32.0).contains(&self.outline_width)),
             ("loop budget of a pass", self.passes.iter().all(Pass::is_valid)),
             ("time", self.time.is_finite()),

@@ -34,6 +34,7 @@ mod streaming;
 mod strokes;
 mod textures;
 mod transparency;
+mod viewports;
 mod wandering;
 #[cfg(target_os = "linux")]
 mod window;

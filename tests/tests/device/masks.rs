@@ -64,3 +64,21 @@ fn wires_finer_than_a_shadow_map_block_their_share_of_the_light() {
         assert_share(1.0 - mean_light(&rig.picture(&mut content)) / unshadowed, "shadow");
     });
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_edge_of_a_minified_mask_is_as_clean_as_one_of_geometry() {
+    let texels: Vec<_> =
+        (0..256 * 256).map(|at| [255, 255, 255, if at % 256 < 100 { 255 } else { 0 }]).collect();
+    let mut content = SceneContent::new();
+    let mut binding = TextureBinding::new(content.assets.add_texture(texture(256, &texels)));
+    binding.sampler.wrap_u = Wrap::ClampToEdge;
+    let mut material = textured(binding);
+    material.alpha_mode = AlphaMode::Mask;
+    place(&mut content, backdrop(), material, 0.0);
+    on_device(|rig| {
+        rig.view.samples = 4;
+        let covered = |x: u32| (12.5 - x as f32).clamp(0.0, 1.0);
+        assert_picture(&rig.picture(&mut content), 1, |x, _| encode(Vec3::splat(covered(x))));
+    });
+}

@@ -28,7 +28,7 @@ pub(crate) use program::Bindable;
 pub use program::{Binder, Compute, Condition, Draw, Fullscreen, Program};
 pub(crate) use render::{Instances, MeshState};
 pub use render::{Raster, RenderPass};
-pub(crate) use script::{PacketList, PacketPass, PacketSource, Script};
+pub(crate) use script::{ListIndex, PacketList, PacketLists, PacketPass, PacketSource, Script};
 
 use super::device::{self, Gpu, HostBuffer, HostBuffers};
 use super::shader::Pipelines;

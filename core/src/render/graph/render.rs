@@ -264,7 +264,7 @@ impl<'g> RenderPass<'_, 'g> {
     /// in their constants. `states` has one entry for each pipeline state that the groups name.
     pub(crate) fn draw_packets<P: Draw<'g>>(
         mut self,
-        lists: impl Iterator<Item = (usize, Rect, impl Borrow<P>)>,
+        lists: impl Iterator<Item = (super::ListIndex, Rect, impl Borrow<P>)>,
         (indirect, first_record): (&Buffer<'g>, u32),
         states: impl Iterator<Item = Option<MeshState<P::Key>>>,
     ) {

@@ -144,7 +144,7 @@ pub(super) enum Draws {
 #[derive(Debug)]
 pub(crate) struct PacketList {
     /// In [`PacketSource::lists`].
-    pub(super) index: usize,
+    pub(super) index: ListIndex,
     pub(crate) viewport: Rect,
     pub(crate) constants: Constants,
 }
@@ -168,10 +168,18 @@ pub(super) enum Call {
     Indirect { buffer: usize, records: Range<u32> },
 }
 
+/// Which of a frame's views a list of packets is of, and which of that one's lists it is.
+pub(crate) type ListIndex = (usize, usize);
+
+/// What holds a frame's packets.
+pub(crate) trait PacketLists: Sync + std::fmt::Debug {
+    fn get(&self, index: ListIndex) -> &[RawPacket];
+}
+
 /// The packets that a script's passes name by index, and the groups that those name.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct PacketSource<'a> {
-    pub(crate) lists: &'a [Vec<RawPacket>],
+    pub(crate) lists: &'a dyn PacketLists,
     pub(crate) groups: &'a [BatchState],
 }
 
@@ -182,7 +190,7 @@ pub(crate) struct PacketPass<'a> {
     pub(crate) extent: Extent,
     pub(crate) formats: &'a AttachmentFormats,
     lists: &'a [PacketList],
-    packets: &'a [Vec<RawPacket>],
+    packets: &'a dyn PacketLists,
     /// Without the constants, which each list has for itself.
     pub(crate) states: PacketStates<'a>,
 }
@@ -193,7 +201,7 @@ impl<'a> PacketPass<'a> {
         &self,
     ) -> impl Iterator<Item = (&'a PacketList, &'a [RawPacket])> + use<'a> {
         let packets = self.packets;
-        self.lists.iter().map(move |list| (list, &packets[list.index][..]))
+        self.lists.iter().map(move |list| (list, packets.get(list.index)))
     }
 }
 

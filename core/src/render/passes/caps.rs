@@ -1,11 +1,11 @@
 //! The faces that close solids where a section cuts them. `cap.wesl` says how they are found.
 
 use super::objects::{Objects, Packets, SEEN, Technique};
+use super::triangle::draw_triangle;
 use super::{FrameInputs, HDR};
-use crate::backend::{Blend, DepthMode, DrawIndexed, Format, ImageDesc};
+use crate::backend::{Blend, DepthMode, Format, ImageDesc};
 use crate::render::Background;
-use crate::render::graph::Draw;
-use crate::render::graph::{Buffer, Graph, Image, Raster, RenderPass};
+use crate::render::graph::{Buffer, Graph, Image, Raster};
 use crate::render::programs::{self, CapCrossings, CapCrossingsVariant, CapOutputs};
 use crate::render::programs::{CapOutputsVariant, CapVariant};
 use crate::render::visibility::CAMERA;
@@ -72,8 +72,8 @@ pub(super) fn caps<'g>(
             target,
             alpha
         );
-        let (indices, key) = (triangle(graph), CapVariant { multisampled: target.samples > 1 });
-        draw_plane(graph.render("caps", [color.into(), depth.into()]), program, key, &indices);
+        let key = CapVariant { multisampled: target.samples > 1 };
+        draw_triangle(graph, "caps", [color, depth], (program, key), solid(), target.extent.into());
     }
 }
 
@@ -95,10 +95,14 @@ pub(super) fn cap_outputs<'g>(
             target,
             1.0
         );
-        let indices = triangle(graph);
-        let pass = graph.render("outputs", outputs.each_mut().map(|image| (&mut **image).into()));
-        draw_plane(pass, program, CapOutputsVariant {}, &indices);
+        let (images, program) =
+            (outputs.each_mut().map(|it| &mut **it), (program, CapOutputsVariant {}));
+        draw_triangle(graph, "outputs", images, program, solid(), target.extent.into());
     }
+}
+
+fn solid() -> Raster {
+    Raster { depth: DepthMode::TestAndWrite, ..Raster::default() }
 }
 
 /// The planes with caps whose cut side the camera looks at.
@@ -164,26 +168,4 @@ fn crossings<'g>(
         },
     );
     sums
-}
-
-fn triangle<'g>(graph: &mut Graph<'g>) -> Buffer<'g> {
-    graph.upload("a triangle's indices", 3, |indices| indices.copy_from_slice(&[0_u32, 1, 2]))
-}
-
-fn draw_plane<'g, P: Draw<'g>>(
-    mut pass: RenderPass<'_, 'g>,
-    program: P,
-    key: P::Key,
-    indices: &Buffer<'g>,
-) {
-    let raster = Raster { depth: DepthMode::TestAndWrite, ..Raster::default() };
-    let draw = DrawIndexed {
-        index_count: 3,
-        instance_count: 1,
-        first_index: 0,
-        vertex_offset: 0,
-        first_instance: 0,
-    };
-    let area = pass.area();
-    pass.draw_indexed(program, key, raster, (indices, &[]), area, draw);
 }

@@ -23,6 +23,8 @@ mod shadow;
 mod sky;
 mod tone_map;
 mod transparency;
+mod triangle;
+pub(super) mod viewport;
 
 pub(super) use environment::Environments;
 
@@ -44,6 +46,8 @@ const DEPTH: Format = Format::Depth32Float;
 /// What one frame's passes are declared from.
 pub(super) struct FrameInputs<'a> {
     pub(super) view: &'a View,
+    /// 0, or for a viewport that is shown, its number from 1.
+    pub(super) view_index: usize,
     pub(super) draws: &'a DrawList<'a>,
     pub(super) views: &'a [Viewpoint],
     pub(super) scene: &'a GpuScene,
@@ -117,21 +121,25 @@ impl Passes {
             && (self.contents.lit || view.background == Background::Environment)
     }
 
-    /// Declares the whole frame. `kept` is `None` for a window, from which nothing can be read.
-    pub(super) fn declare<'g>(
+    /// Declares the whole frame. `kept` is `None` for a window, from which nothing can be read, and
+    /// for a viewport. `viewports` draws those into the layer that it is given.
+    pub(super) fn declare<'g, 'u>(
         &mut self,
         graph: &mut Graph<'g>,
         frame: &FrameInputs<'_>,
-        user: &mut UserPasses<'_>,
+        user: &mut UserPasses<'u>,
         output: &mut Image<'g>,
         mut kept: Option<&mut KeptImages>,
+        viewports: &mut dyn FnMut(&mut Graph<'g>, &mut UserPasses<'u>, &mut Image<'g>),
     ) {
         let (view, objects) = (frame.view, &Objects::import(graph, frame));
         // A window shows no alpha, so there the scene lies on black.
         let is_transparent = view.background == Background::Transparent
             && view.debug_view.is_none()
-            && kept.is_some();
-        let has_layer = self.outline_row.is_some() || overlay::is_shown(frame);
+            && (kept.is_some() || frame.view_index > 0);
+        let has_layer = self.outline_row.is_some()
+            || overlay::is_shown(frame)
+            || viewport::shown(view, frame.extent).next().is_some();
         let mut picture = (is_transparent && has_layer).then(|| overlay::empty_layer(graph, frame));
         let kept_light = kept.as_deref_mut().and_then(|kept| outputs::kept_light(view, kept));
         match view.debug_view {
@@ -181,6 +189,7 @@ impl Passes {
                 Some(row) => outline::outlines(graph, frame, objects, row),
                 None => overlay::empty_layer(graph, frame),
             };
+            viewports(graph, user, &mut layer);
             if overlay::is_shown(frame) {
                 overlay::overlay(graph, frame, &mut layer);
             }

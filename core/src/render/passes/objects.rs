@@ -28,6 +28,7 @@ const TOP_SHARES: (f32, f32) = (1.0 / 16.0, 1.0 / 256.0);
 pub(super) struct Objects<'a, 'g> {
     pub(super) tables: ObjectsBindings<'g>,
     draws: Buffer<'g>,
+    view_index: usize,
     batches: &'a Batches,
     heap: &'a Heap,
     /// Those of `features.wesl` that all of this frame's pipelines have.
@@ -103,7 +104,14 @@ impl<'a, 'g> Objects<'a, 'g> {
         let draws = graph.import_buffer("draws", &lists.draws.buffer);
         let features = (APPEARANCES * u32::from(frame.draws.scene().appearances.need_shaders))
             | (SECTIONS * u32::from(!frame.view.sections.is_empty()));
-        Self { tables, draws, batches: &frame.scene.batches, heap: frame.heap, features }
+        Self {
+            tables,
+            draws,
+            view_index: frame.view_index,
+            batches: &frame.scene.batches,
+            heap: frame.heap,
+            features,
+        }
     }
 
     /// Whether every surface needs a shader that can leave parts of it out.
@@ -165,7 +173,8 @@ impl<'a, 'g> Objects<'a, 'g> {
                 material_layout: kind.class.material.layout(),
             })
         });
-        let indexed = lists.map(|(list, area, program)| (list.index(), area, program));
+        let indexed =
+            lists.map(|(list, area, program)| ((self.view_index, list.index()), area, program));
         pass.draw_packets::<P>(indexed, indirect.unwrap_or((&self.draws, 0)), states);
     }
 }

@@ -10,6 +10,7 @@ use super::{CAMERA, Visibility};
 use crate::backend::DrawIndexed;
 use crate::render::device::{Draw, Gpu, Mirror, RawPacket};
 use crate::render::gpu_scene::{GpuScene, RenderQueue};
+use crate::render::graph::{ListIndex, PacketLists};
 use crate::render::{DrawMode, Error};
 use crate::revision::Revision;
 use crate::{DrawList, Workers};
@@ -32,7 +33,7 @@ pub(crate) enum List {
 const TRANSPARENT_LISTS: usize = 2;
 
 impl List {
-    /// Its place in [`Lists::all`].
+    /// Its place among those of its view.
     pub(crate) fn index(self) -> usize {
         match self {
             Self::Transparent => 0,
@@ -113,6 +114,13 @@ pub(crate) struct Lists {
     pub(crate) visible_objects: usize,
 }
 
+/// Those of a target's view, and then of each of its viewports.
+impl PacketLists for Vec<Lists> {
+    fn get(&self, (view, list): ListIndex) -> &[RawPacket] {
+        &self[view].packets[list]
+    }
+}
+
 impl Lists {
     pub(crate) fn packets(&self, list: List) -> &[RawPacket] {
         &self.packets[list.index()]
@@ -121,10 +129,6 @@ impl Lists {
     /// What [`List::TransparentIndirect`] draws, and the most that there have been.
     pub(crate) fn transparent_draws(&self) -> Option<(&[DrawIndexed], usize)> {
         Some((&self.transparent_draws, self.most_transparent_draws?))
-    }
-
-    pub(crate) fn all(&self) -> &[Vec<RawPacket>] {
-        &self.packets
     }
 
     pub(crate) fn update(
