@@ -200,7 +200,7 @@ impl Pipelines {
         if let Some(&module) = self.modules.get(&(shader, centroid)) {
             return Ok(module);
         }
-        let code = self.device.adapter.quirks.patch_shader(convert::spirv_words(shader));
+        let code = self.device.adapter.quirks.patch_shader(shader);
         let code = if centroid { code } else { without_centroid(&code) };
         let info = vk::ShaderModuleCreateInfo::default().code(&code);
         // SAFETY: the code was validated when it was built, stays valid when patched, and needs no

@@ -34,7 +34,9 @@ pub mod environment {
 pub mod features {
     pub const APPEARANCES: u32 = 1;
     pub const FADED: u32 = 2;
+    pub const POSED: u32 = 8;
     pub const SECTIONS: u32 = 4;
+    pub const STROKED: u32 = 16;
 }
 
 pub mod forward {

@@ -21,6 +21,14 @@ pub unsafe fn decode(bytes: &[u8]) -> Option<&'static [UserProgram]> {
     (reader.text()? == env!("CARGO_PKG_VERSION")).then(|| reader.list(Reader::program))?
 }
 
+/// In the order in which the core lists them. `program` is fire's, for a variant of a material.
+fn resource_names(program: &str, inputs: &[Input]) -> Vec<&'static str> {
+    match crate::modules::OBJECT_PROGRAMS.iter().find(|it| it.0 == program) {
+        Some((_, resources)) => [resources, &BUILT_INS[..]].concat(),
+        None => BUILT_INS.into_iter().chain(inputs.iter().map(|input| input.name)).collect(),
+    }
+}
+
 struct Reader(&'static [u8]);
 
 impl Reader {
@@ -57,14 +65,28 @@ impl Reader {
 
     fn program(&mut self) -> Option<UserProgram> {
         use ProgramKind::*;
-        let (name, kind) = (self.text()?, self.one_of([Compute, Fullscreen, Draw])?);
+        let (name, kind) = (self.text()?, self.one_of([Compute, Fullscreen, Draw, Material])?);
         let mut inputs = self.items(Self::input)?;
         inputs.sort_by_key(|input| input.kind == InputKind::Parameter);
         let (inputs, parameter_bytes) = (&*inputs.leak(), self.word()?);
         let loops = self.list(|it| Some((it.text()?, it.word()?)))?;
-        let stages = self.list(|it| it.shader(name))?;
-        let variants = self.list(|it| it.variant(kind, stages, inputs))?;
-        Some(UserProgram { name, kind, inputs, parameter_bytes, loops, variants })
+        let (first_site, stages) = (self.word()?, self.list(|it| it.shader(name))?);
+        let variants = self.items(|it| {
+            let replaces = (it.text()?, it.list(Self::word)?);
+            Some((it.variant(kind, stages, &resource_names(replaces.0, inputs))?, replaces))
+        })?;
+        let (variants, replaces): (Vec<_>, Vec<_>) = variants.into_iter().unzip();
+        let (variants, replaces) = (variants.leak(), replaces.leak());
+        Some(UserProgram {
+            name,
+            kind,
+            inputs,
+            parameter_bytes,
+            loops,
+            first_site,
+            variants,
+            replaces,
+        })
     }
 
     fn input(&mut self) -> Option<Input> {
@@ -107,7 +129,7 @@ impl Reader {
         &mut self,
         kind: ProgramKind,
         all: &'static [Shader],
-        inputs: &[Input],
+        names: &[&str],
     ) -> Option<Variant> {
         let mut stages = self.items(|it| all.get(it.word()? as usize))?;
         if kind == ProgramKind::Fullscreen {
@@ -115,8 +137,7 @@ impl Reader {
         }
         let group = self.items(|it| {
             let name = it.text()?;
-            let mut names = BUILT_INS.into_iter().chain(inputs.iter().map(|input| input.name));
-            Some((names.position(|other| other == name)? as u8, it.binding_kind()?))
+            Some((names.iter().position(|other| *other == name)? as u8, it.binding_kind()?))
         })?;
         let (fields, layout): (Vec<_>, Vec<_>) = group.into_iter().unzip();
         Some(Variant { stages: stages.leak(), layout: layout.leak(), fields: fields.leak() })

@@ -32,6 +32,13 @@ pub struct Shader {
     pub workgroup: [u32; 3],
 }
 
+impl Shader {
+    /// Whether it is one of fire's own, and holds no code of a user's.
+    pub fn is_built_in(&self) -> bool {
+        crate::modules::ALL.contains(&self)
+    }
+}
+
 impl PartialEq for Shader {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)

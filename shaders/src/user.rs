@@ -2,17 +2,18 @@
 
 use crate::Variant;
 
-/// What fire binds for a user's program. In its variants' `fields`, its own inputs follow these.
+/// What fire binds for a user's program. In its variants' `fields`, a pass's own inputs follow these,
+/// and in a material these follow the resources of fire's program.
 pub const BUILT_INS: [&str; 9] = [
-    "fire::camera",
-    "fire::call",
-    "fire::parameters",
-    "fire::faults",
-    "fire::scene_color_image",
-    "fire::scene_depth_image",
-    "fire::linear_sampler",
-    "fire::nearest_sampler",
-    "fire::repeat_sampler",
+    "v1::camera",
+    "call::call",
+    "::parameters",
+    "guards::faults",
+    "call::scene_color_image",
+    "call::scene_depth_image",
+    "v1::linear_sampler",
+    "v1::nearest_sampler",
+    "v1::repeat_sampler",
 ];
 
 /// The most bytes of one program's parameters.
@@ -25,7 +26,7 @@ pub const MAX_RESOURCES: usize = 12;
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct UserProgram {
-    /// That of its first entry point.
+    /// That of its first entry point, or of a material's file.
     pub name: &'static str,
     /// What it is for.
     pub kind: ProgramKind,
@@ -33,10 +34,22 @@ pub struct UserProgram {
     pub inputs: &'static [Input],
     /// Of the buffer that holds its parameters.
     pub parameter_bytes: u32,
-    /// The file and line of each loop, by the number that it reports, less 1.
+    /// The file and line of each loop, by the number that it reports, less `first_site` and 1.
     pub loops: &'static [(&'static str, u32)],
+    /// Tells one material's loops from another's.
+    pub first_site: u32,
     /// A pass's program has one.
     pub variants: &'static [Variant],
+    /// For each of a material's, the program of fire's and the variants of it that it stands in for.
+    pub replaces: &'static [(&'static str, &'static [u32])],
+}
+
+impl UserProgram {
+    /// What draws this material where any other takes the variant `index` of `program`.
+    pub fn variant_for(&self, program: &str, index: usize) -> Option<&'static Variant> {
+        let serves = |it: &(&str, &[u32])| it.0 == program && it.1.contains(&(index as u32));
+        self.variants.get(self.replaces.iter().position(serves)?)
+    }
 }
 
 /// What a user's program is for.
@@ -46,6 +59,7 @@ pub enum ProgramKind {
     Compute,
     Fullscreen,
     Draw,
+    Material,
 }
 
 /// Something that the host gives a user's program.

@@ -8,11 +8,13 @@
 // But a mip level also blurs an edge or a lone line over several pixels, and dithering that would fray
 // it. Such features differ from their surroundings, and there each sample tests its own texel.
 
+import package::custom_surface::{carried, carried_front, shaded};
 import package::material::{ALPHA_MASK, base_color_sampler, base_color_texture, material};
 import package::samples::sample_offset;
 
 // What a fragment knows of its base colour's alpha.
 struct Alpha {
+    // Zero where a user's function gave the alpha, which then counts as never minified.
     uv: vec2f,
     // The texture's, as it was sampled there.
     texel: f32,
@@ -23,8 +25,9 @@ struct Alpha {
 }
 
 fn alpha_at(uv_and_factor: vec3f, seed: f32) -> Alpha {
-    let texel = textureSample(base_color_texture, base_color_sampler, uv_and_factor.xy).a;
-    return Alpha(uv_and_factor.xy, texel, uv_and_factor.z, seed);
+    @if(SURFACE) return Alpha(vec2f(), 1.0, shaded(carried, carried_front).base_color.a, seed);
+    @if(!SURFACE) let texel = textureSample(base_color_texture, base_color_sampler, uv_and_factor.xy).a;
+    @if(!SURFACE) return Alpha(uv_and_factor.xy, texel, uv_and_factor.z, seed);
 }
 
 // Jimenez's interleaved gradient noise, from 0 to 1. Neighbouring pixels get very different values.

@@ -9,6 +9,7 @@
 // | Wide  CORE_MAPS WIDE
 
 import package::common::{decode_srgb, encode_srgb, unit_of_any_size};
+import package::custom_surface::shaded;
 import package::material::{core_texels, material, uv_set};
 import package::section::uncut_samples;
 import package::surface::{Varyings, alpha_of, facing_normal, mapped_normal, tangent_frame, uvs_of, varyings_of};
@@ -42,16 +43,20 @@ fn vertex(in: Vertex) -> Varyings {
 fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Masked {
     let uvs = uvs_of(in);
     let texels = core_texels(uvs);
-    let base = in.color * texels.base_color;
+    @if(SURFACE) let custom = shaded(in, front);
+    @if(SURFACE) let base = custom.base_color;
+    @if(!SURFACE) let base = in.color * texels.base_color;
     let view = unit_of_any_size(constants.parallel_view.xyz - in.from_eye * (1.0 - constants.parallel_view.w));
     let facing = facing_normal(in, front, view);
     @if(!CORE_MAPS) let normal = facing;
     @if(CORE_MAPS) let axes = tangent_frame(in, front, facing, uv_set(uvs, material.tangent_uv));
-    @if(CORE_MAPS) let normal = mapped_normal(axes, texels.normal, material.normal_scale);
+    @if(CORE_MAPS && !SURFACE) let normal = mapped_normal(axes, texels.normal, material.normal_scale);
+    @if(SURFACE) let normal = custom.normal;
     let glossiness = material.roughness * texels.finish.a;
-    let roughness = select(material.roughness * texels.finish.g, 1.0 - glossiness, material.glossy != 0u);
+    @if(SURFACE) let roughness = custom.roughness;
+    @if(!SURFACE) let roughness = select(material.roughness * texels.finish.g, 1.0 - glossiness, material.glossy != 0u);
 
-    let drawn = drawn_samples(alpha_of(in, texels), constants.phase, constants.samples, in.clip.xy);
+    let drawn = drawn_samples(alpha_of(in, texels, base), constants.phase, constants.samples, in.clip.xy);
     let samples = select(drawn, 0xffffffffu, constants.shown == WIREFRAME)
         & uncut_samples(constants.view, in.node, in.from_eye, constants.samples);
     if samples == 0u {

@@ -7,6 +7,11 @@ const APPEARANCES = 1u;
 const FADED = 2u;
 // The view has section planes. Only shaders that can leave samples out heed this.
 const SECTIONS = 4u;
+// In a user's material, what the flags DEFORMED and THIN say elsewhere.
+const POSED = 8u;
+const STROKED = 16u;
+// Naming them keeps them among the constants that the core is given.
+const_assert POSED != STROKED;
 
 // The compiler turns this value into a specialization constant.
 var<private> features: u32 = 0xfea70000u;

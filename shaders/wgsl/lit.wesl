@@ -5,6 +5,7 @@
 
 import package::brdf::{ggx, grazing, sheen_lobe, stretched_ggx};
 import package::common::{PI, greatest, least, storable, unit, unit_of_any_size};
+import package::custom_surface::shaded;
 import package::environment::{diffuse_radiance, radiance, reflectances, specular_albedo};
 import package::forward::{for_target, frame};
 import package::glass::{behind, path_through, refractive_share};
@@ -237,14 +238,22 @@ struct Output {
 fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Output {
     let uvs = uvs_of(in);
     let texels = core_texels(uvs);
-    let base = in.color * texels.base_color;
+    @if(SURFACE) let custom = shaded(in, front);
+    @if(SURFACE) let base = custom.base_color;
+    @if(!SURFACE) let base = in.color * texels.base_color;
     let view = unit_of_any_size(frame.parallel_view.xyz - in.from_eye * (1.0 - frame.parallel_view.w));
     let facing = facing_normal(in, front, view);
     @if(!CORE_MAPS) let normal = facing;
     @if(CORE_MAPS) let axes = tangent_frame(in, front, facing, uv_set(uvs, material.tangent_uv));
-    @if(CORE_MAPS) let normal = mapped_normal(axes, texels.normal, material.normal_scale);
+    @if(CORE_MAPS && !SURFACE) let normal = mapped_normal(axes, texels.normal, material.normal_scale);
+    @if(SURFACE) let normal = custom.normal;
     var surface = core_surface(base.rgb, texels, normal, view);
     var emitted = material.emissive * texels.emissive.rgb;
+    @if(SURFACE) {
+        surface.metallic = custom.metallic;
+        surface.roughness = custom.roughness;
+        emitted = custom.emission;
+    }
     @if(LAYERS) {
         surface = with_layers(surface, layer_texels(uvs), axes, vec3f(scale_along(in, facing)));
         emitted *= 1.0 - surface.coat;
@@ -252,14 +261,15 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Output {
     emitted += appearance_of(in.node).emission;
     surface.f0 = saturate(surface.f0);
     // Only now, as everything above needs the neighbouring pixels.
-    @if(MASK) let samples = drawn_samples(alpha_of(in, texels), frame.phase, frame.samples, in.clip.xy)
+    @if(MASK) let samples = drawn_samples(alpha_of(in, texels, base), frame.phase, frame.samples, in.clip.xy)
         & uncut_samples(frame.view, in.node, in.from_eye, frame.samples);
     @if(MASK) if samples == 0u {
         discard;
     }
 
     let blended = is_blended(frame.phase);
-    let occlusion = mix(1.0, texels.occlusion.r, material.occlusion_strength);
+    @if(SURFACE) let occlusion = custom.occlusion;
+    @if(!SURFACE) let occlusion = mix(1.0, texels.occlusion.r, material.occlusion_strength);
     var open = occlusion;
     @if(!GLASS) if !blended {
         open *= ambient_visibility(in.clip.xy);

@@ -54,6 +54,8 @@ struct MaterialFactors {
     thickness: f32,
     transmission: f32,
     dispersion: f32,
+    // How far a user's `vertex` function may move a vertex.
+    max_displacement: f32,
     // The mesh's UV set for each of the shader's.
     mesh_uv_sets: array<vec4u, MAX_UV_SETS / 4u>,
     // For each of `LayerTexels`, a 1 at the one of four layer textures that fills it.

@@ -22,6 +22,7 @@ struct Varyings {
     @location(4) @interpolate(flat) scale: vec4f,
     @location(10) @interpolate(flat) node: u32,
     @location(5) @interpolate(perspective, centroid) uv01: vec4f,
+    @if(SURFACE) @location(11) model_position: vec3f,
     @if(WIDE) @location(6) @interpolate(perspective, centroid) uv23: vec4f,
     @if(WIDE) @location(7) @interpolate(perspective, centroid) uv45: vec4f,
     @if(WIDE) @location(8) @interpolate(perspective, centroid) uv67: vec4f,
@@ -32,8 +33,10 @@ fn uvs_of(in: Varyings) -> Uvs {
     @if(WIDE) return Uvs(in.uv01, in.uv23, in.uv45, in.uv67);
 }
 
-fn alpha_of(in: Varyings, texels: CoreTexels) -> Alpha {
-    return Alpha(map_uv(uvs_of(in), 0u), texels.base_color.a, in.color.a, in.scale.w);
+// `base_color` is the finished one, which a user's function may have changed.
+fn alpha_of(in: Varyings, texels: CoreTexels, base_color: vec4f) -> Alpha {
+    @if(SURFACE) return Alpha(vec2f(), 1.0, base_color.a, in.scale.w);
+    @if(!SURFACE) return Alpha(map_uv(uvs_of(in), 0u), texels.base_color.a, in.color.a, in.scale.w);
 }
 
 fn varyings_of(placed: Placed) -> Varyings {
@@ -42,6 +45,7 @@ fn varyings_of(placed: Placed) -> Varyings {
     out.from_eye = placed.from_eye;
     out.color = placed.color * material.base_color;
     out.node = placed.node;
+    @if(SURFACE) { out.model_position = placed.model_position; }
     out.normal = placed.normal;
     out.tangent = placed.tangent;
     out.scale = vec4f(placed.scale, placed.seed);

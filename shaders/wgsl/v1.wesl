@@ -31,6 +31,37 @@ struct Pixel {
     @location(0) uv: vec2f,
 }
 
+// What a material's `vertex` function takes and returns.
+struct Vertex {
+    // In model space, after morphs and skin.
+    position: vec3f,
+    normal: vec3f,
+    tangent: vec4f,
+    uv: vec2f,
+    color: vec4f,
+    // Changes to the rest are ignored.
+    world_position: vec3f,
+    data: vec4f,
+}
+
+// What a material's `surface` function takes and returns.
+struct Surface {
+    base_color: vec4f,
+    metallic: f32,
+    roughness: f32,
+    emission: vec3f,
+    occlusion: f32,
+    // In world space.
+    normal: vec3f,
+    // Changes to the rest are ignored.
+    position: vec3f,
+    model_position: vec3f,
+    uv: vec2f,
+    view: vec3f,
+    is_front: bool,
+    data: vec4f,
+}
+
 fn time() -> f32 {
     return call.time;
 }

@@ -2,12 +2,17 @@
 // so they cannot disagree about where a surface is.
 //
 // The flags COLOR, UV, NORMAL, TANGENT and WIDE say which attributes a pass reads. TANGENT brings
-// the second UV set too, and WIDE the other six. THIN is for points and lines.
+// the second UV set too, and WIDE the other six. THIN is for points and lines, and MATERIAL for a
+// user's material.
 
 import package::common::{greatest, unit, unit_of_any_size};
+import package::custom_surface::carried;
+import package::custom_vertex::customized;
 import package::deform::{COLORS, FIRST_UV_SET, NORMALS, POSITIONS, Pose, TANGENTS, morph, pose_of, posed_world};
+import package::features::{STROKED, has};
 import package::material::material;
 import package::objects::{BILLBOARD, ON_TOP, UPRIGHT_BILLBOARD, appearance_of, camera, instances, to_clip, views, worlds};
+import package::surface::varyings_of;
 
 // An attribute that the mesh lacks is zero, or white for the colour.
 struct Vertex {
@@ -26,8 +31,8 @@ struct Vertex {
     @if(WIDE) @location(10) uv6: vec2f,
     @if(WIDE) @location(11) uv7: vec2f,
     // Of a wide line or point: the line's other end, and the pixels along and across it to this corner.
-    @if(THIN) @location(12) other_end: vec3f,
-    @if(THIN) @location(13) corner: vec2f,
+    @if(THIN || MATERIAL) @location(12) other_end: vec3f,
+    @if(THIN || MATERIAL) @location(13) corner: vec2f,
 }
 
 // Directions are in world space.
@@ -38,6 +43,7 @@ struct Placed {
     node: u32,
     // From 0 to 1, at random by where the vertex is.
     seed: f32,
+    @if(SURFACE) model_position: vec3f,
     @if(COLOR) color: vec4f,
     @if(UV) uv0: vec2f,
     @if(NORMAL) normal: vec3f,
@@ -129,22 +135,29 @@ fn turned_to_camera(world: mat3x4f, is_upright: bool) -> mat3x4f {
 // The vertex as the view in row `view` of the table sees it.
 fn place(vertex: Vertex, view: u32) -> Placed {
     var out: Placed;
-    @if(!DEFORMED) let in = vertex;
-    @if(!DEFORMED) let node = instances[vertex.instance];
-    @if(!DEFORMED) var world = worlds[node];
+    @if(!DEFORMED && !MATERIAL) let in = vertex;
+    @if(!DEFORMED && !MATERIAL) let node = instances[vertex.instance];
+    @if(!DEFORMED && !MATERIAL) var world = worlds[node];
     @if(DEFORMED) let pose = pose_of(instances[vertex.instance], vertex.index);
     @if(DEFORMED) let in = morphed(vertex, pose);
     @if(DEFORMED) let node = pose.node_index;
     @if(DEFORMED) let world = posed_world(pose);
+    @if(MATERIAL) let custom = customized(vertex);
+    @if(MATERIAL) let in = custom.vertex;
+    @if(MATERIAL) let node = custom.node;
+    @if(MATERIAL) let world = custom.world;
     let appearance = appearance_of(node);
-    @if(!DEFORMED) if (appearance.flags & (BILLBOARD | UPRIGHT_BILLBOARD)) != 0u {
+    @if(!DEFORMED && !MATERIAL) if (appearance.flags & (BILLBOARD | UPRIGHT_BILLBOARD)) != 0u {
         world = turned_to_camera(world, (appearance.flags & UPRIGHT_BILLBOARD) != 0u);
     }
     out.node = node;
     out.from_eye = eye_relative(view, world, in.position);
     out.clip = to_clip(view, out.from_eye);
-    @if(THIN) {
-        let other_end = eye_relative(view, world, in.other_end + in.position - vertex.position);
+    @if(MATERIAL) let is_thin = has(STROKED);
+    @if(THIN && !MATERIAL) let is_thin = true;
+    @if(THIN || MATERIAL) if is_thin {
+        @if(!MATERIAL) let other_end = eye_relative(view, world, in.other_end + in.position - vertex.position);
+        @if(MATERIAL) let other_end = eye_relative(view, world, in.other_end);
         let other_clip = to_clip(view, other_end);
         // Pixels have no size behind the eye, so a wide line ends at the near plane.
         let clearance = vec2f(out.clip.w - out.clip.z, other_clip.w - other_clip.z);
@@ -179,6 +192,11 @@ fn place(vertex: Vertex, view: u32) -> Placed {
         out.uv23 = vec4f(in.uv2, in.uv3);
         out.uv45 = vec4f(in.uv4, in.uv5);
         out.uv67 = vec4f(in.uv6, in.uv7);
+    }
+    @if(SURFACE) {
+        out.model_position = in.position;
+        carried = varyings_of(out);
+        carried.from_eye += views[view].eye - camera.eye;
     }
     return out;
 }

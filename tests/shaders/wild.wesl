@@ -102,3 +102,18 @@ fn torn(@builtin(vertex_index) index: u32) -> Corner {
 fn white(corner: Corner) -> @location(0) vec4f {
     return vec4f(1.0);
 }
+
+struct Pair {
+    first: u32,
+    rest: array<u32, 3>,
+}
+
+var<storage, read_write> pairs: array<Pair>;
+var<workgroup> tile: array<Pair, 2>;
+
+// Whole structs go between a buffer, which has a layout, and workgroup memory, which may have none.
+@compute @workgroup_size(2)
+fn swap(@builtin(local_invocation_index) index: u32) {
+    tile[index] = pairs[index];
+    pairs[index] = workgroupUniformLoad(&tile)[1u - index];
+}

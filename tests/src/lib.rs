@@ -3,6 +3,7 @@
 pub mod content;
 pub mod decode;
 pub mod device;
+pub mod materials;
 pub mod model;
 pub mod passes;
 pub mod rig;

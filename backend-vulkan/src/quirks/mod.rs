@@ -3,8 +3,9 @@
 mod pinned_branches;
 
 use crate::Window;
+use crate::convert::spirv_words;
 use ash::vk;
-use fire_core::backend::{DeviceInfo, DeviceKind, Format, SwapchainDesc};
+use fire_core::backend::{DeviceInfo, DeviceKind, Format, Shader, ShaderStage, SwapchainDesc};
 use gpu_allocator::AllocationSizes;
 use raw_window_handle::RawDisplayHandle;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -48,9 +49,15 @@ impl Quirks {
         }
     }
 
-    /// The SPIR-V to give the driver in place of `code`.
-    pub(crate) fn patch_shader(self, code: Vec<u32>) -> Vec<u32> {
-        self.old_lavapipe.then(|| pinned_branches::pin_branches(&code)).flatten().unwrap_or(code)
+    /// The SPIR-V to give the driver for this shader.
+    pub(crate) fn patch_shader(self, shader: &Shader) -> Vec<u32> {
+        let code = spirv_words(shader);
+        // fire's own vertex and compute shaders have no branch that needs it.
+        let may_branch_on_uniforms = shader.stage == ShaderStage::Fragment || !shader.is_built_in();
+        (self.old_lavapipe && may_branch_on_uniforms)
+            .then(|| pinned_branches::pin_branches(&code))
+            .flatten()
+            .unwrap_or(code)
     }
 }
 

@@ -81,4 +81,7 @@ pub enum AssetError {
         /// The bytes given.
         found: usize,
     },
+    /// The material's shader lacks an input, or cannot be used as it was given.
+    #[error(transparent)]
+    InvalidShader(#[from] crate::user_shader::ProgramError),
 }

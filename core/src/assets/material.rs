@@ -1,4 +1,5 @@
 use super::{AssetError, Sampler, TextureId};
+use crate::user_shader::{MaterialShader, ProgramError};
 use arrayvec::ArrayVec;
 use glam::{Affine2, Vec2, Vec3, Vec4};
 
@@ -73,9 +74,21 @@ pub enum TextureSlot {
     DiffuseTransmission,
     /// Diffuse transmission colour (sRGB).
     DiffuseTransmissionColor,
+    /// The first texture of the material's shader, by name. [`Material::set_shader`] fills these four,
+    /// and only their textures count: the shader chooses the sampler and the UVs.
+    Shader0,
+    /// The second.
+    Shader1,
+    /// The third.
+    Shader2,
+    /// The fourth.
+    Shader3,
 }
 
 impl TextureSlot {
+    pub(crate) const OF_SHADER: [Self; 4] =
+        [Self::Shader0, Self::Shader1, Self::Shader2, Self::Shader3];
+
     /// Whether its texels are directions in tangent space.
     pub(crate) fn is_direction(self) -> bool {
         matches!(self, Self::Normal | Self::ClearcoatNormal | Self::Anisotropy)
@@ -210,6 +223,7 @@ pub struct Material {
     pub diffuse_transmission_color: Vec3,
     /// Sorted by slot.
     textures: Vec<(TextureSlot, TextureBinding)>,
+    shader: Option<Box<MaterialShader>>,
 }
 
 impl Default for Material {
@@ -249,6 +263,7 @@ impl Default for Material {
             diffuse_transmission: 0.0,
             diffuse_transmission_color: Vec3::ONE,
             textures: Vec::new(),
+            shader: None,
         }
     }
 }
@@ -284,10 +299,48 @@ impl Material {
         self.textures.iter().map(|(slot, binding)| (*slot, binding))
     }
 
-    /// The filled slots that the shading model reads.
+    /// The material with a user's `vertex` and `surface` functions laid over it.
+    #[must_use]
+    pub fn with_shader(mut self, shader: impl Into<MaterialShader>) -> Self {
+        self.set_shader(Some(shader.into()));
+        self
+    }
+
+    /// Lays a user's functions over the material, or takes them away.
+    pub fn set_shader(&mut self, shader: Option<MaterialShader>) {
+        let textures = shader.as_ref().map_or_else(Default::default, |shader| shader.textures);
+        for (slot, texture) in TextureSlot::OF_SHADER.into_iter().zip(textures) {
+            self.set_texture(slot, texture.map(|texture| TextureBinding::new(texture.id)));
+        }
+        self.shader = shader.map(Box::new);
+    }
+
+    /// The user's functions that are laid over it.
+    pub fn shader(&self) -> Option<&MaterialShader> {
+        self.shader.as_deref()
+    }
+
+    /// The textures that its shading reads.
     pub(crate) fn read_textures(&self) -> impl Iterator<Item = (TextureSlot, &TextureBinding)> {
-        let unlit = self.shading == Shading::Unlit;
-        self.textures().filter(move |(slot, _)| !unlit || *slot == TextureSlot::BaseColor)
+        self.textures().filter(|(slot, _)| match self.shader_texture(*slot) {
+            Some(srgb) => srgb.is_some(),
+            None => self.shading != Shading::Unlit || *slot == TextureSlot::BaseColor,
+        })
+    }
+
+    /// Those of them that are read through one of the mesh's UV sets.
+    pub(crate) fn uv_textures(&self) -> impl Iterator<Item = (TextureSlot, &TextureBinding)> {
+        self.read_textures().filter(|(slot, _)| !TextureSlot::OF_SHADER.contains(slot))
+    }
+
+    pub(crate) fn reads_as_color(&self, slot: TextureSlot) -> bool {
+        self.shader_texture(slot).flatten().unwrap_or(slot.is_color())
+    }
+
+    /// For one of a shader's slots, whether it is read as sRGB, if it is read at all.
+    fn shader_texture(&self, slot: TextureSlot) -> Option<Option<bool>> {
+        let index = TextureSlot::OF_SHADER.iter().position(|other| *other == slot)?;
+        Some(self.shader().and_then(|shader| Some(shader.textures[index]?.srgb)))
     }
 
     /// A volume is seen through its front alone, which stands for the whole way through it.
@@ -300,16 +353,21 @@ impl Material {
     /// The different UV sets that are read, in order of first use.
     pub(crate) fn uv_sets(&self) -> Result<ArrayVec<u32, { Self::MAX_UV_SETS }>, AssetError> {
         let mut sets = ArrayVec::new();
-        for (_, binding) in self.read_textures() {
-            if !sets.contains(&binding.uv_set) {
-                sets.try_push(binding.uv_set).map_err(|_| AssetError::TooManyUvSets)?;
+        // A user's shader is given set 0.
+        let read = self.uv_textures().map(|(_, binding)| binding.uv_set);
+        for set in read.chain(self.shader().map(|_| 0)) {
+            if !sets.contains(&set) {
+                sets.try_push(set).map_err(|_| AssetError::TooManyUvSets)?;
             }
         }
         Ok(sets)
     }
 
     pub(crate) fn validate(&self) -> Result<(), AssetError> {
-        self.uv_sets()?;
+        if self.uv_sets()?.len() > 2 && self.shader.is_some() {
+            return Err(ProgramError::TooManyUvSets.into());
+        }
+        self.shader().map_or(Ok(()), MaterialShader::validate)?;
         let transforms =
             self.textures().all(|(_, binding)| binding.transform.to_affine().is_finite());
         let checks = [

@@ -1,5 +1,5 @@
-use super::extend::PassError;
 use crate::backend::DeviceError;
+use crate::user_shader::ProgramError;
 use crate::{AssetError, Extent, MaterialId, MeshId, NodeId, Rect, TextureId};
 
 /// Why a renderer's call failed, sorted by what the caller can do about it.
@@ -128,7 +128,7 @@ pub enum InputError {
     NotWindow,
     /// One of the view's passes declared something that cannot run.
     #[error(transparent)]
-    InvalidPass(#[from] PassError),
+    InvalidPass(#[from] ProgramError),
 }
 
 impl InputError {

@@ -128,7 +128,8 @@ pub struct MaterialFactors {
     pub thickness: f32,
     pub transmission: f32,
     pub dispersion: f32,
-    pub _after_dispersion: [u32; 2],
+    pub max_displacement: f32,
+    pub _after_max_displacement: [u32; 1],
     pub mesh_uv_sets: [glam::UVec4; 2],
     pub sources: [glam::Vec4; 14],
     pub maps: [[glam::Vec4; 2]; 19],
@@ -293,12 +294,14 @@ impl<'g> Program<'g> for CapCrossings<'_, 'g> {
 pub struct CapCrossingsVariant { pub deformed: bool }
 impl<'g> Draw<'g> for CapCrossings<'_, 'g> {
     type Key = CapCrossingsVariant;
+    const NAME: &'static str = "CapCrossings";
+    fn index(key: Self::Key) -> usize { 0 * 2 + key.deformed as usize }
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 2] = [
             Variant { stages: &[&CAP_CROSSING_VERTEX, &CAP_CROSSING], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
             Variant { stages: &[&CAP_CROSSING_VERTEX_DEFORMED, &CAP_CROSSING], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
         ];
-        &VARIANTS[0 * 2 + key.deformed as usize]
+        &VARIANTS[Self::index(key)]
     }
 }
 
@@ -341,12 +344,14 @@ impl<'g> Program<'g> for Cap<'_, 'g> {
 pub struct CapVariant { pub multisampled: bool }
 impl<'g> Draw<'g> for Cap<'_, 'g> {
     type Key = CapVariant;
+    const NAME: &'static str = "Cap";
+    fn index(key: Self::Key) -> usize { 0 * 2 + key.multisampled as usize }
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 2] = [
             Variant { stages: &[&CAP_PLANE_VERTEX, &CAP_CAP], layout: &[Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 2, 3, 4, 5, 6, 7] },
             Variant { stages: &[&CAP_PLANE_VERTEX, &CAP_CAP_MULTISAMPLED], layout: &[Texture(Multisampled), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[1, 2, 3, 4, 5, 6, 7] },
         ];
-        &VARIANTS[0 * 2 + key.multisampled as usize]
+        &VARIANTS[Self::index(key)]
     }
 }
 
@@ -389,11 +394,13 @@ impl<'g> Program<'g> for CapOutputs<'_, 'g> {
 pub struct CapOutputsVariant {  }
 impl<'g> Draw<'g> for CapOutputs<'_, 'g> {
     type Key = CapOutputsVariant;
-    fn variant(_key: Self::Key) -> &'static Variant {
+    const NAME: &'static str = "CapOutputs";
+    fn index(_key: Self::Key) -> usize { 0 }
+    fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 1] = [
             Variant { stages: &[&CAP_PLANE_VERTEX, &CAP_OUTPUTS], layout: &[Storage, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7] },
         ];
-        &VARIANTS[0]
+        &VARIANTS[Self::index(key)]
     }
 }
 
@@ -424,6 +431,8 @@ pub enum DebugMaps { BaseColor, Core, Wide }
 pub struct DebugVariant { pub deformed: bool, pub thin: bool, pub maps: DebugMaps }
 impl<'g> Draw<'g> for Debug<'_, 'g> {
     type Key = DebugVariant;
+    const NAME: &'static str = "Debug";
+    fn index(key: Self::Key) -> usize { ((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 3 + key.maps as usize }
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 12] = [
             Variant { stages: &[&DEBUG_VERTEX_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
@@ -439,7 +448,7 @@ impl<'g> Draw<'g> for Debug<'_, 'g> {
             Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
         ];
-        &VARIANTS[((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 3 + key.maps as usize]
+        &VARIANTS[Self::index(key)]
     }
 }
 
@@ -458,6 +467,8 @@ impl<'g> Program<'g> for DepthOnly<'_, 'g> {
 pub struct DepthOnlyVariant { pub deformed: bool, pub cut: bool }
 impl<'g> Draw<'g> for DepthOnly<'_, 'g> {
     type Key = DepthOnlyVariant;
+    const NAME: &'static str = "DepthOnly";
+    fn index(key: Self::Key) -> usize { (0 * 2 + key.deformed as usize) * 2 + key.cut as usize }
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 4] = [
             Variant { stages: &[&DEPTH_VERTEX], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
@@ -465,7 +476,7 @@ impl<'g> Draw<'g> for DepthOnly<'_, 'g> {
             Variant { stages: &[&DEPTH_VERTEX_DEFORMED], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&DEPTH_VERTEX_DEFORMED_CUT, &DEPTH_FRAGMENT_CUT], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
         ];
-        &VARIANTS[(0 * 2 + key.deformed as usize) * 2 + key.cut as usize]
+        &VARIANTS[Self::index(key)]
     }
 }
 
@@ -535,6 +546,8 @@ pub enum ForwardShading { Uncolored, Unlit, UnlitMask, UnlitBlend, UnlitBlendMas
 pub struct ForwardVariant { pub deformed: bool, pub thin: bool, pub shading: ForwardShading }
 impl<'g> Draw<'g> for Forward<'_, 'g> {
     type Key = ForwardVariant;
+    const NAME: &'static str = "Forward";
+    fn index(key: Self::Key) -> usize { ((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 19 + key.shading as usize }
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 76] = [
             Variant { stages: &[&UNLIT_VERTEX_UNCOLORED, &UNLIT_FRAGMENT_UNCOLORED], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[11, 12, 13, 14, 15, 16] },
@@ -614,7 +627,7 @@ impl<'g> Draw<'g> for Forward<'_, 'g> {
             Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSSHARED], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
             Variant { stages: &[&LIT_VERTEX_DEFORMED_THIN_GLASSSHARED, &LIT_FRAGMENT_GLASSALL], layout: &[Texture(Cube), Texture(Flat), Sampler, Texture(Flat), Texture(Flat), Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
         ];
-        &VARIANTS[((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 19 + key.shading as usize]
+        &VARIANTS[Self::index(key)]
     }
 }
 
@@ -677,11 +690,13 @@ impl<'g> Program<'g> for TestCover<'_, 'g> {
 pub struct TestCoverVariant {  }
 impl<'g> Draw<'g> for TestCover<'_, 'g> {
     type Key = TestCoverVariant;
-    fn variant(_key: Self::Key) -> &'static Variant {
+    const NAME: &'static str = "TestCover";
+    fn index(_key: Self::Key) -> usize { 0 }
+    fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 1] = [
             Variant { stages: &[&GRAPH_TEST_COVER, &GRAPH_TEST_TINT], layout: &[Storage], fields: &[0] },
         ];
-        &VARIANTS[0]
+        &VARIANTS[Self::index(key)]
     }
 }
 
@@ -911,6 +926,8 @@ impl<'g> Program<'g> for Silhouettes<'_, 'g> {
 pub struct SilhouettesVariant { pub deformed: bool, pub thin: bool, pub cut: bool }
 impl<'g> Draw<'g> for Silhouettes<'_, 'g> {
     type Key = SilhouettesVariant;
+    const NAME: &'static str = "Silhouettes";
+    fn index(key: Self::Key) -> usize { ((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 2 + key.cut as usize }
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 8] = [
             Variant { stages: &[&OUTLINE_VERTEX, &OUTLINE_SILHOUETTE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
@@ -922,7 +939,7 @@ impl<'g> Draw<'g> for Silhouettes<'_, 'g> {
             Variant { stages: &[&OUTLINE_VERTEX_DEFORMED_THIN, &OUTLINE_SILHOUETTE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&OUTLINE_VERTEX_DEFORMED_THIN_CUT, &OUTLINE_SILHOUETTE_CUT], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
         ];
-        &VARIANTS[((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 2 + key.cut as usize]
+        &VARIANTS[Self::index(key)]
     }
 }
 
@@ -999,6 +1016,8 @@ impl<'g> Program<'g> for SurfaceOutputs<'_, 'g> {
 pub struct SurfaceOutputsVariant { pub deformed: bool, pub thin: bool, pub cut: bool }
 impl<'g> Draw<'g> for SurfaceOutputs<'_, 'g> {
     type Key = SurfaceOutputsVariant;
+    const NAME: &'static str = "SurfaceOutputs";
+    fn index(key: Self::Key) -> usize { ((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 2 + key.cut as usize }
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 8] = [
             Variant { stages: &[&OUTPUTS_VERTEX, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
@@ -1010,7 +1029,7 @@ impl<'g> Draw<'g> for SurfaceOutputs<'_, 'g> {
             Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_THIN, &OUTPUTS_FRAGMENT], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
             Variant { stages: &[&OUTPUTS_VERTEX_DEFORMED_THIN, &OUTPUTS_FRAGMENT_CUT], layout: &[Storage, Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6] },
         ];
-        &VARIANTS[((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 2 + key.cut as usize]
+        &VARIANTS[Self::index(key)]
     }
 }
 
@@ -1033,11 +1052,13 @@ impl<'g> Program<'g> for OverlayTriangles<'_, 'g> {
 pub struct OverlayTrianglesVariant {  }
 impl<'g> Draw<'g> for OverlayTriangles<'_, 'g> {
     type Key = OverlayTrianglesVariant;
-    fn variant(_key: Self::Key) -> &'static Variant {
+    const NAME: &'static str = "OverlayTriangles";
+    fn index(_key: Self::Key) -> usize { 0 }
+    fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 1] = [
             Variant { stages: &[&OVERLAY_VERTEX, &OVERLAY_FRAGMENT], layout: &[Texture(Flat), Sampler], fields: &[0, 1] },
         ];
-        &VARIANTS[0]
+        &VARIANTS[Self::index(key)]
     }
 }
 
@@ -1108,6 +1129,8 @@ impl<'g> Program<'g> for Peel<'_, 'g> {
 pub struct PeelVariant { pub deformed: bool, pub thin: bool, pub multisampled: bool, pub blended: bool, pub count: bool }
 impl<'g> Draw<'g> for Peel<'_, 'g> {
     type Key = PeelVariant;
+    const NAME: &'static str = "Peel";
+    fn index(key: Self::Key) -> usize { ((((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 2 + key.multisampled as usize) * 2 + key.blended as usize) * 2 + key.count as usize }
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 32] = [
             Variant { stages: &[&PEEL_VERTEX, &PEEL_FRAGMENT], layout: &[Texture(Depth), Texture(Depth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9] },
@@ -1143,7 +1166,7 @@ impl<'g> Draw<'g> for Peel<'_, 'g> {
             Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
             Variant { stages: &[&PEEL_VERTEX_DEFORMED_THIN_BLENDED, &PEEL_FRAGMENT_THIN_MULTISAMPLED_BLENDED_COUNT], layout: &[Texture(MultisampledDepth), Texture(MultisampledDepth), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[2, 3, 4, 5, 6, 7, 8, 9] },
         ];
-        &VARIANTS[((((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 2 + key.multisampled as usize) * 2 + key.blended as usize) * 2 + key.count as usize]
+        &VARIANTS[Self::index(key)]
     }
 }
 
@@ -1459,11 +1482,13 @@ impl<'g> Program<'g> for PlaceViewport<'_, 'g> {
 pub struct PlaceViewportVariant {  }
 impl<'g> Draw<'g> for PlaceViewport<'_, 'g> {
     type Key = PlaceViewportVariant;
-    fn variant(_key: Self::Key) -> &'static Variant {
+    const NAME: &'static str = "PlaceViewport";
+    fn index(_key: Self::Key) -> usize { 0 }
+    fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 1] = [
             Variant { stages: &[&FULLSCREEN_VERTEX, &VIEWPORT_FRAGMENT], layout: &[Texture(Flat)], fields: &[0] },
         ];
-        &VARIANTS[0]
+        &VARIANTS[Self::index(key)]
     }
 }
 
@@ -1482,11 +1507,13 @@ impl<'g> Program<'g> for Slopes<'_, 'g> {
 pub struct SlopesVariant { pub deformed: bool }
 impl<'g> Draw<'g> for Slopes<'_, 'g> {
     type Key = SlopesVariant;
+    const NAME: &'static str = "Slopes";
+    fn index(key: Self::Key) -> usize { 0 * 2 + key.deformed as usize }
     fn variant(key: Self::Key) -> &'static Variant {
         static VARIANTS: [Variant; 2] = [
             Variant { stages: &[&WIRE_VERTEX, &WIRE_SLOPES], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&WIRE_VERTEX_DEFORMED, &WIRE_SLOPES], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
         ];
-        &VARIANTS[0 * 2 + key.deformed as usize]
+        &VARIANTS[Self::index(key)]
     }
 }

@@ -93,7 +93,7 @@ pub(crate) fn read(folder: &Path) -> Result<Sources> {
     Ok(sources)
 }
 
-fn parse(module: &str, text: &str) -> Result<Source> {
+pub(crate) fn parse(module: &str, text: &str) -> Result<Source> {
     let unit: TranslationUnit = text.parse().map_err(|error| anyhow!("{error}"))?;
     let globals = unit.global_declarations.iter().filter_map(|global| match global.node() {
         GlobalDeclaration::Declaration(global) => Some(global.ident.to_string()),

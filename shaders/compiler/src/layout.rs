@@ -8,6 +8,7 @@ use crate::declarations::{self, Recipe, Sources};
 use crate::link::Linked;
 use crate::reflect::{Entry, Locations, Origin, Resource, Struct, is_resource};
 use crate::spirv;
+use crate::user::draws_objects;
 use anyhow::{Context, Result, ensure};
 use naga::{ResourceBinding, ShaderStage};
 use std::collections::{BTreeMap, BTreeSet};
@@ -173,6 +174,13 @@ impl<'a> Library<'a> {
             }
             program.variants.push(Variant { modules, fields });
         }
+        let reads_meshes =
+            !self.modules[program.variants[0].modules[0]].locations.attributes.is_empty();
+        let places = reads_meshes && program.fields.iter().any(|it| it.origin.0 == "objects");
+        ensure!(
+            places == draws_objects(declared),
+            "users' materials would miss it; see `draws_objects`"
+        );
         Ok(program)
     }
 

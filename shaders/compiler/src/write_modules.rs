@@ -11,7 +11,7 @@ pub(crate) fn write(library: &Library<'_>, folder: &Path) -> Files {
         (folder.join(format!("{}.spv", module.name)), bytes.collect())
     });
     let rust = [
-        ("modules.rs", modules(&library.modules)),
+        ("modules.rs", modules(&library.modules) + &object_programs(library)),
         ("attributes.rs", attributes(&library.modules)),
         ("constants.rs", constants(library)),
     ];
@@ -74,6 +74,16 @@ fn modules(modules: &[Module]) -> String {
     }
     let all = joined(modules, |module| format!("&{}", module.identifier()));
     text + &format!("\npub static ALL: &[&Shader] = &[{all}];\n")
+}
+
+/// By program, the names of its resources, with which a user's material finds them.
+fn object_programs(library: &Library<'_>) -> String {
+    let programs = library.programs.iter().filter(|it| crate::user::draws_objects(it.declared));
+    let rows = joined(programs, |program| {
+        let names = joined(&program.fields, |it| format!("\"{}::{}\"", it.origin.0, it.origin.1));
+        format!("({:?}, &[{names}])", program.declared.name)
+    });
+    format!("\npub static OBJECT_PROGRAMS: &[(&str, &[&str])] = &[{rows}];\n")
 }
 
 fn attributes(modules: &[Module]) -> String {

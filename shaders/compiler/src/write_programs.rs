@@ -155,13 +155,17 @@ fn variants(out: &mut String, program: &Program<'_>, library: &Library<'_>) -> R
             writeln!(out, "{DERIVES}\npub enum {ty} {{ {} }}", axis.cases.join(", "))?;
         }
     }
+    index = index.replace("(0)", "0");
     let parameter = if key.is_empty() { "_key" } else { "key" };
     if program.kind == Kind::Draw {
         let fields = joined(&key, |(field, ty)| format!("pub {field}: {ty}"));
         let unused = program.unused_unless_testing();
         writeln!(out, "{DERIVES}\n{unused}pub struct {name}Variant {{ {fields} }}")?;
         writeln!(out, "impl<'g> Draw<'g> for {name}<'_, 'g> {{\n    type Key = {name}Variant;")?;
-        writeln!(out, "    fn variant({parameter}: Self::Key) -> &'static Variant {{")?;
+        writeln!(out, "    const NAME: &'static str = {name:?};")?;
+        writeln!(out, "    fn index({parameter}: Self::Key) -> usize {{ {index} }}")?;
+        writeln!(out, "    fn variant(key: Self::Key) -> &'static Variant {{")?;
+        index = "Self::index(key)".to_owned();
     } else {
         let kind = if program.kind == Kind::Compute { "Compute" } else { "Fullscreen" };
         writeln!(out, "impl<'g> {kind}<'g> for {name}<'_, 'g> {{")?;
@@ -181,5 +185,5 @@ fn variants(out: &mut String, program: &Program<'_>, library: &Library<'_>) -> R
             "            Variant {{ stages: &[{stages}], layout: &[{layout}], fields: &{fields:?} }},"
         )?;
     }
-    Ok(writeln!(out, "        ];\n        &VARIANTS[{}]\n    }}\n}}", index.replace("(0)", "0"))?)
+    Ok(writeln!(out, "        ];\n        &VARIANTS[{index}]\n    }}\n}}")?)
 }

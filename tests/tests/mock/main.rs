@@ -20,6 +20,7 @@ mod frame;
 mod graph;
 mod layers;
 mod lights;
+mod materials;
 mod orbit;
 mod outputs;
 mod overlay;

@@ -7,11 +7,13 @@ use tempfile::TempDir;
 
 const COMPUTE: &str =
     "@compute @workgroup_size(8) fn main(@builtin(local_invocation_index) i: u32)";
+const SURFACE: &str = "fn surface(s: fire::v1::Surface) -> fire::v1::Surface";
 const EFFECT: &str = "@fragment fn main(pixel: fire::v1::Pixel) -> @location(0) vec4f";
 
 fn load(text: &str) -> Result<&'static ShaderFile, ShaderError> {
     let folder = TempDir::new().unwrap();
-    let text = text.replace("COMPUTE", COMPUTE).replace("EFFECT", EFFECT);
+    let text =
+        text.replace("SURFACE", SURFACE).replace("COMPUTE", COMPUTE).replace("EFFECT", EFFECT);
     fs::write(folder.path().join("my-file.wgsl"), text).unwrap();
     fs::write(folder.path().join("helper.wesl"), "fn good() {}\n\nfn bad() -> f32 { return 1u; }")
         .unwrap();
@@ -89,6 +91,23 @@ fn what_a_device_might_not_survive_is_refused() {
             "\n@fragment fn f(@location(3) a: vec4f) -> @location(0) vec4f { return a; }",
         ),
         ("returns a struct", "\n@vertex fn f() -> @builtin(position) vec4f { return vec4f(); }"),
+    ]);
+}
+
+#[test]
+fn a_material_may_not_do_what_its_passes_would_disagree_on() {
+    assert_refused(&[
+        ("`discard`", "SURFACE { if s.uv.x > 0.5 {\ndiscard;\n} return s; }"),
+        (
+            "cannot read the scene",
+            "SURFACE { var out = s;\nout.metallic = fire::v1::scene_depth(s.uv); return out; }",
+        ),
+        ("only parameters", "\nvar<storage> a: f32;\nSURFACE { return s; }"),
+        ("takes and returns", "\nfn vertex(v: fire::v1::Vertex) -> vec3f { return v.position; }"),
+        (
+            "stage",
+            "\nfn vertex(v: fire::v1::Vertex) -> fire::v1::Vertex { var o = v; o.uv = dpdx(v.uv); return o; }",
+        ),
     ]);
 }
 

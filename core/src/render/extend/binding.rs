@@ -1,11 +1,12 @@
 //! From a user's call to a program of the graph's, with all that fire binds for it.
 
-use super::{Blending, Call, Graph};
+use super::scene::upload_camera;
+use super::{Blending, Call, Graph, Pass, UserPasses};
 use crate::backend::SamplerDesc;
 use crate::render::graph::{self, Bindable, Binder, Buffer};
 use crate::render::programs::CallData;
 use crate::render::shader::Variant;
-use crate::{Background, Filter, Sampler, Wrap};
+use crate::{Background, Extent, Filter, Sampler, Wrap};
 use fire_shaders::user::{BUILT_INS, MAX_RESOURCES, UserProgram};
 use glam::Vec3;
 
@@ -39,6 +40,18 @@ impl BuiltIn {
         ]
     };
 
+    /// Absent unless it is one.
+    fn sampler<'g>(self) -> Bindable<'g> {
+        let (filter, wrap) = match self {
+            Self::LinearSampler => (Filter::Linear, Wrap::ClampToEdge),
+            Self::NearestSampler => (Filter::Nearest, Wrap::ClampToEdge),
+            Self::RepeatSampler => (Filter::Linear, Wrap::Repeat),
+            _ => return Bindable::ABSENT,
+        };
+        let sampler = Sampler::new(filter, Some(filter), wrap);
+        SamplerDesc { sampler, anisotropy: 1, compare: false }.into()
+    }
+
     pub(super) fn is_used_by(self, program: &UserProgram) -> bool {
         program.variants[0].fields.contains(&(self as u8))
     }
@@ -58,8 +71,29 @@ pub(super) struct Bound<'g> {
     own: [Bindable<'g>; MAX_RESOURCES],
 }
 
-fn sampler(filter: Filter, wrap: Wrap) -> SamplerDesc {
-    SamplerDesc { sampler: Sampler::new(filter, Some(filter), wrap), anisotropy: 1, compare: false }
+/// What the shaders of users' materials may use, besides all that their pass binds.
+pub(crate) type MaterialBindings<'g> = [Bindable<'g>; BUILT_INS.len()];
+
+impl UserPasses<'_> {
+    /// `None` if the scene has no such material, or if the graph has failed.
+    pub(crate) fn bind_materials<'g>(
+        &mut self,
+        graph: &mut graph::Graph<'g>,
+        extent: Extent,
+        programs: impl Iterator<Item = &'static UserProgram>,
+    ) -> Option<MaterialBindings<'g>> {
+        let mut programs = programs.peekable();
+        programs.peek()?;
+        let (faults, fault) = self.faults.add(graph, programs.filter(|it| !it.loops.is_empty()))?;
+        let (time, loop_budget) = (self.view.time, Pass::DEFAULT_LOOP_BUDGET);
+        let data = CallData { time, loop_budget, fault, ..bytemuck::Zeroable::zeroed() };
+        Some(BuiltIn::ALL.map(|which| match which {
+            BuiltIn::Camera => (&upload_camera(graph, self.view, extent)).into(),
+            BuiltIn::Call => (&graph.upload("a call's data", 1, |rows| rows[0] = data)).into(),
+            BuiltIn::Faults => (&faults).into(),
+            other => other.sampler(),
+        }))
+    }
 }
 
 impl<'g> Graph<'_, 'g> {
@@ -71,7 +105,7 @@ impl<'g> Graph<'_, 'g> {
         output: Output,
     ) -> Option<Bound<'g>> {
         let faults = match BuiltIn::Faults.is_used_by(program) {
-            true => Some(self.faults.add(self.graph, program)?),
+            true => Some(self.faults.add(self.graph, [program])?),
             false => None,
         };
         let built_in = BuiltIn::ALL.map(|which| match which {
@@ -86,9 +120,7 @@ impl<'g> Graph<'_, 'g> {
             BuiltIn::Faults => faults.as_ref().map_or(Bindable::ABSENT, |it| (&it.0).into()),
             BuiltIn::SceneColor => self.scene.color_copy(self.graph).into(),
             BuiltIn::SceneDepth => self.scene.depth_copy(self.graph),
-            BuiltIn::LinearSampler => sampler(Filter::Linear, Wrap::ClampToEdge).into(),
-            BuiltIn::NearestSampler => sampler(Filter::Nearest, Wrap::ClampToEdge).into(),
-            BuiltIn::RepeatSampler => sampler(Filter::Linear, Wrap::Repeat).into(),
+            sampler => sampler.sampler(),
         });
         Some(Bound { variant: &program.variants[0], built_in, own: call.resources })
     }

@@ -1,7 +1,8 @@
 //! A user's program with its inputs.
 
-use super::{Buffer, Image, PassError, ShaderData};
+use super::{Buffer, Image, ProgramError, ShaderData, ShaderFile};
 use crate::render::graph::Bindable;
+use crate::user_shader::check_type;
 use fire_shaders::user::{Input, InputKind, MAX_PARAMETER_BYTES, MAX_RESOURCES};
 use fire_shaders::user::{ProgramKind, UserProgram};
 
@@ -27,15 +28,23 @@ pub trait DrawProgram<'g>: Program<'g> {}
 #[derive(Clone, Debug)]
 #[must_use = "a call does nothing until it is given to the graph"]
 pub struct Call<'g> {
-    program: Result<&'static UserProgram, PassError>,
+    program: Result<&'static UserProgram, ProgramError>,
     /// A bit for each of its inputs that is set.
     given: u64,
     pub(super) resources: [Bindable<'g>; MAX_RESOURCES],
     pub(super) parameters: [u8; MAX_PARAMETER_BYTES],
 }
 
+impl ShaderFile {
+    /// Starts a call of the program with this name, whose inputs are then set by their names. The
+    /// structs of [`include_shader!`](crate::include_shader) do this for you, with types.
+    pub fn call<'g>(&self, program: &str) -> Call<'g> {
+        Call::new(self.program(program))
+    }
+}
+
 impl<'g> Call<'g> {
-    pub(super) fn new(program: Result<&'static UserProgram, PassError>) -> Self {
+    fn new(program: Result<&'static UserProgram, ProgramError>) -> Self {
         let (resources, parameters) = ([Bindable::ABSENT; _], [0; _]);
         Self { program, given: 0, resources, parameters }
     }
@@ -56,7 +65,12 @@ impl<'g> Call<'g> {
             check_type::<T>(program, input, is_buffer)?;
             let (needed, found) = (input.bytes.div_ceil(input.size) as usize, buffer.len());
             if found < needed {
-                return Err(PassError::ShortBuffer { program, input: input.name, needed, found });
+                return Err(ProgramError::ShortBuffer {
+                    program,
+                    input: input.name,
+                    needed,
+                    found,
+                });
             }
             call.resources[index] = (&buffer.inner).into();
             Ok(())
@@ -67,20 +81,20 @@ impl<'g> Call<'g> {
     pub fn image(self, name: &str, image: &Image<'g>) -> Self {
         self.set(name, |call, program, index, input| match input.kind {
             InputKind::WrittenImage if image.is_texture => {
-                Err(PassError::WritesTexture { program })
+                Err(ProgramError::WritesTexture { program })
             }
             InputKind::Image | InputKind::WrittenImage => {
                 call.resources[index] = (&image.inner).into();
                 Ok(())
             }
-            _ => Err(PassError::WrongType { program, input: input.name }),
+            _ => Err(ProgramError::WrongType { program, input: input.name }),
         })
     }
 
     fn set(
         mut self,
         name: &str,
-        set: impl FnOnce(&mut Self, &'static str, usize, &Input) -> Result<(), PassError>,
+        set: impl FnOnce(&mut Self, &'static str, usize, &Input) -> Result<(), ProgramError>,
     ) -> Self {
         if let Ok(program) = self.program
             && let Some(index) = program.inputs.iter().position(|input| input.name == name)
@@ -98,43 +112,34 @@ impl<'g> Call<'g> {
         &self,
         kind: ProgramKind,
         target: Option<&Image<'g>>,
-    ) -> Result<&'static UserProgram, PassError> {
+    ) -> Result<&'static UserProgram, ProgramError> {
         let found = self.program.clone()?;
         let (program, inputs) = (found.name, found.inputs);
         if found.kind != kind {
             let expected = match kind {
                 ProgramKind::Compute => "compute",
                 ProgramKind::Fullscreen => "full-screen",
-                ProgramKind::Draw => "draw",
+                ProgramKind::Draw | ProgramKind::Material => "draw",
             };
-            return Err(PassError::WrongKind { program, expected });
+            return Err(ProgramError::WrongKind { program, expected });
         }
         if let Some(input) = inputs.get(self.given.trailing_ones() as usize) {
-            return Err(PassError::MissingInput { program, input: input.name });
+            return Err(ProgramError::MissingInput { program, input: input.name });
         }
         let uses = |resource| self.resources.iter().filter(|it| **it == resource).count();
         let mut written = inputs.iter().zip(self.resources).filter(|(input, _)| {
             matches!(input.kind, InputKind::WrittenBuffer | InputKind::WrittenImage)
         });
         match target {
-            Some(target) if target.is_texture => Err(PassError::WritesTexture { program }),
-            Some(target) if uses((&target.inner).into()) > 0 => Err(PassError::Aliased { program }),
+            Some(target) if target.is_texture => Err(ProgramError::WritesTexture { program }),
+            Some(target) if uses((&target.inner).into()) > 0 => {
+                Err(ProgramError::Aliased { program })
+            }
             _ if written.any(|(_, resource)| uses(resource) > 1) => {
-                Err(PassError::Aliased { program })
+                Err(ProgramError::Aliased { program })
             }
             _ => Ok(found),
         }
-    }
-}
-
-pub(super) fn check_type<T: ShaderData>(
-    program: &'static str,
-    input: &Input,
-    is_of_kind: bool,
-) -> Result<(), PassError> {
-    match is_of_kind && (input.type_name, input.size as usize) == (T::NAME, T::SIZE) {
-        true => Ok(()),
-        false => Err(PassError::WrongType { program, input: input.name }),
     }
 }
 

@@ -199,7 +199,7 @@ impl<'g> Graph<'_, 'g> {
         counts: &Buffer<'g, u32>,
         rule: IndirectRule,
     ) -> Option<graph::Buffer<'g>> {
-        let (faults, fault) = self.faults.add(self.graph, program)?;
+        let (faults, fault) = self.faults.add(self.graph, [program])?;
         let call = CallBindings { call: self.call_data(Output::Data, fault) };
         let rule = self.graph.upload("an indirect call's limits", 1, |rows| rows[0] = rule);
         let mut command = self.graph.buffer("an indirect command", size_of::<UVec4>() as u64);

@@ -1,6 +1,5 @@
 //! What the guards in users' shaders report, for one frame slot.
 
-use super::ShaderFault;
 use crate::backend::DeviceResult;
 use crate::render::device::{Gpu, HostBuffer, Serial};
 use crate::render::graph::{Buffer, Graph};
@@ -10,17 +9,36 @@ use fire_shaders::user::UserProgram;
 const MAX_CALLS: usize = 4096;
 const LABEL: &str = "shader faults";
 
+/// Something that a shader tried on the device, and was stopped from. The frame was finished anyway.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields name what the messages quote")]
+pub enum ShaderFault {
+    /// An invocation used up its turns in the loop on this line. That and all later loops ended early.
+    #[error(
+        "{file}:{line}: `{program}` used up its budget of loop turns, and its loops were cut short"
+    )]
+    #[non_exhaustive]
+    LoopBudget { program: &'static str, file: &'static str, line: u32 },
+    /// A count on the device was above the most that the call allowed, which was used instead.
+    #[error("an indirect count for `{program}` was above the most that was allowed for it")]
+    #[non_exhaustive]
+    IndirectCount { program: &'static str },
+}
+
 pub(crate) struct FaultLog {
-    /// A word for each of `calls`: zero, or what went wrong.
+    /// Each is zero, or says what went wrong.
     words: HostBuffer,
-    calls: Vec<&'static UserProgram>,
+    used: usize,
+    /// Each program that may report, with the index of its word.
+    calls: Vec<(usize, &'static UserProgram)>,
     /// Of the slot's last frame, until its faults are collected.
     submitted: Option<Serial>,
 }
 
 impl Default for FaultLog {
     fn default() -> Self {
-        Self { words: HostBuffer::cached(), calls: Vec::new(), submitted: None }
+        Self { words: HostBuffer::cached(), used: 0, calls: Vec::new(), submitted: None }
     }
 }
 
@@ -28,20 +46,20 @@ impl FaultLog {
     /// The slot's last frame must have finished.
     pub(crate) fn restart(&mut self) {
         self.calls.clear();
-        self.submitted = None;
+        (self.used, self.submitted) = (0, None);
     }
 
     pub(crate) fn note_submitted(&mut self, serial: Serial) {
         self.submitted = Some(serial);
     }
 
-    /// The buffer, and a word in it that is this call's alone. `None` if the graph has failed.
+    /// The buffer, and a word in it that is these programs' alone. `None` if the graph has failed.
     pub(super) fn add<'g>(
         &mut self,
         graph: &mut Graph<'g>,
-        program: &'static UserProgram,
+        programs: impl IntoIterator<Item = &'static UserProgram>,
     ) -> Option<(Buffer<'g>, u32)> {
-        let index = self.calls.len();
+        let index = self.used;
         let what = "a frame's number of calls with loops or indirect counts";
         graph.check_limit(what, index as u64 + 1, MAX_CALLS as u64);
         graph.create(|gpu, _| {
@@ -49,8 +67,10 @@ impl FaultLog {
             self.words.map::<u32>(gpu, index + 1)[index] = 0;
             DeviceResult::Ok(())
         })?;
-        self.calls.push(program);
+        self.used += 1;
+        self.calls.extend(programs.into_iter().map(|program| (index, program)));
         let buffer = graph.import_shared_buffer(LABEL, self.words.handle(), self.words.capacity());
+        graph.make_log(&buffer);
         Some((buffer, index as u32))
     }
 
@@ -67,9 +87,10 @@ impl FaultLog {
         }
         self.submitted = None;
         let earlier = report.len();
-        for (&word, program) in self.words.map::<u32>(gpu, self.calls.len()).iter().zip(&self.calls)
-        {
-            let site = (word as usize).checked_sub(1).and_then(|at| program.loops.get(at));
+        for &(index, program) in &self.calls {
+            let word = self.words.map::<u32>(gpu, self.used)[index];
+            let site = word.checked_sub(program.first_site + 1);
+            let site = site.and_then(|at| program.loops.get(at as usize));
             let fault = match (word, site, program.name) {
                 (COUNT_CLAMPED, _, program) => ShaderFault::IndirectCount { program },
                 (_, Some(&(file, line)), program) => {

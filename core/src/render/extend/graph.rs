@@ -1,13 +1,13 @@
 //! The frame graph as a user's pass sees it: its buffers and images.
 
-use super::data::element_size;
 use super::resident::{Memory, Step};
 use super::scene::Scene;
-use super::{FaultLog, Lasting, LastingImage, PassError, PassTexture, Resident, ShaderData};
+use super::{FaultLog, Lasting, LastingImage, PassTexture, ProgramError, Resident, ShaderData};
 use crate::backend::{self, DeviceResult, Format, ImageDesc, ImageUsage};
 use crate::id::Identity;
 use crate::render::device::{self, Uploader};
 use crate::render::{Error, InputError, gpu_scene, graph};
+use crate::user_shader::element_size;
 use crate::{Camera, Extent, View};
 use std::marker::PhantomData;
 
@@ -132,7 +132,7 @@ impl<'g> Graph<'_, 'g> {
     pub fn texture(&mut self, texture: &PassTexture) -> Image<'g> {
         let (resident, uploader) = (&mut *self.resident, &mut *self.uploader);
         let image = self.graph.create(|gpu, _| {
-            let unusable = |cause| InputError::from(PassError::UnusableTexture(cause)).into();
+            let unusable = |cause| InputError::from(ProgramError::UnusableTexture(cause)).into();
             let PassTexture { identity, texture, srgb } = texture;
             let mut upload =
                 || gpu_scene::upload_texture(gpu, uploader, (texture, *srgb), unusable);
@@ -209,13 +209,17 @@ impl<'g> Graph<'_, 'g> {
     fn checked_size(&mut self, len: usize, element: usize) -> Option<u64> {
         let size = (len as u64).saturating_mul(element as u64);
         let most = self.graph.device().max_storage_range;
-        self.or_fail(if size == 0 { Err(PassError::Empty("a buffer")) } else { Ok(()) })?;
+        self.or_fail(if size == 0 { Err(ProgramError::Empty("a buffer")) } else { Ok(()) })?;
         self.or_fail(InputError::check_limit("a buffer's size", size, most).map(|()| size))
     }
 
     fn checked_extent(&mut self, extent: Extent) -> Option<Extent> {
         let (side, most) = (extent.width.max(extent.height), self.graph.device().max_image_side);
-        self.or_fail(if extent.is_empty() { Err(PassError::Empty("an image")) } else { Ok(()) })?;
+        self.or_fail(if extent.is_empty() {
+            Err(ProgramError::Empty("an image"))
+        } else {
+            Ok(())
+        })?;
         self.or_fail(InputError::check_limit("an image's longer side", side.into(), most.into()))?;
         Some(extent)
     }

@@ -1,9 +1,9 @@
 //! Buffers, images and textures that outlast a frame. These are only names: each renderer makes its
 //! own memory for one when a pass first uses it, and frees that once every clone is gone.
 
-use super::data::element_size;
 use super::{Buffer, Graph, Image, ShaderData};
 use crate::id::{Identity, Tag};
+use crate::user_shader::element_size;
 use crate::{Extent, Texture};
 use std::marker::PhantomData;
 use std::sync::Arc;

@@ -41,10 +41,16 @@ impl ShaderKey {
         self.faded || self.material.alpha_mode >= AlphaMode::Blend
     }
 
+    /// How far its material may move a vertex, in model space.
+    pub(crate) fn max_displacement(&self) -> f32 {
+        self.material.shader.map_or(0.0, |shader| shader.max_displacement)
+    }
+
     /// Whether its depth follows from its mesh and world transform alone.
     pub(crate) fn is_solid(&self) -> bool {
         (self.queue(), self.material.alpha_mode) == (RenderQueue::Opaque, AlphaMode::Opaque)
             && !self.deformed
+            && self.material.shader.is_none()
     }
 }
 
@@ -111,6 +117,8 @@ pub(crate) struct Batches {
     pub(crate) present: Vec<u64>,
     pub(crate) deformed: Vec<u64>,
     pub(super) billboards: Vec<u64>,
+    /// By chunk, the nodes whose material may move their vertices.
+    pub(super) displaced: Vec<u64>,
     /// By chunk, the nodes whose assets have not arrived, and how many they are.
     pub(crate) waiting: Vec<u64>,
     pub(crate) waiting_count: usize,
@@ -185,6 +193,7 @@ impl Batches {
         self.present.resize(scene.flags.len(), 0);
         self.deformed.resize(scene.flags.len(), 0);
         self.billboards.resize(scene.flags.len(), 0);
+        self.displaced.resize(scene.flags.len(), 0);
         self.waiting.clear();
         self.waiting.resize(scene.flags.len(), 0);
         self.waiting_count = 0;
@@ -321,6 +330,7 @@ impl Batches {
             self.meshes[old.mesh as usize].users -= 1;
             self.present[chunk] &= !(1 << bit);
             self.deformed[chunk] &= !(1 << bit);
+            self.displaced[chunk] &= !(1 << bit);
         }
         if new != Placement::NOWHERE {
             let group = &mut self.table[new.group as usize];
@@ -328,6 +338,7 @@ impl Batches {
             self.meshes[new.mesh as usize].users += 1;
             self.present[chunk] |= 1 << bit;
             self.deformed[chunk] |= u64::from(group.key.class.deformed) << bit;
+            self.displaced[chunk] |= u64::from(group.key.class.max_displacement() > 0.0) << bit;
         }
     }
 

@@ -245,7 +245,7 @@ impl SceneBounds {
         let world = |lane: usize| &worlds[quad[lane] % CHUNK];
         let matrices = Affine4::gather([world(0), world(1), world(2), world(3)]);
         let node_index = |lane: usize| (chunk * CHUNK + quad[lane]) as u32;
-        if batches.deformed[chunk] | batches.billboards[chunk] != 0 {
+        if batches.deformed[chunk] | batches.billboards[chunk] | batches.displaced[chunk] != 0 {
             let boxes = [0, 1, 2, 3].map(|lane| {
                 Self::of_node(node_index(lane), &world(lane).to_affine(), batches, poses)
             });
@@ -266,10 +266,15 @@ impl SceneBounds {
         let is_in = |masks: &[u64]| {
             masks[node_index as usize / CHUNK] >> (node_index as usize % CHUNK) & 1 != 0
         };
+        let class = || batches.group(batches.placement(node_index).group).key.class;
+        let margin = is_in(&batches.displaced).then(|| Vec3A::splat(class().max_displacement()));
         if is_in(&batches.deformed) {
-            return poses.of(node_index).bounds;
+            let mut posed = poses.of(node_index).bounds;
+            posed.half += margin.map_or(Vec3A::ZERO, |margin| world.matrix3.abs() * margin);
+            return posed;
         }
-        let local = batches.bounds_of_mesh_in(node_index);
+        let mut local = *batches.bounds_of_mesh_in(node_index);
+        local.half += margin.unwrap_or(Vec3A::ZERO);
         if is_in(&batches.billboards) {
             let (min, max) = (local.center - local.half, local.center + local.half);
             let reach = Billboard::reach(Bounds { min: min.into(), max: max.into() }, world);
@@ -305,6 +310,7 @@ impl ChunkRange<'_> {
             let rigid = batches.present[index]
                 & !(batches.deformed[index]
                     | batches.billboards[index]
+                    | batches.displaced[index]
                     | scene.flags[index].hidden);
             let only_grows = chunk.drawn & !changed != 0 && chunk.growth < MAX_GROWTH;
             if Scattered::suits(changed) && changed & !rigid == 0 && only_grows {

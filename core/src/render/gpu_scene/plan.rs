@@ -98,7 +98,7 @@ impl SceneDiff {
                 && self.has_uv_sets.insert(material.0.index)
             {
                 self.uv_sets.resize(self.uv_sets.len().max(index + 1), 0);
-                let sets = value.read_textures().map(|(_, read)| 1 << read.uv_set.min(u64::BITS));
+                let sets = value.uv_textures().map(|(_, read)| 1 << read.uv_set.min(u64::BITS));
                 self.uv_sets[index] = sets.fold(0, |all, set| all | set);
             }
             prove(draws, node_index, drawable, self.uv_sets.get(index).copied().unwrap_or(0))?;
@@ -128,7 +128,7 @@ impl SceneDiff {
         for (_, group) in batches.groups() {
             let id = group.key.material;
             let same_shape = assets.materials.get(id.0).is_some_and(|entry| {
-                let mut bindings = entry.value.read_textures();
+                let mut bindings = entry.value.uv_textures();
                 entry.revision <= seen
                     || MaterialClass::of(&entry.value, device).0 == group.key.class.material
                         && bindings.all(|(_, read)| group.key.layout.has_uv_set(read.uv_set))
@@ -155,7 +155,7 @@ fn prove(
     let material = assets.material(drawable.material).map_err(missing)?;
     let present = mesh.shape().uv_sets;
     if uv_sets & !u128::from(present) != 0
-        && let Some(uv_set) = (material.read_textures().map(|(_, binding)| binding.uv_set))
+        && let Some(uv_set) = (material.uv_textures().map(|(_, binding)| binding.uv_set))
             .find(|&set| present.unbounded_shr(set) & 1 == 0)
     {
         let Drawable { mesh, material } = drawable;

@@ -185,7 +185,7 @@ impl<'g> Graph<'g> {
         let step = (size.next_power_of_two() / 4).max(256);
         let size = size.max(1).next_multiple_of(step);
         self.add_buffer(
-            BufferShape { label, transient_size: Some(size) },
+            BufferShape { label, transient_size: Some(size), is_log: false },
             LinkedBuffer::unknown(size),
         )
     }
@@ -210,13 +210,13 @@ impl<'g> Graph<'g> {
                 Err(error) => self.error = Some(error.into()),
             }
         }
-        self.add_buffer(BufferShape { label, transient_size: None }, linked)
+        self.add_buffer(BufferShape::imported(label), linked)
     }
 
     /// A buffer that outlives the graph. The host and later work see whatever a pass writes to it.
     pub(crate) fn import_buffer(&mut self, label: &'static str, buffer: &HostBuffer) -> Buffer<'g> {
         let (handle, size): (BufferHandle, _) = (buffer.handle(), buffer.capacity());
-        self.add_buffer(BufferShape { label, transient_size: None }, LinkedBuffer { handle, size })
+        self.add_buffer(BufferShape::imported(label), LinkedBuffer { handle, size })
     }
 
     /// The same for one that several passes may import, each of which gets the same buffer.
@@ -226,12 +226,17 @@ impl<'g> Graph<'g> {
         handle: BufferHandle,
         size: u64,
     ) -> Buffer<'g> {
-        let shape = BufferShape { label, transient_size: None };
+        let shape = BufferShape::imported(label);
         let mut known = self.script.shape.buffers.iter().zip(&self.script.buffers);
-        match known.position(|(other, linked)| *other == shape && linked.handle == handle) {
+        match known.position(|(other, linked)| other.label == label && linked.handle == handle) {
             Some(index) => Buffer { index, graph: PhantomData },
             None => self.add_buffer(shape, LinkedBuffer { handle, size }),
         }
+    }
+
+    /// Lets a pass be dropped although it writes this imported buffer.
+    pub(crate) fn make_log(&mut self, buffer: &Buffer<'g>) {
+        self.script.shape.buffers[buffer.index].is_log = true;
     }
 
     /// Has shaders see just `size` bytes of a buffer, which is otherwise rounded up.

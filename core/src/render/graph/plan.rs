@@ -57,7 +57,9 @@ impl Schedule {
                 .iter()
                 .zip(&needed)
                 .any(|(access, &needed)| access.kind.writes() && needed)
-                || buffer_accesses.iter().any(|access| access.writes && buffers[access.buffer]);
+                || buffer_accesses
+                    .iter()
+                    .any(|it| it.writes && buffers[it.buffer] && !shape.buffers[it.buffer].is_log);
             if !is_used {
                 continue;
             }

@@ -32,6 +32,12 @@ pub trait Draw<'g>: Program<'g> {
     /// Names one variant.
     type Key: Copy;
 
+    /// As its `@program` line has it.
+    const NAME: &'static str;
+
+    /// The place of the variant with this key among all of its own.
+    fn index(key: Self::Key) -> usize;
+
     /// The variant with this key.
     fn variant(key: Self::Key) -> &'static Variant;
 }
@@ -124,6 +130,11 @@ impl Script {
         };
         program.bind(&mut binder);
         Inputs { first_resource, constants: binder.constants }
+    }
+
+    /// Appends to the inputs that were taken last.
+    pub(super) fn add_inputs(&mut self, more: &[Bindable<'_>]) {
+        self.resources.extend(more.iter().map(|it| it.0));
     }
 
     /// Declares that the last pass accesses what the variant binds, and returns its group's index.

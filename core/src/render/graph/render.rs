@@ -3,7 +3,7 @@
 use super::program::Inputs;
 use super::script::{AttachmentAccess, Call, DirectDraw, Draws, PacketList, RenderStep, Step};
 use super::shape::{ImageAccess, ImageUse};
-use super::{Attachment, Buffer, Condition, Draw, Graph, Image, Program};
+use super::{Attachment, Bindable, Buffer, Condition, Draw, Graph, Image, Program};
 use crate::Topology;
 use crate::backend::*;
 use crate::render::device::{self, Geometry, PipelineState};
@@ -40,8 +40,8 @@ impl Default for Raster {
 }
 
 /// How one pass draws the packets of one kind of mesh and material.
-pub(crate) struct MeshState<Key> {
-    pub(crate) variant: Key,
+pub(crate) struct MeshState {
+    pub(crate) variant: &'static Variant,
     pub(crate) raster: Raster,
     /// As in `features.wesl`.
     pub(crate) features: u32,
@@ -262,16 +262,19 @@ impl<'g> RenderPass<'_, 'g> {
     /// Makes this a pass of packets, which participants record. Each of `lists` is an index into what
     /// will be lent with the script, with its viewport and its program. The programs differ at most
     /// in their constants. `states` has one entry for each pipeline state that the groups name.
+    /// Their variants may bind `more`, which follows the resources of the program.
     pub(crate) fn draw_packets<P: Draw<'g>>(
         mut self,
         lists: impl Iterator<Item = (super::ListIndex, Rect, impl Borrow<P>)>,
         (indirect, first_record): (&Buffer<'g>, u32),
-        states: impl Iterator<Item = Option<MeshState<P::Key>>>,
+        more: &[Bindable<'g>],
+        states: impl Iterator<Item = Option<MeshState>>,
     ) {
         let script = &mut *self.graph.script;
         let (first, mut shared) = (script.packet_lists.len(), None);
         for (index, viewport, program) in lists {
             let inputs = script.take_inputs(program.borrow());
+            script.add_inputs(more);
             let constants = inputs.constants.clone();
             script.packet_lists.push(PacketList { index, viewport, constants });
             shared.get_or_insert(inputs);
@@ -280,8 +283,7 @@ impl<'g> RenderPass<'_, 'g> {
         script.shape.access_buffer(indirect.index, Stages::DRAW, false);
         let start = script.pipeline_states.len();
         for state in states {
-            let state = state
-                .and_then(|state| self.pipeline_state(&inputs, P::variant(state.variant), state));
+            let state = state.and_then(|state| self.pipeline_state(&inputs, state));
             self.graph.script.pipeline_states.push(state);
         }
         let states = start..self.graph.script.pipeline_states.len();
@@ -289,13 +291,8 @@ impl<'g> RenderPass<'_, 'g> {
             Draws::Packets { lists, states, indirect: (indirect.index, first_record) };
     }
 
-    fn pipeline_state<Key>(
-        &mut self,
-        inputs: &Inputs,
-        variant: &'static Variant,
-        state: MeshState<Key>,
-    ) -> Option<PipelineState> {
-        let MeshState { raster, features, culls, geometry, mesh_group, material_layout, .. } =
+    fn pipeline_state(&mut self, inputs: &Inputs, state: MeshState) -> Option<PipelineState> {
+        let MeshState { variant, raster, features, culls, geometry, mesh_group, material_layout } =
             state;
         let [mesh, material] = [(DEFORM_GROUP, mesh_group.0), (MATERIAL_GROUP, material_layout)]
             .map(|(group, layout)| if variant.uses_group(group) { layout } else { &[] });

@@ -36,6 +36,14 @@ pub(super) struct BufferShape {
     pub(super) label: &'static str,
     /// `None` if it is imported.
     pub(super) transient_size: Option<u64>,
+    /// Whether writing it is no reason for a pass to run.
+    pub(super) is_log: bool,
+}
+
+impl BufferShape {
+    pub(super) fn imported(label: &'static str) -> Self {
+        Self { label, transient_size: None, is_log: false }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -151,6 +151,7 @@ fn variant(class: ShaderKey, phase: Phase, objects: &Objects<'_, '_>) -> Forward
         _ if class.uncolored && !has_holes && !objects.have_appearances() => {
             ForwardShading::Uncolored
         }
+        Tier::Unlit if material.shader.is_some() => ForwardShading::BareCore,
         Tier::Unlit if has_holes && blends => ForwardShading::UnlitBlendMask,
         Tier::Unlit => material.shading(),
         _ if class.without_normals && material.maps == Maps::BaseColor => ForwardShading::Bare,

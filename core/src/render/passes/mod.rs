@@ -132,7 +132,7 @@ impl Passes {
         mut kept: Option<&mut KeptImages>,
         viewports: &mut dyn FnMut(&mut Graph<'g>, &mut UserPasses<'u>, &mut Image<'g>),
     ) {
-        let (view, objects) = (frame.view, &Objects::import(graph, frame));
+        let (view, objects) = (frame.view, &Objects::import(graph, frame, user));
         // A window shows no alpha, so there the scene lies on black.
         let is_transparent = view.background == Background::Transparent
             && view.debug_view.is_none()

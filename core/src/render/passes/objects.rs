@@ -3,13 +3,14 @@
 use super::FrameInputs;
 use crate::backend::{Blend, DepthMode, Rect};
 use crate::render::device::Geometry;
+use crate::render::extend::{MaterialBindings, UserPasses};
 use crate::render::gpu_scene::{Batches, Heap, ShaderKey};
 use crate::render::graph::{Buffer, Draw, Graph, MeshState, Raster, RenderPass};
 use crate::render::programs::{CameraSettings, DEFORM_LAYOUT, ObjectsBindings, ViewRow};
 use crate::render::visibility::{CAMERA, List};
 use crate::{AlphaMode, Topology};
 use bytemuck::Zeroable;
-use fire_shaders::constants::features::{APPEARANCES, FADED, SECTIONS};
+use fire_shaders::constants::features::{APPEARANCES, FADED, POSED, SECTIONS, STROKED};
 use glam::Vec4;
 use std::borrow::Borrow;
 
@@ -33,6 +34,8 @@ pub(super) struct Objects<'a, 'g> {
     heap: &'a Heap,
     /// Those of `features.wesl` that all of this frame's pipelines have.
     features: u32,
+    /// Present if any material has a user's shader.
+    for_shaders: Option<MaterialBindings<'g>>,
 }
 
 /// What a pass draws.
@@ -72,7 +75,11 @@ impl<Key> Technique<Key> {
 }
 
 impl<'a, 'g> Objects<'a, 'g> {
-    pub(super) fn import(graph: &mut Graph<'g>, frame: &FrameInputs<'a>) -> Self {
+    pub(super) fn import(
+        graph: &mut Graph<'g>,
+        frame: &FrameInputs<'a>,
+        user: &mut UserPasses<'_>,
+    ) -> Self {
         let (scene, lists) = (frame.scene.tables.current(), frame.list_tables);
         let lens = frame.lens();
         let lift = LIFT * 2.0 * lens.half_size.y / frame.extent.height as f32;
@@ -104,13 +111,18 @@ impl<'a, 'g> Objects<'a, 'g> {
         let draws = graph.import_buffer("draws", &lists.draws.buffer);
         let features = (APPEARANCES * u32::from(frame.draws.scene().appearances.need_shaders))
             | (SECTIONS * u32::from(!frame.view.sections.is_empty()));
+        let batches = &frame.scene.batches;
+        let programs =
+            batches.kinds.iter().filter_map(|it| Some(it.class.material.shader?.program()));
+        let for_shaders = user.bind_materials(graph, frame.extent, programs);
         Self {
             tables,
             draws,
             view_index: frame.view_index,
-            batches: &frame.scene.batches,
+            batches,
             heap: frame.heap,
             features,
+            for_shaders,
         }
     }
 
@@ -151,7 +163,21 @@ impl<'a, 'g> Objects<'a, 'g> {
     ) {
         let states = self.batches.kinds.iter().map(|kind| {
             let Technique { variant, raster, culls } = technique(kind.class)?;
-            let (page, attributes) = (self.heap.page(kind.page), P::variant(variant).attributes());
+            let (variant, own_features) = match kind.class.material.shader {
+                None => (P::variant(variant), 0),
+                Some(shader) => {
+                    self.for_shaders.as_ref()?;
+                    let variant = shader.program().variant_for(P::NAME, P::index(variant));
+                    let is_thin = kind.class.topology != Topology::Triangles;
+                    let features =
+                        (POSED * u32::from(kind.class.deformed)) | (STROKED * u32::from(is_thin));
+                    (
+                        variant.expect("a material is compiled for each variant of its class"),
+                        features,
+                    )
+                }
+            };
+            let (page, attributes) = (self.heap.page(kind.page), variant.attributes());
             Some(MeshState {
                 variant,
                 raster: Raster {
@@ -163,7 +189,7 @@ impl<'a, 'g> Objects<'a, 'g> {
                     centroid: kind.class.material.sharp_texels,
                     ..raster
                 },
-                features: self.features | (FADED * u32::from(kind.class.faded)),
+                features: self.features | own_features | (FADED * u32::from(kind.class.faded)),
                 culls: culls && !kind.layout.widened,
                 geometry: Geometry {
                     buffer: page.buffer,
@@ -175,6 +201,7 @@ impl<'a, 'g> Objects<'a, 'g> {
         });
         let indexed =
             lists.map(|(list, area, program)| ((self.view_index, list.index()), area, program));
-        pass.draw_packets::<P>(indexed, indirect.unwrap_or((&self.draws, 0)), states);
+        let more = self.for_shaders.as_ref().map_or(&[][..], |it| it);
+        pass.draw_packets::<P>(indexed, indirect.unwrap_or((&self.draws, 0)), more, states);
     }
 }

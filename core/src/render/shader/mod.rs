@@ -25,7 +25,7 @@ impl Pipelines {
             Entry::Vacant(entry) => {
                 let desc = entry.key();
                 log::debug!("creating a pipeline for {:?} and {:?}", desc.vertex, desc.fragment);
-                check_storage_buffers(gpu, &desc.groups)?;
+                check_bindings(gpu, &desc.groups)?;
                 check_stores(gpu, desc)?;
                 let pipeline = gpu.create(|backend| backend.create_pipeline(TOKEN, desc))?;
                 **entry.insert(pipeline)
@@ -42,7 +42,7 @@ impl Pipelines {
         Ok(match self.compute.entry(desc) {
             Entry::Occupied(entry) => **entry.get(),
             Entry::Vacant(entry) => {
-                check_storage_buffers(gpu, &[variant.layout])?;
+                check_bindings(gpu, &[variant.layout])?;
                 let pipeline = gpu.create(|it| it.create_compute_pipeline(TOKEN, entry.key()))?;
                 **entry.insert(pipeline)
             }
@@ -50,16 +50,26 @@ impl Pipelines {
     }
 }
 
-/// Vulkan guarantees only four, and a lit, skinned mesh takes seven. Every stage sees every binding.
-fn check_storage_buffers(gpu: &Gpu, groups: &[BindLayout]) -> DeviceResult<()> {
-    let kinds = groups.iter().copied().flatten();
-    match kinds
-        .filter(|it| matches!(it, BindingKind::Storage | BindingKind::WritableStorage))
+/// Vulkan guarantees only four storage buffers, which is too few for a lit, skinned mesh, and a
+/// user's shader may ask for more of anything. Every stage sees every binding.
+fn check_bindings(gpu: &Gpu, groups: &[BindLayout]) -> DeviceResult<()> {
+    use BindingKind::*;
+    let check = |what: &str, most: u32, is: fn(&&BindingKind) -> bool| match groups
+        .iter()
+        .copied()
+        .flatten()
+        .filter(is)
         .count()
     {
-        count if count <= gpu.info().max_shader_storage_buffers as usize => Ok(()),
-        count => Err(DeviceError::Unsupported(format!("{count} storage buffers in one shader"))),
-    }
+        count if count <= most as usize => Ok(()),
+        count => Err(DeviceError::Unsupported(format!("{count} {what} in one shader"))),
+    };
+    let info = gpu.info();
+    check("storage buffers", info.max_shader_storage_buffers, |it| {
+        matches!(it, Storage | WritableStorage)
+    })?;
+    check("textures", info.max_shader_textures, |it| matches!(it, Texture(_)))?;
+    check("samplers", info.max_shader_samplers, |it| matches!(it, Sampler | ComparisonSampler))
 }
 
 /// Only a user's shader with a loop writes while drawing: it reports a budget that ran out.

@@ -32,15 +32,18 @@ impl Writer {
 
     fn program(&mut self, program: &Program) {
         self.text(&program.name);
-        self.text(&format!("{:?}", program.kind));
+        self.text(&program.kind.name());
         self.list(&program.inputs, Self::input);
         self.word(program.parameter_bytes);
         self.list(&program.loops, |out, place| {
             out.text(&place.file.file_name().unwrap_or_default().to_string_lossy());
             out.word(place.line);
         });
+        self.word(program.first_site);
         self.list(&program.stages, Self::stage);
         self.list(&program.variants, |out, variant| {
+            out.text(&variant.program);
+            out.list(&variant.replaces, |out, &index| out.word(index));
             out.list(&variant.stages, |out, &stage| out.word(stage as u32));
             out.list(&variant.group, |out, (name, kind)| {
                 out.text(name);

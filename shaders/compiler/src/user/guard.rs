@@ -21,7 +21,7 @@ fn call(
     result
 }
 
-fn emit(
+pub(super) fn emit(
     (block, expressions): (&mut Block, &mut Expressions),
     it: Expression,
 ) -> Handle<Expression> {
@@ -32,7 +32,7 @@ fn emit(
 }
 
 /// Visits each statement after those inside it.
-fn rewrite(block: &mut Block, visit: &mut impl FnMut(&mut Statement, Span)) {
+pub(super) fn rewrite(block: &mut Block, visit: &mut impl FnMut(&mut Statement, Span)) {
     for (statement, span) in block.span_iter_mut() {
         blocks_mut(statement).into_iter().for_each(|inner| rewrite(inner, visit));
         visit(statement, span.map_or(Span::UNDEFINED, |span| *span));
@@ -41,8 +41,8 @@ fn rewrite(block: &mut Block, visit: &mut impl FnMut(&mut Statement, Span)) {
 
 impl Linked {
     /// Has every turn of the user's loops draw on the invocation's one budget. Each reports its place
-    /// in `loops`, from 1, to which it is added if it is new.
-    pub(super) fn add_loop_budget(&mut self, loops: &mut Vec<Place>) {
+    /// in `loops`, counted on from `first_site`, to which it is added if it is new.
+    pub(super) fn add_loop_budget(&mut self, loops: &mut Vec<Place>, first_site: u32) {
         let mut sites = Vec::new();
         for function in functions(&self.module).filter(|it| is_users(it.name.as_ref())) {
             for (statement, span) in statements(&function.body) {
@@ -61,8 +61,8 @@ impl Linked {
             rewrite(body, &mut |statement, span| {
                 let Statement::Loop { body, continuing, .. } = statement else { return };
                 let (_, site) = sites.iter().find(|it| it.0 == span).expect("it was listed");
-                let site =
-                    expressions.append(Expression::Literal(Literal::U32(*site as u32)), span);
+                let site = expressions
+                    .append(Expression::Literal(Literal::U32(first_site + *site as u32)), span);
                 let guard = guards[usize::from(waiting.within(body) || waiting.within(continuing))];
                 let mut guarded = Block::new();
                 let condition = call((&mut guarded, expressions), guard, site);

@@ -13,6 +13,8 @@ use wesl::{ImportError, ModulePath};
 
 /// The one buffer that holds all of a program's `var<uniform>`.
 pub(super) const PARAMETERS: &str = "parameters_0_";
+/// A function that names what the linker must keep of fire's, and is then dropped.
+const KEEPER: &str = "keep_0_";
 const GUARDS: &str = "fire_0_guards_0_";
 
 struct Mangler;
@@ -43,23 +45,25 @@ pub(super) struct Linked {
     pub(super) fallback: Place,
 }
 
-/// What to link: these declarations of the file, or of `appendix`, which follows it.
+/// What to link: these declarations of the file, and these entry points of fire's, each with its module.
 pub(super) struct Request<'a> {
     pub(super) keep: &'a [String],
-    pub(super) appendix: &'a str,
+    pub(super) ours: &'a [(String, String)],
     pub(super) flags: &'a [String],
     pub(super) place: &'a Place,
 }
 
 impl Linked {
     pub(super) fn new(sources: &Sources, request: &Request<'_>) -> Result<Self> {
-        let appendix =
-            format!("{}\nfn keep_0_() {{ fire::guards::all_guards(); }}", request.appendix);
+        let calls =
+            request.ours.iter().map(|(module, entry)| format!("fire::{module}::{entry}();"));
+        let calls: String = calls.collect();
+        let appendix = format!("fn {KEEPER}() {{ fire::guards::all_guards(); {calls} }}");
         let mut options = wesl::CompileOptions {
             // naga's messages are better, and it finds the same faults.
             validate: false,
             mangle_root: true,
-            keep: Some([request.keep, &["keep_0_".to_owned()]].concat()),
+            keep: Some([request.keep, &[KEEPER.to_owned()]].concat()),
             ..Default::default()
         };
         options.features.flags.extend(request.flags.iter().map(|it| (it.clone(), true.into())));
@@ -82,6 +86,7 @@ impl Linked {
     }
 
     fn print(&mut self, sources: &Sources, mut unit: TranslationUnit) -> Result<()> {
+        unit.global_declarations.retain(|it| !name_of(it).ends_with(KEEPER));
         // naga wants a function to come before those that call it, and any may call the guards.
         unit.global_declarations.sort_by_key(|it| !name_of(it).starts_with(GUARDS));
         let (mut parameters, mut others) = (Vec::new(), Vec::new());
@@ -120,6 +125,8 @@ impl Linked {
         unit.global_directives.iter().for_each(|it| self.add(&it.to_string(), None));
         others.into_iter().for_each(|(it, origin)| self.add(&it.to_string(), origin));
         if !parameters.is_empty() {
+            // A material is linked many times, and all must agree on the order.
+            parameters.sort_by(|a, b| a.0.cmp(&b.0));
             self.add("struct Parameters_0_ {", None);
             parameters.into_iter().for_each(|(member, origin)| self.add(&member, origin));
             self.add(&format!("}}\nvar<uniform> {PARAMETERS}: Parameters_0_;"), None);

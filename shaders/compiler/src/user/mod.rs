@@ -3,29 +3,35 @@
 //! | Step | In |
 //! |---|---|
 //! | Read the file and its imports | `sources` |
-//! | Find its programs | `passes` |
+//! | Find its programs | `passes`, `material`, `object_programs` |
 //! | Link each with fire's modules, and remember where each line came from | `link` |
 //! | Refuse what a device might not survive | `limits`, `barriers` |
-//! | Add the loop budget and the guards on outputs | `guard` |
+//! | Add the loop budget and the guards on outputs | `guard`, `carry` |
 //! | Reflect its inputs | `inputs` |
+//! | Write SPIR-V | `stage`, `workgroup` |
 //! | Write the bytes that `fire-shaders` reads, and the Rust for `build.rs` | `encode`, `write_rust` |
 
 mod barriers;
+mod carry;
 mod encode;
 mod error;
 mod guard;
 mod inputs;
 mod limits;
 mod link;
+mod material;
+mod object_programs;
 mod passes;
 mod sources;
 mod stage;
 mod walk;
 mod words;
+mod workgroup;
 mod write_rust;
 
 pub(crate) use encode::encode;
 pub use error::Error;
+pub(crate) use object_programs::draws_objects;
 pub(crate) use write_rust::write_rust;
 
 use crate::with_deep_stack;
@@ -57,6 +63,16 @@ enum Kind {
     Compute,
     Fullscreen,
     Draw,
+    Material { displaces: bool },
+}
+
+impl Kind {
+    fn name(self) -> String {
+        match self {
+            Self::Material { .. } => "Material".to_owned(),
+            other => format!("{other:?}"),
+        }
+    }
 }
 
 struct Program {
@@ -65,8 +81,9 @@ struct Program {
     place: Place,
     inputs: Vec<Input>,
     parameter_bytes: u32,
-    /// Each loop, in the order of the numbers that they report, which start at 1.
+    /// Each loop, in the order of the numbers that they report, which follow `first_site`.
     loops: Vec<Place>,
+    first_site: u32,
     stages: Vec<Stage>,
     variants: Vec<Variant>,
 }
@@ -77,6 +94,9 @@ struct Variant {
     stages: Vec<usize>,
     /// By binding of group 0, the name of what goes there, and its kind.
     group: Vec<(String, &'static str)>,
+    /// In a material, one of fire's programs, and the indices of its variants that this stands in for.
+    program: String,
+    replaces: Vec<u32>,
 }
 
 /// Compiles a file while a program runs.
@@ -87,7 +107,11 @@ pub fn compile(path: &Path) -> Attempt {
 
 pub(crate) fn compile_file(path: &Path) -> (Result<CompiledFile>, Files) {
     let sources = Sources::new(path);
-    let file = with_deep_stack(|| Ok(CompiledFile { programs: passes::compile(&sources)? }));
+    let file = with_deep_stack(|| {
+        let mut programs = passes::compile(&sources)?;
+        programs.extend(material::compile(&sources)?);
+        Ok(CompiledFile { programs })
+    });
     let crashed = || Err(Error::in_file(path, "the shader compiler failed on this file"));
     (file.unwrap_or_else(crashed), sources.into_files())
 }

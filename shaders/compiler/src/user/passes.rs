@@ -1,9 +1,9 @@
 //! The programs of users' passes: which entry points make one, and the steps that compile it.
 
 use super::error::Place;
-use super::link::{Linked, PARAMETERS, Request, is_users};
+use super::link::{Linked, Request};
 use super::sources::{Source, Sources};
-use super::words::written;
+use super::stage::Checks;
 use super::{Kind, Program, Result, Variant};
 use naga::{ResourceBinding, ShaderStage};
 use wesl::syntax::{Attribute, Function, GlobalDeclaration};
@@ -63,7 +63,7 @@ fn find(source: &Source) -> Result<Vec<Declared>> {
 }
 
 fn program(sources: &Sources, Declared { kind, entries, place }: Declared) -> Result<Program> {
-    let request = Request { keep: &entries, appendix: "", flags: &[], place: &place };
+    let request = Request { keep: &entries, ours: &[], flags: &[], place: &place };
     let mut linked = Linked::new(sources, &request)?;
     linked.module.entry_points.sort_by_key(|entry| entry.stage != ShaderStage::Vertex);
     if linked.module.entry_points.len() != entries.len() {
@@ -78,24 +78,30 @@ fn program(sources: &Sources, Declared { kind, entries, place }: Declared) -> Re
     let (inputs, parameter_bytes) = linked.inputs()?;
 
     let mut loops = Vec::new();
-    linked.add_loop_budget(&mut loops);
+    linked.add_loop_budget(&mut loops, 0);
     linked.guard_outputs();
     let used = linked.used_resources(&linked.validate()?);
-    let group = used.iter().map(|&handle| {
-        let name = linked.module.global_variables[handle].name.as_ref();
-        let name = match name.map_or("", String::as_str) {
-            PARAMETERS => "fire::parameters".to_owned(),
-            own if is_users(name) => written(own).to_owned(),
-            ours => format!("fire::{}", written(ours)),
-        };
-        (name, linked.kind_of(handle))
-    });
-    let group = group.collect();
+    let group = used.iter().map(|&handle| linked.describe(handle)).collect();
     let numbers = (0..).map(|binding| ResourceBinding { group: 0, binding });
-    let stages = linked.stages(&used.into_iter().zip(numbers).collect::<Vec<_>>())?;
-    let variants = vec![Variant { stages: (0..stages.len()).collect(), group }];
+    let stages = linked.stages(&used.into_iter().zip(numbers).collect::<Vec<_>>(), Checks::Pass)?;
+    let variants = vec![Variant {
+        stages: (0..stages.len()).collect(),
+        group,
+        program: String::new(),
+        replaces: Vec::new(),
+    }];
     let name = entries[0].clone();
-    Ok(Program { name, kind, place, inputs, parameter_bytes, loops, stages, variants })
+    Ok(Program {
+        name,
+        kind,
+        place,
+        inputs,
+        parameter_bytes,
+        loops,
+        first_site: 0,
+        stages,
+        variants,
+    })
 }
 
 impl Linked {

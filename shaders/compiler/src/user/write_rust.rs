@@ -1,7 +1,7 @@
 //! Writes the Rust side of a user's file: a struct for each program, and for each type that they share.
 
 use super::inputs::{Data, Input, InputKind};
-use super::{CompiledFile, Program, Result};
+use super::{CompiledFile, Kind, Program, Result};
 use crate::write_modules::camel_case;
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,7 +12,11 @@ const EXTEND: &str = "::fire_core::extend";
 pub(crate) fn write_rust(file: &CompiledFile, name: &str, source: &Path) -> Result<String> {
     let mut items = BTreeMap::new();
     for program in &file.programs {
-        let mut found = vec![(camel_case(&program.name), program_struct(program))];
+        let text = match program.kind {
+            Kind::Material { displaces } => material_struct(program, displaces)?,
+            _ => program_struct(program),
+        };
+        let mut found = vec![(camel_case(&program.name), text)];
         program.inputs.iter().for_each(|input| data_structs(&input.data, &mut found));
         for (name, text) in found {
             if items.insert(name.clone(), text.clone()).is_some_and(|other| other != text) {
@@ -89,4 +93,36 @@ fn program_struct(program: &Program) -> String {
          fn call(&self) -> {EXTEND}::Call<'g> {{\n        FILE.call({own:?}){calls}\n    }}\n}}\n\
          impl<'g> {EXTEND}::{kind:?}Program<'g> for {name}{used} {{}}\n"
     )
+}
+
+fn material_struct(program: &Program, displaces: bool) -> Result<String> {
+    const REACH: &str = "max_displacement";
+    let (mut fields, mut calls) = (String::new(), String::new());
+    for Input { name, kind, data, .. } in &program.inputs {
+        let (ty, method) = match kind {
+            InputKind::Parameter => (data.rust.clone(), "parameter"),
+            _ => (format!("{EXTEND}::ShaderTexture"), "texture"),
+        };
+        if name == REACH && displaces {
+            return Err(program
+                .place
+                .error(format!("`{REACH}` is fire's; give the input another name")));
+        }
+        fields += &format!("    pub {}: {ty},\n", field(name));
+        calls += &format!(".{method}({name:?}, it.{})", field(name));
+    }
+    if displaces {
+        fields += &format!(
+            "    /// How far `vertex` may move a vertex, in model space.\n    pub {REACH}: f32,\n"
+        );
+        calls += &format!(".{REACH}(it.{REACH})");
+    }
+    let name = camel_case(&program.name);
+    let (body, given) =
+        if fields.is_empty() { (";".to_owned(), "_") } else { (format!(" {{\n{fields}}}"), "it") };
+    Ok(format!(
+        "\n/// The file's material.\n#[derive(Clone, Copy, Debug, PartialEq)]\npub struct {name}{body}\n\
+         impl ::core::convert::From<{name}> for {EXTEND}::MaterialShader {{\n    \
+         fn from({given}: {name}) -> Self {{\n        FILE.material(){calls}\n    }}\n}}\n"
+    ))
 }

@@ -170,3 +170,20 @@ fn a_color_that_is_not_finite_does_not_spread() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn structs_pass_through_workgroup_memory() {
+    let (result, given) =
+        (LastingBuffer::new(2), [1, 5].map(|first| Pair { first, rest: [2, 3, first] }));
+    on_device(|rig| {
+        let lent = result.clone();
+        rig.view.passes.push(Pass::new(Point::AfterScene, move |graph| {
+            let (source, pairs) = (graph.upload(&given), &mut graph.lasting(&lent));
+            graph.copy(&source, pairs);
+            graph.dispatch(Swap { pairs }, [2, 1, 1]);
+        }));
+        rig.draw(&mut SceneContent::new());
+        assert_eq!(rig.renderer.read_buffer(&result).unwrap(), [given[1], given[0]]);
+    });
+}

@@ -1,5 +1,6 @@
 //! Which of the bounded set of shaders draws a material, and when.
 
+use super::shader_class::ShaderClass;
 use crate::backend::{BindLayout, BindingKind, DeviceInfo};
 use crate::render::graph::Draw;
 use crate::render::programs::{Forward, ForwardShading, ForwardVariant, MATERIAL_LAYOUT};
@@ -125,6 +126,8 @@ pub(crate) struct MaterialClass {
     /// read inside the triangle. A smooth filter reaches past the edge anyway, and keeps its detail
     /// better at the pixel's middle.
     pub(crate) sharp_texels: bool,
+    /// A user's. It is compiled only for [`Maps::Core`] and [`Maps::Few`].
+    pub(crate) shader: Option<ShaderClass>,
 }
 
 impl MaterialClass {
@@ -144,13 +147,19 @@ impl MaterialClass {
         let sharp_texels = material.textures().any(|(_, it)| {
             it.sampler.magnify == Filter::Nearest || it.sampler.mipmaps != Some(Filter::Linear)
         });
-        let class = Self { queue, alpha_mode: material.alpha_mode, tier, maps, sharp_texels };
-        if maps != Maps::All || class.fits(device) {
-            return (class, Cow::Borrowed(material));
-        }
-        let shared = Self { maps: Maps::Shared, ..class };
+        let shader = material.shader().map(ShaderClass::of);
         let class =
-            if shared.fits(device) { shared } else { Self { maps: Maps::FewWide, ..class } };
+            Self { queue, alpha_mode: material.alpha_mode, tier, maps, sharp_texels, shader };
+        let shared = Self { maps: Maps::Shared, ..class };
+        let class = match (maps, shader) {
+            (Maps::All, Some(_)) => Self { maps: Maps::Few, ..class },
+            (Maps::All, None) if !class.fits(device) && shared.fits(device) => shared,
+            (Maps::All, None) if !class.fits(device) => Self { maps: Maps::FewWide, ..class },
+            (Maps::BaseColor, Some(_)) => {
+                return (Self { maps: Maps::Core, ..class }, Cow::Borrowed(material));
+            }
+            _ => return (class, Cow::Borrowed(material)),
+        };
         let (mut kept, mut bindings) =
             (material.clone(), ArrayVec::<Sampler, FEW_LAYER_MAPS>::new());
         for (slot, texture) in
@@ -204,6 +213,12 @@ impl MaterialClass {
 
     /// The layout of the material's group: its factors, and as much as it needs of the rest.
     pub(crate) fn layout(self) -> BindLayout {
+        let own = self.own_layout();
+        self.shader.map_or(own, |shader| shader.layout(own.len()))
+    }
+
+    /// The same without what a user's shader puts in front.
+    pub(super) fn own_layout(self) -> BindLayout {
         &MATERIAL_LAYOUT[..1 + self.maps.textures() + self.maps.samplers()]
     }
 
@@ -218,7 +233,9 @@ impl MaterialClass {
         let is_bound = |slot: &_| self.maps >= Maps::Shared || material.texture(*slot).is_some();
         let slots = [BaseColor, finish, Normal, Occlusion, Emissive].into_iter();
         let slots = slots.chain(LAYER_SLOTS.into_iter().filter(is_bound));
-        slots.map(Some).chain(std::iter::repeat(None)).take(self.maps.textures()).collect()
+        let read =
+            slots.map(|slot| (self.tier != Tier::Unlit || slot == BaseColor).then_some(slot));
+        read.chain(std::iter::repeat(None)).take(self.maps.textures()).collect()
     }
 }
 
@@ -232,7 +249,7 @@ pub(super) fn shared_samplers(material: &Material) -> ArrayVec<Sampler, { LAYER_
 }
 
 fn lit_shader(material: &Material) -> (Tier, Maps) {
-    let slots = || material.textures().map(|(slot, _)| slot);
+    let slots = || material.uv_textures().map(|(slot, _)| slot);
     let layer_maps = slots().filter(|slot| LAYER_SLOTS.contains(slot)).count();
     let maps = match material.uv_sets() {
         _ if layer_maps > FEW_LAYER_MAPS => Maps::All,

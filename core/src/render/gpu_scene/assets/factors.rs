@@ -34,7 +34,8 @@ impl MaterialFactors {
             let holds = |index| f32::from(slots.get(CORE_MAPS + index) == Some(&Some(slot)));
             Vec4::from(std::array::from_fn::<_, FEW_LAYER_MAPS, _>(holds))
         };
-        let has = |slot| material.texture(slot).is_some();
+        let has = |slot| material.read_textures().any(|(other, _)| other == slot);
+        let is_lit = material.shading != Shading::Unlit;
         // An absent normal map reads white, which a scale of 0 flattens.
         let scale_if = |slot, scale| if has(slot) { scale } else { 0.0 };
         let glossy = material.shading == Shading::SpecularGlossiness;
@@ -50,7 +51,11 @@ impl MaterialFactors {
             alpha_cutoff: material.alpha_cutoff,
             metallic: if glossy { 0.0 } else { material.metallic },
             roughness: if glossy { material.glossiness } else { material.roughness },
-            emissive: material.emissive * material.emissive_strength,
+            emissive: if is_lit {
+                material.emissive * material.emissive_strength
+            } else {
+                Vec3::ZERO
+            },
             normal_scale: scale_if(TextureSlot::Normal, material.normal_scale),
             f0: f0 * material.specular_color,
             specular: if glossy { 1.0 } else { unit(material.specular) },
@@ -87,6 +92,7 @@ impl MaterialFactors {
             thickness: material.thickness.max(0.0),
             transmission: unit(material.transmission),
             dispersion: if material.ior == 0.0 { 0.0 } else { material.dispersion.max(0.0) },
+            max_displacement: material.shader().map_or(0.0, |it| it.max_displacement),
             mesh_uv_sets: std::array::from_fn(|four| {
                 UVec4::from_array(std::array::from_fn(|index| {
                     uv_sets.get(4 * four + index).copied().unwrap_or(0)

@@ -36,7 +36,9 @@ pub(crate) struct GpuMaterial {
     pub(crate) group: Owned<BindGroupHandle>,
     pub(super) block: Block,
     layout: BindLayout,
-    /// One for each texture binding of the group.
+    /// Of the factors, and of a user's parameters.
+    sizes: [u64; 2],
+    /// One for each texture binding of the group, those of a user's shader first.
     textures: Vec<Option<BoundTexture>>,
 }
 
@@ -84,9 +86,14 @@ impl Compiler<'_, '_> {
                 sampler: binding.sampler,
             })
         };
-        let textures: ArrayVec<_, { Maps::All.textures() }> = slots.iter().map(bound).collect();
+        let own_slots = &TextureSlot::OF_SHADER[..class.shader.map_or(0, |it| it.textures.into())];
+        let slots = own_slots.iter().map(|&slot| Some(slot)).chain(slots);
+        let textures: ArrayVec<_, { Maps::All.textures() }> = slots.map(|it| bound(&it)).collect();
+        let parameters = material.shader().map_or(&[][..], |it| &it.parameters);
+        let sizes = [factors, parameters].map(|bytes| bytes.len() as u64);
         let same_group = |copy: &&GpuMaterial| {
-            copy.textures[..] == textures[..] && copy.layout == class.layout()
+            copy.textures[..] == textures[..]
+                && (copy.layout, copy.sizes) == (class.layout(), sizes)
         };
         let place = match resident.filter(same_group) {
             Some(copy) => {
@@ -94,25 +101,30 @@ impl Compiler<'_, '_> {
                 uniform_place(self.heap, &copy.block)
             }
             None => {
-                let (group, block) = self.bind(class, material, factors.len() as u64, &textures)?;
+                let (group, block) = self.bind(class, material, sizes, &textures)?;
                 let place = uniform_place(self.heap, &block);
                 let (textures, layout) = (textures.to_vec(), class.layout());
-                let copy = GpuMaterial { state, group, block, layout, textures };
+                let copy = GpuMaterial { state, group, block, layout, sizes, textures };
                 self.candidate.materials.insert(id, copy);
                 place
             }
         };
-        let fill = |bytes: &mut [u8]| bytes.copy_from_slice(factors);
-        Ok(self.upload.write_buffer(self.gpu, place, factors.len() as u64, fill)?)
+        let (start, size) = parameters_after(sizes);
+        let fill = |bytes: &mut [u8]| {
+            bytes[..factors.len()].copy_from_slice(factors);
+            bytes[start as usize..].copy_from_slice(parameters);
+        };
+        Ok(self.upload.write_buffer(self.gpu, place, size, fill)?)
     }
 
     fn bind(
         &mut self,
         class: MaterialClass,
         material: &Material,
-        factor_bytes: u64,
+        sizes: [u64; 2],
         textures: &[Option<BoundTexture>],
     ) -> Result<(Owned<BindGroupHandle>, Block), Error> {
+        let (own, textures) = textures.split_at(class.shader.map_or(0, |it| it.textures.into()));
         let mut samplers: Vec<_> = textures.iter().map(|it| it.map(|it| it.sampler)).collect();
         if class.maps == Maps::Shared {
             samplers.splice(CORE_MAPS.., shared_samplers(material).into_iter().map(Some));
@@ -120,7 +132,7 @@ impl Compiler<'_, '_> {
         // Each kind of binding takes the next of its own list.
         let (mut textures, mut samplers, mut bindings) =
             (textures.iter(), samplers.into_iter(), Vec::new());
-        for kind in &class.layout()[1..] {
+        for kind in &class.own_layout()[1..] {
             bindings.push(if *kind == BindingKind::Sampler {
                 let unused = Sampler::new(Filter::Nearest, None, crate::Wrap::Repeat);
                 let desc = sampler_desc(samplers.next().flatten().unwrap_or(unused), self.gpu);
@@ -132,9 +144,17 @@ impl Compiler<'_, '_> {
                 })
             });
         }
-        let block = self.heap.allocate(self.gpu, self.upload, factor_bytes + BINDING_ALIGNMENT)?;
+        let views = own.iter().map(|texture| {
+            let view = texture.map_or(Ok(self.white.view()), |it| self.texture(it.key));
+            view.map(Binding::Texture)
+        });
+        let mut front = views.collect::<Result<Vec<_>, _>>()?;
+        let (start, size) = parameters_after(sizes);
+        let block = self.heap.allocate(self.gpu, self.upload, size + BINDING_ALIGNMENT)?;
         let (buffer, offset) = uniform_place(self.heap, &block);
-        bindings.insert(0, Binding::Buffer(buffer, offset..offset + factor_bytes));
+        front.extend(class.shader.map(|_| Binding::Buffer(buffer, offset + start..offset + size)));
+        front.push(Binding::Buffer(buffer, offset..offset + sizes[0]));
+        bindings.splice(..0, front);
         match self.gpu.bind_group("material", class.layout(), &bindings) {
             Ok(group) => Ok((group, block)),
             Err(error) => {
@@ -143,6 +163,12 @@ impl Compiler<'_, '_> {
             }
         }
     }
+}
+
+/// Where a user's parameters start after the factors, and where all ends.
+fn parameters_after([factors, parameters]: [u64; 2]) -> (u64, u64) {
+    let start = if parameters > 0 { factors.next_multiple_of(BINDING_ALIGNMENT) } else { factors };
+    (start, start + parameters)
 }
 
 fn uniform_place(heap: &Heap, block: &Block) -> (BufferHandle, u64) {

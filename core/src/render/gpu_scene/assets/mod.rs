@@ -8,6 +8,7 @@ mod material;
 mod mesh;
 mod mipmaps;
 mod overlay;
+mod shader_class;
 mod standalone;
 mod streaming;
 mod strokes;

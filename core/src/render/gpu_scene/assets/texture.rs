@@ -37,7 +37,7 @@ impl TextureKey {
         let has_alpha = |texture: &Texture| !texture.is_opaque && texture.target.is_none();
         Self {
             id: binding.texture,
-            srgb: slot.is_color(),
+            srgb: material.reads_as_color(slot),
             mipmapped: binding.sampler.mipmaps.is_some(),
             hides_texels: slot == TextureSlot::BaseColor
                 && reads_alpha

@@ -65,7 +65,12 @@ impl VertexLayout {
         let uv = |index: usize| {
             let set = uv_sets.get(index);
             let earlier = set.map_or(0, |set| (self.uv_sets & ((1 << set) - 1)).count_ones());
-            stream(set.is_some(), first_uv + 8 * earlier, ZEROS_OFFSET)
+            // Only a user's shader reads a set that the mesh may lack.
+            stream(
+                set.is_some_and(|&set| self.has_uv_set(set)),
+                first_uv + 8 * earlier,
+                ZEROS_OFFSET,
+            )
         };
         let at = |attribute: &VertexAttribute| match attribute.name {
             Attribute::Position => stream(true, 0, ZEROS_OFFSET),

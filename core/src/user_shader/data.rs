@@ -1,5 +1,7 @@
 //! The values that Rust and WGSL share.
 
+use super::ProgramError;
+use fire_shaders::user::Input;
 use glam::{IVec2, IVec3, IVec4, Mat3, Mat4, UVec2, UVec3, UVec4, Vec2, Vec3, Vec4};
 
 /// A parameter, or an element of a buffer. The shader compiler implements it for your WGSL structs.
@@ -17,9 +19,20 @@ pub trait ShaderData: Copy + 'static {
 }
 
 /// Anyone may implement the trait, and devices fill and copy only whole words.
-pub(super) const fn element_size<T: ShaderData>() -> usize {
+pub(crate) const fn element_size<T: ShaderData>() -> usize {
     const { assert!(T::SIZE > 0 && T::SIZE.is_multiple_of(4), "an element is one or more words") };
     T::SIZE
+}
+
+pub(crate) fn check_type<T: ShaderData>(
+    program: &'static str,
+    input: &Input,
+    is_of_kind: bool,
+) -> Result<(), ProgramError> {
+    match is_of_kind && (input.type_name, input.size as usize) == (T::NAME, T::SIZE) {
+        true => Ok(()),
+        false => Err(ProgramError::WrongType { program, input: input.name }),
+    }
 }
 
 macro_rules! plain {

@@ -6,7 +6,7 @@
 use super::ShaderFile;
 use super::file::Programs;
 use fire_shader_compiler::{Attempt, compile};
-use fire_shaders::user::{Input, InputKind};
+use fire_shaders::user::{Input, InputKind, ProgramKind};
 use std::path::{Path, PathBuf};
 use std::sync::{MutexGuard, PoisonError};
 
@@ -118,6 +118,10 @@ fn check_interface(new: Programs, first: Programs) -> Result<(), String> {
     first.iter().try_for_each(|old| {
         let same = new.iter().find(|it| (it.name, it.kind) == (old.name, old.kind));
         let same = same.ok_or_else(|| format!("the program `{}` is gone", old.name))?;
+        // Materials' parameters lie on the device already, and the scene's bind groups are made.
+        if old.kind == ProgramKind::Material && same.inputs != old.inputs {
+            return Err("the material's inputs have changed".to_owned());
+        }
         match same.inputs.iter().find(|new| !old.inputs.iter().any(|old| serves(old, new))) {
             Some(input) => Err(format!("`{}` of `{}` is new or has changed", input.name, old.name)),
             None => Ok(()),

@@ -1,10 +1,10 @@
-//! What a user's pass can get wrong, on the host and on the device.
+//! What can be wrong with the use of a program.
 
-/// A mistake in what a pass declared. Nothing of the frame was submitted.
+/// A mistake in what a pass declared, or in a material's shader.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the fields name what the messages quote")]
-pub enum PassError {
+pub enum ProgramError {
     /// The file has no entry point that names such a program.
     #[error("{file} has no program `{program}`")]
     #[non_exhaustive]
@@ -33,31 +33,27 @@ pub enum PassError {
     #[error("`{program}` writes a buffer or an image that it is also given to read or write")]
     #[non_exhaustive]
     Aliased { program: &'static str },
-    /// A call would write a [`PassTexture`](super::PassTexture).
+    /// A call would write a [`PassTexture`](crate::extend::PassTexture).
     #[error("`{program}` would write a texture, which can only be read")]
     #[non_exhaustive]
     WritesTexture { program: &'static str },
     /// The named buffer or image would hold nothing.
     #[error("{0} may not be empty")]
     Empty(&'static str),
-    /// The device cannot read a [`PassTexture`](super::PassTexture), for the given reason.
+    /// The device cannot read a [`PassTexture`](crate::extend::PassTexture), for the given reason.
     #[error("a texture of a pass cannot be used: {0}")]
     UnusableTexture(String),
-}
-
-/// Something that a shader tried on the device, and was stopped from. The frame was finished anyway.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the fields name what the messages quote")]
-pub enum ShaderFault {
-    /// An invocation used up its turns in the loop on this line. That and all later loops ended early.
+    /// The file has neither a `vertex` nor a `surface` function.
     #[error(
-        "{file}:{line}: `{program}` used up its budget of loop turns, and its loops were cut short"
+        "{file} has no `fn vertex(v: Vertex) -> Vertex` or `fn surface(s: Surface) -> Surface`"
     )]
     #[non_exhaustive]
-    LoopBudget { program: &'static str, file: &'static str, line: u32 },
-    /// A count on the device was above the most that the call allowed, which was used instead.
-    #[error("an indirect count for `{program}` was above the most that was allowed for it")]
+    NoMaterial { file: &'static str },
+    /// A material's `max_displacement` is negative or not finite.
+    #[error("the `max_displacement` of `{program}` must be finite and not negative")]
     #[non_exhaustive]
-    IndirectCount { program: &'static str },
+    InvalidDisplacement { program: &'static str },
+    /// A material with a shader has textures on two UV sets, neither of them set 0.
+    #[error("a material with a shader may read UV set 0 and one other")]
+    TooManyUvSets,
 }

@@ -1,6 +1,6 @@
 //! A compiled shader file.
 
-use super::{Call, PassError};
+use super::ProgramError;
 use fire_shaders::user::{ProgramKind, UserProgram};
 use std::sync::{OnceLock, PoisonError, RwLock};
 
@@ -46,12 +46,6 @@ impl ShaderFile {
 }
 
 impl ShaderFile {
-    /// Starts a call of the program with this name, whose inputs are then set by their names. The
-    /// structs of [`include_shader!`](crate::include_shader) do this for you, with types.
-    pub fn call<'g>(&self, program: &str) -> Call<'g> {
-        Call::new(self.program(program))
-    }
-
     /// The names of its full-screen programs, in the file's order.
     pub fn fullscreen_programs(&self) -> impl Iterator<Item = &'static str> + use<> {
         let programs = self.programs().unwrap_or_default().iter();
@@ -68,11 +62,23 @@ impl ShaderFile {
         reloaded.or_else(|| self.first())
     }
 
-    pub(super) fn program(&self, name: &str) -> Result<&'static UserProgram, PassError> {
+    pub(crate) fn path(&self) -> &'static str {
+        self.path
+    }
+
+    pub(crate) fn material_program(&self) -> Result<&'static UserProgram, ProgramError> {
+        let (file, programs) = (self.path, self.programs());
+        let mut programs = programs.ok_or(ProgramError::OtherVersion { file })?.iter();
+        programs
+            .find(|it| it.kind == ProgramKind::Material)
+            .ok_or(ProgramError::NoMaterial { file })
+    }
+
+    pub(crate) fn program(&self, name: &str) -> Result<&'static UserProgram, ProgramError> {
         let (file, programs) = (self.path, self.programs());
         let found =
-            programs.ok_or(PassError::OtherVersion { file })?.iter().find(|it| it.name == name);
-        found.ok_or_else(|| PassError::UnknownProgram { file, program: name.to_owned() })
+            programs.ok_or(ProgramError::OtherVersion { file })?.iter().find(|it| it.name == name);
+        found.ok_or_else(|| ProgramError::UnknownProgram { file, program: name.to_owned() })
     }
 }
 
