@@ -9,7 +9,7 @@ use fire_tests::materials::{Paint, idle, paint};
 use fire_tests::rig::*;
 
 fn material_of(rig: &Rig, node: NodeId) -> MaterialId {
-    rig.content.scene.drawables(node).unwrap().into_iter().next().unwrap().material
+    rig.content.scene.drawables(node).unwrap().next().unwrap().material
 }
 
 #[test]

@@ -153,7 +153,7 @@ fn both_functions_read_textures_and_new_parameters_show() {
     let node = place(&mut content, rectangle(0..16, 0..8), flat(WHITE).with_shader(paint), 0.0);
     place(&mut content, rectangle(0..SIDE, 0..4), flat(GREEN), 7.0);
     place(&mut content, rectangle(0..SIDE, 0..2), flat(WHITE), 9.0);
-    let material = content.scene.drawables(node).unwrap().into_iter().next().unwrap().material;
+    let material = content.scene.drawables(node).unwrap().next().unwrap().material;
     on_device(|rig| {
         for x in [0, 8] {
             paint.shift.x = x as f32;
