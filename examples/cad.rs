@@ -320,8 +320,10 @@ impl Document {
 
     /// Runs the interface, and returns the view to draw.
     fn update(&mut self, ui: &mut egui::Ui, size: Extent) -> Result<View> {
-        let panel =
-            egui::Window::new("Tools").resizable(false).show(ui.ctx(), |ui| self.panel(ui, size));
+        let panel = egui::Window::new("Tools")
+            .resizable(false)
+            .max_width(150.0)
+            .show(ui.ctx(), |ui| self.panel(ui, size));
         panel.and_then(|it| it.inner).transpose()?;
         self.steer(ui, size)?;
         let view = self.view(size)?;

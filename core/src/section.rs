@@ -24,7 +24,8 @@ pub struct Section {
     pub normal: Vec3,
     /// Only solids get one: nodes whose triangles close a volume.
     pub cap: Cap,
-    /// The distance between diagonal lines on the caps, in pixels. The default, `None`, draws none.
+    /// The distance between diagonal lines on the caps, in pixels. A hatched cap has a contour too.
+    /// The default, `None`, draws neither.
     pub hatching: Option<f32>,
 }
 

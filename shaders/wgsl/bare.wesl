@@ -3,7 +3,7 @@
 
 import package::common::storable;
 import package::custom_surface::shaded;
-import package::forward::{for_target, frame};
+import package::forward::{added_alpha, for_target, frame};
 import package::material::{core_texels, material};
 import package::objects::appearance_of;
 import package::section::uncut_samples;
@@ -27,5 +27,5 @@ fn fragment(in: Varyings, @if(SURFACE) @builtin(front_facing) front: bool) -> Ma
     let light = (base.rgb + emitted + appearance_of(in.node).emission) * frame.exposure;
     // They are as unlit as an unlit material.
     let stored_alpha = select(alpha, frame.unlit_alpha, alpha == 1.0);
-    return Masked(for_phase(for_target(storable(light)), alpha, stored_alpha, frame.phase), samples);
+    return Masked(for_phase(for_target(storable(light)), alpha, stored_alpha, added_alpha(), frame.phase), samples);
 }

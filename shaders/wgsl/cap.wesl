@@ -84,6 +84,17 @@ fn sum_at(pixel: vec2f, sample: u32) -> vec4f {
     @if(MULTISAMPLED) return textureLoad(sum_samples, vec2i(pixel), i32(sample));
 }
 
+// The share of the pixel's samples that lie a pixel from another solid, or from none.
+fn on_contour(pixel: vec2f) -> f32 {
+    var found = 0.0;
+    for (var sample = 0u; sample < constants.samples; sample++) {
+        let across = sum_at(pixel + vec2f(1.0, 0.0), sample) - sum_at(max(pixel - vec2f(1.0, 0.0), vec2f()), sample);
+        let down = sum_at(pixel + vec2f(0.0, 1.0), sample) - sum_at(max(pixel - vec2f(0.0, 1.0), vec2f()), sample);
+        found += f32(any(across != vec4f()) || any(down != vec4f()));
+    }
+    return found / f32(constants.samples);
+}
+
 // @program Cap plane_vertex cap
 // @switch multisampled
 @fragment
@@ -104,6 +115,7 @@ fn cap(in: OnPlane) -> Samples {
         let lean = select(1.0, -1.0, (i32(round(dot(total.rgb, vec3f(1.0)) / total.a)) & 1) == 0);
         let along = (in.clip.x + lean * in.clip.y) * 0.7071 / constants.hatching;
         color *= mix(0.35, 1.0, saturate(abs(fract(along) - 0.5) * constants.hatching));
+        color *= 1.0 - 0.95 * on_contour(in.clip.xy);
     }
     return Samples(vec4f(select(color, encode_srgb(color), constants.encode_srgb != 0u), constants.alpha), samples);
 }

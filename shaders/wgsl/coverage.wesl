@@ -5,8 +5,8 @@
 // level, spread over the pixel, correct it for all other alphas and cutoffs: the mean is their
 // control variate. The coverage is then dithered over the pixel's samples.
 //
-// But a mip level also blurs an edge or a lone line over several pixels, and dithering that would fray
-// it. Such features differ from their surroundings, and there each sample tests its own texel.
+// But a mip level also blurs the edge of a solid area over several pixels, and dithering that would
+// fray it. There the mean differs from that of a wider area, and each sample tests its own texel.
 
 import package::custom_surface::{carried, carried_front, shaded};
 import package::material::{ALPHA_MASK, base_color_sampler, base_color_texture, material};
@@ -45,7 +45,8 @@ fn unmasked_samples(alpha: Alpha, cutoff: f32, count: u32, pixel: vec2f) -> u32 
         return select(0u, 0xffffffffu, alpha.texel * alpha.factor >= cutoff);
     }
     let around = textureSampleGrad(base_color_texture, base_color_sampler, alpha.uv, 4.0 * footprint[0], 4.0 * footprint[1]).a;
-    let is_feature = abs(around - alpha.texel) > 0.02;
+    // Sparse wires keep to the mean, since they could fall between the samples of every pixel.
+    let is_edge = around > 0.22 && abs(around - alpha.texel) > 0.02;
     // Roberts's R2 sequence, which goes on from pixel to pixel, so that no grating escapes every tap.
     let first = (u32(pixel.x) * 73u + u32(pixel.y) * 1009u) * TAPS;
     var passed = 0u;
@@ -54,18 +55,18 @@ fn unmasked_samples(alpha: Alpha, cutoff: f32, count: u32, pixel: vec2f) -> u32 
     var tap = 0u;
     loop {
         let scattered = vec2f((first + tap) * vec2u(3242174889u, 2447445414u)) / 4294967296.0 - 0.5;
-        let place = select(scattered, sample_offset(tap, count), is_feature);
+        let place = select(scattered, sample_offset(tap, count), is_edge);
         let texel = textureSampleLevel(base_color_texture, base_color_sampler, alpha.uv + footprint * place, 0.0).a;
         passed |= u32(texel * alpha.factor >= cutoff) << tap;
         sum += texel;
         has_soft_tap |= abs(texel - 0.5) < 0.48;
         tap++;
-        continuing { break if tap >= select(TAPS, count, is_feature); }
+        continuing { break if tap >= select(TAPS, count, is_edge); }
     }
     // Where a soft alpha lies all on one side of the cutoff, its variation must not open holes.
     let is_settled = has_soft_tap && countOneBits(passed) == TAPS * u32(alpha.texel * alpha.factor >= cutoff);
     let share = saturate(f32(countOneBits(passed)) / f32(TAPS) + select(alpha.texel - sum / f32(TAPS), 0.0, is_settled));
-    return select(dithered_samples(share, count, pixel, alpha.seed), passed, is_feature);
+    return select(dithered_samples(share, count, pixel, alpha.seed), passed, is_edge);
 }
 
 // A bit for each of about this share of the pixel's `count` samples.

@@ -72,5 +72,5 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Masked {
     }
     let alpha = opacity(base.a, in.node, constants.phase);
     let color = select(decode_srgb(stored), stored, constants.encode_srgb != 0u);
-    return Masked(for_phase(color, alpha, alpha, constants.phase), samples);
+    return Masked(for_phase(color, alpha, alpha, 0.0, constants.phase), samples);
 }

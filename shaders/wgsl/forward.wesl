@@ -57,6 +57,12 @@ struct Frame {
 
 var<immediate> frame: Frame;
 
+// Added light covers the background as far as it is bright, so that it is tone-mapped and blooms. Over
+// nothing, an alpha above 1 would be taken for the mark of an unlit surface.
+fn added_alpha() -> f32 {
+    return select(1.0, 1.0 / 8192.0, frame.unlit_alpha > 1.0);
+}
+
 // Exposed light, as the target wants it.
 fn for_target(color: vec3f) -> vec3f {
     if frame.encode_srgb != 0u {

@@ -7,7 +7,7 @@ import package::brdf::{ggx, grazing, sheen_lobe, stretched_ggx};
 import package::common::{PI, greatest, least, storable, unit, unit_of_any_size};
 import package::custom_surface::shaded;
 import package::environment::{diffuse_radiance, radiance, reflectances, specular_albedo};
-import package::forward::{for_target, frame};
+import package::forward::{added_alpha, for_target, frame};
 import package::glass::{behind, path_through, refractive_share};
 import package::iridescence::film_reflectance;
 import package::lights::{ambient_visibility, incident, lights_at};
@@ -304,7 +304,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Output {
         color += transmittance * seen.rgb + (transmittance - grey) * saturate(1.0 - seen.a) * frame.unseen_light;
         covered -= grey * (1.0 - seen.a);
     }
-    let stored = for_phase(for_target(storable(color)), alpha, covered, frame.phase);
+    let stored = for_phase(for_target(storable(color)), alpha, covered, added_alpha(), frame.phase);
     @if(MASK) return Output(stored, samples);
     @if(!MASK) return Output(stored);
 }

@@ -1,5 +1,6 @@
 // How a shader of surfaces takes part in `passes/transparency.rs`.
 
+import package::common::greatest;
 import package::coverage::{Alpha, unmasked_samples};
 import package::features::{FADED, has};
 import package::material::{ALPHA_ADD, ALPHA_BLEND, ALPHA_MASK, material};
@@ -43,10 +44,11 @@ fn opacity(alpha: f32, node: u32, phase: u32) -> f32 {
 }
 
 // What the phase's blending takes. Merging sums colours weighted by optical depth, in any order.
-fn for_phase(color: vec3f, opacity: f32, stored_alpha: f32, phase: u32) -> vec4f {
+// An additive surface stores its brightness, times `added_alpha`.
+fn for_phase(color: vec3f, opacity: f32, stored_alpha: f32, added_alpha: f32, phase: u32) -> vec4f {
     let hides = material.alpha_mode != ALPHA_ADD;
     if phase == SOLID || phase == LAYER {
-        return vec4f(color * opacity, select(0.0, stored_alpha, hides));
+        return vec4f(color * opacity, select(saturate(greatest(color) * opacity) * added_alpha, stored_alpha, hides));
     }
     let optical_depth = select(opacity, -log(1.0 - min(opacity, SOLID_ALPHA)), hides);
     return vec4f(min(color, vec3f(64.0)), f32(hides)) * optical_depth * (f32(phase == MERGE) - f32(phase == UNMERGE));

@@ -2,7 +2,7 @@
 // without COLOR: with small triangles, passing a colour on takes a quarter of the device's time.
 
 import package::coverage::Alpha;
-import package::forward::{for_target, frame};
+import package::forward::{added_alpha, for_target, frame};
 import package::material::{base_color_sampler, base_color_texture, base_color_uv, material};
 import package::objects::appearance_of;
 import package::section::uncut_samples;
@@ -55,7 +55,7 @@ fn fragment(in: Varyings) -> Output {
     @if(COLOR) { light += appearance_of(in.node).emission * frame.exposure; }
     @if(!BLEND) let stored = vec4f(for_target(light), frame.unlit_alpha);
     @if(BLEND) let alpha = opacity(factor.a * texel.a, in.node, frame.phase);
-    @if(BLEND) let stored = for_phase(for_target(light), alpha, alpha, frame.phase);
+    @if(BLEND) let stored = for_phase(for_target(light), alpha, alpha, added_alpha(), frame.phase);
     @if(MASK) {
         let samples = drawn_samples(Alpha(in.uv, texel.a, factor.a, in.seed), frame.phase, frame.samples, in.clip.xy)
             & uncut_samples(frame.view, in.node, in.from_eye, frame.samples);

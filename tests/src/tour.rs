@@ -191,6 +191,7 @@ impl<H: Host> Tour<'_, H> {
         self.stream(look, screen)?;
         if look == Look::Full {
             self.show_overlay(screen, image)?;
+            self.show_cut_open(screen)?;
         }
 
         let size = self.host.disturb_window();
@@ -231,6 +232,26 @@ impl<H: Host> Tour<'_, H> {
         // The window's last frame is still on its way when the renderer goes.
         self.with_plain(&mut Look::Plain.content(), |tour| tour.show(screen))?;
         Some(picture)
+    }
+
+    /// A tinted, outlined solid with its edges, cut by a section, and again in a viewport.
+    fn show_cut_open(&mut self, target: TargetId<H::Backend>) -> Option<()> {
+        let mut content = SceneContent::new();
+        let (solid, plain) = (MeshData::cuboid(Vec3::ONE), Material::unlit(glam::Vec4::ONE));
+        let edges = Mesh::new(solid.clone()).unwrap().feature_edges(0.5, 2.0).unwrap().unwrap();
+        for shape in [solid, edges.data().clone()] {
+            let node = crate::device::place(&mut content, shape, plain.clone(), 0.0);
+            content
+                .scene
+                .edit_appearance(node, |it| (it.tint, it.outline) = (Vec3::X, Some(Vec3::Y)))
+                .unwrap();
+        }
+        self.with_plain(&mut content, |tour| {
+            let inset = Viewport::new(Extent::new(8, 8).into(), tour.view.clone());
+            tour.view.viewports.push(inset);
+            tour.view.sections.push(Section::new(Vec3::ZERO, Vec3::Z));
+            tour.show(target)
+        })
     }
 
     fn edit(&mut self) {

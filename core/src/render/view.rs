@@ -216,7 +216,8 @@ impl View {
 
     /// What the scene's own lights are multiplied by, before `exposure`.
     pub(super) fn light_gain(&self, draws: &DrawList<'_>) -> f32 {
-        let chosen = || if self.exposure == 1.0 { draws.light_exposure() } else { 1.0 };
+        let chosen =
+            || if self.exposure == 1.0 { draws.light_exposure_on(self.layers) } else { 1.0 };
         self.light_exposure.unwrap_or_else(chosen)
     }
 

@@ -128,6 +128,11 @@ impl Appearance {
         self.opacity < 1.0
     }
 
+    /// Whether a solid gets a cap, which is opaque and has the plane's own depth.
+    pub(crate) fn is_capped(&self) -> bool {
+        self.sectioned && self.opacity >= 0.5 && !self.on_top
+    }
+
     pub(crate) fn is_on(&self, layers: u32) -> bool {
         self.layers.unwrap_or(Self::DEFAULT_LAYERS) & layers != 0
     }

@@ -4,6 +4,7 @@
 //! released. It knows no camera and no shadows.
 
 use super::bulb::{LAMP_SIZE, is_bulb};
+use super::{Appearance, Role, Selection};
 use super::{DrawList, Light, LightKind};
 use crate::{Bounds, Material, Shading, TextureSlot};
 use arrayvec::ArrayVec;
@@ -38,7 +39,24 @@ impl DrawList<'_> {
     /// It follows from the lights and the drawables' boxes as they are now. The default view takes it
     /// in each frame, unless [`View::light_exposure`](crate::View::light_exposure) says otherwise.
     pub fn light_exposure(&self) -> f32 {
-        let most = self.scene().shining_lights().map(|(_, light)| match light.kind {
+        self.light_exposure_on(Appearance::DEFAULT_LAYERS)
+    }
+
+    /// [`Self::light_exposure`] for a view of other layers than the default.
+    pub fn light_exposure_on(&self, layers: u32) -> f32 {
+        Meter { draws: self, layers }.exposure()
+    }
+}
+
+/// Measures the lights and drawables on some layers.
+struct Meter<'a> {
+    draws: &'a DrawList<'a>,
+    layers: u32,
+}
+
+impl Meter<'_> {
+    fn exposure(&self) -> f32 {
+        let most = self.lamps().map(|Lamp { light, .. }| match light.kind {
             LightKind::Directional => strength(light),
             _ => f32::INFINITY,
         });
@@ -59,8 +77,8 @@ impl DrawList<'_> {
     }
 
     fn lamps(&self) -> impl Iterator<Item = Lamp<'_>> {
-        self.scene().shining_lights().map(|(node_index, light)| {
-            let world = self.world_at(node_index);
+        self.draws.scene().shining_lights(self.layers).map(|(node_index, light)| {
+            let world = self.draws.world_at(node_index);
             let back = Vec3::from(world.z_axis).normalize_or(Vec3::Z);
             Lamp { light, position: world.translation.into(), back }
         })
@@ -68,7 +86,7 @@ impl DrawList<'_> {
 
     /// The lit drawables, less the lamps themselves.
     fn metered_boxes(&self, most: usize) -> ArrayVec<PlacedBox<'_>, MAX_BOXES> {
-        let count = self.scene().drawables.len();
+        let count = self.draws.scene().drawables.len();
         let stride = count.div_ceil(most).max(1);
         let first_lit = |start: usize| {
             (start..count.min(start + stride))
@@ -93,20 +111,25 @@ impl DrawList<'_> {
     }
 
     fn lit_box(&self, node_index: u32) -> Option<PlacedBox<'_>> {
-        let scene = self.scene();
-        let counts =
-            !scene.is_hidden(node_index) && scene.appearances.of(node_index).counts_in_bounds;
+        let scene = self.draws.scene();
+        let counts = !scene.is_hidden(node_index)
+            && Selection { layers: self.layers, role: Role::Bounding }
+                .holds(scene.appearances.of(node_index));
         let drawable = scene.drawables[node_index as usize].filter(|_| counts)?;
         let (mesh, material) = (
-            self.assets().mesh(drawable.mesh).ok()?,
-            self.assets().material(drawable.material).ok()?,
+            self.draws.assets().mesh(drawable.mesh).ok()?,
+            self.draws.assets().material(drawable.material).ok()?,
         );
         // A skinned mesh goes where its joints are, wherever its node is.
         let skin = scene.skin_at(scene.owner(node_index));
         let skin = skin.filter(|skin| mesh.joint_count() > 0 && !skin.joints().is_empty());
-        let world = skin.and_then(|skin| self.joint_matrix(skin, 0));
-        PlacedBox::new(mesh.bounds(), world.unwrap_or_else(|| self.world_at(node_index)), material)
-            .filter(|_| material.shading != Shading::Unlit)
+        let world = skin.and_then(|skin| self.draws.joint_matrix(skin, 0));
+        PlacedBox::new(
+            mesh.bounds(),
+            world.unwrap_or_else(|| self.draws.world_at(node_index)),
+            material,
+        )
+        .filter(|_| material.shading != Shading::Unlit)
     }
 
     /// The illuminance that all but the highlights of the lit surface stay below.

@@ -328,10 +328,10 @@ impl Scene {
         self.roles.morph_weights.get(&self.owner(node_index)).map_or(&[], Vec::as_slice)
     }
 
-    /// The lights that are not hidden, with their node indices.
-    pub(crate) fn shining_lights(&self) -> impl Iterator<Item = (u32, &Light)> {
+    /// The lights on these layers that are not hidden, with their node indices.
+    pub(crate) fn shining_lights(&self, layers: u32) -> impl Iterator<Item = (u32, &Light)> {
         let lights = self.roles.lights.iter().map(|(&node_index, light)| (node_index, light));
-        lights.filter(|&(node_index, _)| !self.is_hidden(node_index))
+        lights.filter(move |&(at, _)| !self.is_hidden(at) && self.appearances.of(at).is_on(layers))
     }
 
     pub(super) fn put_drawable(&mut self, node_index: u32, drawable: Option<Drawable>) {

@@ -212,3 +212,18 @@ fn an_outline_has_its_width_and_colour_around_a_hidden_node_and_over_nothing() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_bright_additive_surface_blooms_over_a_plain_background() {
+    let mut flame = Material::new(Vec4::W, 0.0, 1.0);
+    (flame.emissive, flame.alpha_mode) = (Vec3::X * 50.0, AlphaMode::Add);
+    let mut content = SceneContent::new();
+    place(&mut content, rectangle(12..20, 12..20), flame, 0.0);
+    on_device(|rig| {
+        (rig.view.tone_mapping, rig.view.bloom) = (ToneMapping::Auto, Some(Bloom::default()));
+        let picture = rig.picture(&mut content);
+        assert!(picture.pixel(22, 16).unwrap()[0] > 30, "it has no glow");
+        assert!(picture.pixel(16, 16).unwrap()[1] > 150, "it is clipped, not tone-mapped");
+    });
+}

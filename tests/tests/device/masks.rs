@@ -82,3 +82,28 @@ fn the_edge_of_a_minified_mask_is_as_clean_as_one_of_geometry() {
         assert_picture(&rig.picture(&mut content), 1, |x, _| encode(Vec3::splat(covered(x))));
     });
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn wires_whose_period_is_a_few_whole_pixels_keep_their_share() {
+    let is_wire = |x: usize, y: usize| (x + y) % 32 < 2 || (x + 32 - y) % 32 < 2;
+    let texels: Vec<_> =
+        (0..32 * 32).map(|at| [255, 255, 255, 255 * u8::from(is_wire(at % 32, at / 32))]).collect();
+    on_device(|rig| {
+        (rig.view.outputs.ids, rig.view.samples) = (true, 4);
+        for period in [3.0, 4.0, 6.0] {
+            let mut content = SceneContent::new();
+            let mut material =
+                textured(TextureBinding::new(content.assets.add_texture(texture(32, &texels))));
+            material.alpha_mode = AlphaMode::Mask;
+            let mut mesh = backdrop();
+            mesh.uv_sets[0].iter_mut().for_each(|uv| *uv *= SIDE as f32 / period);
+            let node = place(&mut content, mesh, material, 0.0);
+            content.scene.set_output_id(node, Some(7)).unwrap();
+            let picture = rig.picture(&mut content);
+            assert_share(mean_light(&picture), period);
+            let found = picture.ids().unwrap().iter().filter(|&&id| id == 7).count();
+            assert_share(found as f32 / (SIDE * SIDE) as f32, (period, "ids"));
+        }
+    });
+}

@@ -85,6 +85,8 @@ fn solids_get_caps_with_their_own_colour_depth_and_id_and_open_surfaces_none() {
         rig.view.sections.push(Section::new(Vec3::X * 24.0, Vec3::X));
         let picture = rig.picture(&mut content);
         assert_eq!([22, 26].map(|x| picture.pixel(x, 28).unwrap()), [GREEN, BLACK]);
+        content.scene.edit_appearance(halved, |it| it.opacity = 0.2).unwrap();
+        assert_eq!(rig.picture(&mut content).pixel(12, 28), Some(WHITE));
         rig.view.sections[0].cap = Cap::None;
         assert_eq!(rig.picture(&mut content).pixel(4, 28), Some(WHITE));
     });

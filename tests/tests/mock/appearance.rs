@@ -149,8 +149,27 @@ fn a_view_picks_what_it_shows() {
     view.sections = vec![Section::new(Vec3::Z * 9.0, Vec3::Z)];
     assert_eq!(pick(&view, front, |_| {}, 1.0), Some((front, 9.0, true)));
     assert_eq!(pick(&view, front, |it| it.sectioned = false, 1.0), on_front);
+    assert_eq!(pick(&view, front, |it| it.opacity = 0.3, 1.0), on_back);
+    // The cap is behind the eye, and farther from it than what it hides.
+    let lens = Projection::Orthographic { half_height: 16.0, near: -50.0, far: 50.0 };
+    view.camera = Camera::new(Vec3::new(16.0, 16.0, -5.0), glam::Quat::IDENTITY, lens).unwrap();
+    assert_eq!(pick(&view, front, |_| {}, 1.0), Some((front, 9.0, true)));
     view.sections[0].cap = Cap::None;
     assert_eq!(pick(&view, front, |_| {}, 1.0), on_back);
     view.sections = vec![Section::new(Vec3::ZERO, Vec3::Z)];
     assert_eq!(pick(&view, front, |_| {}, 1.0), on_back);
+}
+
+#[test]
+fn a_light_on_another_layer_leaves_the_exposure_alone() {
+    let mut content = SceneContent::new();
+    let matte = Material::new(Vec4::ONE, 0.0, 1.0);
+    fire_tests::device::place(&mut content, MeshData::cuboid(Vec3::ONE), matte, 0.0);
+    let sun = content.scene.add_node(None, Transform::IDENTITY).unwrap();
+    content.scene.set_light(sun, Some(Light::new(LightKind::Directional, 1e5))).unwrap();
+    content.scene.edit_appearance(sun, |it| it.layers = Some(2)).unwrap();
+    let mut arena = DrawListArena::new();
+    let draws = arena.freeze(&mut content);
+    assert_eq!(draws.light_exposure(), 1.0);
+    assert!(draws.light_exposure_on(3) < 1e-3);
 }

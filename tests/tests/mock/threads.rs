@@ -17,7 +17,8 @@ shared! {
     MaterialProperty, Mesh, MeshData, MeshId, MorphTarget, NodeId, NodeProperty, Playback, Player,
     Projection, RenderAssets, Sampler, Scene, SceneContent, SceneError, Shading, Skin, ChannelTarget,
     Texture, TextureBinding, TextureFormat, TextureId, TextureSlot, Topology, Transform,
-    UvTransform, Workers, Wrap, DebugLines, Hit, Orbit,
+    UvTransform, Workers, Wrap, DebugLines, Hit, Orbit, Appearance, Billboard, Cap, Section, Ray,
+    Containment, AnimationLayer, AnimationLayerId, JointMask, Motion, RootMotion, BindError,
 }
 
 // Loading.
@@ -33,7 +34,7 @@ shared! {
     PassReport, Picture, Preparation, PresentMode, PresentationInfo, Recording,
     RecordingInput<'static>, RendererConfig, RendererInfo, Shadows, Span<'static>, StateError, Sun,
     TargetId<Mock>, TargetId<Vulkan>, ToneMapping, Uploads, View, backend::DeviceInfo,
-    backend::MemoryUsage, DebugView, Overlay, OverlayTexture, OverlayVertex,
+    backend::MemoryUsage, DebugView, Overlay, OverlayTexture, OverlayVertex, Viewport,
 }
 
 // The backends' own types.

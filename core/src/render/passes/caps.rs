@@ -141,7 +141,7 @@ fn crossings<'g>(
     let (scene, solids) = (frame.draws.scene(), &frame.scene.solids.by_node);
     let values = graph.upload("the values of solids", solids.len(), |values: &mut [u32]| {
         for ((node_index, stored), &is_solid) in (0..).zip(values).zip(solids) {
-            let is_cut = scene.appearances.of(node_index).sectioned;
+            let is_cut = scene.appearances.of(node_index).is_capped();
             *stored = if is_solid && is_cut { SOLID | value(scene.owner(node_index)) } else { 0 };
         }
     });

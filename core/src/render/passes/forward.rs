@@ -116,6 +116,9 @@ impl<'g> Shading<'g> for Surfaces<'_, 'g> {
             if phase == Phase::Layer && !self.has_layers {
                 technique.raster.depth = DepthMode::Test;
             }
+            if phase == Phase::Layer && class.material.alpha_mode == AlphaMode::Add {
+                technique.raster.blend = Blend::Add;
+            }
             let is_unlit_layer = class.material.tier == Tier::Unlit
                 && technique.raster.blend == Blend::Premultiplied;
             if is_unlit_layer && unlit_alpha == UNLIT_OVER_BACKGROUND {

@@ -188,8 +188,7 @@ impl GroundViews {
     /// Towards the brightest directional light that casts a shadow on it, or failing that, the
     /// brightest part of the environment.
     fn sun(&mut self, view: &View, draws: &DrawList<'_>) -> Vec3 {
-        let lights = draws.scene().shining_lights();
-        let lights = lights.filter(|&(at, _)| draws.scene().appearances.of(at).is_on(view.layers));
+        let lights = draws.scene().shining_lights(view.layers);
         let lights =
             lights.filter(|(_, light)| light.casts_shadow && light.kind == LightKind::Directional);
         let lights = lights.map(|(node_index, light)| {

@@ -64,18 +64,15 @@ pub(super) fn gather(
         let light = Light { color: sun.color, ..Light::new(LightKind::Directional, sun.intensity) };
         LightSource::new(&light, Vec3::ZERO, sun.direction, exposure)
     });
-    let lights = draws.scene().shining_lights();
-    let lights = lights.filter(|&(at, _)| draws.scene().appearances.of(at).is_on(view.layers)).map(
-        |(node_index, light)| {
-            let world = draws.world_at(node_index);
-            LightSource::new(
-                &Light { intensity: light.intensity * gain, ..*light },
-                Vec3::from(world.translation) - lens.eye,
-                world.z_axis.into(),
-                exposure,
-            )
-        },
-    );
+    let lights = draws.scene().shining_lights(view.layers).map(|(node_index, light)| {
+        let world = draws.world_at(node_index);
+        LightSource::new(
+            &Light { intensity: light.intensity * gain, ..*light },
+            Vec3::from(world.translation) - lens.eye,
+            world.z_axis.into(),
+            exposure,
+        )
+    });
     sources.extend(sun.into_iter().chain(lights).filter(|source| {
         let (center, radius) = source.sphere();
         let in_view = || radius > 0.0 && lens.may_see(lens.locate(center), radius);

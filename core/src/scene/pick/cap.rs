@@ -5,13 +5,14 @@ use crate::{Cap, DrawList, Ray};
 use glam::{DVec3, Quat};
 
 impl DrawList<'_> {
-    /// The cap at which the ray enters what the sections leave, if a solid is there.
+    /// The cap at which the ray enters what the sections leave, if a solid is there, and how far
+    /// along the ray it is.
     pub(super) fn cap_hit(
         &self,
         ray: &Ray,
         (eye, facing): (Option<DVec3>, Quat),
         options: &PickOptions<'_>,
-    ) -> Option<Hit> {
+    ) -> Option<(f64, Hit)> {
         let entries = options.sections.iter().filter_map(|section| {
             let normal = section.normal.as_dvec3().try_normalize()?;
             let approach = -normal.dot(ray.direction);
@@ -28,7 +29,7 @@ impl DrawList<'_> {
         // The ray is inside a solid if it first meets that from behind.
         let solids = PickOptions::new().layers(options.layers).back_faces(true).ignore_alpha(true);
         let solids = solids.nodes(|node| {
-            let is_cut = self.scene().appearances.of(node.0.index).sectioned;
+            let is_cut = self.scene().appearances.of(node.0.index).is_capped();
             is_cut && options.accepts_node(node) && self.is_solid(node.0.index)
         });
         let hits =
@@ -44,6 +45,6 @@ impl DrawList<'_> {
             on_cap: true,
             ..*exit
         };
-        options.passes_filter(&hit).then_some(hit)
+        options.passes_filter(&hit).then_some((along, hit))
     }
 }

@@ -15,7 +15,7 @@ type HitFilter<'a> = Box<dyn Fn(&Hit) -> bool + 'a>;
 /// ```
 /// # use fire_core::{NodeId, PickOptions};
 /// # fn options(dragged: NodeId) -> PickOptions<'static> {
-/// // All but one node, and only what a section at x = 0 leaves, seen from inside too.
+/// // All but one node, and only left of x = 0, seen from inside too.
 /// PickOptions::new().nodes(move |node| node != dragged).hits(|hit| hit.position.x < 0.0).back_faces(true)
 /// # }
 /// ```

@@ -52,9 +52,9 @@ impl DrawList<'_> {
             }
             rank.0
         });
-        let cap = self.cap_hit(ray, sight, options).filter(|cap| is_wanted(cap.node.0.index));
-        let hits = cap.into_iter().chain(nearest.map(|(_, hit)| hit));
-        hits.min_by(|a, b| a.distance.total_cmp(&b.distance))
+        let cap = self.cap_hit(ray, sight, options).filter(|(_, cap)| is_wanted(cap.node.0.index));
+        let hits = cap.into_iter().chain(nearest.map(|(rank, hit)| (rank.0, hit)));
+        hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, hit)| hit)
     }
 
     /// Reports the hits that count. Each report returns how far along the ray more are wanted.
