@@ -22,7 +22,7 @@ pub const MAX_PARAMETER_BYTES: usize = 1024;
 /// The most buffers and images of one program's own.
 pub const MAX_RESOURCES: usize = 12;
 
-/// One program of a user's file. Only [`decode`](crate::decode) can make one.
+/// One program of a user's file. Only the compiler's output can make one.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct UserProgram {

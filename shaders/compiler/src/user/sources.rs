@@ -32,7 +32,7 @@ impl Source {
 
     pub(super) fn parse(&self) -> Result<TranslationUnit> {
         let parsed = self.text.parse::<TranslationUnit>();
-        parsed.map_err(|error| self.place(error.span.start).error(error.to_string()))
+        parsed.map_err(|error| self.place(error.span.start).error(error.error.to_string()))
     }
 
     fn check(&self) -> Result<()> {
