@@ -51,7 +51,7 @@ fn unmasked_samples(alpha: Alpha, cutoff: f32, count: u32, pixel: vec2f) -> u32 
     let first = (u32(pixel.x) * 73u + u32(pixel.y) * 1009u) * TAPS;
     var passed = 0u;
     var sum = 0.0;
-    var has_soft_tap = false;
+    var soft_taps = 0u;
     var tap = 0u;
     loop {
         let scattered = vec2f((first + tap) * vec2u(3242174889u, 2447445414u)) / 4294967296.0 - 0.5;
@@ -59,12 +59,13 @@ fn unmasked_samples(alpha: Alpha, cutoff: f32, count: u32, pixel: vec2f) -> u32 
         let texel = textureSampleLevel(base_color_texture, base_color_sampler, alpha.uv + footprint * place, 0.0).a;
         passed |= u32(texel * alpha.factor >= cutoff) << tap;
         sum += texel;
-        has_soft_tap |= abs(texel - 0.5) < 0.48;
+        soft_taps += u32(abs(texel - 0.5) < 0.48);
         tap++;
         continuing { break if tap >= select(TAPS, count, is_edge); }
     }
-    // Where a soft alpha lies all on one side of the cutoff, its variation must not open holes.
-    let is_settled = has_soft_tap && countOneBits(passed) == TAPS * u32(alpha.texel * alpha.factor >= cutoff);
+    // Where a soft alpha lies all on one side of the cutoff, its variation must not open holes. One soft
+    // tap alone is more likely the filtered edge of a wire.
+    let is_settled = soft_taps > 1u && countOneBits(passed) == TAPS * u32(alpha.texel * alpha.factor >= cutoff);
     let share = saturate(f32(countOneBits(passed)) / f32(TAPS) + select(alpha.texel - sum / f32(TAPS), 0.0, is_settled));
     return select(dithered_samples(share, count, pixel, alpha.seed), passed, is_edge);
 }

@@ -104,7 +104,9 @@ pub fn summary(frame: &SubmissionRecord) -> Vec<String> {
             _ if draw.indirect && ["peel", "merge", "backdrop", "transparent"].contains(pass) => {
                 continue;
             }
-            DrawRange::Indexed(range) if *pass != "overlay" => range,
+            DrawRange::Indexed(range) if *pass != "overlay" && !vertex.attributes.is_empty() => {
+                range
+            }
             _ => {
                 lines.push(state);
                 continue;

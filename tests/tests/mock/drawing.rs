@@ -69,7 +69,8 @@ fn a_still_scene_writes_only_the_camera() {
     rig.show_frames(2);
     rig.probe.clear();
     rig.show();
-    assert_eq!(rig.probe.count(Kind::Map), 1);
+    // Its row in the table of views, and its settings.
+    assert_eq!(rig.probe.count(Kind::Map), 2);
 }
 
 #[test]
