@@ -2,10 +2,12 @@
 
 use super::BenchmarkArgs;
 use super::statistics::Series;
-use super::workload::{EXTENT, Workload};
+use super::workload::Workload;
+use crate::model::load_with;
 use crate::stage::{Next, Show, Stage};
 use anyhow::{Result, ensure};
 use fire_core::backend::DeviceKind;
+use fire_core::gltf::Loader;
 use fire_core::{DrawListArena, DrawMode, Extent, FrameReport, Picture, Recording, RendererInfo};
 use fire_core::{SceneContent, Uploads, Workers};
 use std::time::{Duration, Instant};
@@ -79,7 +81,9 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn new(args: &'a BenchmarkArgs, workers: Workers, paths: Vec<Path>) -> Result<Self> {
         let mut content = SceneContent::new();
-        let workload = args.workload.build(&mut content, args.scale())?;
+        let file = args.model.as_deref().filter(|_| args.workload.shows_model());
+        let workload =
+            args.workload.build(&mut content, args.scale(), &load_with(&Loader::new(), file)?)?;
         let (arena, samples) = (DrawListArena::with_workers(workers.clone()), Samples::default());
         let runs = Vec::new();
         Ok(Self {
@@ -107,7 +111,7 @@ impl<'a> Session<'a> {
 
     fn timed_frame(&mut self, stage: &mut Stage) -> Result<()> {
         let waiting = Instant::now();
-        if in_flight(stage) == 1 {
+        if in_flight(self.args, stage) == 1 {
             stage.renderer.wait_idle()?;
         }
         stage.renderer.wait_for_slot(stage.target)?;
@@ -173,9 +177,9 @@ impl<'a> Session<'a> {
             samples: std::mem::take(&mut self.samples),
             info: stage.renderer.info().clone(),
             extent: stage.extent(),
-            in_flight: in_flight(stage),
+            in_flight: in_flight(self.args, stage),
             last_frame: stage.renderer.report(stage.target)?.clone(),
-            picture: stage.picture(&draws, self.workload.view(), EXTENT)?,
+            picture: stage.picture(&draws, self.workload.view(), self.args.extent())?,
         });
         (self.frame, self.last_end) = (0, None);
         Ok(())
@@ -203,9 +207,13 @@ impl Show for Session<'_> {
 }
 
 /// A software device would compete with the timed work for the same cores.
-fn in_flight(stage: &Stage) -> usize {
+fn in_flight(args: &BenchmarkArgs, stage: &Stage) -> usize {
     let info = stage.renderer.info();
-    if info.device.kind == DeviceKind::Software { 1 } else { info.frame_slots }
+    if info.device.kind == DeviceKind::Software || args.workload.is_whole_frame() {
+        1
+    } else {
+        info.frame_slots
+    }
 }
 
 fn add_named(

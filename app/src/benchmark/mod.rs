@@ -9,15 +9,15 @@ use crate::cli::Ineffective;
 use crate::gpu::{Gpu, RecordingArgs};
 use crate::stage::{self, Venue};
 use crate::window::{self, PresentModeFlag, WindowOptions};
-use crate::{output, terminal};
+use crate::{output, terminal, values};
 use anyhow::Result;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, value_parser};
-use fire_core::{DrawMode, Recording};
+use fire_core::{DrawMode, Extent, Recording};
 use measure::{Path, Session};
 use report::Report;
 use std::path::PathBuf;
-use workload::{EXTENT, Scale, WorkloadKind};
+use workload::{Scale, WorkloadKind};
 
 #[derive(Debug, Args)]
 pub struct BenchmarkArgs {
@@ -27,10 +27,17 @@ pub struct BenchmarkArgs {
     /// The scene
     #[arg(long, default_value = "cubes")]
     workload: WorkloadKind,
-    /// The share of objects that turn in each frame, except in `flyover`, `churn` and `crowd`
-    #[arg(long, value_name = "PERCENT", default_value_t = 100)]
+    /// The share of objects that turn in each frame, where the workload lets you choose
+    /// [default: 100, and 0 for `field` and its kind]
+    #[arg(long, value_name = "PERCENT")]
     #[arg(value_parser = value_parser!(u32).range(0..=100))]
-    moving: u32,
+    moving: Option<u32>,
+    /// What `field` and `city` show [default: the built-in cube]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// The picture's size [default: 800x600, and 1920x1080 for `field` and its kind]
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<Extent>,
     /// How much arrives in the `stream` workload
     #[arg(long, value_name = "MIB", default_value_t = 1024)]
     #[arg(value_parser = value_parser!(u32).range(1..=16_384))]
@@ -72,11 +79,18 @@ impl BenchmarkArgs {
             self.workload.fixed_moving().map(|_| ("moving", "this workload sets its own motion"));
         let streams = matches!(self.workload, WorkloadKind::Stream);
         let streamed = (!streams).then_some(("stream-mib", "only the workload `stream` streams"));
-        moving.into_iter().chain(streamed).collect()
+        let model =
+            (!self.workload.shows_model()).then_some(("model", "only `field` and `city` show one"));
+        moving.into_iter().chain(streamed).chain(model).collect()
+    }
+
+    fn extent(&self) -> Extent {
+        self.size.unwrap_or(self.workload.extent())
     }
 
     fn scale(&self) -> Scale {
-        let moving = self.workload.fixed_moving().unwrap_or(self.moving);
+        let moving = self.workload.fixed_moving().or(self.moving);
+        let moving = moving.unwrap_or(if self.workload.is_whole_frame() { 0 } else { 100 });
         Scale { count: self.count, moving, streamed_mib: self.stream_mib }
     }
 }
@@ -89,10 +103,10 @@ pub fn run(args: &BenchmarkArgs, gpu: &Gpu) -> Result<()> {
     let control = Path { draw_mode: DrawMode::PerDraw, recording: Recording::Participants(1) };
     let paths = if args.bracket { vec![control, candidate, control] } else { vec![candidate] };
     let venue = if args.window {
-        let (title, size) = ("fire benchmark".to_owned(), window::size(EXTENT));
+        let (title, size) = ("fire benchmark".to_owned(), window::size(args.extent()));
         Venue::Window(WindowOptions { title, size, present_mode: args.present_mode })
     } else {
-        Venue::Offscreen(EXTENT)
+        Venue::Offscreen(args.extent())
     };
 
     let mut session = Session::new(args, config.workers.clone(), paths)?;

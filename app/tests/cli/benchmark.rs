@@ -91,3 +91,21 @@ fn a_bracket_reports_the_candidate_against_its_controls() {
     assert!((ratio - x / a1.midpoint(a2)).abs() < 0.01 * ratio + 1e-3, "{report}");
     assert!((drift - (a2 - a1).abs()).abs() < 1e-3, "{report}");
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_fields_have_their_objects_and_the_order_of_adding_them_changes_no_pixel() {
+    let folder = Folder::new();
+    let run = |workload: &str| {
+        let line =
+            format!("benchmark 30 --workload {workload} --size 96x54 --png last.png {SHORT}");
+        let report = folder.run(&line).json();
+        assert_eq!(report["in_flight"], 1);
+        (report["visible_objects"].as_u64().unwrap(), folder.picture("last.png"))
+    };
+    let [field, city, parts, setters] = ["field", "city", "parts", "setters"].map(run);
+    // The floor counts too.
+    assert!([field.0, parts.0, setters.0].iter().all(|seen| (25..=31).contains(seen)));
+    assert!(field.1 != city.1 && field.1 != parts.1 && field.1 != run("field --moving 50").1);
+    assert!(run("scattered") == run("sorted"));
+}

@@ -34,8 +34,8 @@ impl Spinning {
         Self::new(grid, nodes, kit, scale)
     }
 
-    fn new(grid: Grid, nodes: Vec<NodeId>, kit: &Kit, Scale { moving, .. }: Scale) -> Result<Self> {
-        let moves = |(i, node): (u32, _)| (i * moving % 100 < moving).then_some(node);
+    fn new(grid: Grid, nodes: Vec<NodeId>, kit: &Kit, scale: Scale) -> Result<Self> {
+        let moves = |(i, node): (u32, _)| scale.moves(i).then_some(node);
         let moving = (0..).zip(nodes).filter_map(moves).collect();
         Ok(Self { grid, moving, view: kit.view(grid.camera()?) })
     }
