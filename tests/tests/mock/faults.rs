@@ -143,8 +143,9 @@ fn the_full_tour_takes_in_every_pass_and_the_upload_thread() {
     let run = Run::new(&MockConfig::default(), Look::Full, None);
     let submissions = run.probe.submissions();
     let passes = submissions.iter().flat_map(|it| it.passes().map(|pass| pass.label));
-    let expected = "backdrop bloom clear count_layers forward ground merge occlusion outputs overlay \
-        overlay_blend peel prefilter scene_color shadow show sky square store_effect tone_map transparent";
+    let expected = "backdrop bloom caps clear count_layers forward ground merge occlusion outline outputs \
+        overlay overlay_blend peel prefilter scene_color shadow show sky square store_effect tone_map \
+        transparent viewport";
     assert_eq!(BTreeSet::from_iter(passes), expected.split(' ').collect());
     let copies = run.probe.events_of(CallKind::CopyToImage);
     assert!(copies.iter().any(|event| event.thread != std::thread::current().id()));
