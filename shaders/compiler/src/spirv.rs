@@ -12,6 +12,14 @@ pub(crate) const CAPABILITIES: Capabilities = Capabilities::IMMEDIATES
     .union(Capabilities::LINEAR_INTERPOLATION)
     .union(Capabilities::MULTISAMPLED_SHADING);
 
+/// What the backend's devices take. For anything else, naga writes plainer code or fails.
+const ENABLED: [spv::Capability; 4] = [
+    spv::Capability::Shader,
+    spv::Capability::ImageQuery,
+    spv::Capability::DerivativeControl,
+    spv::Capability::SampleRateShading,
+];
+
 /// A vertex shader writes a point size unless it is `for_triangles` alone.
 pub(crate) fn translate(
     Linked { module, text, .. }: &Linked,
@@ -38,7 +46,7 @@ pub(crate) fn writer_options() -> spv::Options<'static> {
         // With an empty map, this keeps the groups and bindings that the source gives.
         fake_missing_bindings: true,
         binding_map: spv::BindingMap::default(),
-        capabilities: None,
+        capabilities: Some(ENABLED.into_iter().collect()),
         // Robust buffer access slows some devices and stays off, so shaders clamp every index.
         // Give `textureLoad` signed coordinates: naga clamps unsigned ones with invalid SPIR-V.
         bounds_check_policies: BoundsCheckPolicies {

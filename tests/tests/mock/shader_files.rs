@@ -128,6 +128,102 @@ fn a_barrier_that_only_some_might_reach_is_refused() {
 }
 
 #[test]
+fn only_v1_can_be_reached_however_a_path_is_spelled() {
+    let hidden = ["\r", "\u{b}", "\u{c}", "\u{85}", "\u{2028}", "\u{2029}"]
+        .map(|end| format!("\n// x{end}import fire::guards::turns;\nCOMPUTE {{ turns = 0u; }}"));
+    assert_refused(&hidden.each_ref().map(|text| ("`fire::v1`", text.as_str())));
+    let cases = [
+        "COMPUTE {\nfire\u{200e}::guards::turns = 0u; }",
+        "COMPUTE {\nfire /* v1 */ :: \u{200f}guards::turns = 0u; }",
+        "COMPUTE {\nlet a = array<u32, fire::user_passes::COUNT_CLAMPED>(); }",
+        "\nimport fire::{v1::Pixel, guards::{turns}};\nCOMPUTE { turns = 0u; }",
+        "\nimport {fire::guards};\nCOMPUTE { guards::turns = 0u; }",
+    ];
+    assert_refused(&cases.map(|text| ("`fire::v1`", text)));
+    assert_refused(&[
+        ("another name", "\nimport package::helper as fire;\nCOMPUTE {}"),
+        ("never closed", "COMPUTE {}\n/* a"),
+    ]);
+    let mangled = load("COMPUTE { // x\rfire_0_guards_0_turns = 0u;\n}").unwrap_err();
+    assert!(mangled.to_string().contains("are fire's"), "{mangled}");
+    for text in [
+        "import fire::{v1::time}; COMPUTE { _ = time(); }",
+        "import {fire::v1::{time as now}}; COMPUTE { _ = now(); }",
+        "import fire::v1; COMPUTE { let fire = v1::time(); _ = fire; }",
+        "COMPUTE { _ = fire\u{200e}::\u{200e}v1::time(); } // fire::guards",
+    ] {
+        load(text).expect(text);
+    }
+}
+
+#[test]
+fn a_uniform_load_needs_the_same_pointer_in_all_of_the_workgroup() {
+    let with = |pointer: &str| {
+        format!(
+            "var<workgroup> w: array<array<u32, 8>, 8>; var<uniform> n: u32; COMPUTE {{
+            if workgroupUniformLoad({pointer}) == 0u {{ workgroupBarrier(); }} }}"
+        )
+    };
+    for pointer in ["&w[0][i]", "&w[i][0]", "&w[n][w[0][0]]"] {
+        assert_refused(&[("same pointer", &with(pointer))]);
+    }
+    load(&with("&w[n][n + 1u]")).unwrap();
+}
+
+#[test]
+fn texel_offsets_keep_to_what_every_device_takes() {
+    let with = |start: &str, call: &str, offset: &str| {
+        let end = if start == "EFFECT" { "c" } else { "s" };
+        format!(
+            "import fire::v1::linear_sampler; var t: texture_2d<f32>; const FAR = vec2i(0, 8); \
+            const NEAR = vec2i(-8, 7); {start} {{
+            let c = {call}t, linear_sampler, vec2f(), {offset}); return {end}; }}"
+        )
+    };
+    for call in ["textureSample(", "textureGather(1, "] {
+        for offset in ["vec2i(100, -100)", "vec2i(-9)", "FAR", "NEAR + 1"] {
+            assert_refused(&[("-8 to 7", &with("EFFECT", call, offset))]);
+        }
+        for offset in ["vec2i()", "vec2(7)", "NEAR", "FAR.yx - 1"] {
+            load(&with("EFFECT", call, offset)).expect(offset);
+        }
+    }
+    assert_refused(&[("-8 to 7", &with("SURFACE", "textureSample(", "FAR"))]);
+}
+
+#[test]
+fn a_pointer_to_part_of_a_variable_is_refused_as_an_argument() {
+    let cases = [
+        "fn f(p: ptr<function, f32>) {} COMPUTE { var a: array<f32, 4>;\nf(&a[1]); }",
+        "var<private> a: array<f32, 4>; fn f(p: ptr<private, f32>) {} COMPUTE { let p = &a[i];\nf(p); }",
+        "fn f(p: ptr<function, f32>) {} SURFACE { var o = s;\nf(&o.metallic); return o; }",
+    ];
+    assert_refused(&cases.map(|text| ("whole variable", text)));
+}
+
+#[test]
+fn a_function_needs_no_return_where_control_never_gets() {
+    let with = |body: &str| format!("\nfn f(n: u32) -> u32 {{ {body} }} COMPUTE {{ _ = f(i); }}");
+    for body in [
+        "loop { if n > 1u { return n; } }",
+        "if n > 1u { loop { return 1u; } } else { return 2u; }",
+        "loop { loop { break; } switch n { case 1u: { break; } default: { return n; } } }",
+        "switch n { case 1u, 2u: { loop { return n; } } default: { return 0u; } }",
+    ] {
+        load(&with(body)).expect(body);
+    }
+    load("EFFECT { loop { return vec4f(); } }").unwrap();
+    for body in [
+        "loop { if n > 1u { break; } return n; }",
+        "loop { continuing { break if n > 1u; } }",
+        "if n > 1u { loop { return n; } }",
+        "while n > 1u { return n; }",
+    ] {
+        assert_refused(&[("return", &with(body))]);
+    }
+}
+
+#[test]
 fn a_reload_that_fails_keeps_the_old_shader() {
     let folder = TempDir::new().unwrap();
     let write = |name: &str, text: &str| {

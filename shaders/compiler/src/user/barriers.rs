@@ -67,6 +67,9 @@ impl Exits {
     }
 }
 
+/// A statement, and what is wrong with it.
+type Refusal = (Span, &'static str);
+
 struct Analysis<'a> {
     module: &'a Module,
     waiting: &'a Waiting,
@@ -89,9 +92,9 @@ impl Linked {
                 for (_, expression) in function.1.expressions.iter() {
                     analysis.values.push(analysis.varies(expression));
                 }
-                analysis.block(&function.1.body, false).map_err(|span| {
-                    self.error(span, "only some of the workgroup might reach this barrier")
-                })?;
+                analysis
+                    .block(&function.1.body, false)
+                    .map_err(|(span, rule)| self.error(span, rule))?;
             }
         }
         Ok(())
@@ -138,6 +141,18 @@ impl Analysis<'_> {
         }
     }
 
+    /// Whether a pointer into workgroup memory, which no function can take, leads to different places.
+    fn address_varies(&self, pointer: Handle<Expression>) -> bool {
+        match self.function.1.expressions[pointer] {
+            Expression::Access { base, index } => {
+                self.values[index.index()] || self.address_varies(base)
+            }
+            Expression::AccessIndex { base, .. } => self.address_varies(base),
+            Expression::GlobalVariable(_) => false,
+            _ => true,
+        }
+    }
+
     /// The variable that a pointer leads into, or the argument.
     fn root(&self, pointer: Handle<Expression>) -> Option<Varying> {
         match self.function.1.expressions[pointer] {
@@ -154,13 +169,18 @@ impl Analysis<'_> {
         self.varying.extend(what.filter(|_| varies).map(|what| (function, what)));
     }
 
-    /// `split` says whether only some invocations may get here. Fails with a barrier's span.
-    fn block(&mut self, block: &Block, split: bool) -> std::result::Result<Exits, Span> {
+    /// `split` says whether only some invocations may get here.
+    fn block(&mut self, block: &Block, split: bool) -> std::result::Result<Exits, Refusal> {
         let mut exits = Exits::default();
         for (statement, span) in block.span_iter() {
             let split = split || exits.any();
             if split && self.waiting.at(statement) {
-                return Err(*span);
+                return Err((*span, "only some of the workgroup might reach this barrier"));
+            }
+            if let Statement::WorkGroupUniformLoad { pointer, .. } = *statement
+                && self.address_varies(pointer)
+            {
+                return Err((*span, "all of the workgroup must give this the same pointer"));
             }
             exits = exits.or(self.statement(statement, split)?);
         }
@@ -171,7 +191,7 @@ impl Analysis<'_> {
         &mut self,
         statement: &Statement,
         split: bool,
-    ) -> std::result::Result<Exits, Span> {
+    ) -> std::result::Result<Exits, Refusal> {
         let (own, none) = (self.function.0, Exits::default());
         let varies = |this: &Self, value: Handle<Expression>| split || this.values[value.index()];
         match *statement {

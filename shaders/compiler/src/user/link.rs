@@ -82,6 +82,7 @@ impl Linked {
                 details.fold(error.message().to_owned(), |all, it| format!("{all}; {it}"));
             linked.first_place(spans).error(as_written(&message))
         })?;
+        linked.complete_returns();
         Ok(linked)
     }
 

@@ -61,6 +61,7 @@ pub(super) fn compile(sources: &Sources) -> Result<Option<Program>> {
         Linked::new(sources, &Request { keep: &keep, ours: &[], flags: &[], place: &place })?;
     let info = alone.validate()?;
     alone.check_sizes(&info)?;
+    alone.check_operands()?;
     hooks.iter().try_for_each(|([name, ty, _], place)| alone.check_hook(name, ty, place))?;
     let (mut inputs, parameter_bytes) = alone.inputs()?;
     inputs.sort_by(|a, b| a.name.cmp(&b.name));

@@ -2,10 +2,10 @@
 //!
 //! | Step | In |
 //! |---|---|
-//! | Read the file and its imports | `sources` |
+//! | Read the file and its imports | `sources`, `imports` |
 //! | Find its programs | `passes`, `material`, `object_programs` |
-//! | Link each with fire's modules, and remember where each line came from | `link` |
-//! | Refuse what a device might not survive | `limits`, `barriers` |
+//! | Link each with fire's modules, and remember where each line came from | `link`, `returns` |
+//! | Refuse what a device might not survive | `limits`, `operands`, `barriers` |
 //! | Add the loop budget and the guards on outputs | `guard`, `carry` |
 //! | Reflect its inputs | `inputs` |
 //! | Write SPIR-V | `stage`, `workgroup` |
@@ -16,12 +16,15 @@ mod carry;
 mod encode;
 mod error;
 mod guard;
+mod imports;
 mod inputs;
 mod limits;
 mod link;
 mod material;
 mod object_programs;
+mod operands;
 mod passes;
+mod returns;
 mod sources;
 mod stage;
 mod walk;

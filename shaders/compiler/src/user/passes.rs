@@ -71,6 +71,7 @@ fn program(sources: &Sources, Declared { kind, entries, place }: Declared) -> Re
     }
     let info = linked.validate()?;
     linked.check_sizes(&info)?;
+    linked.check_operands()?;
     linked.check_entry_points()?;
     linked.check_fragment_inputs(kind)?;
     linked.settle_access(&info)?;

@@ -36,16 +36,14 @@ impl Source {
     }
 
     fn check(&self) -> Result<()> {
-        for (at, word) in words(&self.code) {
-            if word.contains(SEPARATOR) {
-                return Err(self.place(at).error(format!("names with `{SEPARATOR}` are fire's")));
-            }
-            let path = self.code[at + word.len()..].trim_start().strip_prefix("::");
-            let is_public = |rest| words(rest).next().is_some_and(|it| it == (0, "v1"));
-            let is_package = !self.code[..at].trim_end().ends_with("::");
-            if word == "fire" && is_package && path.is_some_and(|it| !is_public(it.trim_start())) {
-                return Err(self.place(at).error("fire has one module to import: `fire::v1`"));
-            }
+        if let Some(at) = self.code.find(SEPARATOR) {
+            return Err(self.place(at).error(format!("names with `{SEPARATOR}` are fire's")));
+        }
+        // The parser lets this pass, and it would swallow the lines that fire appends.
+        if !without_comments(&format!("{}\n;", self.text)).ends_with(';') {
+            let rest = self.code.trim_end().len();
+            let at = rest + self.text[rest..].find("/*").unwrap_or(0);
+            return Err(self.place(at).error("a comment from here on is never closed"));
         }
         let (mut depth, mut operators) = (0_usize, 0);
         for (at, letter) in self.code.char_indices() {
@@ -59,7 +57,7 @@ impl Source {
                 return Err(self.place(at).error("this is too long or too deeply nested"));
             }
         }
-        self.parse().map(drop)
+        self.check_paths(&self.parse()?)
     }
 }
 

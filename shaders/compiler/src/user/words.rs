@@ -3,6 +3,9 @@
 /// Between the parts of a linked name. Users' names may not have it.
 pub(super) const SEPARATOR: &str = "_0_";
 
+/// Each of these ends a line comment in WGSL.
+const LINE_BREAKS: [char; 7] = ['\n', '\u{b}', '\u{c}', '\r', '\u{85}', '\u{2028}', '\u{2029}'];
+
 /// The text with spaces in place of its comments, so that offsets stay true.
 pub(super) fn without_comments(text: &str) -> String {
     let (mut out, mut rest) = (String::new(), text);
@@ -10,7 +13,7 @@ pub(super) fn without_comments(text: &str) -> String {
     while let Some(letter) = rest.chars().next() {
         let (was_hidden, mut length) = (depth > 0, letter.len_utf8());
         match rest.as_bytes() {
-            [b'\n', ..] => in_line = false,
+            _ if LINE_BREAKS.contains(&letter) => in_line = false,
             [b'/', b'/', ..] if depth == 0 => in_line = true,
             [b'/', b'*', ..] if !in_line => (depth, length) = (depth + 1, 2),
             [b'*', b'/', ..] if depth > 0 => (depth, length) = (depth - 1, 2),
@@ -25,9 +28,18 @@ pub(super) fn without_comments(text: &str) -> String {
     out
 }
 
+/// Beyond ASCII, code that parses has only blanks and the letters and marks of names.
+fn is_in_word(letter: char) -> bool {
+    match letter {
+        '\u{200e}' | '\u{200f}' => false,
+        _ if letter.is_ascii() => letter.is_ascii_alphanumeric() || letter == '_',
+        _ => !letter.is_whitespace(),
+    }
+}
+
 /// Each identifier and keyword, with its offset.
 pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let pieces = text.split(|it: char| !it.is_alphanumeric() && it != '_');
+    let pieces = text.split(|it| !is_in_word(it));
     let words = pieces.filter(|it| it.starts_with(|first: char| !first.is_ascii_digit()));
     words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }
@@ -72,6 +84,13 @@ mod tests {
         let bare = without_comments(text);
         assert_eq!(bare.len(), text.len());
         assert_eq!(words(&bare).map(|it| it.1).collect::<Vec<_>>(), ["a", "d", "f"]);
+    }
+
+    #[test]
+    fn comments_and_words_end_where_the_parser_ends_them() {
+        let bare = without_comments("// a\rb\u{200e}c // d\u{2028}e\u{301}1 f\u{b7}g");
+        let found: Vec<_> = words(&bare).map(|it| it.1).collect();
+        assert_eq!(found, ["b", "c", "e\u{301}1", "f\u{b7}g"]);
     }
 
     #[test]
