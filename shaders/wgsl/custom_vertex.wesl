@@ -6,7 +6,7 @@
 import package::common::{greatest, perpendicular, unit, unit_of_any_size};
 import package::deform::{pose_of, posed_world};
 import package::features::{POSED, has};
-import package::guards::{bounded, is_finite};
+import package::guards::{bounded, is_finite, renew_budget};
 import package::material::material;
 import package::objects::{BILLBOARD, UPRIGHT_BILLBOARD, appearance_of, instances, worlds};
 import package::v1::Vertex as UserVertex;
@@ -56,6 +56,7 @@ fn displaced_at(given: Customized, user: UserVertex, position: vec3f) -> UserVer
     var moved = user;
     moved.position = position;
     moved.world_position = vec4f(position, 1.0) * given.world;
+    renew_budget();
     var out = root_0_vertex(moved);
     let way = select(vec3f(), out.position - position, all(is_finite(vec4f(out.position - position, 0.0))));
     if greatest(abs(way)) > given.reach || length(way) > given.reach {

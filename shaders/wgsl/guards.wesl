@@ -26,6 +26,11 @@ fn must_stop_together(site: u32) -> bool {
     return is_spent(&shared_turns, site);
 }
 
+// For a function of the user's that one invocation calls several times.
+fn renew_budget() {
+    turns = 0u;
+}
+
 // By the bits, since a driver may assume that no comparison meets a NaN.
 fn is_finite(value: vec4f) -> vec4<bool> {
     return (bitcast<vec4u>(value) & vec4u(0x7f800000u)) != vec4u(0x7f800000u);

@@ -260,3 +260,34 @@ fn either_function_works_alone_and_a_reload_shows_in_the_next_frame() {
         assert_rectangles(&rig.picture(&mut content), &[(0..8, 0..8, [255, 255, 0, 255])]);
     });
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn each_call_of_vertex_has_the_whole_loop_budget() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let text = "import fire::v1::Vertex; var<uniform> turns: u32;
+        fn vertex(v: Vertex) -> Vertex {
+            var o = v;
+            for (var i = 0u; i < turns; i++) { o.position.y += 1.0 / 512.0; }
+            return o;
+        }";
+    std::fs::write(folder.path().join("a.wesl"), text).unwrap();
+    let file = ShaderFile::load(folder.path().join("a.wesl")).unwrap();
+    // With normals, `vertex` is called three times.
+    let mut sheet = rectangle(0..8, 0..8);
+    sheet.normals = vec![Vec3::Z; 4];
+    on_device(|rig| {
+        for (turns, y, fault_count) in [(3072_u32, 6, 0), (5120, 8, 1)] {
+            let mut content = SceneContent::new();
+            let shader = file.material().parameter("turns", turns).max_displacement(16.0);
+            let node = place(&mut content, sheet.clone(), matte().with_shader(shader), 0.0);
+            content.scene.set_output_id(node, Some(1)).unwrap();
+            rig.view.outputs.ids = true;
+            let picture = rig.picture(&mut content);
+            let ids = picture.ids().unwrap();
+            let is_drawn = |y: u32| ids[((SIDE - 1 - y) * SIDE) as usize] == 1;
+            assert_eq!([y - 1, y, y + 7, y + 8].map(is_drawn), [false, true, true, false]);
+            assert_eq!(rig.renderer.report(rig.target).unwrap().shader_faults().len(), fault_count);
+        }
+    });
+}
