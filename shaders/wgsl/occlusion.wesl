@@ -3,15 +3,17 @@
 
 import package::common::{unit, unit_of_any_size};
 import package::interleave::{TAU, heading, interleaved};
+import package::on_top::true_depth;
 
 struct Constants {
-    // From (pixel, stored depth, 1) to view space.
+    // From (pixel, depth, 1) to view space.
     to_view: mat4x4f,
     // A pixel is `pixel_size.x + depth * pixel_size.y` wide.
     pixel_size: vec2f,
     // In world units, or in pixels if negative.
     radius: f32,
     strength: f32,
+    top_share: f32,
 }
 
 var<immediate> constants: Constants;
@@ -21,7 +23,7 @@ var estimates: texture_2d<f32>;
 // What the camera sees at a pixel, and in w whether that is anything.
 fn seen_at(pixel: vec2f) -> vec4f {
     let whole = floor(pixel);
-    let depth = textureLoad(depths, vec2i(max(whole, vec2f())), 0, 0);
+    let depth = true_depth(textureLoad(depths, vec2i(max(whole, vec2f())), 0, 0), constants.top_share);
     let inside = all(whole >= vec2f()) && all(whole < vec2f(textureDimensions(depths)));
     if depth == 0.0 || !inside {
         return vec4f();

@@ -4,6 +4,7 @@
 import package::call::{call, coverage_of};
 import package::common::{decode_srgb, encode_srgb, storable};
 import package::guards::faults;
+import package::on_top::true_depth;
 import package::v1::{BACKGROUND_DEPTH, camera};
 
 // The word of a call whose count was too high. No program has that many loops.
@@ -15,7 +16,14 @@ struct Samples {
     count: i32,
 }
 
+struct DepthSamples {
+    first: i32,
+    count: i32,
+    top_share: f32,
+}
+
 var<immediate> samples: Samples;
+var<immediate> depth_source: DepthSamples;
 var color: texture_2d<f32>;
 var color_samples: texture_multisampled_2d<f32>;
 var depth: texture_depth_2d;
@@ -44,13 +52,14 @@ fn copy_color(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @locat
 @fragment
 fn copy_depth(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) f32 {
     var nearest = 0.0;
-    var sample = samples.first;
+    var sample = depth_source.first;
     loop {
         @if(!MULTISAMPLED) { nearest = textureLoad(depth, vec2i(pixel.xy), 0); }
         @if(MULTISAMPLED) { nearest = max(nearest, textureLoad(depth_samples, vec2i(pixel.xy), sample)); }
         sample++;
-        continuing { break if sample >= samples.first + samples.count; }
+        continuing { break if sample >= depth_source.first + depth_source.count; }
     }
+    nearest = true_depth(nearest, depth_source.top_share);
     let point = camera.inverse_projection * vec4f(0.0, 0.0, nearest, 1.0);
     return select(BACKGROUND_DEPTH, min(-point.z / point.w, BACKGROUND_DEPTH), nearest > 0.0);
 }

@@ -117,3 +117,27 @@ fn swap(@builtin(local_invocation_index) index: u32) {
     tile[index] = pairs[index];
     pairs[index] = workgroupUniformLoad(&tile)[1u - index];
 }
+
+// A device may have instructions for these, but the backend does not enable them.
+@compute @workgroup_size(1)
+fn packed() {
+    words[0] = dot4U8Packed(bits, bits);
+    words[1] = u32(dot4I8Packed(bits, 0x01010101u));
+    words[2] = pack4xU8(unpack4xU8(bits).wzyx);
+    words[3] = pack4xI8(unpack4xI8(bits).wzyx);
+    words[4] = pack4xU8Clamp(unpack4xU8(bits) * 100u);
+    words[5] = pack4xI8Clamp(unpack4xI8(bits) * 200);
+}
+
+fn first_multiple(factor: u32) -> u32 {
+    var value = 10u;
+    loop {
+        if value == factor * (value / max(factor, 1u)) { return value; }
+        value++;
+    }
+}
+
+@compute @workgroup_size(1)
+fn search() {
+    words[0] = 100u + first_multiple(far);
+}

@@ -98,6 +98,7 @@ impl Engine {
             resident: &mut self.resident,
             faults: &mut target.faults[slot_index],
             uploader: &mut self.uploader,
+            top_share: 1.0,
         };
         self.graphs.compile(gpu, script, &mut slot.uploads, |graph| {
             let (mut image, kept) = match surface {

@@ -858,6 +858,7 @@ pub struct OcclusionEstimate<'a, 'g> {
     pub pixel_size: glam::Vec2,
     pub radius: f32,
     pub strength: f32,
+    pub top_share: f32,
 }
 impl<'g> Program<'g> for OcclusionEstimate<'_, 'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) {
@@ -866,6 +867,7 @@ impl<'g> Program<'g> for OcclusionEstimate<'_, 'g> {
         to.constant(64, &self.pixel_size);
         to.constant(72, &self.radius);
         to.constant(76, &self.strength);
+        to.constant(80, &self.top_share);
     }
 }
 impl<'g> Fullscreen<'g> for OcclusionEstimate<'_, 'g> {
@@ -886,6 +888,7 @@ pub struct OcclusionAverage<'a, 'g> {
     pub pixel_size: glam::Vec2,
     pub radius: f32,
     pub strength: f32,
+    pub top_share: f32,
 }
 impl<'g> Program<'g> for OcclusionAverage<'_, 'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) {
@@ -895,6 +898,7 @@ impl<'g> Program<'g> for OcclusionAverage<'_, 'g> {
         to.constant(64, &self.pixel_size);
         to.constant(72, &self.radius);
         to.constant(76, &self.strength);
+        to.constant(80, &self.top_share);
     }
 }
 impl<'g> Fullscreen<'g> for OcclusionAverage<'_, 'g> {
@@ -1370,6 +1374,7 @@ pub struct CopySceneDepth<'a, 'g> {
     pub v1: &'a V1Bindings<'g>,
     pub first: i32,
     pub count: i32,
+    pub top_share: f32,
     pub multisampled: bool,
 }
 impl<'g> Program<'g> for CopySceneDepth<'_, 'g> {
@@ -1379,6 +1384,7 @@ impl<'g> Program<'g> for CopySceneDepth<'_, 'g> {
         { let it = &self.v1; it.bind(to) }
         to.constant(0, &self.first);
         to.constant(4, &self.count);
+        to.constant(8, &self.top_share);
     }
 }
 impl<'g> Fullscreen<'g> for CopySceneDepth<'_, 'g> {

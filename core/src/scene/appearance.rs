@@ -184,7 +184,7 @@ pub(crate) struct Appearances {
     /// Absent where every node has always been plain.
     chunks: Vec<Option<Box<Chunk>>>,
     pub(crate) outlined_count: usize,
-    pub(super) on_top_count: usize,
+    pub(crate) on_top_count: usize,
     pub(crate) changed_at: Revision,
     /// When a [`Selection`] last may have changed.
     pub(crate) reselected_at: Revision,

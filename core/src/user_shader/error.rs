@@ -37,7 +37,7 @@ pub enum ProgramError {
     #[error("`{program}` would write a texture, which can only be read")]
     #[non_exhaustive]
     WritesTexture { program: &'static str },
-    /// The named buffer or image would hold nothing.
+    /// The named image would hold nothing.
     #[error("{0} may not be empty")]
     Empty(&'static str),
     /// The device cannot read a [`PassTexture`](crate::extend::PassTexture), for the given reason.

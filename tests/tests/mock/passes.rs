@@ -58,6 +58,37 @@ fn a_steady_frame_with_passes_allocates_nothing() {
 }
 
 #[test]
+fn frames_with_and_without_events_share_a_plan() {
+    let state = LastingBuffer::new(4);
+    let with_events = |count: u32| {
+        let state = state.clone();
+        Pass::new(Point::AfterScene, move |graph| {
+            let (events, mut counts) =
+                (graph.upload(&[1; 4][..count as usize]), graph.buffer(count));
+            graph.copy(&events, &mut counts);
+            let words = &mut graph.lasting(&state);
+            graph.dispatch(AddCounts { words, counts: &counts }, [count, 1, 1]);
+            graph.draw(SQUARE, Draw::quads(count));
+        })
+    };
+    let mut rig = Rig::triangle();
+    for count in [4, 0] {
+        rig.view.passes = vec![with_events(count)];
+        let frame = rig.show();
+        let squares = frame.draws().iter().filter(|it| it.pass == "square").count();
+        assert_eq!([frame.dispatches().len(), squares], [usize::from(count > 0); 2]);
+    }
+    // A new plan would allocate.
+    let mut rig = Rig::triangle();
+    rig.view.passes = vec![with_events(1)];
+    rig.probe.keep_events(false);
+    rig.show_frames(12);
+    rig.view.passes = vec![with_events(0)];
+    let first = allocation_counter::measure(|| rig.show_frames(1)).count_total;
+    assert_eq!(first, 0);
+}
+
+#[test]
 fn work_that_nothing_reads_is_dropped_with_its_memory() {
     let mut rig = Rig::triangle();
     rig.view.passes = vec![Pass::new(Point::AfterScene, |_| {})];
@@ -118,7 +149,7 @@ fn every_mistake_is_an_error_before_an_image_is_acquired() {
     fn add<'g>(graph: &mut Graph<'_, 'g>) -> Call<'g> {
         programs::FILE.call("add").buffer("words", &graph.buffer::<u32>(4))
     }
-    let mistakes: [(&str, Mistake); 18] = [
+    let mistakes: [(&str, Mistake); 17] = [
         ("UnknownProgram", |graph| graph.effect(programs::FILE.call("absent"))),
         ("WrongKind", |graph| graph.effect(programs::FILE.call("square"))),
         ("MissingInput", |graph| {
@@ -151,8 +182,10 @@ fn every_mistake_is_an_error_before_an_image_is_acquired() {
                 graph.texture(&PassTexture::data(Texture::from_rgba8(1, 1, vec![0; 4]).unwrap()));
             graph.draw_into(SQUARE, Draw::quads(1), &mut texture);
         }),
-        ("Empty", |graph| _ = graph.upload::<u32>(&[])),
-        ("Empty", |graph| _ = graph.lasting(&LastingBuffer::<f32>::new(0))),
+        ("ShortBuffer", |graph| {
+            let table = &mut graph.buffer(0);
+            graph.dispatch(FillTable { table }, [1; 3]);
+        }),
         ("Empty", |graph| {
             let mut image = graph.image(Extent::new(0, 9));
             graph.fullscreen(Keep, &mut image);

@@ -68,7 +68,7 @@ pub(super) enum Output {
 pub(super) struct Bound<'g> {
     pub(super) variant: &'static Variant,
     built_in: [Bindable<'g>; BUILT_INS.len()],
-    own: [Bindable<'g>; MAX_RESOURCES],
+    pub(super) own: [Bindable<'g>; MAX_RESOURCES],
 }
 
 /// What the shaders of users' materials may use, besides all that their pass binds.

@@ -31,6 +31,8 @@ pub struct Call<'g> {
     program: Result<&'static UserProgram, ProgramError>,
     /// A bit for each of its inputs that is set.
     given: u64,
+    /// A bit for each buffer that it writes and that has no elements.
+    pub(super) written_empty: u64,
     pub(super) resources: [Bindable<'g>; MAX_RESOURCES],
     pub(super) parameters: [u8; MAX_PARAMETER_BYTES],
 }
@@ -46,7 +48,7 @@ impl ShaderFile {
 impl<'g> Call<'g> {
     fn new(program: Result<&'static UserProgram, ProgramError>) -> Self {
         let (resources, parameters) = ([Bindable::ABSENT; _], [0; _]);
-        Self { program, given: 0, resources, parameters }
+        Self { program, given: 0, written_empty: 0, resources, parameters }
     }
 
     /// Sets a `var<uniform>`.
@@ -64,7 +66,7 @@ impl<'g> Call<'g> {
             let is_buffer = matches!(input.kind, InputKind::Buffer | InputKind::WrittenBuffer);
             check_type::<T>(program, input, is_buffer)?;
             let (needed, found) = (input.bytes.div_ceil(input.size) as usize, buffer.len());
-            if found < needed {
+            if found.max(1) < needed {
                 return Err(ProgramError::ShortBuffer {
                     program,
                     input: input.name,
@@ -72,6 +74,8 @@ impl<'g> Call<'g> {
                     found,
                 });
             }
+            let is_lost = buffer.is_empty() && input.kind == InputKind::WrittenBuffer;
+            call.written_empty = call.written_empty & !(1 << index) | u64::from(is_lost) << index;
             call.resources[index] = (&buffer.inner).into();
             Ok(())
         })

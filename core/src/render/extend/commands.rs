@@ -1,4 +1,7 @@
 //! The calls of a user's pass that run a program.
+//!
+//! A draw or dispatch of zero is declared like any other, and left out only when it is recorded. So
+//! frames with and without such work share one plan, and its pipeline is ready when it is needed.
 
 use super::binding::{BuiltIn, Output};
 use super::graph::FORMAT;
@@ -20,8 +23,8 @@ const NO_COUNT: u32 = u32::MAX;
 impl<'g> Graph<'_, 'g> {
     /// Replaces the scene's colour by what the program gives for each pixel.
     ///
-    /// One that reads `scene_depth` runs once for each sample of a multisampled scene, so that the
-    /// edges of objects stay smooth. Any other sees the samples' mean.
+    /// One that reads `scene_color` or `scene_depth` runs once for each sample of a multisampled
+    /// scene, so that the edges of objects stay smooth.
     pub fn effect(&mut self, program: impl FullscreenProgram<'g>) {
         self.run_effect(&program.call());
     }
@@ -70,7 +73,9 @@ impl<'g> Graph<'_, 'g> {
     fn run_effect(&mut self, call: &Call<'g>) -> Option<()> {
         let program = self.or_fail(call.checked(ProgramKind::Fullscreen, None))?;
         let samples = self.scene.color.desc().samples;
-        let by_sample = samples > 1 && BuiltIn::SceneDepth.is_used_by(program);
+        // Tone mapping comes before the samples are averaged, so their mean cannot stand for them.
+        let scene = [BuiltIn::SceneColor, BuiltIn::SceneDepth];
+        let by_sample = samples > 1 && scene.iter().any(|it| it.is_used_by(program));
         let data = CallBindings { call: self.call_data(Output::Data, 0) };
         for sample in 0..if by_sample { samples } else { 1 } {
             self.scene.look_at_sample(by_sample.then_some(sample));
@@ -108,9 +113,6 @@ impl<'g> Graph<'_, 'g> {
             total,
             MAX_INVOCATIONS,
         ))?;
-        if total == 0 {
-            return None;
-        }
         let rule = IndirectRule {
             sources: UVec4::new(NO_COUNT, 0, NO_COUNT, NO_COUNT),
             most: UVec4::new(vertices, instances, 0, 0),
@@ -173,10 +175,13 @@ impl<'g> Graph<'_, 'g> {
         for (what, size, limit) in limits {
             self.or_fail(InputError::check_limit(what, size, limit))?;
         }
-        if most.contains(&0) {
-            return None;
+        let mut bound = self.bind(program, call, Output::Data)?;
+        // An empty buffer's one element must stay zero, so what would be written to it goes elsewhere.
+        for (index, input) in program.inputs.iter().enumerate() {
+            if call.written_empty & 1 << index != 0 && !most.contains(&0) {
+                bound.own[index] = (&self.zeroed_buffer(input.size.into())).into();
+            }
         }
-        let bound = self.bind(program, call, Output::Data)?;
         let Some(counts) = counts else {
             self.graph.dispatch(program.name, bound, most);
             return Some(());

@@ -51,10 +51,15 @@ impl<'g, T> Buffer<'g, T> {
         Self { inner, len, element: PhantomData }
     }
 
-    /// Its number of elements, which `arrayLength` gives too.
-    #[allow(clippy::len_without_is_empty, reason = "an empty buffer fails the frame")]
+    /// Its number of elements, which `arrayLength` gives too, unless it is empty.
     pub fn len(&self) -> usize {
         self.len
+    }
+
+    /// Whether it has no elements. A shader then reads zeros, its writes are lost, and
+    /// `arrayLength` gives 1.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
     }
 }
 
@@ -84,10 +89,14 @@ impl<'g> Graph<'_, 'g> {
     /// A buffer of `len` zeroed elements, for this frame.
     pub fn buffer<T: ShaderData>(&mut self, len: u32) -> Buffer<'g, T> {
         let size = self.checked_size(len as usize, element_size::<T>()).unwrap_or(4);
+        Buffer::new(self.zeroed_buffer(size), len as usize)
+    }
+
+    pub(super) fn zeroed_buffer(&mut self, size: u64) -> graph::Buffer<'g> {
         let mut buffer = self.graph.buffer("a pass's buffer", size);
         self.graph.trim(&mut buffer, size);
         self.graph.fill(&mut buffer, 0);
-        Buffer::new(buffer, len as usize)
+        buffer
     }
 
     /// A buffer that holds `values`, for this frame.
@@ -206,10 +215,10 @@ impl<'g> Graph<'_, 'g> {
         image
     }
 
+    /// A device cannot bind nothing, so an empty buffer has one element of zeros.
     fn checked_size(&mut self, len: usize, element: usize) -> Option<u64> {
-        let size = (len as u64).saturating_mul(element as u64);
+        let size = (len.max(1) as u64).saturating_mul(element as u64);
         let most = self.graph.device().max_storage_range;
-        self.or_fail(if size == 0 { Err(ProgramError::Empty("a buffer")) } else { Ok(()) })?;
         self.or_fail(InputError::check_limit("a buffer's size", size, most).map(|()| size))
     }
 

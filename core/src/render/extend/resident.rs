@@ -139,7 +139,7 @@ impl Resident {
         let size = u64::from(buffer.len).saturating_mul(T::SIZE as u64);
         InputError::check_limit("a lasting buffer's size", size, gpu.info().max_storage_range)?;
         let bytes = match self.entries.get(&buffer.identity.tag) {
-            Some(State { memory: Memory::Buffer(memory), is_zeroed: true, .. }) => {
+            Some(State { memory: Memory::Buffer(memory), is_zeroed: true, .. }) if size > 0 => {
                 read_bytes(gpu, (graphs, uploader), **memory, size)?
             }
             _ => vec![0; size as usize],

@@ -17,6 +17,8 @@ pub(crate) struct UserPasses<'a> {
     pub(crate) resident: &'a mut Resident,
     pub(crate) faults: &'a mut FaultLog,
     pub(crate) uploader: &'a mut Uploader,
+    /// The share of the range of depth that the view's nodes on top have, or 1 if there are none.
+    pub(crate) top_share: f32,
 }
 
 pub(super) struct Scene<'a, 'g> {
@@ -26,6 +28,7 @@ pub(super) struct Scene<'a, 'g> {
     /// What opaque unlit surfaces have in `color`.
     pub(super) unlit_alpha: f32,
     pub(super) camera: V1Bindings<'g>,
+    top_share: f32,
     /// The samples that the copies are of, if not all.
     sample: Option<u32>,
     /// Each is made when it is first read, and forgotten when the scene's image is written.
@@ -60,6 +63,7 @@ impl UserPasses<'_> {
                 depth,
                 unlit_alpha,
                 camera,
+                top_share: self.top_share,
                 sample,
                 color_copy,
                 depth_copy,
@@ -173,6 +177,7 @@ impl<'g> Scene<'_, 'g> {
                 depth: Some(source),
                 depth_samples: Some(source),
                 v1: &self.camera,
+                top_share: self.top_share,
                 first,
                 count: end - first,
                 multisampled: source.desc().samples > 1,

@@ -116,6 +116,11 @@ impl Script {
         recorder.set_faces(TOKEN, Faces::default());
         let mut last: Option<&DirectDraw> = None;
         for draw in draws {
+            if let Call::Instances { vertices: 0, .. } | Call::Instances { instances: 0, .. } =
+                draw.call
+            {
+                continue;
+            }
             recorder.set_viewport(TOKEN, pass.extent.into(), draw.scissor);
             if last.is_none_or(|last| last.pipeline != draw.pipeline) {
                 recorder.bind_pipeline(TOKEN, draw.pipeline);
@@ -167,6 +172,8 @@ impl Script {
         };
         match *step {
             Step::Render(_) => unreachable!("it is recorded inside a pass"),
+            Step::Dispatch { workgroups: Workgroups::Direct(count), .. } if count.contains(&0) => {}
+            Step::CopyBuffer { size: 0, .. } => {}
             Step::Dispatch { pipeline, group, ref constants, workgroups } => {
                 recorder.bind_pipeline(TOKEN, pipeline);
                 self.bind_inputs(recorder, group, constants);

@@ -133,6 +133,7 @@ impl Passes {
         viewports: &mut dyn FnMut(&mut Graph<'g>, &mut UserPasses<'u>, &mut Image<'g>),
     ) {
         let (view, objects) = (frame.view, &Objects::import(graph, frame, user));
+        user.top_share = frame.top_share();
         // A window shows no alpha, so there the scene lies on black.
         let is_transparent = view.background == Background::Transparent
             && view.debug_view.is_none()

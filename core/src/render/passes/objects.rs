@@ -25,6 +25,17 @@ const LIFT: f32 = 3.0;
 /// one. Other surfaces reach it only within 7% of the near plane's distance, or 0.4% of the range.
 const TOP_SHARES: (f32, f32) = (1.0 / 16.0, 1.0 / 256.0);
 
+impl FrameInputs<'_> {
+    /// It is 1 if no node is on top, so that those who read depths take each as it is.
+    pub(super) fn top_share(&self) -> f32 {
+        match self.draws.scene().appearances.on_top_count {
+            0 => 1.0,
+            _ if self.lens().perspective => TOP_SHARES.0,
+            _ => TOP_SHARES.1,
+        }
+    }
+}
+
 /// The scene as one graph knows it.
 pub(super) struct Objects<'a, 'g> {
     pub(super) tables: ObjectsBindings<'g>,
@@ -88,7 +99,7 @@ impl<'a, 'g> Objects<'a, 'g> {
         } else {
             (-lens.axes.z_axis * lift).extend(0.0)
         };
-        let top_share = if lens.perspective { TOP_SHARES.0 } else { TOP_SHARES.1 };
+        let top_share = frame.top_share();
         let pixel = 2.0 / frame.extent.as_vec2();
         let (right, up) = (lens.axes.x_axis.extend(pixel.x), lens.axes.y_axis.extend(pixel.y));
         let mut camera = CameraSettings { lift, right, up, eye: lens.eye, ..Zeroable::zeroed() };

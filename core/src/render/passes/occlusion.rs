@@ -36,16 +36,24 @@ pub(super) fn ambient_occlusion<'g>(
         2.0 * lens.half_size.y / size.y * if lens.perspective { Vec2::Y } else { Vec2::X };
     let (depths, radius, strength) =
         (&depths, settings.radius.unwrap_or(-RADIUS * size.y), settings.strength);
+    let top_share = frame.top_share();
 
     let mut estimates = graph.image("noisy occlusion", ImageDesc::new(extent, Format::R8Unorm));
     graph.fullscreen(
         NAME,
-        OcclusionEstimate { depths, to_view, pixel_size, radius, strength },
+        OcclusionEstimate { depths, to_view, pixel_size, radius, strength, top_share },
         &mut estimates,
     );
     let mut average = graph.image(NAME, estimates.desc());
-    let program =
-        OcclusionAverage { depths, estimates: &estimates, to_view, pixel_size, radius, strength };
+    let program = OcclusionAverage {
+        depths,
+        estimates: &estimates,
+        to_view,
+        pixel_size,
+        radius,
+        strength,
+        top_share,
+    };
     graph.fullscreen(NAME, program, &mut average);
     Some(average)
 }

@@ -36,17 +36,20 @@ fn an_effect_that_returns_what_it_reads_changes_nothing() {
     let ball =
         place(&mut content, MeshData::sphere(7.0, 12), Material::new(Vec4::ONE, 0.0, 0.9), 0.0);
     content.scene.set_translation(ball, vec3(22.0, 22.0, 0.0)).unwrap();
+    let mut bright = Material::new(Vec4::ONE, 0.0, 0.9);
+    bright.emissive = Vec3::splat(20.0);
+    for (material, x) in [(bright, 17.3), (flat(WHITE), 26.3)] {
+        let dot = place(&mut content, MeshData::sphere(3.0, 8), material, 0.0);
+        content.scene.set_translation(dot, vec3(x, 4.0, 0.0)).unwrap();
+    }
     on_device(|rig| {
         rig.view = View::new(rig.view.camera);
         (rig.view.shadows, rig.view.bloom) = (None, Some(Bloom::default()));
         for background in [rig.view.background.clone(), Background::Transparent] {
             (rig.view.background, rig.view.passes) = (background, Vec::new());
             let plain = rig.picture(&mut content);
-            // Over nothing, tone mapping tells an edge's samples apart, which their mean does not.
-            let is_opaque = rig.view.background != Background::Transparent;
-            let of_means = is_opaque.then(|| Pass::effect(Point::AfterScene, Keep));
-            for pass in POINTS.map(|it| Pass::effect(it, KeepBySample)).into_iter().chain(of_means)
-            {
+            let passes = POINTS.map(|it| [Pass::effect(it, Keep), Pass::effect(it, KeepBySample)]);
+            for pass in passes.into_iter().flatten() {
                 rig.view.passes = vec![pass];
                 assert_picture(&rig.picture(&mut content), 1, |x, y| {
                     plain.pixel(x, SIDE - 1 - y).unwrap()
@@ -176,5 +179,31 @@ fn a_simulation_steps_once_for_two_views_and_not_for_a_dropped_frame() {
         let expected =
             Clock { steps: 3, seconds: 2.0, last: vec3(12.0, 1.5, 2.0), turn, flags: [0, -1] };
         assert_eq!(rig.renderer.read_buffer(&state).unwrap(), [expected]);
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn effects_and_ambient_occlusion_see_the_true_depth_of_a_node_on_top() {
+    let (mut content, matte) = (SceneContent::new(), Material::new(Vec4::ONE, 0.0, 1.0));
+    place(&mut content, backdrop(), matte.clone(), 33.0);
+    let node = place(&mut content, rectangle(8..24, 8..24), matte, 36.0);
+    on_device(|rig| {
+        let (parallel, lens) = (rig.view.camera, Projection::perspective(0.49, 1.0));
+        let perspective = Camera::new(parallel.position(), glam::Quat::IDENTITY, lens).unwrap();
+        for (camera, samples) in [(parallel, 1), (perspective, 4)] {
+            for measures in [true, false] {
+                rig.view = View::new(camera);
+                (rig.view.samples, rig.view.shadows, rig.view.sun) = (samples, None, None);
+                rig.view.ambient_occlusion = Some(AmbientOcclusion::default());
+                rig.view.passes.extend(measures.then(|| Pass::effect(Point::AfterScene, Measure)));
+                let [plain, on_top] = [false, true].map(|on_top| {
+                    content.scene.edit_appearance(node, |it| it.on_top = on_top).unwrap();
+                    rig.picture(&mut content)
+                });
+                assert_ne!(plain.pixel(7, 16), plain.pixel(16, 16), "the node stands out");
+                assert_picture(&on_top, 2, |x, y| plain.pixel(x, SIDE - 1 - y).unwrap());
+            }
+        }
     });
 }

@@ -4,7 +4,7 @@ use fire_core::extend::*;
 use fire_core::glam::{Vec4, vec3};
 use fire_core::*;
 use fire_tests::device::*;
-use fire_tests::passes::programs::{Add, Square};
+use fire_tests::passes::programs::{Add, AddCounts, Square};
 use fire_tests::passes::wild::*;
 
 const NOT_FINITE: [f32; 3] = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY];
@@ -185,5 +185,57 @@ fn structs_pass_through_workgroup_memory() {
         }));
         rig.draw(&mut SceneContent::new());
         assert_eq!(rig.renderer.read_buffer(&result).unwrap(), [given[1], given[0]]);
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn packed_bytes_need_no_feature_of_the_device() {
+    on_device(|rig| {
+        let words = words_after(rig, 6, |graph, words| {
+            graph.dispatch(Packed { bits: 0xff03_0201, words }, [1; 3])
+        });
+        assert_eq!(words, [14 + 255 * 255, 5, 0x0102_03ff, 0x0102_03ff, 0xffff_c864, 0x807f_7f7f]);
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_function_that_ends_in_a_loop_gives_zero_if_that_is_cut_short() {
+    on_device(|rig| {
+        for (far, expected, fault_count) in [(7, 114, 0), (0, 100, 1)] {
+            let words = words_after(rig, 1, move |graph, words| {
+                graph.dispatch(Search { far, words }, [1; 3])
+            });
+            assert_eq!((words[0], faults(rig).len()), (expected, fault_count));
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn an_empty_buffer_reads_as_zeros_and_an_empty_call_does_nothing() {
+    let nothing = LastingBuffer::new(0);
+    on_device(|rig| {
+        let lent = nothing.clone();
+        let words = words_after(rig, 4, move |graph, words| {
+            let square = Square { center: vec3(2.0, 2.0, 0.0), radius: 2.0, color: Vec4::ONE };
+            graph.dispatch(Add { words, amount: 1 }, [4, 1, 1]);
+            for mut empty in [graph.upload(&[]), graph.buffer(0), graph.lasting(&lent)] {
+                assert!(empty.is_empty());
+                graph.clear(&mut empty);
+                graph.dispatch(Add { words: &mut empty, amount: 7 }, [4, 1, 1]);
+                graph.copy(words, &mut empty);
+                graph.copy(&empty, words);
+                graph.dispatch(AddCounts { words, counts: &empty }, [4, 1, 1]);
+                graph.dispatch_indirect(Add { words, amount: 7 }, [4, 1, 1], &empty);
+                graph.draw_indirect(square, Draw::quads(3), &empty);
+            }
+            graph.dispatch(Add { words, amount: 7 }, [4, 0, 1]);
+            graph.draw(square, Draw::quads(0));
+        });
+        assert_eq!((words, faults(rig).len()), (vec![1; 4], 0));
+        assert_rectangles(&rig.picture(&mut SceneContent::new()), &[]);
+        assert_eq!(rig.renderer.read_buffer(&nothing).unwrap(), [0_u32; 0]);
     });
 }
