@@ -81,9 +81,9 @@ impl Pipelines {
         let viewport =
             vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
-            .depth_bias_enable(desc.depth_bias)
-            .depth_bias_constant_factor(DEPTH_BIAS.0)
-            .depth_bias_slope_factor(DEPTH_BIAS.1)
+            .depth_bias_enable(desc.depth_bias > 0)
+            .depth_bias_constant_factor(DEPTH_BIAS.0 * f32::from(desc.depth_bias))
+            .depth_bias_slope_factor(DEPTH_BIAS.1 * f32::from(desc.depth_bias))
             .line_width(1.0);
         let formats = PassFormats::new(&desc.formats);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()

@@ -84,6 +84,13 @@ pub mod objects {
     pub const UPRIGHT_BILLBOARD: u32 = 8;
 }
 
+pub mod peel {
+    pub const LABEL_LAYER: u32 = 256;
+    pub const LAYER_STEPS: u32 = 6;
+    pub const STEPS_PER_SLOPE: u32 = 32;
+    pub const STEP_UNITS: u32 = 16;
+}
+
 pub mod transparency {
     pub const LAYER: u32 = 1;
     pub const MERGE: u32 = 2;

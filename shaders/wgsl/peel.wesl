@@ -9,10 +9,20 @@
 // @switch count
 
 import package::coverage::alpha_at;
+import package::features::has;
 import package::material::{base_color_uv, material};
 import package::section::uncut_samples;
 import package::transparency::SOLID_ALPHA;
 import package::vertex::{Vertex, place};
+
+// The pipeline's features hold its label layer in three bits, of which this is the lowest.
+const LABEL_LAYER = 256u;
+// The steps of depth bias from one label layer to the next. A mask's one step and the slack of
+// `is_kept` fit between them.
+const LAYER_STEPS = 6u;
+// One step is this many of the smallest steps of depth, and the slope over a pixel divided by this.
+const STEP_UNITS = 16u;
+const STEPS_PER_SLOPE = 32u;
 
 struct Constants {
     view: u32,
@@ -47,28 +57,49 @@ fn vertex(in: Vertex) -> Varyings {
     return out;
 }
 
+// From `depth` to the next float.
+fn unit_at(depth: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(depth) & 0x7f800000u) / 8388608.0;
+}
+
+// The least and the most that the device adds to a label's depth. It takes the unit at the triangle's
+// nearest corner, which may be across the picture.
+fn label_bias(depth: f32) -> vec2f {
+    let layer = u32(has(LABEL_LAYER)) + 2u * u32(has(2u * LABEL_LAYER)) + 4u * u32(has(4u * LABEL_LAYER));
+    let slope = abs(vec2f(dpdx(depth), dpdy(depth)));
+    let nearest = depth + dot(slope, vec2f(textureDimensions(last_samples)));
+    let units = vec2f(unit_at(depth), unit_at(nearest));
+    let step = max(slope.x, slope.y) / f32(STEPS_PER_SLOPE) + units * f32(STEP_UNITS);
+    return select(vec2f(), step * f32(layer * LAYER_STEPS), layer != 0u);
+}
+
 fn is_kept(in: Varyings, sample: i32) -> bool {
     let at = vec2i(in.clip.xy);
     @if(!MULTISAMPLED) let stored = vec2f(textureLoad(opaque, at, 0), textureLoad(last, at, 0));
     @if(MULTISAMPLED) let stored = vec2f(textureLoad(opaque_samples, at, sample), textureLoad(last_samples, at, sample));
     @if(!MULTISAMPLED || THIN) let depth = in.clip.z;
     @if(MULTISAMPLED && !THIN) let depth = in.depth.x / in.depth.y;
+    // `clip.z` has the bias already.
+    @if(!MULTISAMPLED || THIN) let biased = vec2f(depth);
+    @if(MULTISAMPLED && !THIN) let biased = depth + label_bias(depth);
     // How far the depth that the device stored for this very surface may lie from that.
     @if(!MULTISAMPLED) let rounding = depth / 4194304.0;
     @if(MULTISAMPLED && THIN) let rounding = depth / 1048576.0 + fwidth(depth);
     @if(MULTISAMPLED && !THIN) let rounding = depth / 1048576.0 + fwidth(depth) / 128.0;
     // A label that lies in a face differs from it by the rounding of their corners, and a masked
-    // face has been moved forward by half of this.
-    let slack = fwidth(depth) / 16.0 + depth / 131072.0;
-    var is_layer = depth + slack >= stored.x;
+    // face has been moved forward by one step. This is two to four.
+    let slack = fwidth(depth) / 16.0 + 64.0 * unit_at(depth);
+    var is_layer = biased.x + slack >= stored.x;
     // Shading cuts the edge of a section exactly. Any of 16 places in the pixel will do here.
     is_layer &= uncut_samples(constants.view, in.node, in.from_eye, 16u) != 0u;
     @if(BLENDED) {
         let parts = alpha_at(in.uv_and_alpha, 0.0);
         let alpha = parts.texel * parts.factor;
-        is_layer &= alpha > 0.0 && (alpha < SOLID_ALPHA || depth > stored.x);
+        is_layer &= alpha > 0.0 && (alpha < SOLID_ALPHA || biased.x > stored.x);
     }
-    return is_layer && dot(constants.bound, vec3f(depth, stored.y, rounding)) >= 0.0;
+    // Take the end of the range by which the last layer is neither in front of itself nor behind.
+    let compared = select(biased.y, biased.x, constants.bound.x * constants.bound.z < 0.0);
+    return is_layer && dot(constants.bound, vec3f(compared, stored.y, rounding)) >= 0.0;
 }
 
 @if(!COUNT)

@@ -100,6 +100,10 @@ pub struct MeshData {
     /// How wide lines and points are drawn, in pixels, with round ends. `None` is one pixel, and takes
     /// several times less memory on the device. Triangles have none.
     pub width: Option<f32>,
+    /// Where triangles share a plane, those of the higher layer are drawn over the others: give a label
+    /// 1, and a label on that 2. Each layer moves depths by about a fifth of a pixel, like a polygon
+    /// offset. Layers above [`Mesh::MAX_LABEL_LAYER`] count as that one. Lines and points need none.
+    pub label_layer: u8,
     /// The vertices.
     pub positions: Vec<Vec3>,
     /// Without normals, triangles are shaded flat, and points and lines are unlit.
@@ -141,6 +145,11 @@ impl MeshData {
     pub(crate) fn triangle_count(&self) -> u32 {
         let count = if self.topology == Topology::Triangles { self.corner_count() / 3 } else { 0 };
         count.try_into().unwrap_or(u32::MAX)
+    }
+
+    fn drawn_label_layer(&self) -> u8 {
+        let is_thin = self.topology != Topology::Triangles;
+        if is_thin { 0 } else { self.label_layer.min(Mesh::MAX_LABEL_LAYER) }
     }
 
     pub(crate) fn has_uv_set(&self, set: u32) -> bool {
@@ -253,6 +262,7 @@ pub struct Mesh(Arc<Validated>);
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MeshShape {
     pub(crate) topology: Topology,
+    pub(crate) label_layer: u8,
     /// A bit for each UV set that is present.
     pub(crate) uv_sets: u64,
     pub(crate) joint_sets: usize,
@@ -279,6 +289,9 @@ impl Mesh {
     /// The most UV sets that a mesh can hold.
     pub const MAX_UV_SETS: usize = 64;
 
+    /// The highest [`MeshData::label_layer`] that differs from the one below.
+    pub const MAX_LABEL_LAYER: u8 = 4;
+
     /// Checks that lengths agree, that indices are in range and that every number is finite.
     pub fn new(data: MeshData) -> Result<Self, AssetError> {
         data.validate()?;
@@ -293,6 +306,7 @@ impl Mesh {
             morph_reach: data.morph_targets.iter().map(reach).collect(),
             shape: MeshShape {
                 topology: data.topology,
+                label_layer: data.drawn_label_layer(),
                 uv_sets: data.uv_set_mask(),
                 joint_sets: data.joint_sets.len(),
                 morph_targets: data.morph_targets.len(),
@@ -332,6 +346,12 @@ impl Mesh {
         mesh.unweighted_bounds = mesh.data.unweighted_bounds();
         mesh.bvh.take();
         mesh.boundary.take();
+    }
+
+    /// The same mesh in another label layer. The data is copied only if something shares it.
+    pub(crate) fn in_label_layer(self, label_layer: u8) -> Self {
+        let data = Arc::try_unwrap(self.0).map_or_else(|mesh| mesh.data.clone(), |mesh| mesh.data);
+        Self::new(MeshData { label_layer, ..data }).expect("the data was valid")
     }
 
     /// Builds now the hierarchy of boxes that the first pick of this mesh would wait for. Clones

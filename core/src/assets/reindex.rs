@@ -21,6 +21,7 @@ impl MeshData {
         Self {
             topology: self.topology,
             width: self.width,
+            label_layer: self.label_layer,
             positions: gathered(&self.positions, chosen),
             normals: gathered(&self.normals, chosen),
             tangents: gathered(&self.tangents, chosen),

@@ -3,6 +3,7 @@
 use super::{BindLayout, Format, Shader};
 use crate::Topology;
 use arrayvec::ArrayVec;
+use fire_shaders::constants::peel::{STEP_UNITS, STEPS_PER_SLOPE};
 
 /// The bind groups of a graphics pipeline: the pass's, the mesh's and the material's.
 pub const MAX_BIND_GROUPS: usize = 3;
@@ -13,9 +14,9 @@ pub const PUSH_CONSTANT_BYTES: usize = 128;
 /// The most attributes that a vertex shader has.
 pub const MAX_STREAMS: usize = 14;
 
-/// In the smallest steps of depth, and in a triangle's change of depth over one pixel. That is more
-/// than rounding its corners to a 256th of a pixel can move it.
-pub const DEPTH_BIAS: (f32, f32) = (16.0, 1.0 / 32.0);
+/// One step of bias, in the smallest steps of depth and in a triangle's change of depth over one pixel.
+/// That is more than rounding its corners to a 256th of a pixel can move it.
+pub const DEPTH_BIAS: (f32, f32) = (STEP_UNITS as f32, 1.0 / STEPS_PER_SLOPE as f32);
 
 /// The formats and sample count that a pass draws into.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -92,8 +93,8 @@ pub struct PipelineDesc {
     pub blend: Blend,
     /// How depth is used.
     pub depth: DepthMode,
-    /// Whether triangles are moved nearer by [`DEPTH_BIAS`], to win over a face that they lie in.
-    pub depth_bias: bool,
+    /// By how many times [`DEPTH_BIAS`] triangles are moved nearer, to win over a face that they lie in.
+    pub depth_bias: u8,
     /// Whether the inputs that the fragment shader marks `centroid` are taken there, and not at the
     /// pixel's middle like the rest.
     pub centroid: bool,

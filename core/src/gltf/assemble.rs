@@ -12,7 +12,8 @@ use super::mesh::{MeshPlan, Meshes};
 use super::uri::Resolver;
 use super::{LoadError, LoadErrorKind, Result};
 use super::{
-    accessor, animation, container, geometry, hierarchy, material, mesh, node, origin, role,
+    accessor, animation, container, geometry, hierarchy, label_layers, material, mesh, node,
+    origin, role,
 };
 use crate::content::{ModelData, Primitive};
 use crate::{
@@ -48,7 +49,7 @@ pub(super) fn model(bytes: &[u8], resolver: &Resolver<'_>, context: &Context<'_>
         document.materials.read_labeled(context, |_, json| material::read(json, document, context));
     let materials = labels.keep(ItemKind::Material, read)?;
     labels.keep(ItemKind::Variant, document.variants.read_labeled(context, |_, _| Ok(())))?;
-    let Meshes { plans: meshes, geometries } =
+    let Meshes { plans: mut meshes, geometries } =
         labels.keep(ItemKind::Mesh, mesh::read_all(document, &materials, context))?;
     cost::check_accessors(accessors, &geometries, context)?;
     let read = document.cameras.read_labeled(context, |_, json| role::camera(json, context));
@@ -115,6 +116,7 @@ pub(super) fn model(bytes: &[u8], resolver: &Resolver<'_>, context: &Context<'_>
     context.foresee(0, &cost.with_assets(sizes, texels))?;
 
     origin::recenter(&mut model, document, &meshes, &mut decoded, context)?;
+    label_layers::assign(&model, &materials, &mut meshes, &mut decoded, context)?;
     let materials = add_materials(&mut model.assets, materials, &textures, &images)?;
     model.meshes = add_meshes(&mut model.assets, meshes, decoded, &materials);
     check_skins(&model)?;

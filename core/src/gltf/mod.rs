@@ -25,6 +25,7 @@ mod buffer;
 mod codes;
 mod container;
 mod context;
+mod coplanar;
 mod document;
 #[cfg(feature = "draco")]
 mod draco;
@@ -37,6 +38,7 @@ mod image;
 mod json;
 #[cfg(feature = "ktx2")]
 mod ktx;
+mod label_layers;
 mod loader;
 mod material;
 mod memory;

@@ -196,7 +196,7 @@ fn move_vertices(
 }
 
 /// Visits parents before children, which get what their parent returned. `None` skips them.
-fn walk<T: Copy>(
+pub(super) fn walk<T: Copy>(
     nodes: &[ModelNode],
     roots: &[u32],
     start: T,
@@ -211,7 +211,7 @@ fn walk<T: Copy>(
     }
 }
 
-fn widened(node: &ModelNode) -> DAffine3 {
+pub(super) fn widened(node: &ModelNode) -> DAffine3 {
     node.matrix.as_deref().copied().unwrap_or_else(|| node.transform.to_affine()).as_daffine3()
 }
 

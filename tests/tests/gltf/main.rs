@@ -17,6 +17,7 @@ mod growth;
 mod images;
 mod knight;
 mod ktx;
+mod label_layers;
 mod limits;
 mod materials;
 mod memory;

@@ -26,6 +26,8 @@ pub(crate) struct ShaderKey {
     pub(crate) uncolored: bool,
     /// Of nodes with an opacity below 1.
     pub(crate) faded: bool,
+    /// The mesh's, or 0 for points and lines.
+    pub(crate) label_layer: u8,
 }
 
 impl ShaderKey {
@@ -298,6 +300,7 @@ impl Batches {
                 && !copy.placed.layout.normals,
             uncolored: false,
             faded: draws.scene().appearances.of(node_index).is_faded(),
+            label_layer: mesh.shape().label_layer,
         };
         class.uncolored = (state.class.tier, class.topology) == (Tier::Unlit, Topology::Triangles)
             && class.is_solid()

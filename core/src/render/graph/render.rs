@@ -43,6 +43,8 @@ impl Default for Raster {
 pub(crate) struct MeshState {
     pub(crate) variant: &'static Variant,
     pub(crate) raster: Raster,
+    /// Steps of depth bias, besides the one that `raster` may ask for.
+    pub(crate) label_bias: u8,
     /// As in `features.wesl`.
     pub(crate) features: u32,
     /// Whether back faces are dropped where the material is not double-sided.
@@ -232,7 +234,7 @@ impl<'g> RenderPass<'_, 'g> {
         call: Call,
     ) {
         let streams = geometry.map_or(&[][..], |(_, streams)| streams);
-        let Some(pipeline) = self.pipeline(variant, (raster, 0), [&[], &[]], streams) else {
+        let Some(pipeline) = self.pipeline(variant, (raster, 0, 0), [&[], &[]], streams) else {
             return;
         };
         let script = &mut *self.graph.script;
@@ -292,12 +294,24 @@ impl<'g> RenderPass<'_, 'g> {
     }
 
     fn pipeline_state(&mut self, inputs: &Inputs, state: MeshState) -> Option<PipelineState> {
-        let MeshState { variant, raster, features, culls, geometry, mesh_group, material_layout } =
-            state;
+        let MeshState {
+            variant,
+            raster,
+            label_bias,
+            features,
+            culls,
+            geometry,
+            mesh_group,
+            material_layout,
+        } = state;
         let [mesh, material] = [(DEFORM_GROUP, mesh_group.0), (MATERIAL_GROUP, material_layout)]
             .map(|(group, layout)| if variant.uses_group(group) { layout } else { &[] });
-        let pipeline =
-            self.pipeline(variant, (raster, features), [mesh, material], &geometry.streams)?;
+        let pipeline = self.pipeline(
+            variant,
+            (raster, features, label_bias),
+            [mesh, material],
+            &geometry.streams,
+        )?;
         Some(PipelineState {
             pipeline,
             pass_group: self.graph.script.request_group(inputs, variant, Stages::DRAW),
@@ -311,7 +325,11 @@ impl<'g> RenderPass<'_, 'g> {
     fn pipeline(
         &mut self,
         variant: &Variant,
-        (Raster { topology, blend, depth, depth_bias, centroid }, features): (Raster, u32),
+        (Raster { topology, blend, depth, depth_bias, centroid }, features, label_bias): (
+            Raster,
+            u32,
+            u8,
+        ),
         [mesh, material]: [BindLayout; 2],
         streams: &[VertexStream],
     ) -> Option<PipelineHandle> {
@@ -326,7 +344,7 @@ impl<'g> RenderPass<'_, 'g> {
             formats: self.step().formats.clone(),
             blend,
             depth,
-            depth_bias,
+            depth_bias: u8::from(depth_bias) + label_bias,
             centroid,
             features,
         };

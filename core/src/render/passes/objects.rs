@@ -11,6 +11,7 @@ use crate::render::visibility::{CAMERA, List};
 use crate::{AlphaMode, Topology};
 use bytemuck::Zeroable;
 use fire_shaders::constants::features::{APPEARANCES, FADED, POSED, SECTIONS, STROKED};
+use fire_shaders::constants::peel::{LABEL_LAYER, LAYER_STEPS};
 use glam::Vec4;
 use std::borrow::Borrow;
 
@@ -70,18 +71,26 @@ pub(super) struct Technique<Key> {
     pub(super) raster: Raster,
     /// Whether back faces are dropped where the material is not double-sided.
     pub(super) culls: bool,
+    /// The label layer by which depths are biased.
+    label_layer: u8,
 }
 
 impl<Key> Technique<Key> {
     pub(super) fn new(variant: Key, blend: Blend, depth: DepthMode) -> Self {
-        Self { variant, raster: Raster { blend, depth, ..Raster::default() }, culls: true }
+        let raster = Raster { blend, depth, ..Raster::default() };
+        Self { variant, raster, culls: true, label_layer: 0 }
     }
 
-    /// The nearest surface wins. One with holes is taken for a label on any face that it lies in.
+    /// Moves labels in front of the faces that they lie in. Passes that share depths must agree on it.
+    pub(super) fn with_labels(self, class: ShaderKey) -> Self {
+        Self { label_layer: class.label_layer, ..self }
+    }
+
+    /// The nearest surface wins. One with holes is taken for a label on any face of its layer.
     pub(super) fn solid(variant: Key, class: ShaderKey) -> Self {
         let mut technique = Self::new(variant, Blend::Replace, DepthMode::TestAndWrite);
         technique.raster.depth_bias = class.material.alpha_mode != AlphaMode::Opaque;
-        technique
+        technique.with_labels(class)
     }
 }
 
@@ -173,7 +182,7 @@ impl<'a, 'g> Objects<'a, 'g> {
         technique: impl Fn(ShaderKey) -> Option<Technique<P::Key>>,
     ) {
         let states = self.batches.kinds.iter().map(|kind| {
-            let Technique { variant, raster, culls } = technique(kind.class)?;
+            let Technique { variant, raster, culls, label_layer } = technique(kind.class)?;
             let (variant, own_features) = match kind.class.material.shader {
                 None => (P::variant(variant), 0),
                 Some(shader) => {
@@ -200,7 +209,11 @@ impl<'a, 'g> Objects<'a, 'g> {
                     centroid: kind.class.material.sharp_texels,
                     ..raster
                 },
-                features: self.features | own_features | (FADED * u32::from(kind.class.faded)),
+                label_bias: label_layer * LAYER_STEPS as u8,
+                features: self.features
+                    | own_features
+                    | (FADED * u32::from(kind.class.faded))
+                    | (LABEL_LAYER * u32::from(label_layer)),
                 culls: culls && !kind.layout.widened,
                 geometry: Geometry {
                     buffer: page.buffer,

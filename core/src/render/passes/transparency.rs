@@ -46,7 +46,7 @@ impl Phase {
             (Self::Layer, false) => (Blend::Replace, DepthMode::Equal),
             (Self::Merge | Self::Unmerge, _) => (Blend::Add, DepthMode::Test),
         };
-        Technique::new(variant, blend, depth)
+        Technique::new(variant, blend, depth).with_labels(class)
     }
 }
 
@@ -189,7 +189,9 @@ impl<'g> Peeler<'_, 'g> {
                 count,
             };
             let blend = if count { Blend::Add } else { Blend::Replace };
-            shading.is_layer(class).then(|| Technique::new(variant, blend, depth))
+            shading
+                .is_layer(class)
+                .then(|| Technique::new(variant, blend, depth).with_labels(class))
         });
     }
 }
