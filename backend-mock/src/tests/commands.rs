@@ -3,7 +3,7 @@
 use super::Trace;
 use crate::Violation::*;
 use crate::{Call, CallKind as Kind, Command, DrawState, Limit};
-use fire_core::backend::{AttachmentFormats, BufferBarrier, ImageState, Stages};
+use fire_core::backend::{AttachmentFormats, BufferBarrier, ImageState, MAX_STREAMS, Stages};
 
 reports! {
     a_pool_on_two_threads: |t| t.elsewhere = Some(Kind::DrawIndexed) => PoolOnTwoThreads(_),
@@ -104,7 +104,7 @@ reports! {
         |t| edit_commands!(t, Command::BindGroup(index, _) => *index = 3)
         => LimitExceeded(Limit::BindGroups),
     too_many_vertex_streams:
-        |t| edit_commands!(t, Command::BindGeometry(_, streams) => streams.resize(13, streams[0]))
+        |t| edit_commands!(t, Command::BindGeometry(_, streams) => streams.resize(MAX_STREAMS + 1, streams[0]))
         => LimitExceeded(Limit::VertexStreams),
 
     indices_beyond_the_buffer:
