@@ -60,7 +60,9 @@ fn displaced_at(given: Customized, user: UserVertex, position: vec3f) -> UserVer
     var out = root_0_vertex(moved);
     let way = select(vec3f(), out.position - position, all(is_finite(vec4f(out.position - position, 0.0))));
     if greatest(abs(way)) > given.reach || length(way) > given.reach {
-        out.position = position + unit_of_any_size(bounded(vec4f(way / greatest(abs(way)), 0.0)).xyz) * given.reach;
+        // A device need not divide by more than 2^126, and NVIDIA's gives zero.
+        let shorter = way * select(1.0, 1e-10, greatest(abs(way)) > 1e30);
+        out.position = position + unit_of_any_size(shorter) * given.reach;
     } else {
         out.position = position + way;
     }
