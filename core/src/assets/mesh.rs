@@ -133,12 +133,17 @@ impl MeshData {
         if self.indices.is_empty() { self.positions.len() } else { self.indices.len() }
     }
 
+    /// The vertex of the corner with this number.
+    #[inline]
+    pub(crate) fn vertex_at(&self, corner: usize) -> usize {
+        self.indices.get(corner).map_or(corner, |&index| index as usize)
+    }
+
     /// The vertices of a triangle.
     #[inline]
     pub(crate) fn triangle(&self, triangle: u32) -> [usize; 3] {
         let first = 3 * triangle as usize;
-        [first, first + 1, first + 2]
-            .map(|corner| self.indices.get(corner).map_or(corner, |&index| index as usize))
+        [first, first + 1, first + 2].map(|corner| self.vertex_at(corner))
     }
 
     /// 0 for lines and points.

@@ -7,11 +7,6 @@ fn gathered<T: Copy>(values: &[T], chosen: &[u32]) -> Vec<T> {
 }
 
 impl MeshData {
-    /// The vertex of the corner with this number.
-    pub(crate) fn vertex_at(&self, corner: usize) -> u32 {
-        self.indices.get(corner).copied().unwrap_or(corner as u32)
-    }
-
     /// These vertices in this order, with all their attributes and no indices.
     pub(crate) fn with_vertices(&self, chosen: &[u32]) -> Self {
         let joints = |set: &JointSet| JointSet {

@@ -4,7 +4,6 @@
 
 use super::Result;
 use super::context::Context;
-use super::repair::vertex_at;
 use super::tangents::corner_tangents;
 use crate::{MeshData, MorphTarget};
 use glam::{Vec2, Vec3, Vec4};
@@ -43,7 +42,7 @@ impl Fans {
         let point_of: Vec<usize> = point_of.collect();
         let mut triangles = vec![Vec::new(); points.len()];
         for corner in 0..data.corner_count() {
-            triangles[point_of[vertex_at(data, corner)]].push((corner / 3) as u32);
+            triangles[point_of[data.vertex_at(corner)]].push((corner / 3) as u32);
         }
         Self { point_of, triangles }
     }
@@ -55,7 +54,7 @@ impl Fans {
         let triangles = sorted_set(triangles.map(|&triangle| triangle as usize));
         triangles
             .into_iter()
-            .flat_map(|it| [0, 1, 2].map(|corner| vertex_at(data, 3 * it + corner)))
+            .flat_map(|it| [0, 1, 2].map(|corner| data.vertex_at(3 * it + corner)))
             .collect()
     }
 }

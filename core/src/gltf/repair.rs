@@ -38,7 +38,7 @@ pub(super) fn vertices(data: &mut MeshData, warn: impl Fn(&str)) -> Result<()> {
 
 /// A GPU would drop these primitives too. Their vertices move onto a sound one, out of the bounds.
 fn drop_lost_vertices(data: &mut MeshData) -> Result<()> {
-    let corners: Vec<u32> = (0..data.corner_count()).map(|at| vertex_at(data, at) as u32).collect();
+    let corners: Vec<u32> = (0..data.corner_count()).map(|at| data.vertex_at(at) as u32).collect();
     let is_sound =
         |corners: &&[u32]| corners.iter().all(|&v| data.positions[v as usize].is_finite());
     data.indices =
@@ -76,7 +76,7 @@ fn normals(data: &mut MeshData) -> bool {
     let mut sums = vec![Vec3::ZERO; data.normals.len()];
     let triangles = if data.topology == Topology::Triangles { data.corner_count() / 3 } else { 0 };
     for triangle in 0..triangles {
-        let corners = [0, 1, 2].map(|corner| vertex_at(data, 3 * triangle + corner));
+        let corners = [0, 1, 2].map(|corner| data.vertex_at(3 * triangle + corner));
         let [a, b, c] = corners.map(|vertex| data.positions[vertex]);
         corners.into_iter().for_each(|vertex| sums[vertex] += (b - a).cross(c - a));
     }
@@ -84,11 +84,6 @@ fn normals(data: &mut MeshData) -> bool {
         *normal = sum.normalize_or(Vec3::Y);
     }
     true
-}
-
-/// The vertex at a corner, whether or not there are indices.
-pub(super) fn vertex_at(data: &MeshData, corner: usize) -> usize {
-    data.indices.get(corner).map_or(corner, |&index| index as usize)
 }
 
 /// A tangent for a vertex whose UVs give it no direction.

@@ -2,7 +2,7 @@
 
 use super::Result;
 use super::context::{Context, allocate, guarded};
-use super::repair::{any_tangent, vertex_at};
+use super::repair::any_tangent;
 use crate::MeshData;
 use bevy_mikktspace::{Geometry, TangentSpace};
 use glam::{Vec3, Vec4};
@@ -25,7 +25,7 @@ struct Corners<'a> {
 
 impl Corners<'_> {
     fn vertex(&self, face: usize, corner: usize) -> usize {
-        vertex_at(self.data, 3 * self.triangles[face] + corner)
+        self.data.vertex_at(3 * self.triangles[face] + corner)
     }
 }
 
@@ -70,7 +70,7 @@ pub(super) fn corner_tangents(
     let mut meetings = FxHashMap::<_, usize>::default();
     for triangle in 0..data.corner_count() / 3 {
         let [a, b, c] =
-            [0, 1, 2].map(|corner| data.positions[vertex_at(data, 3 * triangle + corner)]);
+            [0, 1, 2].map(|corner| data.positions[data.vertex_at(3 * triangle + corner)]);
         // MikkTSpace would search the whole mesh for each collapsed triangle, which draws nothing.
         if a == b || b == c || c == a {
             continue;
@@ -103,7 +103,7 @@ pub(super) fn generate(data: &mut MeshData, uv_set: usize, context: &Context<'_>
     let mut splits = FxHashMap::default();
     let mut originals = Vec::new();
     for (corner, tangent) in by_corner.into_iter().enumerate().filter(|(_, t)| *t != Vec4::ZERO) {
-        let vertex = vertex_at(data, corner);
+        let vertex = data.vertex_at(corner);
         if tangents[vertex] == Vec4::ZERO {
             tangents[vertex] = tangent;
         } else if tangents[vertex] != tangent {

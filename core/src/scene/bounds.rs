@@ -149,10 +149,9 @@ fn collapses(matrix: Mat3A, topology: Topology) -> bool {
 /// Those of `positions` that are a corner of a primitive whose corners all differ.
 fn drawn(data: &MeshData, positions: &[Vec3]) -> impl Iterator<Item = Vec3> {
     let mut is_drawn = vec![false; positions.len()];
-    let vertex = |corner: usize| data.indices.get(corner).map_or(corner, |&index| index as usize);
     let corners = data.topology.corners();
     for first in (0..data.corner_count()).step_by(corners) {
-        let vertices = [0, 1, 2].map(|corner| vertex(first + corner.min(corners - 1)));
+        let vertices = [0, 1, 2].map(|corner| data.vertex_at(first + corner.min(corners - 1)));
         let [a, b, c] = vertices.map(|vertex| positions[vertex]);
         let has_extent = match data.topology {
             Topology::Triangles => a != b && b != c && c != a,

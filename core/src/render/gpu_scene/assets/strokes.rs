@@ -37,8 +37,11 @@ pub(super) fn widen(data: &MeshData) -> Option<(MeshData, Strokes)> {
     let (mut chosen, mut indices) = (Vec::new(), Vec::new());
     let mut strokes = Strokes { other_ends: Vec::new(), corners: Vec::new() };
     for first in (0..data.corner_count()).step_by(ends) {
-        let (a, b, start) =
-            (data.vertex_at(first), data.vertex_at(first + ends - 1), chosen.len() as u32);
+        let (a, b, start) = (
+            data.vertex_at(first) as u32,
+            data.vertex_at(first + ends - 1) as u32,
+            chosen.len() as u32,
+        );
         for (end, other, side) in [(a, b, 1.0), (b, a, -1.0)] {
             chosen.extend(std::iter::repeat_n(end, count));
             strokes.other_ends.extend(std::iter::repeat_n(data.positions[other as usize], count));
