@@ -9,7 +9,8 @@ use anyhow::{Result, ensure};
 use fire_core::backend::DeviceKind;
 use fire_core::gltf::Loader;
 use fire_core::{DrawListArena, DrawMode, Extent, FrameReport, Picture, Recording, RendererInfo};
-use fire_core::{SceneContent, Uploads, Workers};
+use fire_core::{SceneContent, Uploads, View, Workers};
+use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 /// A way of turning draws into commands.
@@ -133,7 +134,7 @@ impl<'a> Session<'a> {
         let draws = self.arena.freeze(&mut self.content);
         let frozen = Instant::now();
         let prepared = stage.renderer.prepare(&draws)?;
-        let drawn = stage.draw(&draws, self.workload.view())?;
+        let drawn = stage.draw(&draws, &view(self.args, &*self.workload))?;
         let end = Instant::now();
 
         let last_end = self.last_end.replace(end).unwrap_or(waiting);
@@ -179,7 +180,11 @@ impl<'a> Session<'a> {
             extent: stage.extent(),
             in_flight: in_flight(self.args, stage),
             last_frame: stage.renderer.report(stage.target)?.clone(),
-            picture: stage.picture(&draws, self.workload.view(), self.args.extent())?,
+            picture: stage.picture(
+                &draws,
+                &view(self.args, &*self.workload),
+                self.args.extent(),
+            )?,
         });
         (self.frame, self.last_end) = (0, None);
         Ok(())
@@ -204,6 +209,15 @@ impl Show for Session<'_> {
         }
         Ok(Next::Now)
     }
+}
+
+/// The workload's view, as the flags change it.
+fn view<'a>(args: &BenchmarkArgs, workload: &'a dyn Workload) -> Cow<'a, View> {
+    let mut view = Cow::Borrowed(workload.view());
+    if let Some(error) = args.detail_error {
+        view.to_mut().detail_error = error;
+    }
+    view
 }
 
 /// A software device would compete with the timed work for the same cores.

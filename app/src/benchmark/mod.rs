@@ -38,6 +38,9 @@ pub struct BenchmarkArgs {
     /// The picture's size [default: 800x600, and 1920x1080 for `field` and its kind]
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     size: Option<Extent>,
+    /// How far a level of detail may stray from its mesh; 0 draws every mesh in full [default: 0.5]
+    #[arg(long, value_name = "PIXELS", value_parser = pixels)]
+    detail_error: Option<f32>,
     /// How much arrives in the `stream` workload
     #[arg(long, value_name = "MIB", default_value_t = 1024)]
     #[arg(value_parser = value_parser!(u32).range(1..=16_384))]
@@ -93,6 +96,11 @@ impl BenchmarkArgs {
         let moving = moving.unwrap_or(if self.workload.is_whole_frame() { 0 } else { 100 });
         Scale { count: self.count, moving, streamed_mib: self.stream_mib }
     }
+}
+
+fn pixels(text: &str) -> Result<f32, &'static str> {
+    let pixels = text.parse().ok().filter(|pixels: &f32| pixels.is_finite() && *pixels >= 0.0);
+    pixels.ok_or("give a number of pixels, 0 or more")
 }
 
 pub fn run(args: &BenchmarkArgs, gpu: &Gpu) -> Result<()> {

@@ -4,7 +4,7 @@ use super::BenchmarkArgs;
 use super::measure::{Path, Run};
 use super::statistics::{Bracket, Series, Summary};
 use crate::gpu::flag_value;
-use fire_core::{DrawMode, Recording};
+use fire_core::{DrawMode, Recording, TriangleCounts};
 use serde_json::{Map, Value, json};
 
 pub struct Report<'a> {
@@ -46,6 +46,7 @@ impl<'a> Report<'a> {
         let medians = |named: &[(&str, Series)]| -> Map<_, _> {
             named.iter().map(|(name, series)| (name.to_string(), median(series))).collect()
         };
+        let triangles = run.last_frame.triangles();
         let mut line = json!({
             "peer": "fire",
             "device": run.info.device.name,
@@ -73,6 +74,14 @@ impl<'a> Report<'a> {
             "phases": medians(&run.samples.phases),
             "gpu_passes": medians(&run.samples.gpu_passes),
             "participant_ms": run.samples.participants.iter().map(median).collect::<Value>(),
+        });
+        line["triangles"] = json!({
+            "placed": triangles.placed,
+            "outside_view": triangles.outside_view,
+            "occluded": triangles.occluded,
+            "simplified": triangles.simplified,
+            "drawn": triangles.drawn,
+            "in_shadow_maps": triangles.in_shadow_maps,
         });
         if let Some(streamed) = &run.samples.streamed {
             line["stream"] = json!({
@@ -140,6 +149,15 @@ impl<'a> Report<'a> {
         let (target, width, height) = (self.target(), extent.width, extent.height);
         let (participants, threads) = (samples.participants.len(), info.threads);
         let memory = peak_rss_mib().map_or("unknown".to_owned(), |mib| format!("{mib} MiB"));
+        let TriangleCounts {
+            placed,
+            outside_view,
+            occluded,
+            simplified,
+            drawn,
+            in_shadow_maps,
+            ..
+        } = last_frame.triangles();
         let rows = [
             ("device", format!("{}, {}, {}", device.name, device.driver, device.api)),
             ("host", format!("{os} {arch}, {cores} cores")),
@@ -150,6 +168,14 @@ impl<'a> Report<'a> {
             ("frames", format!("{frames} after {warmup} of warm-up, {discarded} discarded")),
             ("draw calls", last_frame.draws().to_string()),
             ("visible objects", last_frame.visible_objects().to_string()),
+            (
+                "triangles",
+                format!("{drawn} drawn of {placed}, and {in_shadow_maps} in shadow maps"),
+            ),
+            (
+                "removed",
+                format!("{outside_view} out of view, {occluded} occluded, {simplified} simplified"),
+            ),
             ("covered pixels", self.covered_pixels().to_string()),
             ("peak memory", memory),
         ];

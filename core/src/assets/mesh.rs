@@ -268,6 +268,8 @@ pub struct Mesh(Arc<Validated>);
 pub(crate) struct MeshShape {
     pub(crate) topology: Topology,
     pub(crate) label_layer: u8,
+    /// 0 for lines and points.
+    pub(crate) triangles: u32,
     /// A bit for each UV set that is present.
     pub(crate) uv_sets: u64,
     pub(crate) joint_sets: usize,
@@ -312,6 +314,7 @@ impl Mesh {
             shape: MeshShape {
                 topology: data.topology,
                 label_layer: data.drawn_label_layer(),
+                triangles: data.triangle_count(),
                 uv_sets: data.uv_set_mask(),
                 joint_sets: data.joint_sets.len(),
                 morph_targets: data.morph_targets.len(),

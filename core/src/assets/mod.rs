@@ -17,6 +17,7 @@ pub(crate) use environment::Panorama;
 pub use environment::{Environment, EnvironmentError};
 pub use error::AssetError;
 pub use material::{AlphaMode, Material, Shading, TextureBinding, TextureSlot, UvTransform};
+pub(crate) use mesh::MeshShape;
 pub use mesh::{JointSet, Mesh, MeshData, MorphTarget, Topology};
 pub(crate) use placements::Placements;
 pub use texture::{Filter, Sampler, Texture, TextureFormat, Wrap};

@@ -56,6 +56,7 @@ impl Engine {
             let (mode, most) = (self.config.draw_mode, gpu.info().max_indirect_draws);
             lists.update(mode, most, draws, scene, &sight.visibility, workers);
             report.visible_objects += lists.visible_objects;
+            report.triangles.add(lists.triangles);
             report.lap(Phase::Lists, &mut clock);
         }
 

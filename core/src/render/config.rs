@@ -66,6 +66,21 @@ impl Uploads {
     }
 }
 
+/// Which meshes get simpler versions of themselves, for [`View::detail_error`](super::View::detail_error)
+/// to choose from. Making them takes far longer than drawing the mesh once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LevelsOfDetail {
+    /// Those that a scene places at least 4 times, if it places 500,000 triangles that could be
+    /// simplified.
+    #[default]
+    Automatic,
+    /// All that can be simplified.
+    Always,
+    /// None.
+    Never,
+}
+
 /// The choices that differ between kinds of device. Each gives nearly the same picture either way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -104,6 +119,8 @@ pub struct RendererConfig {
     pub recording: Recording,
     /// When new assets are uploaded.
     pub uploads: Uploads,
+    /// Which meshes get levels of detail.
+    pub levels_of_detail: LevelsOfDetail,
     /// Whether to time each pass on the device, where it can.
     pub gpu_timings: bool,
     /// Overrides the choices for the device's kind, as a test of another kind's paths does.

@@ -92,7 +92,7 @@ impl Engine {
         self.forget_dropped();
         let scene = self.scenes.entry(draws.dependency_key().scene);
         let scene = scene.or_insert_with(|| GpuScene::new(draws));
-        if scene.is_current(draws) && scene.batches.waiting_count == 0 {
+        if scene.is_current(draws) && scene.is_complete() {
             self.assets.discard_unwanted(draws.assets());
             return Ok(Preparation::default());
         }

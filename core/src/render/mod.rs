@@ -51,7 +51,9 @@ pub mod unstable {
     pub use super::programs::{TestAdd, TestCover, TestCoverVariant, TestPaint};
 }
 
-pub use config::{DrawMode, Recording, RendererConfig, RendererInfo, Tuning, Uploads};
+pub use config::{
+    DrawMode, LevelsOfDetail, Recording, RendererConfig, RendererInfo, Tuning, Uploads,
+};
 pub use effects::{AmbientOcclusion, Bloom, Ground, Shadows, Sun};
 pub use error::{Error, InputError, StateError};
 pub use frame::{Acquired, Acquisition, Begun, Frame, Recorded, Submitted};
@@ -61,6 +63,7 @@ pub use picture::{Outputs, Picture};
 pub use renderer::{Renderer, TargetId};
 pub use report::{
     FrameOutcome, FrameReport, ParticipantReport, PassReport, Preparation, PresentationInfo,
+    TriangleCounts,
 };
 pub use surfaces::Readback;
 pub use view::{Background, DebugView, ToneMapping, View};

@@ -85,6 +85,36 @@ pub struct PassReport {
     pub record: Duration,
 }
 
+/// What became of a scene's triangles in one frame. `placed` is the sum of the next four. Each
+/// viewport adds its own counts, and lines and points count as none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TriangleCounts {
+    /// Those of every drawable, in full detail.
+    pub placed: u64,
+    /// Removed with drawables that are hidden, on other layers or outside the frustum.
+    pub outside_view: u64,
+    /// Removed with drawables that others cover.
+    pub occluded: u64,
+    /// Removed by levels of detail.
+    pub simplified: u64,
+    /// Drawn for the camera.
+    pub drawn: u64,
+    /// Drawn into the maps of lights and of the ground, besides.
+    pub in_shadow_maps: u64,
+}
+
+impl TriangleCounts {
+    pub(super) fn add(&mut self, other: Self) {
+        self.placed += other.placed;
+        self.outside_view += other.outside_view;
+        self.occluded += other.occluded;
+        self.simplified += other.simplified;
+        self.drawn += other.drawn;
+        self.in_shadow_maps += other.in_shadow_maps;
+    }
+}
+
 /// The phases of a frame on the calling thread, in order.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Phase {
@@ -127,6 +157,7 @@ pub struct FrameReport {
     pub(super) passes: Vec<PassReport>,
     pub(super) gpu_times: Vec<(&'static str, Duration)>,
     pub(super) visible_objects: usize,
+    pub(super) triangles: TriangleCounts,
     pub(super) shader_faults: Vec<ShaderFault>,
 }
 
@@ -175,12 +206,18 @@ impl FrameReport {
         self.visible_objects
     }
 
+    /// The triangles that were drawn, and what each stage removed.
+    pub fn triangles(&self) -> TriangleCounts {
+        self.triangles
+    }
+
     pub(super) fn restart(&mut self, prepare: Duration) {
         self.phases = Default::default();
         self.phases[Phase::Prepare as usize] = prepare;
         self.participants.clear();
         self.passes.clear();
         self.visible_objects = 0;
+        self.triangles = TriangleCounts::default();
     }
 
     /// Gives `phase` the time since `clock`, and restarts that.

@@ -2,7 +2,7 @@ use super::extend::Pass;
 use super::{AmbientOcclusion, Bloom, Ground, InputError, Overlay, Shadows, Sun, Viewport};
 use crate::backend::Format;
 use crate::{
-    Appearance, Camera, DrawList, Environment, Extent, Hit, Outputs, PickOptions, Projection,
+    Appearance, Camera, Cap, DrawList, Environment, Extent, Hit, Outputs, PickOptions, Projection,
     Section,
 };
 use glam::{Quat, Vec2, Vec3, Vec4};
@@ -120,6 +120,9 @@ pub struct View {
     /// Samples per pixel: a power of two up to 64. A device that lacks the count uses the next
     /// lower one that it has.
     pub samples: u32,
+    /// How far a level of detail may stray from its mesh, in pixels, or in texels of a shadow map.
+    /// 0 draws every mesh in full. The default is 0.5.
+    pub detail_error: f32,
     /// How many of the nearest blended and glass surfaces at each sample are drawn in their exact
     /// order, from 1 to 32. Those behind them are merged. The default is 8.
     pub transparent_layers: u32,
@@ -174,6 +177,7 @@ impl View {
             light_exposure: Some(1.0),
             tone_mapping: ToneMapping::None,
             samples: 1,
+            detail_error: 0.5,
             transparent_layers: 8,
             sun: None,
             shadows: None,
@@ -212,6 +216,12 @@ impl View {
             && self.bloom.is_none()
             && self.passes.is_empty()
             && matches!(self.background, Background::Color(_))
+    }
+
+    /// The error that the camera's levels of detail may have. Caps are found by counting the faces
+    /// of closed meshes, and a level need not be closed.
+    pub(super) fn camera_detail_error(&self) -> f32 {
+        if self.sections.iter().any(|it| it.cap != Cap::None) { 0.0 } else { self.detail_error }
     }
 
     /// What the scene's own lights are multiplied by, before `exposure`.
@@ -254,6 +264,7 @@ impl View {
             ("viewports", self.viewports.len() <= 64),
             ("outline_width", (0.0..=32.0).contains(&self.outline_width)),
             ("loop budget of a pass", self.passes.iter().all(Pass::is_valid)),
+            ("detail_error", is_factor(self.detail_error)),
             ("time", self.time.is_finite()),
             ("samples", self.samples.is_power_of_two() && self.samples <= 64),
             ("transparent_layers", (1..=32).contains(&self.transparent_layers)),

@@ -1,7 +1,7 @@
 //! Drawables sorted into batches that share all their state, kept up to date edit by edit.
 
-use super::Box3;
 use super::assets::{Deformation, MaterialClass, RenderQueue, ResidentAssets, Tier, VertexLayout};
+use super::{Box3, Level, LevelDemand, MAX_LEVELS};
 use crate::backend::{BindGroupHandle, DrawIndexed};
 use crate::render::device::BatchState;
 use crate::revision::Revision;
@@ -9,6 +9,7 @@ use crate::scene::CHUNK;
 use crate::{AlphaMode, DrawList, Drawable, Material, MaterialId, MeshId, Topology, Workers};
 use arrayvec::ArrayVec;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 /// The fewest members that are worth waking a thread to merge.
 const GRAIN: usize = 8192;
@@ -107,6 +108,9 @@ impl Placement {
 pub(crate) struct BatchedMesh {
     pub(crate) draw: DrawIndexed,
     pub(crate) deformation: Deformation,
+    /// Of level 0. Lines and points have none.
+    pub(crate) triangles: u32,
+    level_0: Level,
     id: Option<MeshId>,
     users: u32,
 }
@@ -127,6 +131,11 @@ pub(crate) struct Batches {
     pub(crate) meshes: Vec<BatchedMesh>,
     /// Apart from `meshes`, because every moving drawable reads one in every frame.
     mesh_bounds: Vec<Box3>,
+    /// By mesh, up to the last that has had levels of detail, and how many have them now.
+    levels: Vec<Option<Arc<[Level]>>>,
+    leveled_meshes: usize,
+    /// The triangles of all batched drawables, at level 0.
+    pub(crate) placed_triangles: u64,
     /// Empty ones are free to be used again.
     table: Vec<Batch>,
     free: Vec<u32>,
@@ -163,8 +172,50 @@ impl Batches {
 
     /// The local box of the mesh in a node that is `present`.
     #[inline]
-    pub(super) fn bounds_of_mesh_in(&self, node_index: u32) -> &Box3 {
+    pub(crate) fn bounds_of_mesh_in(&self, node_index: u32) -> &Box3 {
         &self.mesh_bounds[self.placement(node_index).mesh as usize]
+    }
+
+    /// From the mesh as given to the coarsest.
+    #[inline]
+    pub(crate) fn levels(&self, mesh: u32) -> &[Level] {
+        match self.levels.get(mesh as usize) {
+            Some(Some(levels)) => levels,
+            _ => std::slice::from_ref(&self.meshes[mesh as usize].level_0),
+        }
+    }
+
+    /// Whether it has more than level 0.
+    #[inline]
+    pub(crate) fn has_levels(&self, mesh: u32) -> bool {
+        matches!(self.levels.get(mesh as usize), Some(Some(_)))
+    }
+
+    /// No mesh in use has more levels than this.
+    #[inline]
+    pub(crate) fn level_count(&self) -> usize {
+        if self.leveled_meshes == 0 { 1 } else { MAX_LEVELS }
+    }
+
+    /// Draws instance 0 of one level of a mesh.
+    #[inline]
+    pub(crate) fn draw(&self, mesh: u32, level: usize) -> DrawIndexed {
+        let draw = self.meshes[mesh as usize].draw;
+        if level == 0 {
+            return draw;
+        }
+        let Level { first_index, index_count, .. } = self.levels(mesh)[level];
+        DrawIndexed { first_index, index_count, ..draw }
+    }
+
+    fn set_levels(&mut self, mesh: usize, levels: Option<&Arc<[Level]>>) {
+        let old = self.levels.get(mesh).and_then(Option::as_ref);
+        if old.map(Arc::as_ptr) != levels.map(Arc::as_ptr) {
+            self.leveled_meshes += usize::from(levels.is_some());
+            self.leveled_meshes -= usize::from(old.is_some());
+            self.levels.resize(self.levels.len().max(mesh + 1), None);
+            self.levels[mesh] = levels.cloned();
+        }
     }
 
     pub(super) fn used_meshes(&self) -> impl Iterator<Item = MeshId> {
@@ -186,7 +237,7 @@ impl Batches {
     pub(super) fn apply(
         &mut self,
         draws: &DrawList<'_>,
-        copies: &ResidentAssets,
+        (copies, demand): (&ResidentAssets, &LevelDemand),
         node_indices: &[u32],
         workers: &Workers,
     ) {
@@ -200,7 +251,7 @@ impl Batches {
         self.waiting.resize(scene.flags.len(), 0);
         self.waiting_count = 0;
         if !node_indices.is_empty() || self.changed_at == Revision::NEVER {
-            self.regroup(draws, copies, node_indices, workers);
+            self.regroup(draws, (copies, demand), node_indices, workers);
         }
         self.kinds.clear();
         self.by_kind.clear();
@@ -229,7 +280,7 @@ impl Batches {
     fn regroup(
         &mut self,
         draws: &DrawList<'_>,
-        copies: &ResidentAssets,
+        copies: (&ResidentAssets, &LevelDemand),
         node_indices: &[u32],
         workers: &Workers,
     ) {
@@ -271,23 +322,30 @@ impl Batches {
     fn place(
         &mut self,
         draws: &DrawList<'_>,
-        copies: &ResidentAssets,
+        (copies, demand): (&ResidentAssets, &LevelDemand),
         node_index: u32,
         Drawable { mesh: id, material }: Drawable,
     ) -> Option<Placement> {
-        let (copy, state) = (copies.meshes.get(&id)?, &copies.materials.get(&material)?.state);
+        let is_leveled = demand.is_leveled(id);
+        let (copy, state) = (copies.mesh(id, is_leveled)?, &copies.materials.get(&material)?.state);
         let mesh = draws.assets().mesh(id).expect("the plan has checked the id");
         let index = id.0.index as usize;
         let batched = BatchedMesh {
             draw: copy.placed.draw,
             deformation: copy.placed.deformation,
+            triangles: mesh.shape().triangles,
+            level_0: Level::whole(copy.placed.draw),
             id: Some(id),
             users: self.meshes.get(index).map_or(0, |mesh| mesh.users),
         };
         if index >= self.meshes.len() {
             self.meshes.resize(index + 1, BatchedMesh { id: None, ..batched });
         }
+        // The drawables that a replaced mesh still has leave with its new count.
+        self.placed_triangles -= u64::from(batched.users) * u64::from(self.meshes[index].triangles);
+        self.placed_triangles += u64::from(batched.users) * u64::from(batched.triangles);
         self.meshes[index] = batched;
+        self.set_levels(index, copy.placed.levels.as_ref().filter(|_| is_leveled));
         let bounds = Box3::from(mesh.bounds());
         self.mesh_bounds.resize(self.meshes.len(), bounds);
         self.mesh_bounds[index] = bounds;
@@ -330,7 +388,12 @@ impl Batches {
         let (chunk, bit) = (node_index as usize / CHUNK, node_index as usize % CHUNK);
         if old != Placement::NOWHERE {
             self.table[old.group as usize].removed.push(Member { mesh: old.mesh, node_index });
-            self.meshes[old.mesh as usize].users -= 1;
+            let mesh = &mut self.meshes[old.mesh as usize];
+            mesh.users -= 1;
+            self.placed_triangles -= u64::from(mesh.triangles);
+            if mesh.users == 0 && new.mesh != old.mesh {
+                self.set_levels(old.mesh as usize, None);
+            }
             self.present[chunk] &= !(1 << bit);
             self.deformed[chunk] &= !(1 << bit);
             self.displaced[chunk] &= !(1 << bit);
@@ -339,6 +402,7 @@ impl Batches {
             let group = &mut self.table[new.group as usize];
             group.added.push(Member { mesh: new.mesh, node_index });
             self.meshes[new.mesh as usize].users += 1;
+            self.placed_triangles += u64::from(self.meshes[new.mesh as usize].triangles);
             self.present[chunk] |= 1 << bit;
             self.deformed[chunk] |= u64::from(group.key.class.deformed) << bit;
             self.displaced[chunk] |= u64::from(group.key.class.max_displacement() > 0.0) << bit;

@@ -2,6 +2,7 @@
 
 mod assets;
 mod batches;
+mod demand;
 mod extents;
 mod plan;
 mod poses;
@@ -9,8 +10,10 @@ mod solids;
 mod tables;
 
 pub(super) use assets::upload_texture;
-pub(super) use assets::{GpuAssets, Heap, Maps, OverlayTextures, RenderQueue, TargetTexture, Tier};
-pub(super) use batches::{Batch, Batches, Member, ShaderKey};
+pub(super) use assets::{
+    GpuAssets, Heap, Level, MAX_LEVELS, Maps, OverlayTextures, RenderQueue, TargetTexture, Tier,
+};
+pub(super) use batches::{Batch, Batches, Member, Placement, ShaderKey};
 pub(super) use extents::{Box3, Box4, SceneBounds};
 pub(super) use poses::Poses;
 pub(super) use tables::{IdLease, SceneTables};
@@ -19,12 +22,14 @@ use super::device::{Gpu, Uploader};
 use super::{Error, Preparation, RendererConfig};
 use crate::id::Watch;
 use crate::{Bounds, DrawList, Workers};
+use demand::LevelDemand;
 use plan::SceneDiff;
 use solids::Solids;
 
 pub(super) struct GpuScene {
     pub(super) watch: Watch,
     plan: SceneDiff,
+    demand: LevelDemand,
     pub(super) batches: Batches,
     pub(super) poses: Poses,
     pub(super) extents: SceneBounds,
@@ -37,6 +42,7 @@ impl GpuScene {
         Self {
             watch: draws.scene().identity.watch(),
             plan: SceneDiff::default(),
+            demand: LevelDemand::default(),
             batches: Batches::default(),
             poses: Poses::default(),
             extents: SceneBounds::default(),
@@ -47,6 +53,11 @@ impl GpuScene {
 
     pub(super) fn is_current(&self, draws: &DrawList<'_>) -> bool {
         self.plan.key == Some(draws.dependency_key())
+    }
+
+    /// Whether nothing that it needs is still on its way.
+    pub(super) fn is_complete(&self) -> bool {
+        self.batches.waiting_count == 0 && !self.demand.is_waiting
     }
 
     /// Plans without the device, then compiles, and changes the batches only when both succeed.
@@ -63,13 +74,11 @@ impl GpuScene {
             *self = Self::new(draws);
         }
         let changes = self.plan.update(draws, &self.batches, gpu.info())?;
-        let done = assets.compile(gpu, uploader, draws.assets(), &changes.needs, config.uploads)?;
-        self.batches.apply(
-            draws,
-            assets.copies(key.assets),
-            &changes.node_indices,
-            &config.workers,
-        );
+        self.demand.plan(draws, config.levels_of_detail, changes);
+        let done = assets.compile(gpu, uploader, draws.assets(), &changes.needs, config)?;
+        let copies = assets.copies(key.assets);
+        self.demand.settle(draws, copies, &mut changes.node_indices);
+        self.batches.apply(draws, (copies, &self.demand), &changes.node_indices, &config.workers);
         self.poses.apply(draws, &self.batches, &changes.node_indices);
         self.extents.invalidate(changes.node_indices.iter().copied());
         self.plan.key = Some(key);

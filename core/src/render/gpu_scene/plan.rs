@@ -57,7 +57,7 @@ impl SceneDiff {
         draws: &DrawList<'_>,
         batches: &Batches,
         device: &DeviceInfo,
-    ) -> Result<&Changes, InputError> {
+    ) -> Result<&mut Changes, InputError> {
         let (scene, assets) = (draws.scene(), draws.assets());
         let edits_seen = self.key.map_or(Revision::NEVER, |key| key.edited_at);
         let assets_changed = self.key.is_some_and(|key| key.assets_changed_at != assets.revision);
@@ -80,7 +80,7 @@ impl SceneDiff {
         self.meshes.clear();
         self.materials.clear();
         self.has_uv_sets.clear();
-        let Needs { meshes, drawn_materials, new_materials } = &mut self.changes.needs;
+        let Needs { meshes, drawn_materials, new_materials, .. } = &mut self.changes.needs;
         meshes.clear();
         drawn_materials.clear();
         new_materials.clear();
@@ -105,7 +105,7 @@ impl SceneDiff {
             meshes.extend(self.meshes.insert(mesh.0.index).then_some(mesh));
             new_materials.extend(self.materials.insert(material.0.index).then_some(material));
         }
-        Ok(&self.changes)
+        Ok(&mut self.changes)
     }
 
     /// Marks the used assets whose users must be proved and batched again. Returns whether any are.

@@ -160,7 +160,8 @@ impl GroundViews {
         {
             let projection =
                 map.projection(nearest, furthest) * Mat4::from_scale(Vec3::ONE / radius);
-            views.push(Viewpoint::new(origin, projection));
+            let viewpoint = Viewpoint::new(origin, projection);
+            views.push(viewpoint.with_detail(Extent::new(SIDE, SIDE), view.detail_error));
         }
 
         let divisor = output.height.div_ceil(MAX_ROWS);

@@ -96,6 +96,7 @@ impl Passes {
         let camera = |role| Viewpoint {
             selection: Selection { layers: view.layers, role },
             ..Viewpoint::new(view.camera.position(), projection)
+                .with_detail(extent, view.camera_detail_error())
         };
         views.push(camera(Role::Seen));
         self.contents = Contents::of(scene);

@@ -114,6 +114,8 @@ pub(crate) struct Visibility {
     tests: usize,
     /// When a mask last changed.
     pub(crate) changed_at: Revision,
+    /// When a viewpoint last changed.
+    pub(crate) turned_at: Revision,
 }
 
 /// Who sees one node.
@@ -188,6 +190,7 @@ impl Visibility {
             || self.summaries.len() != chunks.len();
         let turned = reshaped || self.viewpoints != viewpoints;
         if turned {
+            self.turned_at = Revision::next();
             viewpoints.clone_into(&mut self.viewpoints);
             self.frusta.clear();
             self.frusta.extend(viewpoints.iter().map(Frustum::new));

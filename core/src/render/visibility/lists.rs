@@ -5,16 +5,20 @@
 
 mod batched;
 mod casters;
+mod lane;
 
+use super::detail::LevelChooser;
 use super::{CAMERA, Visibility};
 use crate::backend::DrawIndexed;
 use crate::render::device::{Draw, Gpu, Mirror, RawPacket};
-use crate::render::gpu_scene::{GpuScene, RenderQueue};
+use crate::render::gpu_scene::{GpuScene, Placement, RenderQueue};
 use crate::render::graph::{ListIndex, PacketLists};
-use crate::render::{DrawMode, Error};
+use crate::render::{DrawMode, Error, TriangleCounts};
 use crate::revision::Revision;
+use crate::scene::Role;
 use crate::{DrawList, Workers};
 use batched::{Batched, push_joined};
+use lane::Triangles;
 
 /// Names one list of packets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +84,7 @@ impl ListTables {
 struct Transparent {
     node_index: u32,
     mirrored: bool,
+    level: u8,
 }
 
 impl Transparent {
@@ -97,6 +102,8 @@ struct Revisions {
     batches: Revision,
     visibility: Revision,
     order: Revision,
+    /// Of the viewpoints and the drawables' boxes, where there are levels of detail to choose.
+    distances: Option<[Revision; 2]>,
 }
 
 #[derive(Debug, Default)]
@@ -112,6 +119,9 @@ pub(crate) struct Lists {
     most_transparent_draws: Option<usize>,
     changed_at: Revision,
     pub(crate) visible_objects: usize,
+    /// By viewpoint.
+    listed: Vec<Triangles>,
+    pub(crate) triangles: TriangleCounts,
 }
 
 /// Those of a target's view, and then of each of its viewports.
@@ -146,6 +156,8 @@ impl Lists {
             batches: scene.batches.changed_at,
             visibility: visibility.changed_at,
             order: if per_draw { draws.scene().reordered_at() } else { Revision::NEVER },
+            distances: (scene.batches.level_count() > 1)
+                .then_some([visibility.turned_at, scene.extents.changed_at]),
         });
         if std::mem::replace(&mut self.made_from, made_from) == made_from {
             return;
@@ -156,34 +168,50 @@ impl Lists {
         self.packets.iter_mut().for_each(Vec::clear);
         self.singles.clear();
         self.transparent_draws.clear();
+        let viewpoints = visibility.viewpoints();
+        let chooser = LevelChooser { nodes: draws.scene(), scene, viewpoints };
+        self.listed.clear();
+        self.listed.resize(viewpoints.len(), Triangles::default());
         if per_draw {
             self.batched.clear();
-            self.list_in_scene_order(draws, scene, visibility);
+            self.list_in_scene_order(chooser, visibility);
             self.visible_objects =
                 self.packets(List::View(CAMERA)).len() + self.packets(List::Transparent).len();
         } else {
-            self.batched.rebuild(scene, visibility, workers);
+            self.batched.rebuild(chooser, visibility, workers);
+            self.batched.count_triangles(&mut self.listed);
             self.batched.packets(max_indirect_draws, &mut self.packets[TRANSPARENT_LISTS..]);
             self.list_transparents(scene, max_indirect_draws);
             self.visible_objects = self.batched.camera_instances() + self.singles.len();
         }
         let most = self.most_transparent_draws.unwrap_or(0).max(self.transparent_draws.len());
         self.most_transparent_draws = (!per_draw && max_indirect_draws > 0).then_some(most);
+        let (placed, seen) = (scene.batches.placed_triangles, self.listed[CAMERA]);
+        let maps = viewpoints.iter().zip(&self.listed);
+        let maps = maps.filter(|(viewpoint, _)| viewpoint.selection.role == Role::Casting);
+        self.triangles = TriangleCounts {
+            placed,
+            outside_view: placed - seen.in_full,
+            occluded: 0,
+            simplified: seen.in_full - seen.drawn,
+            drawn: seen.drawn,
+            in_shadow_maps: maps.map(|(_, listed)| listed.drawn).sum(),
+        };
         self.changed_at = Revision::next();
     }
 
-    fn list_in_scene_order(
-        &mut self,
-        draws: &DrawList<'_>,
-        scene: &GpuScene,
-        visibility: &Visibility,
-    ) {
-        for node_index in draws.scene().indices_in_order() {
+    fn list_in_scene_order(&mut self, chooser: LevelChooser<'_>, visibility: &Visibility) {
+        let (scene, batches) = (chooser.scene, &chooser.scene.batches);
+        for node_index in chooser.nodes.indices_in_order() {
             let Some(seen_by) = visibility.views_of(node_index) else { continue };
-            let mirrored = seen_by.is_mirrored();
-            let packet = single(&mut self.singles, 0, scene, node_index, mirrored);
-            let queue = scene.batches.group(packet.group).key.class.queue();
+            let Placement { group, mesh } = batches.placement(node_index);
+            let (mirrored, queue) = (seen_by.is_mirrored(), batches.group(group).key.class.queue());
+            let first_instance = single(&mut self.singles, 0, scene, node_index);
             for viewpoint in seen_by.viewpoints() {
+                let level = chooser.level(viewpoint, mesh, node_index);
+                let draw = DrawIndexed { first_instance, ..batches.draw(mesh, level) };
+                let packet = RawPacket { group, mirrored, draw: Draw::Indexed(draw) };
+                self.listed[viewpoint].add(Triangles::of(batches, mesh, level), 1);
                 let list = if Transparent::is_one(viewpoint, queue) {
                     List::Transparent
                 } else {
@@ -199,12 +227,13 @@ impl Lists {
         let [direct, indirect, ..] = &mut self.packets[..] else {
             unreachable!("there is a list for the camera")
         };
-        for Transparent { node_index, mirrored } in self.batched.transparents() {
-            push_joined(
-                direct,
-                single(&mut self.singles, self.batched.instance_count, scene, node_index, mirrored),
-                0,
-            );
+        for Transparent { node_index, mirrored, level } in self.batched.transparents() {
+            let Placement { group, mesh } = scene.batches.placement(node_index);
+            let first_instance =
+                single(&mut self.singles, self.batched.instance_count, scene, node_index);
+            let draw = DrawIndexed { first_instance, ..scene.batches.draw(mesh, level.into()) };
+            push_joined(direct, RawPacket { group, mirrored, draw: Draw::Indexed(draw) }, 0);
+            self.listed[CAMERA].add(Triangles::of(&scene.batches, mesh, level.into()), 1);
         }
         for (first, packet) in (0..).zip(&*direct) {
             let Draw::Indexed(draw) = packet.draw else {
@@ -220,24 +249,12 @@ impl Lists {
     }
 }
 
-/// Gives a drawable an instance of its own, after the `batched` ones, and returns its packet.
+/// Gives a drawable an instance of its own, after the `batched` ones, and returns its number.
 #[inline]
-fn single(
-    singles: &mut Vec<u32>,
-    batched: usize,
-    scene: &GpuScene,
-    node_index: u32,
-    mirrored: bool,
-) -> RawPacket {
-    let placement = scene.batches.placement(node_index);
-    let first_instance = (batched + singles.len()) as u32;
-    singles.push(instance(
-        scene,
-        scene.batches.group(placement.group).key.class.deformed,
-        node_index,
-    ));
-    let draw = DrawIndexed { first_instance, ..scene.batches.meshes[placement.mesh as usize].draw };
-    RawPacket { group: placement.group, mirrored, draw: Draw::Indexed(draw) }
+fn single(singles: &mut Vec<u32>, batched: usize, scene: &GpuScene, node_index: u32) -> u32 {
+    let group = scene.batches.group(scene.batches.placement(node_index).group);
+    singles.push(instance(scene, group.key.class.deformed, node_index));
+    (batched + singles.len() - 1) as u32
 }
 
 #[inline]

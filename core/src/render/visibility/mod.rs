@@ -1,11 +1,13 @@
 //! From a scene and a table of views to draws: what each view sees, and the packets for that.
 
 mod culling;
+mod detail;
 mod lists;
 
 pub(super) use culling::Visibility;
 pub(super) use lists::{List, ListTables, Lists};
 
+use crate::Extent;
 use crate::scene::{Role, Selection};
 use arrayvec::ArrayVec;
 use glam::{Mat4, Vec3, Vec4};
@@ -27,6 +29,9 @@ pub(super) struct Viewpoint {
     /// The node indices of drawables that it looks through, as a light does through its own bulb.
     pub(super) ignored: IgnoredNodes,
     pub(super) selection: Selection,
+    /// Pixels per world unit where clip w is 1, over the error allowed in pixels. Infinite for full
+    /// detail.
+    pub(super) detail: f32,
 }
 
 pub(super) type IgnoredNodes = ArrayVec<u32, 8>;
@@ -40,7 +45,15 @@ impl Viewpoint {
             limits: None,
             ignored: IgnoredNodes::new(),
             selection: Selection { layers: u32::MAX, role: Role::Seen },
+            detail: f32::INFINITY,
         }
+    }
+
+    /// Allows levels of detail that stray by `error` pixels in a picture of `extent`.
+    pub(super) fn with_detail(self, extent: Extent, error: f32) -> Self {
+        let pixels = |row, side: u32| self.projection.row(row).truncate().length() * side as f32;
+        let per_unit = pixels(0, extent.width).max(pixels(1, extent.height)) / 2.0;
+        Self { detail: if error > 0.0 { per_unit / error } else { f32::INFINITY }, ..self }
     }
 
     /// The sides of what it sees, in the form of [`Self::limits`]. One at infinity has no normal.

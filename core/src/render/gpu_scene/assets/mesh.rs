@@ -1,6 +1,8 @@
-//! A mesh on the device: deformation data, then vertices, then indices, in one block.
+//! A mesh on the device: deformation data, then vertices, then indices, in one block. Its levels of
+//! detail are more vertices and more indices, after its own.
 
 use super::heap::{Block, FIRST_BYTE};
+use super::levels::Chain;
 use super::streaming::{Arrival, Request, Route};
 use super::strokes::{Strokes, widen, widened_counts};
 use super::{Compiler, VertexLayout};
@@ -8,13 +10,38 @@ use crate::backend::{BufferHandle, DeviceInfo, DeviceResult, DrawIndexed};
 use crate::render::device::{Gpu, Upload};
 use crate::render::{Error, InputError};
 use crate::revision::Revision;
-use crate::{Mesh, MeshData, MeshId, MorphTarget, RenderAssets};
+use crate::{Mesh, MeshData, MeshId, MorphTarget, RenderAssets, Workers};
 use bytemuck::cast_slice;
 use fire_shaders::constants::deform::{COLORS, FIRST_UV_SET, NORMALS, POSITIONS, TANGENTS};
 use std::borrow::Cow;
+use std::sync::Arc;
 
 /// Keeps offsets in bytes within what a vertex offset can hold.
 const MAX_MESH_BYTES: u64 = i32::MAX as u64;
+
+/// A mesh may be resident both ways, so that a scene that comes to want levels leaves the others
+/// what they draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct MeshKey {
+    pub(super) id: MeshId,
+    pub(super) has_levels: bool,
+}
+
+/// One level of detail of a mesh.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Level {
+    /// In the page.
+    pub(crate) first_index: u32,
+    pub(crate) index_count: u32,
+    /// How far it strays from the mesh, in model units: 0 for level 0, and then rising.
+    pub(crate) error: f32,
+}
+
+impl Level {
+    pub(crate) fn whole(draw: DrawIndexed) -> Self {
+        Self { first_index: draw.first_index, index_count: draw.index_count, error: 0.0 }
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct GpuMesh {
@@ -45,6 +72,8 @@ impl GpuMesh {
 /// A mesh that is measured and ready to be written.
 pub(super) struct Packed<'a> {
     data: Cow<'a, MeshData>,
+    /// The index count and error of each level of detail. Empty if it has only level 0.
+    levels: Vec<(u32, f32)>,
     strokes: Strokes,
     layout: VertexLayout,
     words: Vec<u32>,
@@ -54,39 +83,70 @@ pub(super) struct Packed<'a> {
 }
 
 /// How a mesh that has been written is drawn.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Placed {
     pub(crate) layout: VertexLayout,
     /// Draws instance 0 of the mesh from its page.
     pub(crate) draw: DrawIndexed,
     pub(crate) deformation: Deformation,
+    /// `None` if it has only level 0.
+    pub(crate) levels: Option<Arc<[Level]>>,
 }
 
 impl Compiler<'_, '_> {
     pub(super) fn mesh(&mut self, id: MeshId) -> Result<(), Error> {
-        let resident = self.resident.meshes.get(&id);
-        if resident.is_some_and(|copy| copy.is_current(id, self.assets)) {
-            return Ok(());
+        let key = MeshKey { id, has_levels: false };
+        if self.must_upload_now(key)? { self.upload_mesh(key, None) } else { Ok(()) }
+    }
+
+    /// Simplifies a few at a time, in parallel.
+    pub(super) fn leveled_meshes(&mut self, ids: &[MeshId]) -> Result<(), Error> {
+        let assets = self.assets;
+        for ids in ids.chunks(Workers::MAX_THREADS) {
+            let mut due = Vec::new();
+            for &id in ids {
+                let mesh = assets.mesh(id).expect("the plan has checked the id");
+                let key = MeshKey { id, has_levels: !mesh.is_released() };
+                if self.must_upload_now(key)? {
+                    due.push((key, mesh, None));
+                }
+            }
+            self.workers.for_each(&mut due, |(_, mesh, chain)| *chain = Chain::of(mesh));
+            due.into_iter().try_for_each(|(key, _, chain)| self.upload_mesh(key, chain))?;
         }
-        let entry = self.assets.meshes.get(id.0).expect("the plan has checked the id");
-        let (mesh, revision) = (&entry.value, entry.revision);
-        let (block, placed) =
-            match self.route(Request::Mesh(id, mesh.clone()), revision, resident.is_some())? {
-                Route::Later => return Ok(()),
-                Route::Arrived(Arrival::Mesh { page, size, placed }) => {
-                    (self.heap.adopt(self.gpu, page, size)?, placed)
-                }
-                Route::Arrived(Arrival::Texture(_)) => unreachable!("a mesh was asked for"),
-                Route::Now => {
-                    let packed = Packed::new(id, mesh, self.gpu.info())?;
-                    let block = self.heap.allocate(self.gpu, self.upload, packed.size)?;
-                    let place = (self.heap.page(block.page).buffer, block.range.start);
-                    let block = scopeguard::guard(block, |block| self.heap.free(block));
-                    let placed = packed.write(self.gpu, self.upload, place)?;
-                    (scopeguard::ScopeGuard::into_inner(block), placed)
-                }
-            };
-        self.candidate.meshes.insert(id, GpuMesh { revision, block, placed });
+        Ok(())
+    }
+
+    /// Not if it is resident, is streamed, or has just arrived.
+    fn must_upload_now(&mut self, key: MeshKey) -> Result<bool, Error> {
+        let is_current = |copy: &GpuMesh| copy.is_current(key.id, self.assets);
+        if self.resident.mesh(key.id, key.has_levels).is_some_and(is_current) {
+            return Ok(false);
+        }
+        let is_replaced = self.resident.mesh(key.id, false).is_some_and(|copy| !is_current(copy));
+        let entry = self.assets.meshes.get(key.id.0).expect("the plan has checked the id");
+        let revision = entry.revision;
+        match self.route(Request::Mesh(key, entry.value.clone()), revision, is_replaced)? {
+            Route::Now => return Ok(true),
+            Route::Later => {}
+            Route::Arrived(Arrival::Mesh { page, size, placed }) => {
+                let block = self.heap.adopt(self.gpu, page, size)?;
+                self.candidate.meshes.insert(key, GpuMesh { revision, block, placed });
+            }
+            Route::Arrived(Arrival::Texture(_)) => unreachable!("a mesh was asked for"),
+        }
+        Ok(false)
+    }
+
+    fn upload_mesh(&mut self, key: MeshKey, chain: Option<Chain>) -> Result<(), Error> {
+        let entry = self.assets.meshes.get(key.id.0).expect("the plan has checked the id");
+        let packed = Packed::with_levels(key.id, &entry.value, chain, self.gpu.info())?;
+        let block = self.heap.allocate(self.gpu, self.upload, packed.size)?;
+        let place = (self.heap.page(block.page).buffer, block.range.start);
+        let block = scopeguard::guard(block, |block| self.heap.free(block));
+        let placed = packed.write(self.gpu, self.upload, place)?;
+        let block = scopeguard::ScopeGuard::into_inner(block);
+        self.candidate.meshes.insert(key, GpuMesh { revision: entry.revision, block, placed });
         Ok(())
     }
 }
@@ -116,6 +176,30 @@ impl<'a> Packed<'a> {
             Some((data, strokes)) => (Cow::Owned(data), strokes),
             None => (Cow::Borrowed(mesh.data()), Strokes::default()),
         };
+        Self::measured(data, strokes, device)
+    }
+
+    /// Without the levels if they do not fit.
+    pub(super) fn with_levels(
+        id: MeshId,
+        mesh: &'a Mesh,
+        chain: Option<Chain>,
+        device: &DeviceInfo,
+    ) -> Result<Self, InputError> {
+        let leveled = chain.and_then(|Chain { data, levels }| {
+            Some(Self {
+                levels,
+                ..Self::measured(Cow::Owned(data), Strokes::default(), device).ok()?
+            })
+        });
+        leveled.map_or_else(|| Self::new(id, mesh, device), Ok)
+    }
+
+    fn measured(
+        data: Cow<'a, MeshData>,
+        strokes: Strokes,
+        device: &DeviceInfo,
+    ) -> Result<Self, InputError> {
         let (layout, (words, deformation)) = (VertexLayout::of(&data), deformation_words(&data));
         let word_bytes = size_of_val(&words[..]) as u64;
         // Vertices are numbered from the start of the page, so they start at a whole stride.
@@ -124,7 +208,7 @@ impl<'a> Packed<'a> {
         InputError::check_limit("a mesh's size in bytes", size, MAX_MESH_BYTES)?;
         let reach = device.max_storage_range.saturating_sub(FIRST_BYTE);
         InputError::check_limit("a mesh's skin and morph data in bytes", word_bytes, reach)?;
-        Ok(Self { data, strokes, layout, words, deformation, size })
+        Ok(Self { data, levels: Vec::new(), strokes, layout, words, deformation, size })
     }
 
     pub(super) fn write(
@@ -150,14 +234,19 @@ impl<'a> Packed<'a> {
             }
         })?;
         let draw = DrawIndexed {
-            index_count: data.corner_count() as u32,
+            index_count: self.levels.first().map_or(data.corner_count() as u32, |level| level.0),
             instance_count: 1,
             first_index: (indices_at / 4) as u32,
             vertex_offset: (vertices_at / stride) as i32,
             first_instance: 0,
         };
         let deformation = Deformation { table: (start / 4) as u32, ..self.deformation };
-        Ok(Placed { layout, draw, deformation })
+        let levels = self.levels.iter().scan(draw.first_index, |next, &(index_count, error)| {
+            *next += index_count;
+            Some(Level { first_index: *next - index_count, index_count, error })
+        });
+        let levels = (!self.levels.is_empty()).then(|| levels.collect());
+        Ok(Placed { layout, draw, deformation, levels })
     }
 }
 

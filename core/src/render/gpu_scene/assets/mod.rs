@@ -4,6 +4,7 @@ mod alpha_bleed;
 mod class;
 mod factors;
 mod heap;
+mod levels;
 mod material;
 mod mesh;
 mod mipmaps;
@@ -18,7 +19,10 @@ mod vertex;
 
 pub(crate) use class::{Maps, MaterialClass, RenderQueue, Tier};
 pub(crate) use heap::Heap;
+pub(crate) use levels::MAX_LEVELS;
+pub(super) use levels::can_have_levels;
 pub(super) use material::GpuMaterial;
+pub(crate) use mesh::Level;
 pub(super) use mesh::{Deformation, GpuMesh};
 pub(crate) use overlay::OverlayTextures;
 pub(crate) use standalone::upload_texture;
@@ -27,10 +31,11 @@ pub(super) use vertex::VertexLayout;
 
 use crate::id::{Tag, Watch};
 use crate::render::device::{Gpu, Image, Upload, Uploader};
-use crate::render::{Error, Preparation, Uploads};
+use crate::render::{Error, Preparation, RendererConfig};
 use crate::revision::Revision;
-use crate::{MaterialId, MeshId, RenderAssets, Texture};
+use crate::{MaterialId, MeshId, RenderAssets, Texture, Workers};
 use material::MaterialState;
+use mesh::MeshKey;
 use rustc_hash::{FxHashMap, FxHashSet};
 use streaming::{Allowance, Streamer};
 use texture::{Filled, GpuTexture, TextureKey};
@@ -39,6 +44,8 @@ use texture::{Filled, GpuTexture, TextureKey};
 #[derive(Debug, Default)]
 pub(crate) struct Needs {
     pub(super) meshes: Vec<MeshId>,
+    /// Meshes that are wanted with levels of detail.
+    pub(super) leveled_meshes: Vec<MeshId>,
     /// Materials that batches are drawn with already, and so cannot wait.
     pub(super) drawn_materials: Vec<MaterialId>,
     pub(super) new_materials: Vec<MaterialId>,
@@ -47,7 +54,7 @@ pub(crate) struct Needs {
 /// Copies of assets from one collection.
 #[derive(Default)]
 pub(crate) struct ResidentAssets {
-    pub(super) meshes: FxHashMap<MeshId, GpuMesh>,
+    meshes: FxHashMap<MeshKey, GpuMesh>,
     pub(super) materials: FxHashMap<MaterialId, GpuMaterial>,
     textures: FxHashMap<TextureKey, GpuTexture>,
     /// For those of `textures` that show a target.
@@ -78,6 +85,7 @@ struct Compiler<'a, 'u> {
     heap: &'a mut Heap,
     assets: &'a RenderAssets,
     white: &'a Image,
+    workers: &'a Workers,
     streamer: &'a mut Streamer,
     /// What may still be started, when streaming.
     allowance: Option<Allowance>,
@@ -119,7 +127,7 @@ impl GpuAssets {
         uploader: &mut Uploader,
         assets: &RenderAssets,
         needs: &Needs,
-        uploads: Uploads,
+        config: &RendererConfig,
     ) -> Result<Preparation, Error> {
         let collection = self.collections.entry(assets.identity.tag).or_insert_with(|| {
             let watch = assets.identity.watch();
@@ -137,8 +145,9 @@ impl GpuAssets {
             heap,
             assets,
             white: &self.white,
+            workers: &config.workers,
             streamer: &mut self.streamer,
-            allowance: Allowance::for_frame(uploads),
+            allowance: Allowance::for_frame(config.uploads),
             resident: &collection.copies,
             candidate,
             rewritten: Vec::new(),
@@ -209,7 +218,7 @@ impl GpuAssets {
             return 0;
         };
         let mut released = 0;
-        for (id, copy) in &copies.meshes {
+        for (MeshKey { id, .. }, copy) in &copies.meshes {
             let entry = assets.meshes.get_mut(id.0);
             if let Some(entry) =
                 entry.filter(|e| e.revision == copy.revision && !e.value.is_released())
@@ -244,11 +253,22 @@ impl Compiler<'_, '_> {
     fn compile(&mut self, needs: &Needs) -> Result<(), Error> {
         needs.drawn_materials.iter().try_for_each(|&id| self.material(id))?;
         needs.meshes.iter().try_for_each(|&id| self.mesh(id))?;
+        self.leveled_meshes(&needs.leveled_meshes)?;
         needs.new_materials.iter().try_for_each(|&id| self.material_when_ready(id))
     }
 }
 
 impl ResidentAssets {
+    /// Without `is_leveled`, the copy that came first: none without levels is made after one with.
+    pub(super) fn mesh(&self, id: MeshId, is_leveled: bool) -> Option<&GpuMesh> {
+        let copy = |has_levels| self.meshes.get(&MeshKey { id, has_levels });
+        copy(is_leveled).or_else(|| copy(true))
+    }
+
+    pub(super) fn has_levels(&self, id: MeshId) -> bool {
+        self.mesh(id, true).is_some()
+    }
+
     fn has_texture(&self, key: &TextureKey, assets: &RenderAssets) -> bool {
         self.textures.get(key).is_some_and(|copy| Some(copy.revision) == key.revision(assets))
     }
@@ -267,7 +287,7 @@ impl ResidentAssets {
         };
         self.textures.retain(|key, copy| !stale_texture(key, copy));
         self.target_textures.retain(|key, _| self.textures.contains_key(key));
-        let stale_mesh = |&id: &_, copy: &mut GpuMesh| {
+        let stale_mesh = |&MeshKey { id, .. }: &_, copy: &mut GpuMesh| {
             !current.is_some_and(|assets| copy.is_current(id, assets))
         };
         for (_, mesh) in self.meshes.extract_if(stale_mesh) {

@@ -4,7 +4,8 @@
 //! waits on its own handle to the device, so a frame pays only for taking the result over.
 
 use super::heap::{BlankPage, FIRST_BYTE};
-use super::mesh::{Packed, Placed, estimated_size};
+use super::levels::Chain;
+use super::mesh::{MeshKey, Packed, Placed, estimated_size};
 use super::texture::{Filled, TextureKey};
 use super::{Compiler, MaterialClass, ResidentAssets};
 use crate::backend::DeviceError;
@@ -12,7 +13,7 @@ use crate::id::Tag;
 use crate::render::device::{DropQueue, Gpu, Uploader};
 use crate::render::{Error, Uploads};
 use crate::revision::Revision;
-use crate::{MaterialId, Mesh, MeshId, RenderAssets, Texture};
+use crate::{MaterialId, Mesh, RenderAssets, Texture};
 use rustc_hash::FxHashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -33,14 +34,14 @@ const TEXTURE_SHARES: u32 = 3 * TINY_SHARES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum AssetKey {
-    Mesh(MeshId),
+    Mesh(MeshKey),
     Texture(TextureKey),
 }
 
 impl AssetKey {
     pub(super) fn tag(&self) -> Tag {
         match self {
-            Self::Mesh(id) => id.0.tag,
+            Self::Mesh(key) => key.id.0.tag,
             Self::Texture(key) => key.id.0.tag,
         }
     }
@@ -53,9 +54,11 @@ impl AssetKey {
         copies: &ResidentAssets,
     ) -> bool {
         match self {
-            Self::Mesh(id) => {
-                assets.meshes.get(id.0).is_some_and(|entry| entry.revision == revision)
-                    && !copies.meshes.contains_key(id)
+            Self::Mesh(MeshKey { id, has_levels }) => {
+                assets.meshes.get(id.0).is_some_and(|entry| {
+                    let has_levels = *has_levels && !entry.value.is_released();
+                    entry.revision == revision && copies.mesh(*id, has_levels).is_none()
+                })
             }
             Self::Texture(key) => {
                 key.revision(assets) == Some(revision) && !copies.has_texture(key, assets)
@@ -65,7 +68,7 @@ impl AssetKey {
 }
 
 pub(super) enum Request {
-    Mesh(MeshId, Mesh),
+    Mesh(MeshKey, Mesh),
     Texture(TextureKey, Texture),
 }
 
@@ -134,7 +137,8 @@ impl Compiler<'_, '_> {
             (_, None) => Ok(Route::Now),
             (Some(false), Some(_)) => Ok(Route::Later),
             (None, Some(allowance))
-                if size >= MIN_BACKGROUND_BYTES && self.streamer.is_available() =>
+                if (size >= MIN_BACKGROUND_BYTES || request.makes_levels())
+                    && self.streamer.is_available() =>
             {
                 if allowance.spend(size, 1) {
                     self.streamer.send(request, revision)?;
@@ -290,9 +294,14 @@ fn serve(
 impl Request {
     fn key(&self) -> AssetKey {
         match self {
-            Self::Mesh(id, _) => AssetKey::Mesh(*id),
+            Self::Mesh(key, _) => AssetKey::Mesh(*key),
             Self::Texture(key, _) => AssetKey::Texture(*key),
         }
+    }
+
+    /// That takes too long for a frame, however small the mesh.
+    fn makes_levels(&self) -> bool {
+        matches!(self, Self::Mesh(key, _) if key.has_levels)
     }
 
     fn size(&self) -> u64 {
@@ -314,8 +323,9 @@ impl Request {
             Self::Texture(key, texture) => {
                 Arrival::Texture(Filled::for_key(gpu, &mut upload, *key, texture)?)
             }
-            Self::Mesh(id, mesh) => {
-                let packed = Packed::new(*id, mesh, gpu.info())?;
+            Self::Mesh(key, mesh) => {
+                let chain = key.has_levels.then(|| Chain::of(mesh)).flatten();
+                let packed = Packed::with_levels(key.id, mesh, chain, gpu.info())?;
                 let page = BlankPage::new(gpu, &mut upload, FIRST_BYTE + packed.size)?;
                 let placed = packed.write(gpu, &mut upload, (*page.buffer, FIRST_BYTE))?;
                 Arrival::Mesh { page, size: packed.size, placed }

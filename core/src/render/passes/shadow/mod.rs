@@ -129,7 +129,9 @@ impl ShadowViews {
                 };
                 let tile = atlas.take(claim.halvings);
                 self.tiles.push((views.len(), tile));
-                let viewpoint = map.viewpoint(lens, &self.receivers, layout);
+                let viewpoint = map
+                    .viewpoint(lens, &self.receivers, layout)
+                    .with_detail(Extent::new(layout.side, layout.side), view.detail_error);
                 views.push(Viewpoint { ignored: ignored.clone(), ..viewpoint });
                 match source.is_directional() {
                     true => self.cascades.push(map.as_cascade(tile.packed())),

@@ -1,15 +1,17 @@
 //! The visible members of each batch as instanced draws, gathered in parallel.
 //!
 //! Each job takes a range of all members in the order of drawing, and fills lanes of its own: one
-//! for each viewpoint and winding. Drawn lane by lane, they give the camera the same order of
-//! drawing whatever the number of jobs.
+//! for each viewpoint, winding and level of detail. Drawn lane by lane, they give the camera the
+//! same order of drawing whatever the number of jobs.
 
 use super::casters::Casters;
+use super::lane::{Lane, Triangles};
 use super::{Draw, RawPacket, Transparent, instance};
 use crate::Workers;
 use crate::backend::DrawIndexed;
-use crate::render::gpu_scene::{Batch, GpuScene, Member};
-use crate::render::visibility::Visibility;
+use crate::render::gpu_scene::{Batch, Member};
+use crate::render::visibility::detail::LevelChooser;
+use crate::render::visibility::{CAMERA, Visibility};
 use crate::scene::set_bits;
 use std::ops::Range;
 
@@ -18,20 +20,6 @@ const GRAIN: usize = 4096;
 
 /// Fewer draws than this are cheaper to record one by one than to fetch from a buffer.
 const MIN_INDIRECT_DRAWS: usize = 3;
-
-#[derive(Debug, Default)]
-pub(super) struct Lane {
-    pub(super) instances: Vec<u32>,
-    /// Their instances count from the start of the lane.
-    pub(super) draws: Vec<DrawIndexed>,
-    /// Each batch that has draws, and where they end.
-    pub(super) runs: Vec<(u32, usize)>,
-    /// The batch and mesh of the last draw.
-    last: Option<(u32, u32)>,
-    /// Where the lane starts in the frame slot's tables.
-    first_instance: usize,
-    first_draw: usize,
-}
 
 #[derive(Debug, Default)]
 #[repr(align(128))]
@@ -47,6 +35,8 @@ pub(crate) struct Batched {
     jobs: Vec<Job>,
     active: usize,
     lanes: usize,
+    /// The lanes of one viewpoint and winding.
+    levels: usize,
     pub(crate) instance_count: usize,
     pub(crate) draw_count: usize,
 }
@@ -56,18 +46,31 @@ impl Batched {
         (self.active, self.instance_count, self.draw_count) = (0, 0, 0);
     }
 
-    pub(super) fn rebuild(&mut self, scene: &GpuScene, visibility: &Visibility, workers: &Workers) {
-        let members: usize = scene.batches.groups().map(|(_, group)| group.members.len()).sum();
+    pub(super) fn rebuild(
+        &mut self,
+        chooser: LevelChooser<'_>,
+        visibility: &Visibility,
+        workers: &Workers,
+    ) {
+        let batches = &chooser.scene.batches;
+        let members: usize = batches.groups().map(|(_, group)| group.members.len()).sum();
         self.clear();
         self.active = workers.jobs_for(members, GRAIN);
-        self.lanes = 2 * visibility.viewpoints().len();
+        let levels = batches.level_count();
+        (self.levels, self.lanes) = (levels, 2 * levels * visibility.viewpoints().len());
         self.jobs.resize_with(self.jobs.len().max(self.active), Job::default);
         let (size, lanes, jobs) = (members.div_ceil(self.active), self.lanes, self.active);
         workers.for_each(self.jobs[..self.active].iter_mut().enumerate(), |(index, job)| {
-            job.gather(scene, visibility, lanes, index * size..(index + 1) * size);
-            for viewpoint in 1..lanes / 2 {
-                let (lane, seen) = (2 * viewpoint, |chunk| visibility.seen_by(viewpoint, chunk));
-                job.casters.gather(&scene.batches, seen, (index, jobs), &mut job.lanes[lane]);
+            job.gather(chooser, visibility, lanes, index * size..(index + 1) * size);
+            for (viewpoint, lanes) in job.lanes[..lanes].chunks_mut(2 * levels).enumerate().skip(1)
+            {
+                job.casters.gather(
+                    chooser,
+                    visibility,
+                    viewpoint,
+                    (index, jobs),
+                    &mut lanes[..levels],
+                );
             }
         });
         for job in &mut self.jobs[..self.active] {
@@ -84,7 +87,14 @@ impl Batched {
     }
 
     pub(super) fn camera_instances(&self) -> usize {
-        self.in_order(0..2).map(|lane| lane.instances.len()).sum()
+        self.in_order(0..2 * self.levels).map(|lane| lane.instances.len()).sum()
+    }
+
+    pub(super) fn count_triangles(&self, by_viewpoint: &mut [Triangles]) {
+        for (first, all) in (0..).step_by(2 * self.levels).zip(by_viewpoint) {
+            self.in_order(first..first + 2 * self.levels)
+                .for_each(|lane| all.add(lane.triangles(), 1));
+        }
     }
 
     fn in_order(&self, lanes: Range<usize>) -> impl Iterator<Item = &Lane> {
@@ -93,7 +103,8 @@ impl Batched {
 
     pub(super) fn packets(&self, max_indirect_draws: u32, by_viewpoint: &mut [Vec<RawPacket>]) {
         for index in 0..self.lanes {
-            let (packets, mirrored) = (&mut by_viewpoint[index / 2], index % 2 == 1);
+            let side = index / self.levels;
+            let (packets, mirrored) = (&mut by_viewpoint[side / 2], side % 2 == 1);
             for lane in self.in_order(index..index + 1) {
                 let mut start = 0;
                 for &(group, end) in &lane.runs {
@@ -188,7 +199,7 @@ pub(super) fn push_joined(
 impl Job {
     fn gather(
         &mut self,
-        scene: &GpuScene,
+        chooser: LevelChooser<'_>,
         visibility: &Visibility,
         lanes: usize,
         range: Range<usize>,
@@ -197,7 +208,7 @@ impl Job {
         self.lanes.resize_with(self.lanes.len().max(lanes), Lane::default);
         self.lanes.iter_mut().for_each(Lane::clear);
         let mut passed = 0;
-        for (index, group) in scene.batches.groups() {
+        for (index, group) in chooser.scene.batches.groups() {
             let clip = |at: usize| at.saturating_sub(passed).min(group.members.len());
             let members = &group.members[clip(range.start)..clip(range.end)];
             passed += group.members.len();
@@ -205,13 +216,8 @@ impl Job {
                 continue;
             }
             match group.key.class.is_solid() {
-                true => self.gather_solids(scene, visibility, index, members),
-                false => self.gather_others(scene, visibility, (index, group), members),
-            }
-            for lane in &mut self.lanes {
-                if lane.last.is_some_and(|(last, _)| last == index) {
-                    lane.runs.push((index, lane.draws.len()));
-                }
+                true => self.gather_solids(chooser, visibility, index, members),
+                false => self.gather_others(chooser, visibility, (index, group), members),
             }
         }
     }
@@ -219,11 +225,12 @@ impl Job {
     /// For the camera alone. Other viewpoints get them from [`Casters`].
     fn gather_solids(
         &mut self,
-        scene: &GpuScene,
+        chooser: LevelChooser<'_>,
         visibility: &Visibility,
         group: u32,
         members: &[Member],
     ) {
+        let (batches, levels) = (&chooser.scene.batches, chooser.scene.batches.level_count());
         for members in members.chunks(u64::BITS as usize) {
             // A branch on each member would often be mispredicted.
             let sees = members.iter().rev().map(|member| visibility.camera_sees(member.node_index));
@@ -231,59 +238,40 @@ impl Job {
             for Member { mesh, node_index } in set_bits(seen).map(|bit| members[bit]) {
                 let mirrored =
                     visibility.views_of(node_index).is_some_and(|seen_by| seen_by.is_mirrored());
-                self.lanes[usize::from(mirrored)].add(scene, (group, mesh), node_index);
+                let level = chooser.level(CAMERA, mesh, node_index);
+                let lane = &mut self.lanes[usize::from(mirrored) * levels + level];
+                lane.add(batches, (group, mesh), level, node_index);
             }
         }
     }
 
     fn gather_others(
         &mut self,
-        scene: &GpuScene,
+        chooser: LevelChooser<'_>,
         visibility: &Visibility,
         (index, group): (u32, &Batch),
         members: &[Member],
     ) {
+        let (scene, levels) = (chooser.scene, chooser.scene.batches.level_count());
         let (queue, deformed) = (group.key.class.queue(), group.key.class.deformed);
         for &Member { mesh, node_index } in members {
             let Some(seen_by) = visibility.views_of(node_index) else { continue };
             let (mirrored, instance) =
                 (seen_by.is_mirrored(), instance(scene, deformed, node_index));
             for viewpoint in seen_by.viewpoints() {
+                let level = chooser.level(viewpoint, mesh, node_index);
                 if Transparent::is_one(viewpoint, queue) {
-                    self.transparents.push(Transparent { node_index, mirrored });
+                    self.transparents.push(Transparent {
+                        node_index,
+                        mirrored,
+                        level: level as u8,
+                    });
                 } else {
-                    let lane = &mut self.lanes[2 * viewpoint + usize::from(mirrored)];
-                    lane.add(scene, (index, mesh), instance);
+                    let lane =
+                        &mut self.lanes[(2 * viewpoint + usize::from(mirrored)) * levels + level];
+                    lane.add(&scene.batches, (index, mesh), level, instance);
                 }
             }
         }
-    }
-}
-
-impl Lane {
-    #[inline(always)]
-    fn add(&mut self, scene: &GpuScene, (group, mesh): (u32, u32), instance: u32) {
-        match self.draws.last_mut() {
-            Some(draw) if self.last == Some((group, mesh)) => draw.instance_count += 1,
-            _ => {
-                let first_instance = self.instances.len() as u32;
-                let draw = scene.batches.meshes[mesh as usize].draw;
-                self.draws.push(DrawIndexed { first_instance, ..draw });
-                self.last = Some((group, mesh));
-            }
-        }
-        self.instances.push(instance);
-    }
-
-    fn clear(&mut self) {
-        self.instances.clear();
-        self.draws.clear();
-        self.runs.clear();
-        self.last = None;
-    }
-
-    #[inline]
-    fn placed(&self, draw: &DrawIndexed) -> DrawIndexed {
-        DrawIndexed { first_instance: draw.first_instance + self.first_instance as u32, ..*draw }
     }
 }
