@@ -4,7 +4,7 @@ use super::device::Gpu;
 use super::engine::Engine;
 use super::extend::UserPasses;
 use super::graph::PacketSource;
-use super::passes::{FrameInputs, viewport};
+use super::passes::{AtlasSource, FrameInputs, viewport};
 use super::report::Phase;
 use super::surfaces::Surface;
 use super::target::{Sight, Target};
@@ -47,9 +47,12 @@ impl Engine {
         report.lap(Phase::Bounds, &mut clock);
 
         report.visible_objects = 0;
+        let has_viewports = sights.len() > 1;
         for ((sight, lists), (view, extent)) in sights.iter_mut().zip(&mut *lists).zip(all.clone())
         {
-            sight.passes.list_views(view, draws, scene, extent, &mut sight.views);
+            let atlases = &mut AtlasSource { gpu, atlases: &mut self.atlases, has_viewports };
+            sight.passes.list_views(view, draws, scene, extent, atlases, &mut sight.views)?;
+            report.count_shadow_maps(sight.passes.shadow_maps());
             sight.visibility.update(&sight.views, draws, scene, workers);
             report.lap(Phase::Cull, &mut clock);
 

@@ -93,7 +93,7 @@ impl Tuning {
 }
 
 /// How a [`Renderer`](super::Renderer) works.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RendererConfig {
     /// The threads that share each frame's work.
@@ -108,6 +108,23 @@ pub struct RendererConfig {
     pub gpu_timings: bool,
     /// Overrides the choices for the device's kind, as a test of another kind's paths does.
     pub tuning: Option<Tuning>,
+    /// The most device memory in which shadow maps are kept between frames, for all targets together.
+    /// Views beyond it draw theirs in every frame, with the same result. The default is 256 MiB.
+    pub kept_shadow_bytes: u64,
+}
+
+impl Default for RendererConfig {
+    fn default() -> Self {
+        Self {
+            workers: Workers::default(),
+            draw_mode: DrawMode::default(),
+            recording: Recording::default(),
+            uploads: Uploads::default(),
+            gpu_timings: false,
+            tuning: None,
+            kept_shadow_bytes: 256 << 20,
+        }
+    }
 }
 
 impl RendererConfig {

@@ -5,7 +5,7 @@ use super::extend::Resident;
 use super::frame::FrameParts;
 use super::gpu_scene::{GpuAssets, GpuScene, OverlayTextures};
 use super::graph::{self, PacketSource, Script};
-use super::passes::Environments;
+use super::passes::{Environments, KeptAtlases};
 use super::report::Phase;
 use super::surfaces::{ReadbackBuffers, Surface};
 use super::target::Target;
@@ -25,6 +25,7 @@ pub(super) struct Engine {
     pub(super) assets: GpuAssets,
     pub(super) overlay_textures: OverlayTextures,
     pub(super) environments: Environments,
+    pub(super) atlases: KeptAtlases,
     pub(super) resident: Resident,
     pub(super) readbacks: ReadbackBuffers,
     /// For the graphs that copy a target, between frames.
@@ -45,6 +46,7 @@ impl Engine {
         config.recording.validated()?;
         let mut uploader = Uploader::default();
         Ok(Self {
+            atlases: KeptAtlases::new(config.kept_shadow_bytes),
             config,
             targets: Table::new(Tag::unique()),
             scenes: FxHashMap::default(),
@@ -75,6 +77,7 @@ impl Engine {
         self.assets.forget_dropped();
         self.environments.forget_dropped();
         self.overlay_textures.forget_dropped();
+        self.atlases.forget_dropped();
         self.resident.forget_dropped();
         self.readbacks.trim(false);
     }
@@ -143,6 +146,7 @@ impl Engine {
             surface: &mut target.surface,
             slot: &mut target.slots[target.next_slot],
             faults: &mut target.faults[target.next_slot],
+            atlases: &mut self.atlases,
             resident: &mut self.resident,
             next_slot: &mut target.next_slot,
             report: &mut target.report,
@@ -178,9 +182,11 @@ impl Engine {
         target.collect_faults(gpu)?;
         target.faults[target.next_slot].restart();
         self.resident.begin_frame(id);
+        self.atlases.begin_frame();
         let output = target.surface.refresh(gpu)?;
         if output == Err(FrameOutcome::ZeroSize) {
-            target.script.forget_plans();
+            target.forget_images();
+            self.atlases.forget_dropped();
         }
         target.report.lap(Phase::Presentation, &mut clock);
         Ok(output)

@@ -133,6 +133,7 @@ impl<B: Backend> Renderer<B> {
         let target = self.engine.targets.remove(target.0).ok_or(InputError::UnknownTarget)?;
         // The rest of it goes at the end of this statement, and is then collected.
         { target }.surface.close(&mut self.gpu);
+        self.engine.atlases.forget_dropped();
         self.engine.readbacks.trim(true);
         self.gpu.collect();
         Ok(())
@@ -148,7 +149,8 @@ impl<B: Backend> Renderer<B> {
                 Surface::Window(window) => window.resize(extent),
             }
             if extent.is_empty() {
-                target.script.forget_plans();
+                target.forget_images();
+                engine.atlases.forget_dropped();
             }
             Ok(())
         })

@@ -128,6 +128,7 @@ pub struct FrameReport {
     pub(super) gpu_times: Vec<(&'static str, Duration)>,
     pub(super) visible_objects: usize,
     pub(super) shader_faults: Vec<ShaderFault>,
+    shadow_maps: (usize, usize),
 }
 
 impl FrameReport {
@@ -175,7 +176,22 @@ impl FrameReport {
         self.visible_objects
     }
 
+    /// The shadow maps that the frame drew: cascades, spot lights' maps and faces of cubes.
+    pub fn shadow_maps_drawn(&self) -> usize {
+        self.shadow_maps.0
+    }
+
+    /// The shadow maps that it had from earlier frames.
+    pub fn shadow_maps_kept(&self) -> usize {
+        self.shadow_maps.1
+    }
+
+    pub(super) fn count_shadow_maps(&mut self, (drawn, kept): (usize, usize)) {
+        self.shadow_maps = (self.shadow_maps.0 + drawn, self.shadow_maps.1 + kept);
+    }
+
     pub(super) fn restart(&mut self, prepare: Duration) {
+        self.shadow_maps = (0, 0);
         self.phases = Default::default();
         self.phases[Phase::Prepare as usize] = prepare;
         self.participants.clear();

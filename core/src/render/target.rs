@@ -72,6 +72,12 @@ impl Target {
         Ok(())
     }
 
+    /// Lets go of its transients and its shadow maps, while it has no pixels to draw.
+    pub(super) fn forget_images(&mut self) {
+        self.script.forget_plans();
+        self.sights.iter_mut().for_each(|sight| sight.passes.forget_shadows());
+    }
+
     /// Forgets what was kept from frames of any other scene, and for more views than these.
     pub(super) fn show_scene(&mut self, scene: Tag, views: usize) {
         self.sights.resize_with(views, Sight::default);

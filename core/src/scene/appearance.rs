@@ -315,6 +315,11 @@ impl Scene {
             if batching(&old) != batching(&new) {
                 self.mark_edited(node_index);
             }
+            // These change its depths, so kept shadow maps must learn of them as of a move.
+            let placing = |it: &Appearance| (it.on_top, it.sectioned, it.billboard);
+            if placing(&old) != placing(&new) {
+                self.mark_dirty(node_index);
+            }
             next = self.following(node_index, top, old != new);
         }
     }

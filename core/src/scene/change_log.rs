@@ -22,6 +22,16 @@ impl ChangeLog {
         self.masks = [mask, self.masks[0]];
     }
 
+    /// The same for a change that is logged in parts.
+    #[inline]
+    pub(crate) fn add(&mut self, revision: Revision, mask: u64) {
+        if self.revisions[0] == revision {
+            self.masks[0] |= mask;
+        } else {
+            self.record(revision, mask);
+        }
+    }
+
     /// A bit for at least each node that changed after `seen`.
     #[inline]
     pub(crate) fn since(&self, seen: Revision) -> u64 {

@@ -82,13 +82,21 @@ pub(super) struct Roles {
 
 impl Roles {
     pub(super) fn forget(&mut self, node_index: u32) {
-        self.names.remove(&node_index);
-        self.output_ids.remove(&node_index);
-        self.skins.remove(&node_index);
-        self.morph_weights.remove(&node_index);
-        self.cameras.remove(&node_index);
-        self.camera_widths.remove(&node_index);
+        forget(&mut self.names, node_index);
+        forget(&mut self.output_ids, node_index);
+        forget(&mut self.skins, node_index);
+        forget(&mut self.morph_weights, node_index);
+        forget(&mut self.cameras, node_index);
+        forget(&mut self.camera_widths, node_index);
         self.lights.remove(&node_index);
+    }
+}
+
+/// Most of these tables are empty, and `remove` would hash and probe all the same.
+#[inline]
+pub(super) fn forget<T>(map: &mut FxHashMap<u32, T>, node_index: u32) {
+    if !map.is_empty() {
+        map.remove(&node_index);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::appearance::Appearances;
 use super::branches::Branches;
-use super::roles::Roles;
+use super::roles::{Roles, forget};
 use super::transform::{finite, unit_rotation};
 use super::{CHUNK, ChangeLog, Drawable, SceneError, Transform, WorldRows};
 use crate::id::{Identity, RawId, typed_id};
@@ -217,11 +217,13 @@ impl Scene {
     }
 
     /// Whether `node` is in this scene.
+    #[inline]
     pub fn contains(&self, node: NodeId) -> bool {
         self.node_index(node).is_ok()
     }
 
     /// The node's transform relative to its parent, less any shear given by [`Self::set_matrix`].
+    #[inline]
     pub fn transform(&self, node: NodeId) -> Result<Transform, SceneError> {
         Ok(self.locals[self.node_index(node)? as usize].transform())
     }
@@ -229,7 +231,25 @@ impl Scene {
     /// Replaces the node's transform.
     #[inline]
     pub fn set_transform(&mut self, node: NodeId, transform: Transform) -> Result<(), SceneError> {
-        let transform = transform.validated()?;
+        if !transform.is_plainly_valid() {
+            let Transform { translation, rotation, scale } = transform;
+            return self.set_doubtful_transform(node, translation, rotation, scale);
+        }
+        self.local_mut(node)?.set_transform(transform);
+        Ok(())
+    }
+
+    /// Out of line, so that a loop of [`Self::set_transform`] keeps its transform in registers.
+    #[cold]
+    #[inline(never)]
+    fn set_doubtful_transform(
+        &mut self,
+        node: NodeId,
+        translation: Vec3,
+        rotation: Quat,
+        scale: Vec3,
+    ) -> Result<(), SceneError> {
+        let transform = Transform { translation, rotation, scale }.validated()?;
         self.local_mut(node)?.set_transform(transform);
         Ok(())
     }
@@ -363,7 +383,7 @@ impl Scene {
         if !self.is_part(node_index) {
             self.node_count -= 1;
             self.roles.forget(node_index);
-            self.matrices.remove(&node_index);
+            forget(&mut self.matrices, node_index);
         }
         if self.flag(node_index, |flags| flags.branch) {
             self.branches.invalidate();

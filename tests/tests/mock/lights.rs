@@ -47,7 +47,10 @@ fn shadows_are_a_depth_only_pass_before_the_forward_one_with_one_map_for_all_fra
     let mut config = serial_config();
     config.gpu_timings = true;
     let mut rig = sunlit(Rig::with(Default::default(), config), 3, 0.1);
+    let mut sun = Vec3::ONE;
     let maps = [(); 4].map(|()| {
+        sun.x += 0.1;
+        rig.view.sun = Some(Sun::new(sun, 1.0));
         let frame = rig.show();
         let passes: Vec<_> = frame.passes().collect();
         assert_eq!([passes[0].label, passes[1].label], ["shadow", "forward"]);

@@ -18,6 +18,7 @@ mod drawing;
 mod faults;
 mod frame;
 mod graph;
+mod kept_shadows;
 mod layers;
 mod lights;
 mod materials;

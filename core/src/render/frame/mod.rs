@@ -9,6 +9,7 @@ pub use input::{PassInput, RecordingInput};
 
 use super::device::Gpu;
 use super::extend::{FaultLog, Resident};
+use super::passes::KeptAtlases;
 use super::report::Phase;
 use super::surfaces::{FRAME_SLOTS, FrameSlot, Surface};
 use super::{Error, FrameOutcome, FrameReport, RendererConfig};
@@ -69,6 +70,7 @@ pub(super) struct FrameParts<'frame> {
     pub(super) surface: &'frame mut Surface,
     pub(super) slot: &'frame mut FrameSlot,
     pub(super) faults: &'frame mut FaultLog,
+    pub(super) atlases: &'frame mut KeptAtlases,
     pub(super) resident: &'frame mut Resident,
     pub(super) next_slot: &'frame mut usize,
     pub(super) report: &'frame mut FrameReport,
@@ -107,11 +109,13 @@ impl<'frame, B: Backend> Frame<'frame, B, Acquired> {
     /// Records every pass, on as many threads as [`Recording`](super::Recording) chooses.
     pub fn record(mut self) -> Result<Frame<'frame, B, Recorded>, Error> {
         self.parts.record(&draw_all)?;
+        self.parts.atlases.note_recorded(false);
         Ok(self.into_state(Recorded(())))
     }
 
     /// Like [`Self::record`], but `participant` draws each span: it may watch, leave out or repeat
-    /// packets, or fail. It is called on several threads at once.
+    /// packets, or fail. It is called on several threads at once. So the shadow maps that such a frame
+    /// draws are not kept for later ones.
     ///
     /// All participants have ended before an error is returned or a panic resumes on this thread.
     pub fn record_with(
@@ -119,6 +123,7 @@ impl<'frame, B: Backend> Frame<'frame, B, Acquired> {
         participant: impl for<'span> Fn(Span<'span>, &mut Encoder<'span>) -> Result<(), Error> + Sync,
     ) -> Result<Frame<'frame, B, Recorded>, Error> {
         self.parts.record(&participant)?;
+        self.parts.atlases.note_recorded(true);
         Ok(self.into_state(Recorded(())))
     }
 }
@@ -169,6 +174,7 @@ impl FrameParts<'_> {
         self.slot.timer.note_submitted();
         self.faults.note_submitted(self.slot.submitted);
         self.resident.note_submitted();
+        self.atlases.note_submitted();
         *self.next_slot = (*self.next_slot + 1) % FRAME_SLOTS;
         self.report.lap(Phase::Submit, &mut clock);
         Ok(())

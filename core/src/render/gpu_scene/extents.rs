@@ -3,7 +3,7 @@
 use super::{Batches, Poses};
 use crate::revision::Revision;
 use crate::scene::lanes::{Affine4, Scattered, lane_bits, quads, transpose};
-use crate::scene::{CHUNK, Role, Scene, Selection};
+use crate::scene::{CHUNK, ChangeLog, Role, Scene, Selection};
 use crate::{Billboard, Bounds, DrawList, Workers};
 use arrayvec::ArrayVec;
 use glam::{Affine3A, Vec3A, Vec4};
@@ -116,6 +116,8 @@ impl ChunkExtent {
 #[derive(Debug, Default)]
 pub(crate) struct SceneBounds {
     pub(crate) chunks: Vec<ChunkExtent>,
+    /// By chunk, the nodes that were posed or batched again, which the scene does not log as moves.
+    invalidated: Vec<ChangeLog>,
     seen: Revision,
     moves_seen: u64,
     invalid_count: usize,
@@ -131,12 +133,23 @@ pub(crate) struct SceneBounds {
 
 impl SceneBounds {
     pub(super) fn invalidate(&mut self, node_indices: impl Iterator<Item = u32>) {
+        let revision = Revision::next();
         for node_index in node_indices {
-            if let Some(chunk) = self.chunks.get_mut(node_index as usize / CHUNK) {
-                chunk.invalid |= 1 << (node_index as usize % CHUNK);
+            let (index, bit) = (node_index as usize / CHUNK, 1 << (node_index as usize % CHUNK));
+            if index >= self.invalidated.len() {
+                self.invalidated.resize(index + 1, ChangeLog::default());
+            }
+            self.invalidated[index].add(revision, bit);
+            if let Some(chunk) = self.chunks.get_mut(index) {
+                chunk.invalid |= bit;
                 self.invalid_count += 1;
             }
         }
+    }
+
+    /// A bit for at least each node of the chunk that was invalidated after `seen`.
+    pub(super) fn invalidated_since(&self, chunk: usize, seen: Revision) -> u64 {
+        self.invalidated.get(chunk).map_or(0, |log| log.since(seen))
     }
 
     pub(super) fn update(

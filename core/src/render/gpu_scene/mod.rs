@@ -2,6 +2,7 @@
 
 mod assets;
 mod batches;
+mod casters;
 mod extents;
 mod plan;
 mod poses;
@@ -11,6 +12,7 @@ mod tables;
 pub(super) use assets::upload_texture;
 pub(super) use assets::{GpuAssets, Heap, Maps, OverlayTextures, RenderQueue, TargetTexture, Tier};
 pub(super) use batches::{Batch, Batches, Member, ShaderKey};
+pub(super) use casters::{CasterChanges, CasterView};
 pub(super) use extents::{Box3, Box4, SceneBounds};
 pub(super) use poses::Poses;
 pub(super) use tables::{IdLease, SceneTables};

@@ -1,7 +1,7 @@
 //! The barriers that a schedule needs: one before a pass only where it has a hazard.
 
 use super::plan::Schedule;
-use super::shape::{BufferAccess, BySubresource, ImageAccess, ImageUse, Origin, Shape};
+use super::shape::{BufferAccess, BySubresource, ImageAccess, ImageUse, Shape};
 use crate::backend::{BufferBarrier, ImageState, Stages};
 use std::ops::Range;
 
@@ -96,7 +96,7 @@ impl Barriers {
 
         let mut last = Batch::default();
         for (index, image) in shape.images.iter().enumerate() {
-            if let Origin::Imported { after, .. } = image.origin {
+            if let Some(after) = image.last_state() {
                 last.move_image(&mut images, &shape.whole(index, ImageUse::Sampled), after, false);
             }
         }

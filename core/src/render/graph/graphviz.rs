@@ -5,12 +5,13 @@ use super::shape::Shape;
 use std::fmt::{self, Write};
 
 impl Script {
-    /// Passes are boxes, dashed if they were dropped. What outlives the graph has a double outline.
+    /// Passes are boxes, dashed if they do not run. What outlives the graph has a double outline.
     pub(crate) fn graphviz(&self) -> String {
         let mut text = "digraph frame {\n    rankdir=LR;\n".to_owned();
         if let Some(plan) = self.plan() {
-            write_body(&mut text, &plan.shape, &plan.schedule.passes)
-                .expect("a string takes any text");
+            let mut running = plan.schedule.passes.clone();
+            running.retain(|&pass| !self.is_skipped(pass));
+            write_body(&mut text, &plan.shape, &running).expect("a string takes any text");
         }
         text + "}\n"
     }

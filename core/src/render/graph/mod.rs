@@ -28,7 +28,9 @@ pub(crate) use program::Bindable;
 pub use program::{Binder, Compute, Condition, Draw, Fullscreen, Program};
 pub(crate) use render::{Instances, MeshState};
 pub use render::{Raster, RenderPass};
-pub(crate) use script::{ListIndex, PacketList, PacketLists, PacketPass, PacketSource, Script};
+pub(crate) use script::{
+    Cached, ListIndex, PacketList, PacketLists, PacketPass, PacketSource, Script,
+};
 
 use super::device::{self, Gpu, HostBuffer, HostBuffers};
 use super::shader::Pipelines;
@@ -112,6 +114,19 @@ impl<'g> Graph<'g> {
         self.script.shape.images[result.index].origin = Origin::StandBy;
     }
 
+    /// Declares passes that are recorded only if `runs`. The graph has the same shape either way, so
+    /// they keep their pipelines, memory and barriers, and any mix of them shares one plan.
+    pub(crate) fn run_if(&mut self, runs: bool, declare: impl FnOnce(&mut Self)) {
+        let (first, skipped) = (self.script.steps.len(), self.script.skipped.len());
+        declare(self);
+        let script = &mut *self.script;
+        script.skipped.reserve(script.steps.len() - script.skipped.len());
+        if !runs {
+            script.skipped.truncate(skipped);
+            script.skipped.extend(first..script.steps.len());
+        }
+    }
+
     /// Fills a binding that the shader declares, and in this frame will not read.
     pub fn placeholder(&mut self, format: Format) -> Image<'g> {
         let desc =
@@ -140,6 +155,14 @@ impl<'g> Graph<'g> {
     pub(crate) fn import_to_overwrite(&mut self, image: &device::Image) -> Image<'g> {
         let origin = Origin::Imported { before: ImageState::Discarded, after: ImageState::Sampled };
         self.add_image(*image.desc(), origin, Some(image.clone()))
+    }
+
+    /// An image that outlives the graph. Passes write it as they would a transient, all before any
+    /// reads it. A layer whose passes [`Self::run_if`] skips keeps what an earlier frame left there.
+    pub(crate) fn import_cached(&mut self, image: &device::Image, state: Cached) -> Image<'g> {
+        let image = self.add_image(*image.desc(), Origin::Cached, Some(image.clone()));
+        self.script.images[image.index].cached = Some(state);
+        image
     }
 
     /// An image that outlives the graph in `kept`, where it is made anew unless one like it is there.

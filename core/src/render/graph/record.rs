@@ -3,7 +3,7 @@
 use super::barriers::Batch;
 use super::plan::Plan;
 use super::script::{
-    AttachmentAccess, Call, DirectDraw, Draws, RenderStep, Script, Step, Workgroups,
+    AttachmentAccess, Cached, Call, DirectDraw, Draws, RenderStep, Script, Step, Workgroups,
 };
 use super::shape::ImageUse;
 use crate::backend::*;
@@ -27,8 +27,12 @@ impl Script {
     ) -> Result<(), Error> {
         let plan = self.plan().expect("only a compiled script is recorded");
         let (mut batches, mut timed) = (plan.barriers.batches.iter(), 0);
-        for ((label, step), batch) in self.scheduled().zip(&mut batches) {
+        for (&pass, batch) in plan.schedule.passes.iter().zip(&mut batches) {
             self.record_barriers(recorder, batch, acquired);
+            if self.is_skipped(pass) {
+                continue;
+            }
+            let (label, step) = (self.shape.passes[pass].name, &self.steps[pass]);
             match step {
                 Step::Render(RenderStep { extent, formats, attachments, draws }) => {
                     let (mut colors, mut depth) = (ArrayVec::<_, 4>::new(), None);
@@ -72,13 +76,24 @@ impl Script {
     ) {
         const AT_ONCE: usize = 16;
         for barriers in batch.images.chunks(AT_ONCE) {
-            let transitions = barriers.iter().map(|it| {
+            let transitions = barriers.iter().filter_map(|it| {
+                let from = match (self.images[it.image].cached, it.from) {
+                    (Some(Cached::Unchanged), _) => return None,
+                    (Some(Cached::New), ImageState::Sampled) => ImageState::Discarded,
+                    (_, from) => from,
+                };
                 let handle = self.images[it.image].handle.or(acquired.map(device::Image::handle));
                 let (desc, handle) =
                     (self.shape.images[it.image].desc, handle.expect("an image was acquired"));
-                desc.range(handle, it.levels.clone(), it.layers.clone()).transition(it.from, it.to)
+                Some(
+                    desc.range(handle, it.levels.clone(), it.layers.clone())
+                        .transition(from, it.to),
+                )
             });
-            recorder.transition(TOKEN, &transitions.collect::<ArrayVec<_, AT_ONCE>>());
+            let transitions: ArrayVec<_, AT_ONCE> = transitions.collect();
+            if !transitions.is_empty() {
+                recorder.transition(TOKEN, &transitions);
+            }
         }
         batch.buffers.into_iter().for_each(|barrier| recorder.buffer_barrier(TOKEN, barrier));
     }

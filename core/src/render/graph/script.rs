@@ -19,6 +19,8 @@ pub(crate) struct Script {
     pub(super) is_compiled: bool,
     /// By pass.
     pub(super) steps: Vec<Step>,
+    /// The passes that this frame leaves out although its plan has them, in rising order.
+    pub(super) skipped: Vec<usize>,
     pub(super) draws: Vec<DirectDraw>,
     pub(super) packet_lists: Vec<PacketList>,
     pub(super) pipeline_states: Vec<Option<PipelineState>>,
@@ -40,6 +42,18 @@ pub(super) struct LinkedImage {
     /// `None` for an unused transient, and for the swapchain image.
     pub(super) handle: Option<ImageHandle>,
     pub(super) clear: [f32; 4],
+    pub(super) cached: Option<Cached>,
+}
+
+/// What one frame does with an image that holds results of earlier ones. It is no part of the
+/// graph's shape.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Cached {
+    /// No submitted frame has had it yet.
+    New,
+    Updated,
+    /// Every pass that writes it is skipped, so it needs no barriers.
+    Unchanged,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -211,6 +225,7 @@ impl Script {
         self.is_compiled = false;
         self.shape.clear();
         self.steps.clear();
+        self.skipped.clear();
         self.draws.clear();
         self.packet_lists.clear();
         self.pipeline_states.clear();
@@ -235,7 +250,12 @@ impl Script {
     /// The name and step of each pass that runs.
     pub(super) fn scheduled(&self) -> impl Iterator<Item = (&'static str, &Step)> + Clone {
         let passes = self.plan().map_or(&[][..], |plan| &plan.schedule.passes);
-        passes.iter().map(|&pass| (self.shape.passes[pass].name, &self.steps[pass]))
+        let running = passes.iter().filter(|&&pass| !self.is_skipped(pass));
+        running.map(|&pass| (self.shape.passes[pass].name, &self.steps[pass]))
+    }
+
+    pub(super) fn is_skipped(&self, pass: usize) -> bool {
+        self.skipped.binary_search(&pass).is_ok()
     }
 
     /// The names of the passes that run shaders, in order. Each is followed by a timestamp.

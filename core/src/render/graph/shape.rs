@@ -29,6 +29,8 @@ pub(super) enum Origin {
         before: ImageState,
         after: ImageState,
     },
+    /// Imported, and resting in the state `Sampled`, but a pass that draws a layer finds it unwritten.
+    Cached,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -116,19 +118,30 @@ impl ImageUse {
 
 impl ImageShape {
     pub(super) fn is_imported(&self) -> bool {
-        matches!(self.origin, Origin::Imported { .. })
+        matches!(self.origin, Origin::Imported { .. } | Origin::Cached)
     }
 
     pub(super) fn first_state(&self) -> ImageState {
         match self.origin {
             Origin::Imported { before, .. } => before,
+            Origin::Cached => ImageState::Sampled,
             Origin::Transient | Origin::Placeholder | Origin::StandBy => ImageState::Discarded,
         }
     }
 
-    /// Whether it holds anything before the first pass.
+    /// The state that the graph must leave it in.
+    pub(super) fn last_state(&self) -> Option<ImageState> {
+        match self.origin {
+            Origin::Imported { after, .. } => Some(after),
+            Origin::Cached => Some(ImageState::Sampled),
+            Origin::Transient | Origin::Placeholder | Origin::StandBy => None,
+        }
+    }
+
+    /// Whether the first pass finds anything in it.
     pub(super) fn starts_written(&self) -> bool {
-        !matches!(self.first_state(), ImageState::Discarded | ImageState::Acquired)
+        self.origin != Origin::Cached
+            && !matches!(self.first_state(), ImageState::Discarded | ImageState::Acquired)
     }
 }
 

@@ -17,6 +17,8 @@ pub(super) struct LightSource {
     /// Colour times intensity.
     pub(super) strength: Vec3,
     pub(super) from_eye: Vec3,
+    /// The same point in world space.
+    pub(super) position: Vec3,
     /// The unit vector against which it shines.
     pub(super) back: Vec3,
     /// Infinite for a directional light.
@@ -24,7 +26,7 @@ pub(super) struct LightSource {
 }
 
 impl LightSource {
-    fn new(light: &Light, from_eye: Vec3, back: Vec3, exposure: f32) -> Self {
+    fn new(light: &Light, position: Vec3, eye: Vec3, back: Vec3, exposure: f32) -> Self {
         let strength = light.color * light.intensity;
         let range = match light.kind {
             LightKind::Directional => f32::INFINITY,
@@ -33,7 +35,8 @@ impl LightSource {
         };
         // A node that is scaled to nothing still shines.
         let back = back.normalize_or(Vec3::Z);
-        Self { kind: light.kind, casts_shadow: light.casts_shadow, strength, from_eye, back, range }
+        let (Light { kind, casts_shadow, .. }, from_eye) = (*light, position - eye);
+        Self { kind, casts_shadow, strength, from_eye, position, back, range }
     }
 
     pub(super) fn is_directional(&self) -> bool {
@@ -62,13 +65,14 @@ pub(super) fn gather(
     let (exposure, gain) = (view.exposure, view.light_gain(draws));
     let sun = view.sun.map(|sun| {
         let light = Light { color: sun.color, ..Light::new(LightKind::Directional, sun.intensity) };
-        LightSource::new(&light, Vec3::ZERO, sun.direction, exposure)
+        LightSource::new(&light, lens.eye, lens.eye, sun.direction, exposure)
     });
     let lights = draws.scene().shining_lights(view.layers).map(|(node_index, light)| {
         let world = draws.world_at(node_index);
         LightSource::new(
             &Light { intensity: light.intensity * gain, ..*light },
-            Vec3::from(world.translation) - lens.eye,
+            world.translation.into(),
+            lens.eye,
             world.z_axis.into(),
             exposure,
         )

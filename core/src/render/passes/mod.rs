@@ -27,14 +27,15 @@ mod triangle;
 pub(super) mod viewport;
 
 pub(super) use environment::Environments;
+pub(super) use shadow::{AtlasSource, KeptAtlases};
 
 use super::extend::{Point, UserPasses};
 use super::gpu_scene::{GpuScene, Heap, OverlayTextures, RenderQueue, Tier};
 use super::graph::{Graph, Image};
 use super::surfaces::KeptImages;
-use super::visibility::{ListTables, Lists, Viewpoint};
+use super::visibility::{CAMERA, ListTables, Lists, Viewpoint};
 use super::{Background, View};
-use crate::backend::{Extent, Format, ImageDesc, SamplerDesc};
+use crate::backend::{DeviceResult, Extent, Format, ImageDesc, SamplerDesc};
 use crate::scene::{Role, Selection};
 use crate::{Bounds, DrawList, Filter, Sampler, Wrap};
 use lens::Lens;
@@ -89,8 +90,9 @@ impl Passes {
         draws: &DrawList<'_>,
         scene: &GpuScene,
         extent: Extent,
+        atlases: &mut AtlasSource<'_>,
         views: &mut Vec<Viewpoint>,
-    ) {
+    ) -> DeviceResult<()> {
         views.clear();
         let projection = view.camera.eye_relative_view_projection(extent.aspect_ratio());
         let camera = |role| Viewpoint {
@@ -99,13 +101,16 @@ impl Passes {
         };
         views.push(camera(Role::Seen));
         self.contents = Contents::of(scene);
+        let has_shadows = view.shadows.is_some() && view.debug_view.is_none() && self.contents.lit;
+        self.shadows.restart(has_shadows, atlases.atlases);
         if view.debug_view.is_none() {
             let lens = Lens::of(&view.camera, extent);
             self.sources.clear();
             if self.contents.lit {
                 light_sources::gather(view, draws, &lens, &mut self.sources);
             }
-            self.shadows.list(view, &self.sources, &lens, draws, scene, views);
+            self.shadows.fit(view, &self.sources, &lens, draws, scene, &views[CAMERA]);
+            self.shadows.list_stale(view, &lens, draws, scene, atlases, views)?;
             let bounds = view.ground.map_or(Bounds::EMPTY, |_| scene.bounds(draws, view.layers));
             self.ground.list(view, draws, &lens, bounds, extent, views);
             let casting = Selection { layers: view.layers, role: Role::Casting };
@@ -114,6 +119,17 @@ impl Passes {
         let has_outlines = draws.scene().appearances.outlined_count > 0 && view.outline_width > 0.0;
         self.outline_row = has_outlines.then_some(views.len());
         views.extend(has_outlines.then(|| camera(Role::Outlined)));
+        Ok(())
+    }
+
+    /// How many shadow maps this frame draws, and how many it has from earlier ones.
+    pub(super) fn shadow_maps(&self) -> (usize, usize) {
+        self.shadows.drawn_and_kept()
+    }
+
+    /// Leaves the view's kept atlas to [`KeptAtlases::forget_dropped`].
+    pub(super) fn forget_shadows(&mut self) {
+        self.shadows = shadow::ShadowViews::default();
     }
 
     pub(super) fn needs_environment(&self, view: &View) -> bool {

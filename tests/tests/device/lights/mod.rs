@@ -5,6 +5,7 @@
 
 mod effects;
 mod exposure;
+mod kept;
 mod lamps;
 mod punctual;
 mod shadows;

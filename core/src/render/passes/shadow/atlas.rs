@@ -17,6 +17,9 @@ const MIN_SIDE: u32 = 32;
 const MAX_GROWN_SIDE: u32 = 2048;
 const FAIR_SIDE: u64 = 64;
 
+/// A bit for each page. The most lights, at the least size, take 13.
+pub(super) type Pages = u32;
+
 /// What one light asks of the atlas.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Claim {

@@ -3,6 +3,9 @@
 //! A cascade holds a sphere, so its size does not change as the camera turns; that size comes from
 //! a fixed ladder, and the map lies on a grid of its own texels that is fixed in the world. So
 //! edges stay still while the camera and the scene's bounds move.
+//!
+//! A map's place and depths move in coarse steps, and it is drawn from a point of its own. So its
+//! viewpoint is the same to the bit from frame to frame, and it can be kept.
 
 use super::receivers::Receivers;
 use crate::render::Shadows;
@@ -18,6 +21,9 @@ use glam::{DMat3, DVec2, DVec3, Mat4, Vec3, Vec4};
 
 /// The most that one cascade reaches further than the one before, as a ratio.
 const MAX_SPLIT_RATIO: f32 = 4.0;
+
+/// A cascade is at least this much wider than its sphere, which can then move inside it.
+const SLACK: f64 = 1.03;
 
 /// The directions of a cube's faces from its light, in the order that `lights.wesl` expects.
 pub(super) const FACES: [Vec3; 6] =
@@ -55,6 +61,8 @@ impl Layout {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ShadowLookup {
     rows: [Vec4; 3],
+    /// The point that the map is drawn from, and the rows from there instead of the camera's eye.
+    anchor: (Vec3, [Vec4; 3]),
     spread: f32,
     depth_offset: f32,
     depth_scale: f32,
@@ -73,40 +81,35 @@ impl ShadowLookup {
     }
 
     /// What draws the map that this reads.
-    pub(super) fn viewpoint(
-        &self,
-        lens: &Lens,
-        receivers: &Receivers,
-        layout: Layout,
-    ) -> Viewpoint {
-        let [x, y, z] = self.rows;
+    pub(super) fn viewpoint(&self, layout: Layout) -> Viewpoint {
+        let (eye, [x, y, z]) = self.anchor;
         let half = layout.side as f32 / 2.0;
         let w = if self.spread == 0.0 { Vec4::W } else { z * self.spread };
         let depth = Vec4::W * self.depth_offset + z * self.depth_scale;
         let projection = Mat4::from_cols(x / half, -y / half, depth, w).transpose();
-        let parallel = self.spread == 0.0;
-        let limits = parallel.then(|| self.outline(lens, receivers, layout));
-        Viewpoint { sees_before_near: parallel, limits, ..Viewpoint::new(lens.eye, projection) }
+        Viewpoint { sees_before_near: self.spread == 0.0, ..Viewpoint::new(eye, projection) }
     }
 
     /// Planes along a parallel light, outside which nothing casts a shadow that is in view.
-    fn outline(&self, lens: &Lens, receivers: &Receivers, layout: Layout) -> [Vec4; 8] {
+    pub(super) fn limits(&self, lens: &Lens, receivers: &Receivers, layout: Layout) -> [Vec4; 8] {
         let [x, y, _] = self.rows.map(|row| row.truncate().as_dvec3());
         // What a level camera sees of a floor has two edges that run from its left to its right.
         let right = lens.axes.x_axis.as_dvec3();
         let start = DVec2::new(x.dot(right), y.dot(right)).to_angle();
         // In texels, for the filter and the shader's offset along the normal.
         let margin = f64::from(2 * layout.filter_radius + 4);
+        let eye = lens.eye.as_dvec3() - self.anchor.0.as_dvec3();
         std::array::from_fn(|side| {
             let way = DVec2::from_angle(start + side as f64 * std::f64::consts::FRAC_PI_4);
             let outwards = x * way.x + y * way.y;
-            (-outwards).extend(receivers.reach(outwards) + margin).as_vec4()
+            (-outwards).extend(outwards.dot(eye) + receivers.reach(outwards) + margin).as_vec4()
         })
     }
 
     fn if_finite(self) -> Option<Self> {
         let numbers = Vec4::new(self.spread, self.depth_offset, self.depth_scale, self.end);
-        (numbers.is_finite() && self.rows.iter().all(|row| row.is_finite())).then_some(self)
+        let mut rows = self.rows.iter().chain(&self.anchor.1);
+        (numbers.is_finite() && rows.all(|row| row.is_finite())).then_some(self)
     }
 }
 
@@ -157,19 +160,31 @@ pub(super) fn cascades(
     let fit = |from: f32, to: f32| {
         let (depth, radius) = sphere_around_slice(lens, from, to);
         let center = space * (lens.eye.as_dvec3() + lens.axes.z_axis.as_dvec3() * depth);
-        let needed = radius.min((high - low).truncate().max_element() / 2.0) / inner;
+        let half = (high - low).truncate() / 2.0;
+        let needed = (SLACK * radius).min(half.max_element()) / inner;
         let texel = ((2.0 * needed.log2()).ceil() / 2.0).exp2();
+        // The coarsest grid on which the map still holds all that it must.
+        let spare = inner - radius.min(half.max_element()) / texel;
+        let step = power_of_two_below((2.0 * spare).max(1.0)) * texel;
         // No texel is spent beyond the scene while some of the scene is left out.
-        let slack = ((high - low).truncate() / 2.0 - inner * texel).max(DVec2::ZERO);
+        let slack = (half - inner * texel + step / 2.0).max(DVec2::ZERO);
         let middle = (low + high).truncate() / 2.0;
         let middle = center.truncate().max(middle - slack).min(middle + slack);
-        let origin = ((middle / texel).round() * texel).extend(low.z);
-        let end = ((center.z + radius).min(high.z) - low.z).max(0.0) / texel + 2.0 * fade;
+        let middle = (middle / step).round() * step;
+        let depth_step = f64::from(layout.side) * texel / 4.0;
+        let scene_step = depth_step.max(power_of_two_below(high.z - low.z) / 8.0);
+        let first = (low.z / scene_step).floor() * scene_step;
+        let last = (((center.z + radius).min(high.z) / depth_step).ceil() * depth_step).max(first);
+        let (origin, end) = (middle.extend(first), (last - first) / texel + 2.0 * fade);
+        // Beside what receives its shadows, where positions must be the most precise.
+        let anchor = (space.transpose() * middle.extend(last)).as_vec3();
+        let anchor = (anchor, rows(&space, anchor, origin, texel));
         let rows = rows(&space, lens.eye, origin, texel);
         (
             texel,
             ShadowLookup {
                 rows,
+                anchor,
                 spread: 0.0,
                 depth_offset: 1.0,
                 depth_scale: -1.0 / end as f32,
@@ -197,6 +212,10 @@ pub(super) fn cascades(
     maps
 }
 
+fn power_of_two_below(value: f64) -> f64 {
+    value.log2().floor().exp2()
+}
+
 /// The depth of the centre, and the radius, of the smallest sphere around a slice of the view.
 fn sphere_around_slice(lens: &Lens, from: f32, to: f32) -> (f64, f64) {
     let furthest_corner = |depth: f32| lens.half_size_at(depth) + lens.middle.abs() * depth;
@@ -215,15 +234,14 @@ pub(super) fn spot(
     layout: Layout,
 ) -> Option<ShadowLookup> {
     let space = light_space(source.back);
-    let origin = space * (lens.eye.as_dvec3() + source.from_eye.as_dvec3());
+    let origin = space * source.position.as_dvec3();
     let (low, high) = box_in(&space, bounds);
-    let far = (high.z - origin.z).min(source.range.into());
     // A scene that fills little of the cone gets all of the texels.
     let aside = (high - origin).truncate().max((origin - low).truncate()).max_element();
     let of_scene = if low.z > origin.z { (aside / (low.z - origin.z)) as f32 } else { f32::MAX };
     let of_cone = outer_angle.max(1e-3).tan();
     let tangent = of_cone.min(of_scene.log2().ceil().exp2());
-    perspective(&space, lens, origin, far, tangent, layout)
+    perspective(&space, lens, source, high.z, tangent, layout)
 }
 
 /// Whether the light may reach something in view through this one of [`FACES`].
@@ -248,25 +266,28 @@ pub(super) fn cube_face(
     layout: Layout,
 ) -> Option<ShadowLookup> {
     let space = light_space(-face);
-    let origin = space * (lens.eye.as_dvec3() + source.from_eye.as_dvec3());
-    let far = (box_in(&space, bounds).1.z - origin.z).min(source.range.into());
-    perspective(&space, lens, origin, far, 1.0, layout)
+    perspective(&space, lens, source, box_in(&space, bounds).1.z, 1.0, layout)
 }
 
-/// A map that looks from `origin` as far as `far`, and `tangent` times as far to each side.
+/// A map that looks from the light to its range or past the depth `last` in `space`, whichever is
+/// nearer, and `tangent` times as far to each side.
 fn perspective(
     space: &DMat3,
     lens: &Lens,
-    origin: DVec3,
-    far: f64,
+    source: &LightSource,
+    last: f64,
     tangent: f32,
     layout: Layout,
 ) -> Option<ShadowLookup> {
+    let origin = *space * source.position.as_dvec3();
+    let depth = (last - origin.z).max(0.0);
+    let far = ((4.0 * depth.log2()).ceil() / 4.0).exp2().min(source.range.into());
     let spread = tangent / layout.inner_without_fade();
     // With `far` as the unit. Reversed floating-point depth lets the near plane be this close.
     let depth = spread * (LAMP_NEAR / (1.0 - LAMP_NEAR));
+    let anchor = (source.position, rows(space, source.position, origin, far));
     let rows = rows(space, lens.eye, origin, far);
-    ShadowLookup { rows, spread, depth_offset: depth, depth_scale: -depth, end: f32::MAX }
+    ShadowLookup { rows, anchor, spread, depth_offset: depth, depth_scale: -depth, end: f32::MAX }
         .if_finite()
         .filter(|_| far > 0.0)
 }

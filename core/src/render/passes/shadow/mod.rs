@@ -3,23 +3,30 @@
 mod atlas;
 mod bulbs;
 mod fit;
+mod fitter;
+mod history;
+mod kept;
 mod receivers;
+
+pub(crate) use kept::{AtlasSource, KeptAtlases};
 
 use super::DEPTH;
 use super::depth::{Casters, depth_tiles};
 use super::lens::Lens;
 use super::light_sources::LightSource;
 use super::objects::Objects;
-use crate::backend::{Extent, ImageDesc};
+use crate::backend::{DeviceResult, Extent, ImageDesc, ImageUsage};
 use crate::render::gpu_scene::GpuScene;
 use crate::render::graph::{Graph, Image};
 use crate::render::programs::Cascade;
 use crate::render::visibility::{CAMERA, IgnoredNodes, Viewpoint};
 use crate::render::{Shadows, View};
-use crate::{Bounds, DrawList, LightKind};
-use arrayvec::ArrayVec;
-use atlas::{Atlas, Claim, Tile};
+use crate::{Bounds, DrawList};
+use atlas::{Atlas, Claim, Pages, Tile};
 use fit::{FACES, Layout, ShadowLookup};
+use fitter::Fitter;
+use history::{History, Map};
+use kept::{Loan, Owner, Request};
 use receivers::Receivers;
 
 // The shader tells a cube from cascades by their number.
@@ -29,11 +36,7 @@ const _: () = assert!(
         <= fire_shaders::constants::lights::MAX_CASCADES as usize
 );
 
-/// A spot light that is wider than this from its axis, in radians, gets the faces of a cube.
-const MAX_SPOT_ANGLE: f32 = 1.1;
-
-/// In lux after exposure. The shadows of a fainter light matter less.
-const FAINT: f32 = 0.25;
+const LABEL: &str = "shadow maps";
 
 /// Which lights have maps, and where those are drawn from.
 #[derive(Default)]
@@ -43,6 +46,9 @@ pub(super) struct ShadowViews {
     /// How the maps of directional lights are read, and those of the others.
     pub(super) cascades: Vec<Cascade>,
     pub(super) lamp_maps: Vec<[u32; 3]>,
+    /// Page after page, and for each of them that is a cascade, what its limits follow from.
+    maps: Vec<Map>,
+    fits: Vec<Option<(ShadowLookup, Layout)>>,
     /// The row in the table of views and the place of each map that is drawn, page after page.
     tiles: Vec<(usize, Tile)>,
     /// Of a page of the atlas.
@@ -51,7 +57,12 @@ pub(super) struct ShadowViews {
     /// image should not.
     pages: u32,
     claims: Vec<Claim>,
+    fitted_to: Bounds,
     receivers: Receivers,
+    history: History,
+    owner: Owner,
+    /// Without one, the atlas is a transient.
+    loan: Option<Loan>,
 }
 
 /// One light's part of the cascades, from its sharpest on, or of the lamp maps: the faces of its
@@ -69,37 +80,114 @@ pub(super) fn shadow_maps<'a, 'g>(
     objects: &Objects<'_, 'g>,
     views: &'a ShadowViews,
 ) -> Option<(Image<'g>, &'a ShadowViews)> {
-    let desc = ImageDesc::new(Extent::new(views.side, views.side), DEPTH);
-    let mut atlas = (views.pages > 0)
-        .then(|| graph.image("shadow maps", ImageDesc { layers: views.pages, ..desc }))?;
-    for tiles in views.tiles.chunk_by(|a, b| a.1.page == b.1.page) {
-        let pass = graph.render("shadow", [atlas.part(0, tiles[0].1.page)]);
-        let tiles = tiles.iter().map(|&(row, tile)| (row, tile.area));
-        depth_tiles(pass, objects, tiles, Casters::BlockingLight);
+    let mut atlas = match &views.loan {
+        Some(Loan { image, state, .. }) => {
+            graph.import_cached(&image.upgrade().expect("it is lent for this frame"), *state)
+        }
+        None if views.pages == 0 => return None,
+        None => graph.image(LABEL, views.atlas_desc()),
+    };
+    if views.maps.is_empty() {
+        return None;
     }
-    (!views.tiles.is_empty()).then_some((atlas, views))
+    // Every page is declared, so that the graph has one shape whichever are stale.
+    for page in 0..views.pages {
+        let tiles = views.stale_tiles(page);
+        graph.run_if(!tiles.is_empty(), |graph| {
+            let stand_in = tiles.is_empty().then(|| (CAMERA, atlas.extent().into()));
+            let tiles = tiles.iter().map(|&(row, tile)| (row, tile.area)).chain(stand_in);
+            let pass = graph.render("shadow", [atlas.part(0, page)]);
+            depth_tiles(pass, objects, tiles, Casters::BlockingLight);
+        });
+    }
+    Some((atlas, views))
 }
 
 impl ShadowViews {
-    /// Shares the atlas among the lights, and appends a viewpoint for each map.
-    pub(super) fn list(
+    /// How many maps this frame draws, and how many it has from earlier ones.
+    pub(super) fn drawn_and_kept(&self) -> (usize, usize) {
+        (self.tiles.len(), self.maps.len() - self.tiles.len())
+    }
+
+    /// The row and place of each map of a page, or none if the page need not be drawn.
+    fn stale_tiles(&self, page: u32) -> &[(usize, Tile)] {
+        let start = |page| self.tiles.partition_point(|(_, tile)| tile.page < page);
+        &self.tiles[start(page)..start(page + 1)]
+    }
+
+    fn atlas_desc(&self) -> ImageDesc {
+        let desc = ImageDesc::new(Extent::new(self.side, self.side), DEPTH);
+        ImageDesc { layers: self.pages, ..desc }.used_as(LABEL, ImageUsage::DRAWN_TEXTURE)
+    }
+
+    /// Forgets the last frame's maps. `has_shadows` is whether the view may need its atlas again.
+    pub(super) fn restart(&mut self, has_shadows: bool, atlases: &mut KeptAtlases) {
+        self.cascades.clear();
+        self.lamp_maps.clear();
+        self.maps.clear();
+        self.fits.clear();
+        self.tiles.clear();
+        self.loan = None;
+        if !has_shadows && std::mem::take(&mut self.pages) > 0 {
+            self.history = History::default();
+            atlases.release(&self.owner);
+        }
+    }
+
+    /// Appends a viewpoint for each map that no earlier frame has left in the view's atlas.
+    pub(super) fn list_stale(
+        &mut self,
+        view: &View,
+        lens: &Lens,
+        draws: &DrawList<'_>,
+        scene: &GpuScene,
+        source: &mut AtlasSource<'_>,
+        views: &mut Vec<Viewpoint>,
+    ) -> DeviceResult<()> {
+        if self.maps.is_empty() {
+            return Ok(());
+        }
+        let (desc, maps) = (self.atlas_desc(), self.maps.iter().zip(&self.fits));
+        if source.could_keep(&desc) {
+            let changes = self.history.advance(&self.maps, view, draws, scene);
+            let mut request = Request { desc, used: 0, limitable: 0, changes };
+            for (map, fit) in maps.clone() {
+                request.used |= 1 << map.tile.page;
+                request.limitable |= Pages::from(fit.is_some()) << map.tile.page;
+            }
+            self.loan = source.lend(&mut self.owner, request)?;
+        } else {
+            source.atlases.release(&self.owner);
+        }
+        // What does not count in the bounds receives shadows too, and limits must not change those.
+        if self.fitted_to != scene.extents.bounds {
+            self.receivers.find(&views[CAMERA], scene.extents.bounds);
+        }
+        let (held, whole) = self.loan.as_ref().map_or((0, 0), |it| (it.held, it.whole));
+        self.tiles.reserve(self.maps.len());
+        for (Map { viewpoint, tile }, fit) in maps.filter(|(it, _)| held >> it.tile.page & 1 == 0) {
+            let fit = fit.filter(|_| whole >> tile.page & 1 == 0);
+            let limits = fit.map(|(map, layout)| map.limits(lens, &self.receivers, layout));
+            self.tiles.push((views.len(), *tile));
+            views.push(Viewpoint { limits, ..viewpoint.clone() });
+        }
+        Ok(())
+    }
+
+    /// Shares the atlas among the lights, and fits their maps to what `camera` sees.
+    pub(super) fn fit(
         &mut self,
         view: &View,
         sources: &[LightSource],
         lens: &Lens,
         draws: &DrawList<'_>,
         scene: &GpuScene,
-        views: &mut Vec<Viewpoint>,
+        camera: &Viewpoint,
     ) {
-        self.cascades.clear();
-        self.lamp_maps.clear();
-        self.tiles.clear();
-        let Some(settings) = view.shadows else {
-            self.pages = 0;
-            return;
-        };
+        let Some(settings) = view.shadows else { return };
         let bounds = scene.bounds(draws, view.layers);
-        if sources.is_empty() || !self.receivers.find(&views[CAMERA], bounds) {
+        self.fitted_to = bounds;
+        if sources.is_empty() || !self.receivers.find(camera, bounds) {
             return;
         }
         let fitter = Fitter { lens, bounds, receivers: &self.receivers, settings };
@@ -111,7 +199,7 @@ impl ShadowViews {
             let (source, layout) = (&sources[claim.light], atlas.layout(claim.halvings));
             let ignored = match source.is_directional() {
                 true => IgnoredNodes::new(),
-                false => bulbs::bulbs_around(lens.eye + source.from_eye, draws, scene),
+                false => bulbs::bulbs_around(source.position, draws, scene),
             };
             // Smaller cascades could be more than were claimed.
             let cascades = if claim.halvings == 0 { settings.cascades } else { claim.maps };
@@ -128,9 +216,9 @@ impl ShadowViews {
                     continue;
                 };
                 let tile = atlas.take(claim.halvings);
-                self.tiles.push((views.len(), tile));
-                let viewpoint = map.viewpoint(lens, &self.receivers, layout);
-                views.push(Viewpoint { ignored: ignored.clone(), ..viewpoint });
+                let viewpoint = Viewpoint { ignored: ignored.clone(), ..map.viewpoint(layout) };
+                self.maps.push(Map { viewpoint, tile });
+                self.fits.push(source.is_directional().then_some((map, layout)));
                 match source.is_directional() {
                     true => self.cascades.push(map.as_cascade(tile.packed())),
                     false => self.lamp_maps.push(map.as_lamp_map(tile.packed())),
@@ -140,94 +228,6 @@ impl ShadowViews {
         if std::mem::replace(&mut self.side, atlas.side()) != self.side {
             self.pages = 0;
         }
-        self.pages = self.pages.max(self.tiles.last().map_or(0, |(_, tile)| tile.page + 1));
-    }
-}
-
-/// What the maps of one frame are fitted to.
-#[derive(Clone, Copy)]
-struct Fitter<'a> {
-    lens: &'a Lens,
-    bounds: Bounds,
-    receivers: &'a Receivers,
-    settings: Shadows,
-}
-
-impl Fitter<'_> {
-    /// Lists what the lights that cast shadows need, less those beyond the limit for their kind.
-    fn claim(&self, sources: &[LightSource], exposure: f32, claims: &mut Vec<Claim>) {
-        let Shadows { resolution: side, filter_radius, .. } = self.settings;
-        claims.clear();
-        for (light, source) in sources.iter().enumerate().filter(|(_, it)| it.casts_shadow) {
-            let maps = self.maps(source, Layout { side, filter_radius });
-            let lux = source.strength.max_element() * exposure;
-            let (importance, shown) = match source.is_directional() {
-                true => ((lux / FAINT).min(1.0), 1.0),
-                // A lamp lights only a part of what a sun does.
-                false => (
-                    self.share_of_view(source, source.range.min((lux / FAINT).sqrt())).powi(2)
-                        / 4.0,
-                    self.share_of_view(source, source.range),
-                ),
-            };
-            let least_halvings =
-                u32::from(maps.len() == FACES.len()) + (-shown.log2()).min(3.0) as u32;
-            let maps = maps.iter().flatten().count() as u32;
-            let claim = Claim { light, maps, importance, least_halvings, halvings: 0 };
-            claims.extend((maps > 0).then_some(claim));
-        }
-        let lux_at_eye = |claim: &Claim| {
-            let source = &sources[claim.light];
-            let distance = if source.is_directional() { 1.0 } else { source.from_eye.length() };
-            source.strength.max_element() / (distance * distance)
-        };
-        claims.sort_unstable_by(|a, b| {
-            (b.importance.total_cmp(&a.importance))
-                .then_with(|| lux_at_eye(b).total_cmp(&lux_at_eye(a)))
-                .then(a.light.cmp(&b.light))
-        });
-        let mut room =
-            [Shadows::MAX_DIRECTIONAL_LIGHTS, Shadows::MAX_SPOT_LIGHTS, Shadows::MAX_POINT_LIGHTS];
-        claims.retain(|claim| {
-            let left = &mut room[match sources[claim.light].kind {
-                LightKind::Directional => 0,
-                LightKind::Spot { .. } => 1,
-                LightKind::Point => 2,
-            }];
-            std::mem::replace(left, left.saturating_sub(1)) > 0
-        });
-    }
-
-    /// How much of the picture's height, at most, a sphere around the light takes up.
-    fn share_of_view(&self, source: &LightSource, radius: f32) -> f32 {
-        let depth = (self.lens.locate(source.from_eye).z - radius).max(self.lens.near);
-        (radius / self.lens.half_size_at(depth).y).min(1.0)
-    }
-
-    /// A light's maps, with `None` for a face of its cube that nothing in view lies in.
-    fn maps(
-        &self,
-        source: &LightSource,
-        layout: Layout,
-    ) -> ArrayVec<Option<ShadowLookup>, { FACES.len() }> {
-        let Self { lens, bounds, receivers, ref settings } = *self;
-        match source.kind {
-            LightKind::Directional => {
-                fit::cascades(source, lens, bounds, receivers, settings, layout)
-                    .into_iter()
-                    .map(Some)
-                    .collect()
-            }
-            LightKind::Spot { outer_angle, .. } if outer_angle <= MAX_SPOT_ANGLE => {
-                [fit::spot(source, outer_angle, lens, bounds, layout)].into_iter().collect()
-            }
-            _ => {
-                let face = |face| {
-                    let is_needed = fit::is_face_in_view(source, face, receivers);
-                    is_needed.then(|| fit::cube_face(source, face, lens, bounds, layout))?
-                };
-                FACES.map(face).into()
-            }
-        }
+        self.pages = self.pages.max(self.maps.last().map_or(0, |map| map.tile.page + 1));
     }
 }
