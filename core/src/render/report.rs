@@ -159,6 +159,7 @@ pub struct FrameReport {
     pub(super) visible_objects: usize,
     pub(super) triangles: TriangleCounts,
     pub(super) shader_faults: Vec<ShaderFault>,
+    shadow_maps: (usize, usize),
 }
 
 impl FrameReport {
@@ -211,7 +212,22 @@ impl FrameReport {
         self.triangles
     }
 
+    /// The shadow maps that the frame drew: cascades, spot lights' maps and faces of cubes.
+    pub fn shadow_maps_drawn(&self) -> usize {
+        self.shadow_maps.0
+    }
+
+    /// The shadow maps that it had from earlier frames.
+    pub fn shadow_maps_kept(&self) -> usize {
+        self.shadow_maps.1
+    }
+
+    pub(super) fn count_shadow_maps(&mut self, (drawn, kept): (usize, usize)) {
+        self.shadow_maps = (self.shadow_maps.0 + drawn, self.shadow_maps.1 + kept);
+    }
+
     pub(super) fn restart(&mut self, prepare: Duration) {
+        self.shadow_maps = (0, 0);
         self.phases = Default::default();
         self.phases[Phase::Prepare as usize] = prepare;
         self.participants.clear();

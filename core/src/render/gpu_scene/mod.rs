@@ -2,6 +2,7 @@
 
 mod assets;
 mod batches;
+mod casters;
 mod demand;
 mod extents;
 mod plan;
@@ -14,6 +15,7 @@ pub(super) use assets::{
     GpuAssets, Heap, Level, MAX_LEVELS, Maps, OverlayTextures, RenderQueue, TargetTexture, Tier,
 };
 pub(super) use batches::{Batch, Batches, Member, Placement, ShaderKey};
+pub(super) use casters::{CasterChanges, CasterView};
 pub(super) use extents::{Box3, Box4, SceneBounds};
 pub(super) use poses::Poses;
 pub(super) use tables::{IdLease, SceneTables};
