@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use fire_backend_vulkan::{DeviceChoice, Validation, ValidationLog, Vulkan, VulkanConfig};
-use fire_core::{DrawMode, Recording, Renderer, RendererConfig, Workers};
+use fire_core::{DrawMode, Recording, Renderer, RendererConfig, When, Workers};
 use std::sync::Arc;
 use winit::window::Window;
 
@@ -17,6 +17,16 @@ pub struct DeviceArgs {
     /// Check every Vulkan call with the Khronos layer, and fail on any error
     #[arg(long, global = true, value_name = "LEVEL", default_value = "off")]
     validation: ValidationLevel,
+    /// Whether to cull, rasterise and shade in compute shaders, where the device can
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    compute: WhenFlag,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum WhenFlag {
+    Auto,
+    Always,
+    Never,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -53,8 +63,13 @@ impl Gpu {
     pub fn renderer(
         &self,
         window: Option<&Arc<Window>>,
-        renderer_config: RendererConfig,
+        mut renderer_config: RendererConfig,
     ) -> Result<Renderer<Vulkan>> {
+        match self.args.compute {
+            WhenFlag::Auto => {}
+            WhenFlag::Always => renderer_config.compute_path = When::Always,
+            WhenFlag::Never => renderer_config.compute_path = When::Never,
+        }
         let mut config = self.config();
         config.window = window.cloned().map(Into::into);
         Ok(Renderer::with_config(Vulkan::with_config(&config)?, renderer_config)?)

@@ -67,6 +67,18 @@ impl MockConfig {
             background_queue: false,
         }
     }
+
+    /// A GPU for servers, on which every frame is [drawn in compute](fire_core::RendererConfig::compute_path).
+    /// The mock runs no shader, so it checks those frames' hazards, but sees no objects in them.
+    pub fn server() -> Self {
+        let mut config = Self::default();
+        let info = &mut config.info;
+        (info.wide_atomics, info.bindless, info.weak_rasterizer) = (true, true, true);
+        info.max_shader_textures = 1 << 20;
+        info.max_shader_samplers = 1 << 20;
+        info.max_shader_storage_buffers = 1 << 20;
+        config
+    }
 }
 
 impl Default for MockConfig {

@@ -58,6 +58,8 @@ pub enum Limit {
     DynamicStrides,
     FragmentStores,
     SampleShading,
+    WideAtomics,
+    Bindless,
     PresentFences,
     Timestamps,
     PushConstants,

@@ -5,7 +5,7 @@ use crate::instance::{Extensions, Instance, MAINTENANCE};
 use crate::quirks::Quirks;
 use ash::{ext, khr, vk};
 use fire_core::TextureFormat;
-use fire_core::backend::{DeviceInfo, DeviceKind};
+use fire_core::backend::{BindingKind, DeviceInfo, DeviceKind};
 use std::ffi::{CStr, FromBytesUntilNulError};
 
 /// A usable physical device, with what to enable on it.
@@ -91,12 +91,16 @@ impl Adapter {
         let mut features = choose_features(instance, raw);
         describe_limits(&mut info, &properties.limits, &features);
         info.filters_rgba16 = is_filterable(instance, raw, vk::Format::R16G16B16A16_UNORM);
+        describe_compute(&mut info, instance, raw, &properties.limits);
         let driver = driver_properties(instance, raw).driver_id;
         let quirks = Quirks::new(info.kind, properties.api_version, driver);
         quirks.restrict(&mut info);
         config.limits.restrict(&mut info);
         // Left off where a limit hides it, so that validation reports any use.
         features.fragment_stores_and_atomics = info.fragment_stores.into();
+        features.shader_int64 = info.wide_atomics.into();
+        features.shader_sampled_image_array_dynamic_indexing = info.bindless.into();
+        features.shader_storage_buffer_array_dynamic_indexing = info.bindless.into();
         info.timestamps = timestamp_bits > 0;
         info.present_fences = MAINTENANCE.iter().any(|(_, name)| extensions.contains(name));
         Ok(Self {
@@ -271,6 +275,36 @@ fn describe_limits(
         .filter(|(has, _)| *has == vk::TRUE)
         .map(|(_, format)| format)
         .collect();
+}
+
+/// What the core's compute path needs. `Limits::restrict` checks the room for bindings.
+fn describe_compute(
+    info: &mut DeviceInfo,
+    instance: &Instance,
+    device: vk::PhysicalDevice,
+    limits: &vk::PhysicalDeviceLimits,
+) {
+    // SAFETY: the device belongs to the instance.
+    let basic = unsafe { instance.raw.get_physical_device_features(device) };
+    let later: vk::PhysicalDeviceVulkan12Features<'_> = query_features(instance, device);
+    info.wide_atomics = basic.shader_int64 & later.shader_buffer_int64_atomics == vk::TRUE;
+    let indexing = [
+        basic.shader_sampled_image_array_dynamic_indexing,
+        basic.shader_storage_buffer_array_dynamic_indexing,
+        later.shader_sampled_image_array_non_uniform_indexing,
+        later.shader_storage_buffer_array_non_uniform_indexing,
+        later.descriptor_binding_partially_bound,
+    ];
+    // The limits of a set and of all kinds together are rarely the lower ones.
+    let others = [
+        limits.max_per_stage_resources,
+        limits.max_descriptor_set_sampled_images,
+        limits.max_descriptor_set_samplers.saturating_mul(32),
+        limits.max_descriptor_set_storage_buffers.saturating_mul(32),
+    ];
+    let room = 2 * BindingKind::TextureArray.elements().1;
+    info.bindless =
+        indexing.iter().all(|&it| it == vk::TRUE) && others.iter().all(|&it| it >= room);
 }
 
 fn max_allocation(instance: &Instance, device: vk::PhysicalDevice) -> u64 {

@@ -14,7 +14,8 @@ use std::collections::hash_map::Entry;
 use std::slice;
 use std::sync::Arc;
 
-/// A new pool doubles its layout's room, within these numbers of sets.
+/// A new pool doubles its layout's room, within these numbers of sets. A set with arrays is large, and
+/// gets a pool to itself.
 const SMALLEST_POOL: u32 = 8;
 const LARGEST_POOL: u32 = 1024;
 
@@ -26,7 +27,8 @@ pub(crate) struct Bindings {
 
 struct Layout {
     raw: vk::DescriptorSetLayout,
-    types: Vec<vk::DescriptorType>,
+    /// By binding, with its number of descriptors.
+    types: Vec<(vk::DescriptorType, u32)>,
     pools: Vec<Pool>,
 }
 
@@ -50,20 +52,21 @@ impl Bindings {
     }
 
     pub(crate) fn create(&mut self, desc: &BindGroupDesc<'_>) -> DeviceResult<BindGroupHandle> {
-        let contents: Vec<_> = desc
-            .layout
-            .iter()
-            .zip(desc.bindings)
-            .map(|(&kind, it)| Content::new(kind, it))
+        let contents: Vec<_> = (0..)
+            .zip(desc.layout.iter().zip(desc.bindings))
+            .flat_map(|(binding, (&kind, it))| {
+                let elements = (0..).zip(it.elements());
+                elements.map(move |(element, it)| (binding, element, Content::new(kind, it)))
+            })
             .collect();
         let device = &*self.device;
         let layout = Layout::cached(&mut self.layouts, device, desc.layout)?;
         let (pool, set) = layout.allocate(device)?;
-        let writes: Vec<_> = (0..)
-            .zip(layout.types.iter().zip(&contents))
-            .map(|(binding, (&ty, content))| {
-                let write = vk::WriteDescriptorSet::default().dst_set(set);
-                let write = write.dst_binding(binding).descriptor_type(ty);
+        let writes: Vec<_> = (contents.iter())
+            .map(|(binding, element, content)| {
+                let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(*binding);
+                let write = write.dst_array_element(*element);
+                let write = write.descriptor_type(layout.types[*binding as usize].0);
                 match content {
                     Content::Buffer(info) => write.buffer_info(slice::from_ref(info)),
                     Content::Image(info) => write.image_info(slice::from_ref(info)),
@@ -114,25 +117,27 @@ impl Layout {
     }
 
     fn new(device: &Device, kinds: BindLayout) -> DeviceResult<Self> {
-        let types = kinds.iter().map(|kind| match kind {
-            BindingKind::Uniform => vk::DescriptorType::UNIFORM_BUFFER,
-            BindingKind::Storage | BindingKind::WritableStorage => {
-                vk::DescriptorType::STORAGE_BUFFER
-            }
-            BindingKind::Texture(_) => vk::DescriptorType::SAMPLED_IMAGE,
-            BindingKind::StorageTexture => vk::DescriptorType::STORAGE_IMAGE,
-            BindingKind::Sampler | BindingKind::ComparisonSampler => vk::DescriptorType::SAMPLER,
-        });
-        let types: Vec<_> = types.collect();
-        let describe = |(binding, &ty)| {
+        let types: Vec<_> =
+            kinds.iter().map(|&kind| (descriptor_type(kind), kind.elements().1)).collect();
+        let describe = |(binding, &(ty, count))| {
             vk::DescriptorSetLayoutBinding::default()
                 .binding(binding)
                 .descriptor_type(ty)
-                .descriptor_count(1)
+                .descriptor_count(count)
                 .stage_flags(SHADER_STAGES)
         };
         let bindings: Vec<_> = (0..).zip(&types).map(describe).collect();
-        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        let flags = types.iter().map(|&(_, count)| match count {
+            1 => vk::DescriptorBindingFlags::empty(),
+            _ => vk::DescriptorBindingFlags::PARTIALLY_BOUND,
+        });
+        let flags: Vec<_> = flags.collect();
+        let mut flags =
+            vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
+        let mut info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+        if has_arrays(&types) {
+            info = info.push_next(&mut flags);
+        }
         // SAFETY: each binding has a number of its own.
         let raw =
             unsafe { device.raw.create_descriptor_set_layout(&info, None) }.map_err(failure)?;
@@ -160,9 +165,10 @@ impl Layout {
     /// Adds a pool and returns its index.
     fn grow(&mut self, device: &Device) -> DeviceResult<usize> {
         let room: u32 = self.pools.iter().map(|pool| pool.capacity).sum();
-        let capacity = room.clamp(SMALLEST_POOL, LARGEST_POOL);
+        let capacity =
+            if has_arrays(&self.types) { 1 } else { room.clamp(SMALLEST_POOL, LARGEST_POOL) };
         // Sizes of the same type add up.
-        let size = |&ty| vk::DescriptorPoolSize { ty, descriptor_count: capacity };
+        let size = |&(ty, count)| vk::DescriptorPoolSize { ty, descriptor_count: count * capacity };
         let sizes: Vec<_> = self.types.iter().map(size).collect();
         let info = vk::DescriptorPoolCreateInfo::default()
             .flags(vk::DescriptorPoolCreateFlags::FREE_DESCRIPTOR_SET)
@@ -192,6 +198,21 @@ impl Layout {
     }
 }
 
+fn has_arrays(types: &[(vk::DescriptorType, u32)]) -> bool {
+    types.iter().any(|&(_, count)| count > 1)
+}
+
+fn descriptor_type(kind: BindingKind) -> vk::DescriptorType {
+    use BindingKind::*;
+    match kind {
+        Uniform => vk::DescriptorType::UNIFORM_BUFFER,
+        Storage | WritableStorage | StorageArray => vk::DescriptorType::STORAGE_BUFFER,
+        Texture(_) | TextureArray => vk::DescriptorType::SAMPLED_IMAGE,
+        StorageTexture => vk::DescriptorType::STORAGE_IMAGE,
+        Sampler | ComparisonSampler | SamplerArray => vk::DescriptorType::SAMPLER,
+    }
+}
+
 /// What a descriptor write points to.
 enum Content {
     Buffer(vk::DescriptorBufferInfo),
@@ -213,6 +234,7 @@ impl Content {
                 Self::Image(image.image_view(view.vk()).image_layout(layout))
             }
             Binding::Sampler(sampler) => Self::Image(image.sampler(sampler.vk())),
+            Binding::Array(_) => unreachable!("no array holds another"),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! How a backend is set up.
 
 use crate::{ValidationLog, Window};
-use fire_core::backend::DeviceInfo;
+use fire_core::backend::{BindingKind, DeviceInfo};
 use std::convert::Infallible;
 use std::fmt;
 use std::str::FromStr;
@@ -54,6 +54,10 @@ pub struct Limits {
     pub dynamic_strides: bool,
     /// Whether fragment shaders may write to storage buffers and images.
     pub fragment_stores: bool,
+    /// Whether shaders may use 64-bit integers and atomics.
+    pub wide_atomics: bool,
+    /// Whether shaders may index arrays of bindings.
+    pub bindless: bool,
 }
 
 impl Default for Limits {
@@ -64,8 +68,20 @@ impl Default for Limits {
             max_indirect_draws: u32::MAX,
             dynamic_strides: true,
             fragment_stores: true,
+            wide_atomics: true,
+            bindless: true,
         }
     }
+}
+
+/// Beside as many other bindings as [`DeviceInfo::bindless`] promises.
+fn has_room_for_arrays(info: &DeviceInfo) -> bool {
+    let limits = [
+        (BindingKind::StorageArray, info.max_shader_storage_buffers),
+        (BindingKind::TextureArray, info.max_shader_textures),
+        (BindingKind::SamplerArray, info.max_shader_samplers),
+    ];
+    limits.into_iter().all(|(kind, most)| kind.elements().1 + 32 <= most)
 }
 
 impl Limits {
@@ -75,6 +91,8 @@ impl Limits {
         info.max_indirect_draws = info.max_indirect_draws.min(self.max_indirect_draws);
         info.dynamic_strides &= self.dynamic_strides;
         info.fragment_stores &= self.fragment_stores;
+        info.wide_atomics &= self.wide_atomics;
+        info.bindless &= self.bindless && has_room_for_arrays(info);
     }
 }
 

@@ -30,14 +30,18 @@ impl Device {
             .synchronization2(true)
             // Without this feature, equal objects may share a handle, and handles are our keys.
             .private_data(true);
-        let mut timelines =
-            vk::PhysicalDeviceTimelineSemaphoreFeatures::default().timeline_semaphore(true);
+        let mut earlier = vk::PhysicalDeviceVulkan12Features::default()
+            .timeline_semaphore(true)
+            .shader_buffer_int64_atomics(adapter.info.wide_atomics)
+            .shader_sampled_image_array_non_uniform_indexing(adapter.info.bindless)
+            .shader_storage_buffer_array_non_uniform_indexing(adapter.info.bindless)
+            .descriptor_binding_partially_bound(adapter.info.bindless);
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .enabled_features(&adapter.features)
             .push_next(&mut required)
-            .push_next(&mut timelines);
+            .push_next(&mut earlier);
         let mut maintenance = vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT::default()
             .swapchain_maintenance1(true);
         if adapter.info.present_fences {

@@ -69,8 +69,7 @@ impl Pipelines {
             stages.push(self.stage(fragment, desc.centroid)?);
         }
         let features = desc.features.to_ne_bytes();
-        let entries = [vk::SpecializationMapEntry::default().size(features.len())];
-        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&features);
+        let constants = specialization(&features);
         let stages: Vec<_> = stages.iter().map(|it| it.specialization_info(&constants)).collect();
         let (streams, attributes) = vertex_input(desc);
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
@@ -132,9 +131,10 @@ impl Pipelines {
         bindings: &mut Bindings,
         desc: &ComputePipelineDesc,
     ) -> DeviceResult<PipelineHandle> {
-        let mut groups: [BindLayout; MAX_BIND_GROUPS] = Default::default();
-        groups[0] = desc.group;
-        let (layout, stage) = (self.layout(bindings, groups)?, self.stage(desc.shader, false)?);
+        let layout = self.layout(bindings, desc.groups)?;
+        let features = desc.features.to_ne_bytes();
+        let constants = specialization(&features);
+        let stage = self.stage(desc.shader, false)?.specialization_info(&constants);
         let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
         let no_cache = vk::PipelineCache::null();
         // SAFETY: the module and layout are live, and by the contract the layout suits the shader.
@@ -203,8 +203,8 @@ impl Pipelines {
         let code = self.device.adapter.quirks.patch_shader(shader);
         let code = if centroid { code } else { without_centroid(&code) };
         let info = vk::ShaderModuleCreateInfo::default().code(&code);
-        // SAFETY: the code was validated when it was built, stays valid when patched, and needs no
-        // optional capability.
+        // SAFETY: the code was validated when it was built, stays valid when patched, and by the contract
+        // needs no capability that the device lacks.
         let module =
             unsafe { self.device.raw.create_shader_module(&info, None) }.map_err(failure)?;
         self.device.name(module, shader.name);
@@ -225,6 +225,12 @@ impl Drop for Pipelines {
             }
         }
     }
+}
+
+fn specialization(features: &[u8; 4]) -> vk::SpecializationInfo<'_> {
+    const ENTRIES: &[vk::SpecializationMapEntry] =
+        &[vk::SpecializationMapEntry { constant_id: 0, offset: 0, size: 4 }];
+    vk::SpecializationInfo::default().map_entries(ENTRIES).data(features)
 }
 
 /// Each attribute has a stream of its own, numbered by its place in the shader's list.

@@ -2,12 +2,27 @@
 
 #![allow(missing_docs)]
 
+pub const BINDLESS_GROUP: usize = 1;
+
 pub const DEFORM_GROUP: usize = 1;
 
 pub const MATERIAL_GROUP: usize = 2;
 
+pub mod bindless {
+    pub const MAX_PAGES: u32 = 256;
+    pub const MAX_SAMPLERS: u32 = 128;
+    pub const MAX_TEXTURES: u32 = 8192;
+}
+
 pub mod cap {
     pub const SOLID: u32 = 16777216;
+}
+
+pub mod cull {
+    pub const CHUNK: u32 = 64;
+    pub const MAX_CELLS: u32 = 8;
+    pub const TALLY_CAMERA: u32 = 1;
+    pub const TALLY_NOTHING: u32 = 0;
 }
 
 pub mod debug {
@@ -21,9 +36,27 @@ pub mod deform {
     pub const COLORS: u32 = 3;
     pub const FIRST_UV_SET: u32 = 4;
     pub const NORMALS: u32 = 1;
+    pub const POSE_HEADER: u32 = 4;
     pub const POSITIONS: u32 = 0;
     pub const REMOVED: u32 = 4294967295;
     pub const TANGENTS: u32 = 2;
+}
+
+pub mod draw_list {
+    pub const DRAW_BITS: u32 = 26;
+    pub const GROUPS_ACROSS: u32 = 64;
+    pub const MAX_GROUPS_DOWN: u32 = 65535;
+    pub const RASTER_LANES: u32 = 128;
+}
+
+pub mod drawables {
+    pub const DOUBLE_SIDED: u32 = 1;
+    pub const IS_DEFORMED: u32 = 2;
+    pub const IS_LABEL: u32 = 32;
+    pub const IS_MASKED: u32 = 4;
+    pub const IS_UNLIT: u32 = 8;
+    pub const MAX_LEVELS: u32 = 16;
+    pub const SHARP_TEXELS: u32 = 16;
 }
 
 pub mod environment {
@@ -37,6 +70,7 @@ pub mod features {
     pub const POSED: u32 = 8;
     pub const SECTIONS: u32 = 4;
     pub const STROKED: u32 = 16;
+    pub const TWO_SAMPLES: u32 = 32;
 }
 
 pub mod forward {
@@ -91,6 +125,30 @@ pub mod peel {
     pub const STEP_UNITS: u32 = 16;
 }
 
+pub mod pyramid {
+    pub const FIRST_CELL: u32 = 2;
+    pub const REDUCTION: u32 = 4;
+}
+
+pub mod raster {
+    pub const CLIPPED_SLICES: u32 = 128;
+    pub const MAX_SLICES: u32 = 512;
+}
+
+pub mod shade {
+    pub const LANES: u32 = 128;
+    pub const MAX_SAMPLES: u32 = 8;
+    pub const WIDTH: u32 = 16;
+}
+
+pub mod tiles {
+    pub const BLOCK: u32 = 8;
+    pub const CLIP_PLANES: u32 = 5;
+    pub const MAX_CORNERS: u32 = 8;
+    pub const TILE: u32 = 64;
+    pub const TILE_LANES: u32 = 64;
+}
+
 pub mod transparency {
     pub const LAYER: u32 = 1;
     pub const MERGE: u32 = 2;
@@ -98,6 +156,15 @@ pub mod transparency {
     pub const UNMERGE: u32 = 3;
 }
 
+pub mod triangle {
+    pub const GUARD_BAND: f32 = 32768.0;
+}
+
 pub mod user_passes {
     pub const COUNT_CLAMPED: u32 = 4294967295;
+}
+
+pub mod visibility {
+    pub const DEPTH_ORIGIN: u32 = 536870912;
+    pub const MIN_ID_BITS: u32 = 35;
 }

@@ -122,6 +122,25 @@ pub enum BindingKind {
     Sampler,
     /// A sampler that compares depths.
     ComparisonSampler,
+    /// An array of [`Self::Storage`]. In any array, a shader may read only the elements that are bound.
+    StorageArray,
+    /// An array of [`TextureKind::Flat`] textures.
+    TextureArray,
+    /// An array of [`Self::Sampler`].
+    SamplerArray,
+}
+
+impl BindingKind {
+    /// What each element is, and how many there is room for. A binding that is no array has one.
+    pub fn elements(self) -> (Self, u32) {
+        use crate::constants::bindless::{MAX_PAGES, MAX_SAMPLERS, MAX_TEXTURES};
+        match self {
+            Self::StorageArray => (Self::Storage, MAX_PAGES),
+            Self::TextureArray => (Self::Texture(TextureKind::Flat), MAX_TEXTURES),
+            Self::SamplerArray => (Self::Sampler, MAX_SAMPLERS),
+            single => (single, 1),
+        }
+    }
 }
 
 /// What a shader takes a texture to be.

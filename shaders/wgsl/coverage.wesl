@@ -9,7 +9,7 @@
 // fray it. There the mean differs from that of a wider area, and each sample tests its own texel.
 
 import package::custom_surface::{carried, carried_front, shaded};
-import package::material::{ALPHA_MASK, base_color_sampler, base_color_texture, material};
+import package::material::{ALPHA_MASK, base_color_alpha, base_color_sampler, base_color_size, base_color_texture, material, sharpest_alpha};
 import package::samples::sample_offset;
 
 // What a fragment knows of its base colour's alpha.
@@ -22,6 +22,8 @@ struct Alpha {
     factor: f32,
     // From 0 to 1. It differs between triangles, so that overlapping ones leave different holes.
     seed: f32,
+    // The derivatives of `uv`, where the device has none to give.
+    @if(COMPUTE) footprint: mat2x2f,
 }
 
 fn alpha_at(uv_and_factor: vec3f, seed: f32) -> Alpha {
@@ -38,13 +40,14 @@ fn dither(pixel: vec2f, seed: f32) -> f32 {
 // A bit for each of the pixel's `count` samples at which the alpha reaches `cutoff`. It takes derivatives.
 fn unmasked_samples(alpha: Alpha, cutoff: f32, count: u32, pixel: vec2f) -> u32 {
     const TAPS = 4u;
-    let footprint = mat2x2f(dpdx(alpha.uv), dpdy(alpha.uv));
-    let size = vec2f(textureDimensions(base_color_texture));
+    @if(COMPUTE) let footprint = alpha.footprint;
+    @if(!COMPUTE) let footprint = mat2x2f(dpdx(alpha.uv), dpdy(alpha.uv));
+    let size = base_color_size();
     let is_minified = max(length(footprint[0] * size), length(footprint[1] * size)) > 1.05;
     if !is_minified || cutoff <= 0.0 || alpha.factor < cutoff {
         return select(0u, 0xffffffffu, alpha.texel * alpha.factor >= cutoff);
     }
-    let around = textureSampleGrad(base_color_texture, base_color_sampler, alpha.uv, 4.0 * footprint[0], 4.0 * footprint[1]).a;
+    let around = base_color_alpha(alpha.uv, 4.0 * footprint);
     // Sparse wires keep to the mean, since they could fall between the samples of every pixel.
     let is_edge = around > 0.22 && abs(around - alpha.texel) > 0.02;
     // Roberts's R2 sequence, which goes on from pixel to pixel, so that no grating escapes every tap.
@@ -56,7 +59,7 @@ fn unmasked_samples(alpha: Alpha, cutoff: f32, count: u32, pixel: vec2f) -> u32 
     loop {
         let scattered = vec2f((first + tap) * vec2u(3242174889u, 2447445414u)) / 4294967296.0 - 0.5;
         let place = select(scattered, sample_offset(tap, count), is_edge);
-        let texel = textureSampleLevel(base_color_texture, base_color_sampler, alpha.uv + footprint * place, 0.0).a;
+        let texel = sharpest_alpha(alpha.uv + footprint * place);
         passed |= u32(texel * alpha.factor >= cutoff) << tap;
         sum += texel;
         soft_taps += u32(abs(texel - 0.5) < 0.48);

@@ -18,7 +18,7 @@ fn shaded(in: Varyings, front: bool) -> Surface {
     let texels = core_texels(uvs);
     let is_parallel = camera.projection[3].w != 0.0;
     let view = select(-unit_of_any_size(in.from_eye), camera.inverse_view[2].xyz, is_parallel);
-    let axes = tangent_frame(in, front, facing_normal(in, front, view), uv_set(uvs, material.tangent_uv));
+    let axes = tangent_frame(in, front, facing_normal(in, front, view));
     let glossiness = material.roughness * texels.finish.a;
     let given = Surface(
         in.color * texels.base_color,

@@ -10,7 +10,7 @@
 
 import package::common::{decode_srgb, encode_srgb, unit_of_any_size};
 import package::custom_surface::shaded;
-import package::material::{core_texels, material, uv_set};
+import package::material::{core_texels, material};
 import package::section::uncut_samples;
 import package::surface::{Varyings, alpha_of, facing_normal, mapped_normal, tangent_frame, uvs_of, varyings_of};
 import package::transparency::{Masked, drawn_samples, for_phase, opacity};
@@ -49,7 +49,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Masked {
     let view = unit_of_any_size(constants.parallel_view.xyz - in.from_eye * (1.0 - constants.parallel_view.w));
     let facing = facing_normal(in, front, view);
     @if(!CORE_MAPS) let normal = facing;
-    @if(CORE_MAPS) let axes = tangent_frame(in, front, facing, uv_set(uvs, material.tangent_uv));
+    @if(CORE_MAPS) let axes = tangent_frame(in, front, facing);
     @if(CORE_MAPS && !SURFACE) let normal = mapped_normal(axes, texels.normal, material.normal_scale);
     @if(SURFACE) let normal = custom.normal;
     let glossiness = material.roughness * texels.finish.a;

@@ -2,9 +2,18 @@
 //
 // @group 1
 
+@if(COMPUTE) import package::bindless::word_of_mesh;
 import package::objects::{poses, worlds};
 
 var<storage> page: array<u32>;
+
+fn word(at: u32) -> u32 {
+    @if(COMPUTE) return word_of_mesh(at);
+    @if(!COMPUTE) return page[at];
+}
+
+// The records before a pose's morph targets: two that `pose_of` reads, and its box in the world.
+const POSE_HEADER = 4u;
 
 // The columns of a mesh's table of morph targets.
 const POSITIONS = 0u;
@@ -34,7 +43,12 @@ struct Pose {
 fn pose_of(start: u32, vertex_index: u32) -> Pose {
     let a = poses[start];
     let b = poses[start + 1u];
-    return Pose(a.x, vertex_index - a.y, a.z, b.w, start + 2u, a.w, b.y, b.x, b.z);
+    return Pose(a.x, vertex_index - a.y, a.z, b.w, start + POSE_HEADER, a.w, b.y, b.x, b.z);
+}
+
+// The middle and the half extents.
+fn posed_box(start: u32) -> mat2x3f {
+    return mat2x3f(bitcast<vec3f>(poses[start + 2u].xyz), bitcast<vec3f>(poses[start + 3u].xyz));
 }
 
 // What the morph targets add to the attribute in `column`, which has `size` numbers.
@@ -42,10 +56,10 @@ fn morph(pose: Pose, column: u32, size: u32) -> vec4f {
     var sum = vec4f();
     // The entries of the sparse targets that move this vertex.
     var entries = vec2u();
-    let index = page[pose.table];
+    let index = word(pose.table);
     if index != 0u {
         let at = pose.table + index + pose.vertex;
-        entries = pose.table + vec2u(page[at], page[at + 1u]);
+        entries = pose.table + vec2u(word(at), word(at + 1u));
     }
     let count = pose.dense_count + (entries.y - entries.x) / 2u;
     for (var i = 0u; i < count && column < pose.row_length; i++) {
@@ -55,14 +69,14 @@ fn morph(pose: Pose, column: u32, size: u32) -> vec4f {
             row = poses[pose.targets + i].x;
         } else {
             let entry = entries.x + 2u * (i - pose.dense_count);
-            row = page[entry];
-            element = page[entry + 1u];
+            row = word(entry);
+            element = word(entry + 1u);
         }
-        let deltas = page[pose.table + 1u + row * pose.row_length + column];
+        let deltas = word(pose.table + 1u + row * pose.row_length + column);
         if deltas != 0u {
             let at = pose.table + deltas + element * size;
             let last = at + size - 1u;
-            let delta = vec4u(page[at], page[at + 1u], page[min(at + 2u, last)], page[last]);
+            let delta = vec4u(word(at), word(at + 1u), word(min(at + 2u, last)), word(last));
             sum += bitcast<f32>(poses[pose.targets + row].y) * bitcast<vec4f>(delta);
         }
     }
@@ -75,9 +89,9 @@ fn posed_world(pose: Pose) -> mat3x4f {
     var total = 0.0;
     for (var i = 0u; i < 4u * pose.joint_sets; i++) {
         let at = pose.influences + 6u * (pose.vertex * pose.joint_sets + i / 4u);
-        let weight = bitcast<f32>(page[at + 2u + i % 4u]);
+        let weight = bitcast<f32>(word(at + 2u + i % 4u));
         if weight > 0.0 {
-            let joint = (page[at + i % 4u / 2u] >> (16u * (i % 2u))) & 0xffffu;
+            let joint = (word(at + i % 4u / 2u) >> (16u * (i % 2u))) & 0xffffu;
             let rows = pose.palette + 3u * joint;
             if poses[rows].x == REMOVED {
                 sum += weight * worlds[pose.node_index];

@@ -7,9 +7,11 @@ const APPEARANCES = 1u;
 const FADED = 2u;
 // The view has section planes. Only shaders that can leave samples out heed this.
 const SECTIONS = 4u;
-// In a user's material, what the flags DEFORMED and THIN say elsewhere.
+// In a user's material, what the flags DEFORMED and THIN say elsewhere. In compute, that some node is deformed.
 const POSED = 8u;
 const STROKED = 16u;
+// In compute, this bit and the next are the logarithm of the number of samples.
+const TWO_SAMPLES = 32u;
 // Naming them keeps them among the constants that the core is given.
 const_assert POSED != STROKED;
 

@@ -11,7 +11,7 @@ import package::forward::{added_alpha, for_target, frame};
 import package::glass::{behind, path_through, refractive_share};
 import package::iridescence::film_reflectance;
 import package::lights::{ambient_visibility, incident, lights_at};
-import package::material::{CoreTexels, LayerTexels, core_texels, layer_texels, material, uv_set};
+import package::material::{CoreTexels, LayerTexels, core_texels, layer_texels, material};
 import package::objects::appearance_of;
 import package::section::uncut_samples;
 import package::surface::{Varyings, alpha_of, facing_normal, mapped_normal, scale_along, tangent_frame, uvs_of, varyings_of};
@@ -236,6 +236,11 @@ struct Output {
 
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Output {
+    return lit(in, front);
+}
+
+// The one shading function, for fragment and compute shaders alike.
+fn lit(in: Varyings, front: bool) -> Output {
     let uvs = uvs_of(in);
     let texels = core_texels(uvs);
     @if(SURFACE) let custom = shaded(in, front);
@@ -244,7 +249,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Output {
     let view = unit_of_any_size(frame.parallel_view.xyz - in.from_eye * (1.0 - frame.parallel_view.w));
     let facing = facing_normal(in, front, view);
     @if(!CORE_MAPS) let normal = facing;
-    @if(CORE_MAPS) let axes = tangent_frame(in, front, facing, uv_set(uvs, material.tangent_uv));
+    @if(CORE_MAPS) let axes = tangent_frame(in, front, facing);
     @if(CORE_MAPS && !SURFACE) let normal = mapped_normal(axes, texels.normal, material.normal_scale);
     @if(SURFACE) let normal = custom.normal;
     var surface = core_surface(base.rgb, texels, normal, view);

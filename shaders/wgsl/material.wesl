@@ -2,6 +2,9 @@
 //
 // @group 2
 
+@if(COMPUTE) import package::bindless::{map_size, sample_first_level, sample_map};
+@if(COMPUTE) import package::interpolation::derivatives;
+
 const ALPHA_MASK = 1u;
 const ALPHA_BLEND = 2u;
 const ALPHA_ADD = 3u;
@@ -13,9 +16,9 @@ const LAYER_MAP_COUNT = 14u;
 const FEW_LAYER_MAP_COUNT = 4u;
 const MAX_UV_SETS = 8u;
 
-@if(!CORE_MAPS) alias Maps = array<mat2x4f, 1>;
-@if(CORE_MAPS && !LAYERS) alias Maps = array<mat2x4f, CORE_MAP_COUNT>;
-@if(LAYERS && !ALL_MAPS) alias Maps = array<mat2x4f, CORE_MAP_COUNT + FEW_LAYER_MAP_COUNT>;
+@if(!CORE_MAPS && !COMPUTE) alias Maps = array<mat2x4f, 1>;
+@if(CORE_MAPS && !LAYERS && !COMPUTE) alias Maps = array<mat2x4f, CORE_MAP_COUNT>;
+@if((LAYERS && !ALL_MAPS) || COMPUTE) alias Maps = array<mat2x4f, CORE_MAP_COUNT + FEW_LAYER_MAP_COUNT>;
 @if(ALL_MAPS) alias Maps = array<mat2x4f, CORE_MAP_COUNT + LAYER_MAP_COUNT>;
 
 struct MaterialFactors {
@@ -61,10 +64,11 @@ struct MaterialFactors {
     // For each of `LayerTexels`, a 1 at the one of four layer textures that fills it.
     sources: array<vec4f, LAYER_MAP_COUNT>,
     // For each texture, the rows of its UV transform, and in their w its UV set and shared sampler.
+    // In compute, the second is its binding in `bindless.wesl`.
     maps: Maps,
 }
 
-var<uniform> material: MaterialFactors;
+@if(!COMPUTE) var<uniform> material: MaterialFactors;
 // The finish is metallic-roughness or specular-glossiness.
 var base_color_texture: texture_2d<f32>;
 var base_color_sampler: sampler;
@@ -105,6 +109,8 @@ var layer_10_sampler: sampler;
 var layer_11_sampler: sampler;
 var layer_12_sampler: sampler;
 var layer_13_sampler: sampler;
+// `drawables.wesl` fills it.
+@if(COMPUTE) var<private> material: MaterialFactors;
 
 // The shader's UV sets, two in each.
 struct Uvs {
@@ -132,6 +138,35 @@ fn base_color_uv(uv: vec2f) -> vec2f {
     return vec4f(uv, 1.0, 0.0) * material.maps[0];
 }
 
+// What masking reads of the base colour's texture. `footprint` is how `uv` changes from pixel to pixel.
+fn base_color_alpha(uv: vec2f, footprint: mat2x2f) -> f32 {
+    @if(COMPUTE) return sample_map(material.maps[0][1].w, uv, footprint).a;
+    @if(!COMPUTE) return textureSampleGrad(base_color_texture, base_color_sampler, uv, footprint[0], footprint[1]).a;
+}
+
+fn sharpest_alpha(uv: vec2f) -> f32 {
+    @if(COMPUTE) return sample_first_level(material.maps[0][1].w, uv).a;
+    @if(!COMPUTE) return textureSampleLevel(base_color_texture, base_color_sampler, uv, 0.0).a;
+}
+
+fn base_color_size() -> vec2f {
+    @if(COMPUTE) return map_size(material.maps[0][1].w);
+    @if(!COMPUTE) return vec2f(textureDimensions(base_color_texture));
+}
+
+// How the UV set with this index changes to the next pixel across and down.
+fn uv_steps(uvs: Uvs, index: u32) -> mat2x2f {
+    @if(COMPUTE) return mat2x2f(uv_set(Uvs(derivatives.uv01[0]), index), uv_set(Uvs(derivatives.uv01[1]), index));
+    @if(!COMPUTE) return mat2x2f(dpdx(uv_set(uvs, index)), dpdy(uv_set(uvs, index)));
+}
+
+@if(COMPUTE)
+fn texel_of(uvs: Uvs, map: u32) -> vec4f {
+    let rows = material.maps[map];
+    let footprint = transpose(mat2x2f(rows[0].xy, rows[1].xy)) * uv_steps(uvs, u32(rows[0].w));
+    return sample_map(rows[1].w, map_uv(uvs, map), footprint);
+}
+
 // White for a texture that the material lacks.
 struct CoreTexels {
     base_color: vec4f,
@@ -141,6 +176,13 @@ struct CoreTexels {
     emissive: vec4f,
 }
 
+@if(COMPUTE)
+fn core_texels(uvs: Uvs) -> CoreTexels {
+    @if(!CORE_MAPS) return CoreTexels(texel_of(uvs, 0u), vec4f(1.0), vec4f(1.0), vec4f(1.0), vec4f(1.0));
+    @if(CORE_MAPS) return CoreTexels(texel_of(uvs, 0u), texel_of(uvs, 1u), texel_of(uvs, 2u), texel_of(uvs, 3u), texel_of(uvs, 4u));
+}
+
+@if(!COMPUTE)
 fn core_texels(uvs: Uvs) -> CoreTexels {
     let base_color = textureSample(base_color_texture, base_color_sampler, map_uv(uvs, 0u));
     @if(!CORE_MAPS) return CoreTexels(base_color, vec4f(1.0), vec4f(1.0), vec4f(1.0), vec4f(1.0));
@@ -223,7 +265,8 @@ fn layer_texels(uvs: Uvs) -> LayerTexels {
 
 @if(!ALL_MAPS)
 fn layer_texels(uvs: Uvs) -> LayerTexels {
-    let few = mat4x4f(
+    @if(COMPUTE) let few = mat4x4f(texel_of(uvs, 5u) - 1.0, texel_of(uvs, 6u) - 1.0, texel_of(uvs, 7u) - 1.0, texel_of(uvs, 8u) - 1.0);
+    @if(!COMPUTE) let few = mat4x4f(
         textureSample(layer_0_texture, layer_0_sampler, map_uv(uvs, 5u)) - 1.0,
         textureSample(layer_1_texture, layer_1_sampler, map_uv(uvs, 6u)) - 1.0,
         textureSample(layer_2_texture, layer_2_sampler, map_uv(uvs, 7u)) - 1.0,

@@ -47,7 +47,8 @@ var<uniform> camera: CameraSettings;
 var<storage> appearances: array<NodeAppearance>;
 // By node index, the top three rows of the world matrix.
 var<storage> worlds: array<mat3x4f>;
-// By instance, a node index, or for a deformed drawable the start of its pose.
+// By instance, a node index, or for a deformed drawable the start of its pose. In compute, an instance is
+// a node, and only the deformed ones are filled in.
 var<storage> instances: array<u32>;
 var<storage> poses: array<vec4u>;
 

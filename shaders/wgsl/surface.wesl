@@ -2,7 +2,8 @@
 
 import package::common::{perpendicular, unit, unit_of_any_size};
 import package::coverage::Alpha;
-import package::material::{CoreTexels, Uvs, map_uv, material};
+@if(COMPUTE) import package::interpolation::derivatives;
+import package::material::{CoreTexels, Uvs, map_uv, material, uv_steps};
 import package::vertex::Placed;
 
 // Directions are in world space. A normal or tangent that the mesh lacks is zero.
@@ -59,9 +60,16 @@ fn varyings_of(placed: Placed) -> Varyings {
     return out;
 }
 
+// How the position changes to the next pixel across and down.
+fn position_steps(in: Varyings) -> mat2x3f {
+    @if(COMPUTE) return derivatives.from_eye;
+    @if(!COMPUTE) return mat2x3f(dpdx(in.from_eye), dpdy(in.from_eye));
+}
+
 // The normal of the side that is seen. Without one from the mesh, it is the triangle's own.
 fn facing_normal(in: Varyings, front: bool, view: vec3f) -> vec3f {
-    let across = cross(unit_of_any_size(dpdx(in.from_eye)), unit_of_any_size(dpdy(in.from_eye)));
+    let steps = position_steps(in);
+    let across = cross(unit_of_any_size(steps[0]), unit_of_any_size(steps[1]));
     let flat = unit(across * sign(dot(across, view)) + 1e-12 * view);
     let given = select(-in.normal, in.normal, front);
     return select(flat, unit(given), dot(given, given) > 1e-12);
@@ -75,12 +83,14 @@ fn scale_along(in: Varyings, normal: vec3f) -> f32 {
 }
 
 // From tangent space to world space. On a back face all three axes are reversed.
-fn tangent_frame(in: Varyings, front: bool, normal: vec3f, uv: vec2f) -> mat3x3f {
+fn tangent_frame(in: Varyings, front: bool, normal: vec3f) -> mat3x3f {
     // Without tangents from the mesh: x follows u, and y runs against v.
-    let x = dpdx(in.from_eye);
-    let y = dpdy(in.from_eye);
-    let uv_x = dpdx(uv);
-    let uv_y = dpdy(uv);
+    let steps = position_steps(in);
+    let x = steps[0];
+    let y = steps[1];
+    let uv = uv_steps(uvs_of(in), material.tangent_uv);
+    let uv_x = uv[0];
+    let uv_y = uv[1];
     let winding = sign(uv_x.x * uv_y.y - uv_x.y * uv_y.x);
     let along_u = unit_of_any_size(x * uv_y.y - y * uv_x.y) * winding;
     let against_v = unit_of_any_size(x * uv_y.x - y * uv_x.x) * winding;

@@ -8,6 +8,15 @@
 // | Neutral  NEUTRAL KHRONOS
 // | Agx      AGX
 // | Aces     ACES
+//
+// @program ToneMapSamples from_buffer COMPUTE
+// @switch multisampled
+// @choice curve
+// | None
+// | Auto     NEUTRAL LIT_ONLY
+// | Neutral  NEUTRAL KHRONOS
+// | Agx      AGX
+// | Aces     ACES
 
 import package::common::{decode_srgb, encode_srgb, greatest, least, storable};
 import package::forward::{UNLIT_OVER_BACKGROUND, UNLIT_OVER_NOTHING};
@@ -23,11 +32,22 @@ struct Constants {
     count: i32,
     // What an opaque unlit surface stored as its alpha.
     unlit_alpha: f32,
+    @if(COMPUTE) size: vec2u,
 }
 
 var<immediate> constants: Constants;
 var scene: texture_2d<f32>;
 var samples: texture_multisampled_2d<f32>;
+// In compute: what `shade.wesl` wrote, and the picture's sRGB bytes.
+var<storage> sample_light: array<vec2u>;
+var<storage, read_write> pixels: array<u32>;
+
+fn sample_at(pixel: vec2i, sample: i32) -> vec4f {
+    @if(COMPUTE) let halves = sample_light[(pixel.y * i32(constants.size.x) + pixel.x) * constants.count + sample];
+    @if(COMPUTE) return vec4f(unpack2x16float(halves.x), unpack2x16float(halves.y));
+    @if(!COMPUTE && MULTISAMPLED) return textureLoad(samples, pixel, sample);
+    @if(!COMPUTE && !MULTISAMPLED) return textureLoad(scene, pixel, 0);
+}
 
 // Khronos PBR Neutral: colours up to 0.8 keep their value, less what a dielectric reflects.
 fn neutral(light: vec3f) -> vec3f {
@@ -109,7 +129,7 @@ fn mean_display(pixel: vec2i) -> vec4f {
     var sum = vec4f();
     var sample = 0;
     loop {
-        sum += display(textureLoad(samples, pixel, sample));
+        sum += display(sample_at(pixel, sample));
         sample++;
         continuing { break if sample >= constants.count; }
     }
@@ -125,7 +145,7 @@ fn resolved(pixel: vec2i) -> vec4f {
     var brightest = vec4f();
     var sample = 0;
     loop {
-        let pair = mat2x4f(textureLoad(samples, pixel, sample), textureLoad(samples, pixel, sample + 1));
+        let pair = mat2x4f(sample_at(pixel, sample), sample_at(pixel, sample + 1));
         sum += pair[0] + pair[1];
         brightest = max(brightest, max(pair[0], pair[1]));
         sample += 2;
@@ -143,13 +163,25 @@ fn resolved(pixel: vec2i) -> vec4f {
     return shown;
 }
 
+// The pixel in sRGB, with straight alpha. A device's own encoding may be half a step out, so this is
+// the middle of the right step.
+fn encoded(pixel: vec2i) -> vec4f {
+    @if(!MULTISAMPLED) let mean = display(sample_at(pixel, 0));
+    @if(MULTISAMPLED) let mean = resolved(pixel);
+    let color = saturate(mean.rgb / max(mean.a, 1e-6));
+    return vec4f(round(255.0 * encode_srgb(color)) / 255.0, mean.a);
+}
+
 @fragment
 fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @location(0) vec4f {
-    @if(!MULTISAMPLED) let mean = display(textureLoad(scene, vec2i(pixel.xy), 0));
-    @if(MULTISAMPLED) let mean = resolved(vec2i(pixel.xy));
-    let alpha = mean.a;
-    let color = saturate(mean.rgb / max(alpha, 1e-6));
-    // A device's own encoding may be half a step out, so it is given the middle of the right step.
-    let encoded = round(255.0 * encode_srgb(color)) / 255.0;
-    return vec4f(select(decode_srgb(encoded), encoded, constants.encode_srgb != 0u), alpha);
+    let shown = encoded(vec2i(pixel.xy));
+    return vec4f(select(decode_srgb(shown.rgb), shown.rgb, constants.encode_srgb != 0u), shown.a);
+}
+
+@if(COMPUTE)
+@compute @workgroup_size(16, 8)
+fn from_buffer(@builtin(global_invocation_id) pixel: vec3u) {
+    if all(pixel.xy < constants.size) {
+        pixels[pixel.y * constants.size.x + pixel.x] = pack4x8unorm(encoded(vec2i(pixel.xy)));
+    }
 }

@@ -19,8 +19,9 @@ struct Varyings {
     @if(COLOR) @location(4) @interpolate(flat) node: u32,
 }
 
-fn tint() -> vec4f {
-    return material.base_color * vec4f(vec3f(frame.exposure), 1.0);
+// The light of a surface with this base colour.
+fn unlit(base_color: vec4f, node: u32) -> vec3f {
+    return (base_color.rgb + appearance_of(node).emission) * frame.exposure;
 }
 
 @vertex
@@ -30,7 +31,7 @@ fn vertex(in: Vertex) -> Varyings {
     out.clip = placed.clip;
     out.uv = base_color_uv(placed.uv0);
     @if(COLOR) {
-        out.color = placed.color * tint();
+        out.color = placed.color * material.base_color;
         out.node = placed.node;
     }
     @if(MASK) {
@@ -48,11 +49,12 @@ struct Output {
 
 @fragment
 fn fragment(in: Varyings) -> Output {
-    @if(!COLOR) let factor = tint();
+    @if(!COLOR) let factor = material.base_color;
     @if(COLOR) let factor = in.color;
     let texel = textureSample(base_color_texture, base_color_sampler, in.uv);
-    var light = (factor * texel).rgb;
-    @if(COLOR) { light += appearance_of(in.node).emission * frame.exposure; }
+    // Without COLOR no node has an appearance.
+    @if(!COLOR) let light = unlit(factor * texel, 0u);
+    @if(COLOR) let light = unlit(factor * texel, in.node);
     @if(!BLEND) let stored = vec4f(for_target(light), frame.unlit_alpha);
     @if(BLEND) let alpha = opacity(factor.a * texel.a, in.node, frame.phase);
     @if(BLEND) let stored = for_phase(for_target(light), alpha, alpha, added_alpha(), frame.phase);

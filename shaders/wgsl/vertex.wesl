@@ -3,12 +3,13 @@
 //
 // The flags COLOR, UV, NORMAL, TANGENT and WIDE say which attributes a pass reads. TANGENT brings
 // the second UV set too, and WIDE the other six. THIN is for points and lines, and MATERIAL for a
-// user's material.
+// user's material. With COMPUTE, one shader places vertices that are deformed and those that are not.
 
 import package::common::{greatest, unit, unit_of_any_size};
 import package::custom_surface::carried;
 import package::custom_vertex::customized;
 import package::deform::{COLORS, FIRST_UV_SET, NORMALS, POSITIONS, Pose, TANGENTS, morph, pose_of, posed_world};
+@if(COMPUTE) import package::drawables::is_deformed;
 import package::features::{STROKED, has};
 import package::material::material;
 import package::objects::{BILLBOARD, ON_TOP, UPRIGHT_BILLBOARD, appearance_of, camera, instances, to_clip, views, worlds};
@@ -135,8 +136,9 @@ fn turned_to_camera(world: mat3x4f, is_upright: bool) -> mat3x4f {
 // The vertex as the view in row `view` of the table sees it.
 fn place(vertex: Vertex, view: u32) -> Placed {
     var out: Placed;
-    @if(!DEFORMED && !MATERIAL) let in = vertex;
-    @if(!DEFORMED && !MATERIAL) let node = instances[vertex.instance];
+    @if(!DEFORMED && !MATERIAL) var in = vertex;
+    @if(!DEFORMED && !MATERIAL && !COMPUTE) let node = instances[vertex.instance];
+    @if(COMPUTE) let node = vertex.instance;
     @if(!DEFORMED && !MATERIAL) var world = worlds[node];
     @if(DEFORMED) let pose = pose_of(instances[vertex.instance], vertex.index);
     @if(DEFORMED) let in = morphed(vertex, pose);
@@ -149,6 +151,11 @@ fn place(vertex: Vertex, view: u32) -> Placed {
     let appearance = appearance_of(node);
     @if(!DEFORMED && !MATERIAL) if (appearance.flags & (BILLBOARD | UPRIGHT_BILLBOARD)) != 0u {
         world = turned_to_camera(world, (appearance.flags & UPRIGHT_BILLBOARD) != 0u);
+    }
+    @if(COMPUTE) if is_deformed() {
+        let pose = pose_of(instances[node], vertex.index);
+        in = morphed(vertex, pose);
+        world = posed_world(pose);
     }
     out.node = node;
     out.from_eye = eye_relative(view, world, in.position);

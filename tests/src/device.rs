@@ -67,7 +67,13 @@ pub struct Rig {
 
 impl Rig {
     /// Panics if there is no device or no layer, so that no test passes without them.
-    pub fn new(device: &VulkanConfig, config: RendererConfig) -> Self {
+    ///
+    /// `FIRE_TEST_COMPUTE=1` sends every test that leaves the choice open down the compute path.
+    pub fn new(device: &VulkanConfig, mut config: RendererConfig) -> Self {
+        if config.compute_path == When::Automatic && std::env::var_os("FIRE_TEST_COMPUTE").is_some()
+        {
+            (config.compute_path, config.occlusion_culling) = (When::Always, When::Always);
+        }
         let backend = Vulkan::with_config(device).unwrap_or_else(|error| panic!("{error}"));
         let arena = DrawListArena::with_workers(config.workers.clone());
         let mut renderer = Renderer::with_config(backend, config).unwrap();

@@ -13,7 +13,7 @@ use crate::{output, terminal, values};
 use anyhow::Result;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, value_parser};
-use fire_core::{DrawMode, Extent, Recording};
+use fire_core::{DrawMode, Extent, LevelsOfDetail, Recording, When};
 use measure::{Path, Session};
 use report::Report;
 use std::path::PathBuf;
@@ -41,6 +41,9 @@ pub struct BenchmarkArgs {
     /// How far a level of detail may stray from its mesh; 0 draws every mesh in full [default: 0.5]
     #[arg(long, value_name = "PIXELS", value_parser = pixels)]
     detail_error: Option<f32>,
+    /// Draw every triangle on the rasteriser, and every shadow in every frame
+    #[arg(long, conflicts_with = "detail_error")]
+    reference: bool,
     /// How much arrives in the `stream` workload
     #[arg(long, value_name = "MIB", default_value_t = 1024)]
     #[arg(value_parser = value_parser!(u32).range(1..=16_384))]
@@ -107,6 +110,10 @@ pub fn run(args: &BenchmarkArgs, gpu: &Gpu) -> Result<()> {
     args.png.as_deref().map(output::check_folder).transpose()?;
     let mut config = args.recording.renderer_config();
     config.gpu_timings = args.gpu_timings;
+    if args.reference {
+        (config.levels_of_detail, config.compute_path) = (LevelsOfDetail::Never, When::Never);
+        config.kept_shadow_bytes = 0;
+    }
     let candidate = Path { draw_mode: config.draw_mode, recording: config.recording };
     let control = Path { draw_mode: DrawMode::PerDraw, recording: Recording::Participants(1) };
     let paths = if args.bracket { vec![control, candidate, control] } else { vec![candidate] };

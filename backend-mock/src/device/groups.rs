@@ -56,6 +56,12 @@ impl Device {
                 }
             }
             (Sampler | ComparisonSampler, Binding::Sampler(sampler)) => _ = self.exists(*sampler),
+            (StorageArray | TextureArray | SamplerArray, Binding::Array(elements)) => {
+                let (kind, room) = kind.elements();
+                self.violations.limit(self.info.bindless, Limit::Bindless);
+                self.violations.require(elements.len() <= room as usize, call, "an array has room");
+                elements.iter().for_each(|element| self.check_binding(kind, element));
+            }
             _ => _ = self.violations.require(false, call, "each binding is of its layout's kind"),
         }
     }

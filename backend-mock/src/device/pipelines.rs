@@ -23,13 +23,22 @@ impl Pipeline {
     pub(crate) fn layouts(&self) -> &[BindLayout] {
         match self {
             Self::Graphics(desc) => &desc.groups,
-            Self::Compute(desc) => std::slice::from_ref(&desc.group),
+            Self::Compute(desc) => &desc.groups,
         }
     }
 }
 
 fn is_writable(binding: &ShaderBinding) -> bool {
     matches!(binding.kind, BindingKind::WritableStorage | BindingKind::StorageTexture)
+}
+
+/// Whether the module declares the capability `Int64`. Capabilities come first, after a header of five words.
+fn has_wide_integers(shader: &Shader) -> bool {
+    const CAPABILITY: u32 = 2 << 16 | 17;
+    const INT64: u32 = 11;
+    let words: &[u32] = bytemuck::cast_slice(shader.code);
+    let declared = words[5..].as_chunks().0.iter().take_while(|[first, _]| *first == CAPABILITY);
+    declared.into_iter().any(|[_, capability]| *capability == INT64)
 }
 
 /// Whether the shader writes each attachment and no other, and integers to just those that hold them.
@@ -79,6 +88,8 @@ impl Device {
         self.violations.interface(shader.stage == ShaderStage::Compute, shader, Mismatch::Stage);
         let size = shader.workgroup.into_iter().fold(1, u32::saturating_mul);
         self.violations.limit(size <= self.info.max_workgroup_size, Limit::WorkgroupSize);
+        self.violations
+            .limit(self.info.wide_atomics || !has_wide_integers(shader), Limit::WideAtomics);
         self.add_pipeline(Pipeline::Compute(Arc::new(desc.clone())), shader.name)
     }
 
@@ -93,9 +104,10 @@ impl Device {
         use BindingKind::*;
         let (info, rules, layouts) = (&self.info, &mut self.violations, pipeline.layouts());
         // Every stage sees every binding, so all of them count, whether a shader uses them or not.
-        let mut limit = |counted: fn(&&BindingKind) -> bool, most: u32, limit| {
-            let count = layouts.iter().copied().flatten().filter(counted).count();
-            rules.limit(count <= most as usize, limit);
+        let mut limit = |counted: fn(BindingKind) -> bool, most: u32, limit| {
+            let all = layouts.iter().copied().flatten().map(|kind| kind.elements());
+            let count: u32 = all.filter(|it| counted(it.0)).map(|it| it.1).sum();
+            rules.limit(count <= most, limit);
         };
         limit(|it| matches!(it, Texture(_)), info.max_shader_textures, Limit::ShaderTextures);
         let samplers = info.max_shader_samplers;

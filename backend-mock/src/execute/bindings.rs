@@ -105,6 +105,7 @@ impl Run<'_> {
                 }
             }
             Binding::Sampler(sampler) => self.device.touch(sampler),
+            Binding::Array(ref elements) => elements.iter().for_each(|it| self.keep_alive(it)),
         }
     }
 
@@ -128,6 +129,10 @@ impl Run<'_> {
             }),
             Binding::Sampler(sampler) => (self.device.samplers.get(sampler))
                 .is_none_or(|desc| desc.compare == (kind == BindingKind::ComparisonSampler)),
+            Binding::Array(elements) => {
+                let element = ShaderBinding { kind: kind.elements().0, ..*binding };
+                elements.iter().all(|it| self.use_binding(&element, it, work))
+            }
         }
     }
 }

@@ -61,7 +61,7 @@ reports! {
         }
         => ShaderInterface(_, Mismatch::Stage),
     a_read_only_layout_for_a_buffer_that_is_written:
-        |t| edit!(t, Call::CreateComputePipeline(desc) => desc.group = &[BindingKind::Storage])
+        |t| edit!(t, Call::CreateComputePipeline(desc) => desc.groups[0] = &[BindingKind::Storage])
         => ShaderInterface(_, Mismatch::Layout(0, 0)),
     fragment_stores_that_the_device_lacks:
         |t| {
@@ -119,7 +119,7 @@ fn a_submission_shows_its_dispatches() {
     let [add, paint] = frame.dispatches() else { panic!("{:#?}", frame.dispatches()) };
     assert_eq!((add.workgroups, add.indirect), ([2, 1, 1], false));
     assert_eq!(add.push_constants, 7_u32.to_ne_bytes());
-    assert_eq!(add.group.as_ref().unwrap().layout, add.pipeline.group);
+    assert_eq!(add.groups[0].as_ref().unwrap().layout, add.pipeline.group);
     // No shader runs, so the arguments are still what the fill left.
     assert_eq!((paint.workgroups, paint.indirect), ([1; 3], true));
     assert!(matches!(

@@ -38,6 +38,10 @@ impl Quirks {
         if self.molten_vk {
             info.dynamic_strides = false;
         }
+        // An H100 or H200 runs vertex and fragment shaders on 4 of its 132 multiprocessors. Nothing
+        // but the name says so. The others are the same chip.
+        let is_hopper = |word| matches!(word, "H20" | "H100" | "H200" | "H800" | "GH200");
+        info.weak_rasterizer = info.name.split([' ', '-']).any(is_hopper);
     }
 
     /// Old lavapipe sends X11 every image as 24 bits deep, and ignores the refusal.

@@ -106,6 +106,13 @@ pub struct DeviceInfo {
     pub vertex_stores: bool,
     /// Whether a fragment shader can run once for each sample.
     pub sample_shading: bool,
+    /// Whether shaders have 64-bit integers, and atomics on those in storage buffers.
+    pub wide_atomics: bool,
+    /// Whether a shader can bind an array of each kind beside 32 other bindings of that kind, and each
+    /// invocation can index them differently.
+    pub bindless: bool,
+    /// Whether only a few of its cores run vertex and fragment shaders, as in GPUs for servers.
+    pub weak_rasterizer: bool,
     /// Whether a presentation can signal a fence.
     pub present_fences: bool,
     /// Whether command buffers can write timestamps.
@@ -137,6 +144,9 @@ impl DeviceInfo {
             fragment_stores: false,
             vertex_stores: false,
             sample_shading: false,
+            wide_atomics: false,
+            bindless: false,
+            weak_rasterizer: false,
             present_fences: false,
             timestamps: false,
         }

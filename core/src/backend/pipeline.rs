@@ -102,12 +102,14 @@ pub struct PipelineDesc {
     pub features: u32,
 }
 
-/// A compute pipeline. It has one bind group.
+/// A compute pipeline.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct ComputePipelineDesc {
     /// The compute shader.
     pub shader: &'static Shader,
-    /// The layout of group 0.
-    pub group: BindLayout,
+    /// As [`PipelineDesc::groups`].
+    pub groups: [BindLayout; MAX_BIND_GROUPS],
+    /// As [`PipelineDesc::features`].
+    pub features: u32,
 }

@@ -3,6 +3,7 @@
 use super::{BindingKind, BufferHandle, ImageHandle, SamplerHandle, ViewHandle};
 use crate::{Extent, Sampler};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// Where a buffer lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -178,6 +179,19 @@ pub enum Binding {
     Texture(ViewHandle),
     /// A sampler.
     Sampler(SamplerHandle),
+    /// The first elements of an array, of which there may be none. Only if
+    /// [`DeviceInfo::bindless`](super::DeviceInfo::bindless).
+    Array(Arc<[Binding]>),
+}
+
+impl Binding {
+    /// The elements of an array, or else itself.
+    pub fn elements(&self) -> &[Self] {
+        match self {
+            Self::Array(elements) => elements,
+            single => std::slice::from_ref(single),
+        }
+    }
 }
 
 /// The alignment of buffer bindings that every device accepts.

@@ -4,10 +4,11 @@ use super::device::Gpu;
 use super::engine::Engine;
 use super::extend::UserPasses;
 use super::graph::PacketSource;
-use super::passes::{AtlasSource, FrameInputs, viewport};
+use super::passes::{AtlasSource, FrameInputs, compute, viewport};
 use super::report::Phase;
 use super::surfaces::Surface;
 use super::target::{Sight, Target};
+use super::visibility::CAMERA;
 use super::{Error, InputError, RecordingInput, StateError, View};
 use crate::DrawList;
 use crate::backend::{Format, ImageDesc};
@@ -51,7 +52,16 @@ impl Engine {
         for ((sight, lists), (view, extent)) in sights.iter_mut().zip(&mut *lists).zip(all.clone())
         {
             let atlases = &mut AtlasSource { gpu, atlases: &mut self.atlases, has_viewports };
-            sight.passes.list_views(view, draws, scene, extent, atlases, &mut sight.views)?;
+            let is_computed =
+                compute::suits(view, extent, scene, (&self.config, atlases.gpu.info()));
+            sight.passes.list_views(
+                (view, is_computed),
+                draws,
+                scene,
+                extent,
+                atlases,
+                &mut sight.views,
+            )?;
             report.count_shadow_maps(sight.passes.shadow_maps());
             sight.visibility.update(&sight.views, draws, scene, workers);
             report.lap(Phase::Cull, &mut clock);
@@ -63,11 +73,15 @@ impl Engine {
             report.lap(Phase::Lists, &mut clock);
         }
 
+        if sights.iter().all(|sight| sight.views[CAMERA].canvas.is_none()) {
+            report.tally = None;
+        }
+
         let with_ids = matches!(surface, Surface::Offscreen(_)) && view.outputs.needs_surfaces();
         target.id_lease = with_ids.then(|| scene.tables.id_lease());
-        scene.tables.choose(gpu, draws.scene(), &scene.poses, with_ids)?;
+        scene.choose_tables(gpu, draws.scene(), with_ids)?;
         report.lap(Phase::SlotWait, &mut clock);
-        scene.tables.write(gpu, draws.scene(), &scene.poses, with_ids, workers)?;
+        scene.write_tables(gpu, draws.scene(), with_ids, workers)?;
         for (sight, lists) in sights.iter_mut().zip(&*lists) {
             sight.list_tables[slot_index].write(gpu, lists, workers)?;
         }
@@ -85,6 +99,8 @@ impl Engine {
                 let inputs = FrameInputs {
                     view,
                     view_index,
+                    slot: slot_index,
+                    config: &self.config,
                     draws,
                     views,
                     scene,

@@ -81,6 +81,25 @@ pub enum LevelsOfDetail {
     Never,
 }
 
+/// When a technique is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum When {
+    /// Where it pays, by a rule that looks only at the device and at the scene as it is.
+    #[default]
+    Automatic,
+    /// Wherever it can be.
+    Always,
+    /// Nowhere.
+    Never,
+}
+
+impl When {
+    pub(super) fn holds(self, by_rule: bool) -> bool {
+        self == Self::Always || self == Self::Automatic && by_rule
+    }
+}
+
 /// The choices that differ between kinds of device. Each gives nearly the same picture either way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -121,6 +140,14 @@ pub struct RendererConfig {
     pub uploads: Uploads,
     /// Which meshes get levels of detail.
     pub levels_of_detail: LevelsOfDetail,
+    /// Whether opaque and masked triangles are culled, rasterised and shaded in compute shaders, on a
+    /// device with [`wide_atomics`](DeviceInfo::wide_atomics) and [`bindless`](DeviceInfo::bindless).
+    /// The rule: always with a [`weak_rasterizer`](DeviceInfo::weak_rasterizer), and otherwise in
+    /// scenes that place 5 million triangles.
+    pub compute_path: When,
+    /// Whether the compute path leaves out what is hidden, which changes no pixel. The rule: in scenes
+    /// that place a million triangles in 16 drawables.
+    pub occlusion_culling: When,
     /// Whether to time each pass on the device, where it can.
     pub gpu_timings: bool,
     /// Overrides the choices for the device's kind, as a test of another kind's paths does.
@@ -137,6 +164,9 @@ impl Default for RendererConfig {
             draw_mode: DrawMode::default(),
             recording: Recording::default(),
             uploads: Uploads::default(),
+            levels_of_detail: LevelsOfDetail::default(),
+            compute_path: When::default(),
+            occlusion_culling: When::default(),
             gpu_timings: false,
             tuning: None,
             kept_shadow_bytes: 256 << 20,
@@ -145,6 +175,18 @@ impl Default for RendererConfig {
 }
 
 impl RendererConfig {
+    /// Whether a scene that places so many triangles takes the compute path.
+    pub(super) fn computes(&self, device: &DeviceInfo, triangles: u64) -> bool {
+        let pays = device.weak_rasterizer || triangles >= 5_000_000;
+        let is_able = device.wide_atomics && device.bindless && device.sample_shading;
+        is_able && self.compute_path.holds(pays)
+    }
+
+    /// In a smaller scene, a depth pyramid costs more than it can save.
+    pub(super) fn culls_occluded(&self, triangles: u64, drawables: usize) -> bool {
+        self.occlusion_culling.holds(triangles >= 1_000_000 && drawables >= 16)
+    }
+
     /// How many secondary command buffers share a pass's `draws`. None is left without a draw, and
     /// with none the pass is recorded into the primary.
     pub(super) fn secondaries(&self, draws: usize) -> usize {

@@ -82,8 +82,8 @@ impl Engine {
         self.readbacks.trim(false);
     }
 
-    pub(super) fn collect_faults(&mut self, gpu: &mut Gpu) -> Result<(), Error> {
-        Ok(self.targets.values_mut().try_for_each(|target| target.collect_faults(gpu))?)
+    pub(super) fn collect_reports(&mut self, gpu: &mut Gpu) -> Result<(), Error> {
+        Ok(self.targets.values_mut().try_for_each(|target| target.collect_reports(gpu))?)
     }
 
     pub(super) fn prepare(
@@ -179,7 +179,7 @@ impl Engine {
         gpu.reclaim()?;
         target.report.lap(Phase::SlotWait, &mut clock);
         slot.timer.collect(gpu, &mut target.report.gpu_times)?;
-        target.collect_faults(gpu)?;
+        target.collect_reports(gpu)?;
         target.faults[target.next_slot].restart();
         self.resident.begin_frame(id);
         self.atlases.begin_frame();

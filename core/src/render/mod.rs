@@ -52,7 +52,7 @@ pub mod unstable {
 }
 
 pub use config::{
-    DrawMode, LevelsOfDetail, Recording, RendererConfig, RendererInfo, Tuning, Uploads,
+    DrawMode, LevelsOfDetail, Recording, RendererConfig, RendererInfo, Tuning, Uploads, When,
 };
 pub use effects::{AmbientOcclusion, Bloom, Ground, Shadows, Sun};
 pub use error::{Error, InputError, StateError};

@@ -8,6 +8,33 @@ use crate::backend::{BindLayout, BindingKind::*, SamplerDesc, TextureKind::*};
 use fire_shaders::modules::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct Backdrop {
+    pub light: glam::Vec4,
+    pub is_image: u32,
+    pub _after_is_image: [u32; 3],
+}
+const _: () = assert!(size_of::<Backdrop>() == 32);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct BatchRecord {
+    pub page: u32,
+    pub stride: u32,
+    pub flags: u32,
+    pub bias: f32,
+    pub normal: u32,
+    pub tangent: u32,
+    pub color: u32,
+    pub _after_color: [u32; 1],
+    pub uv: glam::UVec2,
+}
+const _: () = assert!(size_of::<BatchRecord>() == 40);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
 #[repr(C)]
 pub struct CallData {
     pub alpha_weights: glam::Vec3,
@@ -23,6 +50,7 @@ pub struct CallData {
 const _: () = assert!(size_of::<CallData>() == 48);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
 #[repr(C)]
 pub struct Camera {
     pub view: glam::Mat4,
@@ -37,6 +65,7 @@ pub struct Camera {
 const _: () = assert!(size_of::<Camera>() == 288);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
 #[repr(C)]
 pub struct CameraSettings {
     pub lift: glam::Vec4,
@@ -49,6 +78,7 @@ pub struct CameraSettings {
 const _: () = assert!(size_of::<CameraSettings>() == 160);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
 #[repr(C)]
 pub struct Cascade {
     pub rows: [glam::Vec4; 3],
@@ -59,6 +89,7 @@ pub struct Cascade {
 const _: () = assert!(size_of::<Cascade>() == 64);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
 #[repr(C)]
 pub struct IndirectRule {
     pub sources: glam::UVec4,
@@ -69,6 +100,16 @@ pub struct IndirectRule {
 const _: () = assert!(size_of::<IndirectRule>() == 64);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct LevelRecord {
+    pub end: u32,
+    pub error: f32,
+}
+const _: () = assert!(size_of::<LevelRecord>() == 8);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
 #[repr(C)]
 pub struct Light {
     pub position: glam::Vec4,
@@ -80,6 +121,7 @@ pub struct Light {
 const _: () = assert!(size_of::<Light>() == 64);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
 #[repr(C)]
 pub struct Lighting {
     pub slicing: glam::Vec4,
@@ -95,6 +137,38 @@ pub struct Lighting {
 const _: () = assert!(size_of::<Lighting>() == 12336);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct ListHead {
+    pub workgroups: [u32; 3],
+    pub _after_workgroups: [u32; 1],
+    pub total: u64,
+}
+const _: () = assert!(size_of::<ListHead>() == 24);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct ListSize {
+    pub workgroups: glam::UVec3,
+    pub _after_workgroups: [u32; 1],
+    pub total: u64,
+    pub _after_total: [u32; 2],
+}
+const _: () = assert!(size_of::<ListSize>() == 32);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct ListedDraw {
+    pub start: u64,
+    pub node: u32,
+    pub first_triangle: u32,
+}
+const _: () = assert!(size_of::<ListedDraw>() == 16);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
 #[repr(C)]
 pub struct MaterialFactors {
     pub base_color: glam::Vec4,
@@ -137,6 +211,21 @@ pub struct MaterialFactors {
 const _: () = assert!(size_of::<MaterialFactors>() == 1056);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct MeshRecord {
+    pub center: glam::Vec3,
+    pub first_index: u32,
+    pub half: glam::Vec3,
+    pub first_vertex: u32,
+    pub level_count: u32,
+    pub levels: [LevelRecord; 16],
+    pub _after_levels: [u32; 3],
+}
+const _: () = assert!(size_of::<MeshRecord>() == 176);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
 #[repr(C)]
 pub struct NodeAppearance {
     pub tint: glam::Vec3,
@@ -150,6 +239,53 @@ pub struct NodeAppearance {
 const _: () = assert!(size_of::<NodeAppearance>() == 64);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct QueueHead {
+    pub tile_workgroups: [u32; 3],
+    pub length: u32,
+    pub overflow_workgroups: [u32; 3],
+}
+const _: () = assert!(size_of::<QueueHead>() == 28);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct QueueSize {
+    pub workgroups: glam::UVec3,
+    pub length: u32,
+}
+const _: () = assert!(size_of::<QueueSize>() == 16);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct RasterView {
+    pub size: glam::UVec2,
+    pub origin: u32,
+    pub pitch: u32,
+    pub ignored: [glam::UVec4; 2],
+    pub detail: f32,
+    pub triangle_bits: u32,
+    pub id_bits: u32,
+    pub _after_id_bits: [u32; 1],
+}
+const _: () = assert!(size_of::<RasterView>() == 64);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct TriangleTally {
+    pub objects_in_view: u64,
+    pub in_view: u64,
+    pub unoccluded: u64,
+    pub drawn: u64,
+    pub in_shadow_maps: u64,
+}
+const _: () = assert!(size_of::<TriangleTally>() == 40);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
 #[repr(C)]
 pub struct ViewRow {
     pub projection: glam::Mat4,
@@ -157,6 +293,8 @@ pub struct ViewRow {
     pub top_share: f32,
 }
 const _: () = assert!(size_of::<ViewRow>() == 80);
+
+pub const BINDLESS_LAYOUT: BindLayout = &[StorageArray, TextureArray, SamplerArray];
 
 pub struct CallBindings<'g> {
     pub call: Buffer<'g>,
@@ -166,6 +304,16 @@ impl<'g> CallBindings<'g> {
 }
 
 pub const DEFORM_LAYOUT: BindLayout = &[Storage];
+
+pub struct DrawablesBindings<'g> {
+    pub placements: Buffer<'g>,
+    pub batches: Buffer<'g>,
+    pub meshes: Buffer<'g>,
+    pub materials: Buffer<'g>,
+}
+impl<'g> DrawablesBindings<'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.placements); to.buffer(&self.batches); to.buffer(&self.meshes); to.buffer(&self.materials); }
+}
 
 pub struct EnvironmentBindings<'g> {
     pub environment: Image<'g>,
@@ -217,11 +365,25 @@ impl<'g> ObjectsBindings<'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.views); to.buffer(&self.camera); to.buffer(&self.appearances); to.buffer(&self.worlds); to.buffer(&self.instances); to.buffer(&self.poses); }
 }
 
+pub struct TriangleBindings<'g> {
+    pub nearest: Buffer<'g>,
+}
+impl<'g> TriangleBindings<'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.nearest); }
+}
+
 pub struct V1Bindings<'g> {
     pub camera: Buffer<'g>,
 }
 impl<'g> V1Bindings<'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.camera); }
+}
+
+pub struct VisibilityBindings<'g> {
+    pub raster_views: Buffer<'g>,
+}
+impl<'g> VisibilityBindings<'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.raster_views); }
 }
 
 /// From `blur.wesl`.
@@ -401,6 +563,55 @@ impl<'g> Draw<'g> for CapOutputs<'_, 'g> {
             Variant { stages: &[&CAP_PLANE_VERTEX, &CAP_OUTPUTS], layout: &[Storage, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7] },
         ];
         &VARIANTS[Self::index(key)]
+    }
+}
+
+/// From `cull.wesl`.
+pub struct Cull<'a, 'g> {
+    pub masks: &'a Buffer<'g>,
+    pub history: Option<&'a mut Buffer<'g>>,
+    pub cells: Option<&'a Buffer<'g>>,
+    pub head: &'a mut Buffer<'g>,
+    pub draws: &'a mut Buffer<'g>,
+    pub tally: &'a mut Buffer<'g>,
+    pub drawables: &'a DrawablesBindings<'g>,
+    pub objects: &'a ObjectsBindings<'g>,
+    pub visibility: &'a VisibilityBindings<'g>,
+    pub first_view: u32,
+    pub first_mask: u32,
+    pub chunk_count: u32,
+    pub turns: u32,
+    pub is_late: u32,
+    pub tallies: u32,
+    pub occlusion: bool,
+}
+impl<'g> Program<'g> for Cull<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.masks; to.buffer(it) }
+        match &self.history { Some(it) => to.buffer(it), None => to.absent(1) }
+        match &self.cells { Some(it) => to.buffer(it), None => to.absent(1) }
+        { let it = &self.head; to.buffer(it) }
+        { let it = &self.draws; to.buffer(it) }
+        { let it = &self.tally; to.buffer(it) }
+        { let it = &self.drawables; it.bind(to) }
+        { let it = &self.objects; it.bind(to) }
+        { let it = &self.visibility; it.bind(to) }
+        to.constant(0, &self.first_view);
+        to.constant(4, &self.first_mask);
+        to.constant(8, &self.chunk_count);
+        to.constant(12, &self.turns);
+        to.constant(16, &self.is_late);
+        to.constant(20, &self.tallies);
+    }
+}
+impl<'g> Compute<'g> for Cull<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&CULL_CULL], layout: &[Storage, WritableStorage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&CULL_CULL_OCCLUSION], layout: &[Storage, WritableStorage, Storage, WritableStorage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+        ];
+        &VARIANTS[0 * 2 + key.occlusion as usize]
     }
 }
 
@@ -758,6 +969,66 @@ impl<'g> Fullscreen<'g> for GroundAlpha<'_, 'g> {
     }
 }
 
+/// From `hand_over.wesl`.
+pub struct HandOver<'a, 'g> {
+    pub keys: &'a Buffer<'g>,
+    pub light: &'a Buffer<'g>,
+    pub width: u32,
+    pub count: u32,
+    pub id_bits: u32,
+}
+impl<'g> Program<'g> for HandOver<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.keys; to.buffer(it) }
+        { let it = &self.light; to.buffer(it) }
+        to.constant(0, &self.width);
+        to.constant(4, &self.count);
+        to.constant(8, &self.id_bits);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HandOverVariant {  }
+impl<'g> Draw<'g> for HandOver<'_, 'g> {
+    type Key = HandOverVariant;
+    const NAME: &'static str = "HandOver";
+    fn index(_key: Self::Key) -> usize { 0 }
+    fn variant(key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &HAND_OVER_SAMPLES], layout: &[Storage, Storage], fields: &[0, 1] },
+        ];
+        &VARIANTS[Self::index(key)]
+    }
+}
+
+/// From `hand_over.wesl`.
+pub struct HandOverDepth<'a, 'g> {
+    pub keys: &'a Buffer<'g>,
+    pub width: u32,
+    pub count: u32,
+    pub id_bits: u32,
+}
+impl<'g> Program<'g> for HandOverDepth<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.keys; to.buffer(it) }
+        to.constant(0, &self.width);
+        to.constant(4, &self.count);
+        to.constant(8, &self.id_bits);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HandOverDepthVariant {  }
+impl<'g> Draw<'g> for HandOverDepth<'_, 'g> {
+    type Key = HandOverDepthVariant;
+    const NAME: &'static str = "HandOverDepth";
+    fn index(_key: Self::Key) -> usize { 0 }
+    fn variant(key: Self::Key) -> &'static Variant {
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &HAND_OVER_DEPTHS], layout: &[Storage], fields: &[0] },
+        ];
+        &VARIANTS[Self::index(key)]
+    }
+}
+
 /// From `layers.wesl`.
 pub struct MostLayers<'a, 'g> {
     pub counts: Option<&'a Image<'g>>,
@@ -1037,6 +1308,45 @@ impl<'g> Draw<'g> for SurfaceOutputs<'_, 'g> {
     }
 }
 
+/// From `outputs.wesl`.
+pub struct OutputsFromKeys<'a, 'g> {
+    pub ids: &'a Buffer<'g>,
+    pub keys: &'a Buffer<'g>,
+    pub pixel_depths: &'a mut Buffer<'g>,
+    pub pixel_normals: &'a mut Buffer<'g>,
+    pub pixel_ids: &'a mut Buffer<'g>,
+    pub drawables: &'a DrawablesBindings<'g>,
+    pub objects: &'a ObjectsBindings<'g>,
+    pub visibility: &'a VisibilityBindings<'g>,
+    pub forward: glam::Vec3,
+    pub parallel: f32,
+    pub view: u32,
+}
+impl<'g> Program<'g> for OutputsFromKeys<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.ids; to.buffer(it) }
+        { let it = &self.keys; to.buffer(it) }
+        { let it = &self.pixel_depths; to.buffer(it) }
+        { let it = &self.pixel_normals; to.buffer(it) }
+        { let it = &self.pixel_ids; to.buffer(it) }
+        { let it = &self.drawables; it.bind(to) }
+        { let it = &self.objects; it.bind(to) }
+        { let it = &self.visibility; it.bind(to) }
+        to.constant(0, &self.forward);
+        to.constant(12, &self.parallel);
+        to.constant(16, &self.view);
+    }
+}
+impl<'g> Compute<'g> for OutputsFromKeys<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&OUTPUTS_FROM_KEYS], layout: &[Storage, Storage, WritableStorage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
 /// From `overlay.wesl`.
 pub struct OverlayTriangles<'a, 'g> {
     pub image: &'a Image<'g>,
@@ -1232,6 +1542,80 @@ impl<'g> Fullscreen<'g> for BlurCube<'_, 'g> {
     }
 }
 
+/// From `pyramid.wesl`.
+pub struct DepthPyramid<'a, 'g> {
+    pub keys: Option<&'a Buffer<'g>>,
+    pub levels: &'a mut Buffer<'g>,
+    pub size: glam::UVec2,
+    pub start: u32,
+    pub first: bool,
+}
+impl<'g> Program<'g> for DepthPyramid<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        match &self.keys { Some(it) => to.buffer(it), None => to.absent(1) }
+        { let it = &self.levels; to.buffer(it) }
+        to.constant(0, &self.size);
+        to.constant(8, &self.start);
+    }
+}
+impl<'g> Compute<'g> for DepthPyramid<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&PYRAMID_REDUCE], layout: &[WritableStorage], fields: &[1] },
+            Variant { stages: &[&PYRAMID_REDUCE_FIRST], layout: &[Storage, WritableStorage], fields: &[0, 1] },
+        ];
+        &VARIANTS[0 * 2 + key.first as usize]
+    }
+}
+
+/// From `raster.wesl`.
+pub struct Rasterize<'a, 'g> {
+    pub size: &'a Buffer<'g>,
+    pub draws: &'a Buffer<'g>,
+    pub head: Option<&'a mut Buffer<'g>>,
+    pub queue: Option<&'a mut Buffer<'g>>,
+    pub drawables: &'a DrawablesBindings<'g>,
+    pub objects: &'a ObjectsBindings<'g>,
+    pub triangle: &'a mut TriangleBindings<'g>,
+    pub visibility: &'a VisibilityBindings<'g>,
+    pub turns: u32,
+    pub queue_capacity: u32,
+    pub shadow: bool,
+    pub cut: bool,
+    pub overflow: bool,
+}
+impl<'g> Program<'g> for Rasterize<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.size; to.buffer(it) }
+        { let it = &self.draws; to.buffer(it) }
+        match &self.head { Some(it) => to.buffer(it), None => to.absent(1) }
+        match &self.queue { Some(it) => to.buffer(it), None => to.absent(1) }
+        { let it = &self.drawables; it.bind(to) }
+        { let it = &self.objects; it.bind(to) }
+        { let it = &self.triangle; it.bind(to) }
+        { let it = &self.visibility; it.bind(to) }
+        to.constant(0, &self.turns);
+        to.constant(4, &self.queue_capacity);
+    }
+}
+impl<'g> Compute<'g> for Rasterize<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 8] = [
+            Variant { stages: &[&RASTER_RASTERIZE], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&RASTER_RASTERIZE_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&RASTER_RASTERIZE_CUT], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&RASTER_RASTERIZE_CUT_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&RASTER_RASTERIZE_SHADOW], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&RASTER_RASTERIZE_SHADOW_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&RASTER_RASTERIZE_SHADOW_CUT], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&RASTER_RASTERIZE_SHADOW_CUT_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+        ];
+        &VARIANTS[((0 * 2 + key.shadow as usize) * 2 + key.cut as usize) * 2 + key.overflow as usize]
+    }
+}
+
 /// From `resolve.wesl`.
 pub struct Resolve<'a, 'g> {
     pub single: Option<&'a Image<'g>>,
@@ -1254,6 +1638,92 @@ impl<'g> Fullscreen<'g> for Resolve<'_, 'g> {
             Variant { stages: &[&FULLSCREEN_VERTEX, &RESOLVE_FRAGMENT_MULTISAMPLED], layout: &[Texture(Multisampled)], fields: &[1] },
         ];
         &VARIANTS[0 * 2 + key.multisampled as usize]
+    }
+}
+
+/// From `shade.wesl`.
+pub struct Shade<'a, 'g> {
+    pub backdrop: &'a Buffer<'g>,
+    pub backdrop_image: &'a Image<'g>,
+    pub keys: &'a Buffer<'g>,
+    pub light: &'a mut Buffer<'g>,
+    pub drawables: &'a DrawablesBindings<'g>,
+    pub environment: Option<&'a EnvironmentBindings<'g>>,
+    pub lights: Option<&'a LightsBindings<'g>>,
+    pub objects: &'a ObjectsBindings<'g>,
+    pub visibility: &'a VisibilityBindings<'g>,
+    pub view: u32,
+    pub phase: u32,
+    pub samples: u32,
+    pub encode_srgb: u32,
+    pub exposure: f32,
+    pub environment_gain: f32,
+    pub unseen_light: f32,
+    pub unlit_alpha: f32,
+    pub environment_turn: glam::Vec2,
+    pub backdrop_level: glam::Vec2,
+    pub parallel_view: glam::Vec4,
+    pub shading: ShadeShading,
+}
+impl<'g> Program<'g> for Shade<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.backdrop; to.buffer(it) }
+        { let it = &self.backdrop_image; to.image(it) }
+        { let it = &self.keys; to.buffer(it) }
+        { let it = &self.light; to.buffer(it) }
+        { let it = &self.drawables; it.bind(to) }
+        match &self.environment { Some(it) => it.bind(to), None => to.absent(3) }
+        match &self.lights { Some(it) => it.bind(to), None => to.absent(6) }
+        { let it = &self.objects; it.bind(to) }
+        { let it = &self.visibility; it.bind(to) }
+        to.constant(0, &self.view);
+        to.constant(4, &self.phase);
+        to.constant(8, &self.samples);
+        to.constant(12, &self.encode_srgb);
+        to.constant(16, &self.exposure);
+        to.constant(20, &self.environment_gain);
+        to.constant(24, &self.unseen_light);
+        to.constant(28, &self.unlit_alpha);
+        to.constant(32, &self.environment_turn);
+        to.constant(40, &self.backdrop_level);
+        to.constant(48, &self.parallel_view);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShadeShading { Unlit, Plain, Core, Layered }
+impl<'g> Compute<'g> for Shade<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 4] = [
+            Variant { stages: &[&SHADE_SHADE_UNLIT], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 17, 18, 19, 20, 21, 22, 23] },
+            Variant { stages: &[&SHADE_SHADE_PLAIN], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23] },
+            Variant { stages: &[&SHADE_SHADE_CORE], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23] },
+            Variant { stages: &[&SHADE_SHADE_LAYERED], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23] },
+        ];
+        &VARIANTS[0 * 4 + key.shading as usize]
+    }
+}
+
+/// From `show_pixels.wesl`.
+pub struct ShowPixels<'a, 'g> {
+    pub pixels: &'a Buffer<'g>,
+    pub width: u32,
+    pub encode_srgb: u32,
+}
+impl<'g> Program<'g> for ShowPixels<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.pixels; to.buffer(it) }
+        to.constant(0, &self.width);
+        to.constant(4, &self.encode_srgb);
+    }
+}
+impl<'g> Fullscreen<'g> for ShowPixels<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&FULLSCREEN_VERTEX, &SHOW_PIXELS_FRAGMENT], layout: &[Storage], fields: &[0] },
+        ];
+        &VARIANTS[0]
     }
 }
 
@@ -1291,6 +1761,42 @@ impl<'g> Fullscreen<'g> for Sky<'_, 'g> {
             Variant { stages: &[&FULLSCREEN_VERTEX, &SKY_FROM_CUBE_CUBE], layout: &[Texture(Cube), Sampler], fields: &[1, 2] },
         ];
         &VARIANTS[0 * 2 + key.source as usize]
+    }
+}
+
+/// From `tiles.wesl`.
+pub struct RasterizeTiles<'a, 'g> {
+    pub size: &'a Buffer<'g>,
+    pub queue: &'a Buffer<'g>,
+    pub drawables: &'a DrawablesBindings<'g>,
+    pub objects: &'a ObjectsBindings<'g>,
+    pub triangle: &'a mut TriangleBindings<'g>,
+    pub visibility: &'a VisibilityBindings<'g>,
+    pub queue_capacity: u32,
+    pub shadow: bool,
+    pub cut: bool,
+}
+impl<'g> Program<'g> for RasterizeTiles<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.size; to.buffer(it) }
+        { let it = &self.queue; to.buffer(it) }
+        { let it = &self.drawables; it.bind(to) }
+        { let it = &self.objects; it.bind(to) }
+        { let it = &self.triangle; it.bind(to) }
+        { let it = &self.visibility; it.bind(to) }
+        to.constant(0, &self.queue_capacity);
+    }
+}
+impl<'g> Compute<'g> for RasterizeTiles<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 4] = [
+            Variant { stages: &[&TILES_TILES], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13] },
+            Variant { stages: &[&TILES_TILES_CUT], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13] },
+            Variant { stages: &[&TILES_TILES_SHADOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13] },
+            Variant { stages: &[&TILES_TILES_SHADOW_CUT], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13] },
+        ];
+        &VARIANTS[(0 * 2 + key.shadow as usize) * 2 + key.cut as usize]
     }
 }
 
@@ -1335,6 +1841,54 @@ impl<'g> Fullscreen<'g> for ToneMap<'_, 'g> {
             Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_MULTISAMPLED_NEUTRAL], layout: &[Texture(Multisampled)], fields: &[1] },
             Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_MULTISAMPLED_AGX], layout: &[Texture(Multisampled)], fields: &[1] },
             Variant { stages: &[&FULLSCREEN_VERTEX, &TONE_MAP_FRAGMENT_MULTISAMPLED_ACES], layout: &[Texture(Multisampled)], fields: &[1] },
+        ];
+        &VARIANTS[(0 * 2 + key.multisampled as usize) * 5 + key.curve as usize]
+    }
+}
+
+/// From `tone_map.wesl`.
+pub struct ToneMapSamples<'a, 'g> {
+    pub sample_light: &'a Buffer<'g>,
+    pub pixels: &'a mut Buffer<'g>,
+    pub background: glam::Vec3,
+    pub encode_srgb: u32,
+    pub background_light: glam::Vec3,
+    pub transparency: u32,
+    pub count: i32,
+    pub unlit_alpha: f32,
+    pub size: glam::UVec2,
+    pub multisampled: bool,
+    pub curve: ToneMapSamplesCurve,
+}
+impl<'g> Program<'g> for ToneMapSamples<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.sample_light; to.buffer(it) }
+        { let it = &self.pixels; to.buffer(it) }
+        to.constant(0, &self.background);
+        to.constant(12, &self.encode_srgb);
+        to.constant(16, &self.background_light);
+        to.constant(28, &self.transparency);
+        to.constant(32, &self.count);
+        to.constant(36, &self.unlit_alpha);
+        to.constant(40, &self.size);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToneMapSamplesCurve { None, Auto, Neutral, Agx, Aces }
+impl<'g> Compute<'g> for ToneMapSamples<'_, 'g> {
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 10] = [
+            Variant { stages: &[&TONE_MAP_FROM_BUFFER_NONE], layout: &[Storage, WritableStorage], fields: &[0, 1] },
+            Variant { stages: &[&TONE_MAP_FROM_BUFFER_AUTO], layout: &[Storage, WritableStorage], fields: &[0, 1] },
+            Variant { stages: &[&TONE_MAP_FROM_BUFFER_NEUTRAL], layout: &[Storage, WritableStorage], fields: &[0, 1] },
+            Variant { stages: &[&TONE_MAP_FROM_BUFFER_AGX], layout: &[Storage, WritableStorage], fields: &[0, 1] },
+            Variant { stages: &[&TONE_MAP_FROM_BUFFER_ACES], layout: &[Storage, WritableStorage], fields: &[0, 1] },
+            Variant { stages: &[&TONE_MAP_FROM_BUFFER_MULTISAMPLED_NONE], layout: &[Storage, WritableStorage], fields: &[0, 1] },
+            Variant { stages: &[&TONE_MAP_FROM_BUFFER_MULTISAMPLED_AUTO], layout: &[Storage, WritableStorage], fields: &[0, 1] },
+            Variant { stages: &[&TONE_MAP_FROM_BUFFER_MULTISAMPLED_NEUTRAL], layout: &[Storage, WritableStorage], fields: &[0, 1] },
+            Variant { stages: &[&TONE_MAP_FROM_BUFFER_MULTISAMPLED_AGX], layout: &[Storage, WritableStorage], fields: &[0, 1] },
+            Variant { stages: &[&TONE_MAP_FROM_BUFFER_MULTISAMPLED_ACES], layout: &[Storage, WritableStorage], fields: &[0, 1] },
         ];
         &VARIANTS[(0 * 2 + key.multisampled as usize) * 5 + key.curve as usize]
     }

@@ -242,7 +242,7 @@ impl<B: Backend> Renderer<B> {
             engine.forget_dropped();
             engine.readbacks.trim(true);
             gpu.wait_for_all()?;
-            engine.collect_faults(gpu)
+            engine.collect_reports(gpu)
         })
     }
 
@@ -252,7 +252,7 @@ impl<B: Backend> Renderer<B> {
     pub fn read_pixels(&mut self, target: TargetId<B>) -> Result<Picture, Error> {
         let picture = self.request_pixels(target).and_then(|ticket| {
             let picture = self.wait_pixels(&ticket)?;
-            self.call(|engine, gpu| Ok(engine.target(target.0)?.collect_faults(gpu)?))?;
+            self.call(|engine, gpu| Ok(engine.target(target.0)?.collect_reports(gpu)?))?;
             Ok(picture)
         });
         self.engine.readbacks.trim(false);

@@ -1,6 +1,7 @@
 //! What a renderer tells of its own work.
 
 use super::extend::ShaderFault;
+use super::programs::TriangleTally;
 use crate::{Extent, PresentMode};
 use std::time::{Duration, Instant};
 
@@ -158,6 +159,8 @@ pub struct FrameReport {
     pub(super) gpu_times: Vec<(&'static str, Duration)>,
     pub(super) visible_objects: usize,
     pub(super) triangles: TriangleCounts,
+    /// What the compute path adds to those two, from the last frame known to have finished.
+    pub(super) tally: Option<TriangleTally>,
     pub(super) shader_faults: Vec<ShaderFault>,
     shadow_maps: (usize, usize),
 }
@@ -202,14 +205,31 @@ impl FrameReport {
         self.passes.iter().map(|pass| pass.draws).sum()
     }
 
-    /// The drawables that the camera may see.
+    /// The drawables that the camera may see. Those of the compute path are counted on the device, and
+    /// so are of the last frame known to have finished, as [`Self::shader_faults`] are.
     pub fn visible_objects(&self) -> usize {
-        self.visible_objects
+        self.visible_objects + self.tally.map_or(0, |it| it.objects_in_view as usize)
     }
 
-    /// The triangles that were drawn, and what each stage removed.
+    /// The triangles that were drawn, and what each stage removed, as late as
+    /// [`Self::visible_objects`].
     pub fn triangles(&self) -> TriangleCounts {
-        self.triangles
+        let Some(TriangleTally { in_view, unoccluded, drawn, in_shadow_maps, .. }) = self.tally
+        else {
+            return self.triangles;
+        };
+        let mut all = self.triangles;
+        all.outside_view = all.outside_view.saturating_sub(in_view);
+        let (occluded, simplified) =
+            (in_view.saturating_sub(unoccluded), unoccluded.saturating_sub(drawn));
+        all.add(TriangleCounts {
+            occluded,
+            simplified,
+            drawn,
+            in_shadow_maps,
+            ..Default::default()
+        });
+        all
     }
 
     /// The shadow maps that the frame drew: cascades, spot lights' maps and faces of cubes.

@@ -62,8 +62,23 @@ impl Target {
         }
     }
 
-    /// Reports what users' shaders did in the frames that have finished, the older first.
-    pub(super) fn collect_faults(&mut self, gpu: &mut Gpu) -> DeviceResult<()> {
+    /// Reports what the device counted in the frames that have finished, the older first.
+    fn collect_tallies(&mut self, gpu: &mut Gpu) -> DeviceResult<()> {
+        for slot in (self.next_slot..).take(FRAME_SLOTS).map(|slot| slot % FRAME_SLOTS) {
+            let histories = self.sights.iter().map(|sight| &sight.passes.history);
+            if histories.clone().any(|it| it.has_tally(slot))
+                && gpu.has_finished(self.slots[slot].submitted)?
+            {
+                self.report.tally =
+                    histories.filter_map(|it| it.tally(gpu, slot)).reduce(|a, b| a + b);
+            }
+        }
+        Ok(())
+    }
+
+    /// The same, and what users' shaders did in them.
+    pub(super) fn collect_reports(&mut self, gpu: &mut Gpu) -> DeviceResult<()> {
+        self.collect_tallies(gpu)?;
         for slot in (self.next_slot..).take(FRAME_SLOTS) {
             if !self.faults[slot % FRAME_SLOTS].collect(gpu, &mut self.report.shader_faults)? {
                 break;

@@ -207,14 +207,17 @@ impl View {
         PickOptions::new().layers(self.layers).sections(&self.sections)
     }
 
+    /// Whether anything reads or changes the scene's light before it is tone-mapped.
+    pub(super) fn works_on_light(&self) -> bool {
+        self.outputs.linear_color || self.bloom.is_some() || !self.passes.is_empty()
+    }
+
     /// Whether the view itself needs nothing between the scene and the target.
     pub(super) fn is_direct(&self) -> bool {
-        !self.outputs.linear_color
+        !self.works_on_light()
             && self.tone_mapping == ToneMapping::None
             && self.samples == 1
             && self.ground.is_none()
-            && self.bloom.is_none()
-            && self.passes.is_empty()
             && matches!(self.background, Background::Color(_))
     }
 

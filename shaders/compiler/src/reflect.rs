@@ -56,6 +56,15 @@ impl Linked {
             .map(|(_, global)| {
                 let (origin, ty) =
                     (self.origin(global.name.as_ref()), &self.module.types[global.ty].inner);
+                if let TypeInner::BindingArray { base, .. } = ty {
+                    let kind = match binding_kind(global.space, &self.module.types[*base].inner) {
+                        Some("Storage") => "StorageArray",
+                        Some("Texture(Flat)") => "TextureArray",
+                        Some("Sampler") => "SamplerArray",
+                        _ => bail!("`{}` is an array of a kind that cannot be bound", origin.1),
+                    };
+                    return Ok(Resource { origin, kind, min_size: 0 });
+                }
                 let Some(kind) = binding_kind(global.space, ty) else {
                     bail!("`{}` is of a kind that cannot be bound", origin.1);
                 };
@@ -77,7 +86,9 @@ impl Linked {
     pub(crate) fn buffer_structs(&self) -> Result<BTreeMap<String, Struct>> {
         let mut found = BTreeMap::new();
         for (_, global) in self.module.global_variables.iter() {
-            if matches!(global.space, AddressSpace::Uniform | AddressSpace::Storage { .. }) {
+            let is_array =
+                matches!(self.module.types[global.ty].inner, TypeInner::BindingArray { .. });
+            if is_resource(global.space) && global.space != AddressSpace::Handle && !is_array {
                 self.rust_type(global.ty, &mut found)?;
             }
         }
@@ -121,6 +132,9 @@ impl Linked {
         Ok(match self.module.types[ty].inner {
             TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) if scalar.width == 4 => {
                 names(scalar.kind).0.to_owned()
+            }
+            TypeInner::Scalar(naga::Scalar::U64) | TypeInner::Atomic(naga::Scalar::U64) => {
+                "u64".to_owned()
             }
             TypeInner::Vector { size, scalar } if scalar.width == 4 => {
                 format!("glam::{}Vec{}", names(scalar.kind).1, size as u32)

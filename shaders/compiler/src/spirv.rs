@@ -12,6 +12,17 @@ pub(crate) const CAPABILITIES: Capabilities = Capabilities::IMMEDIATES
     .union(Capabilities::LINEAR_INTERPOLATION)
     .union(Capabilities::MULTISAMPLED_SHADING);
 
+/// What the compute path's shaders need besides. The core runs them only on a device that has it.
+const COMPUTE_CAPABILITIES: Capabilities = Capabilities::SHADER_INT64
+    .union(Capabilities::SHADER_INT64_ATOMIC_ALL_OPS)
+    .union(Capabilities::SHADER_INT64_ATOMIC_MIN_MAX)
+    .union(Capabilities::TEXTURE_AND_SAMPLER_BINDING_ARRAY)
+    .union(Capabilities::TEXTURE_AND_SAMPLER_BINDING_ARRAY_NON_UNIFORM_INDEXING)
+    .union(Capabilities::STORAGE_BUFFER_BINDING_ARRAY)
+    .union(Capabilities::STORAGE_BUFFER_BINDING_ARRAY_NON_UNIFORM_INDEXING);
+const ENABLED_IN_COMPUTE: [spv::Capability; 3] =
+    [spv::Capability::Int64, spv::Capability::Int64Atomics, spv::Capability::ShaderNonUniform];
+
 /// What the backend's devices take. For anything else, naga writes plainer code or fails.
 const ENABLED: [spv::Capability; 4] = [
     spv::Capability::Shader,
@@ -25,7 +36,7 @@ pub(crate) fn translate(
     Linked { module, text, .. }: &Linked,
     for_triangles: bool,
 ) -> Result<Vec<u32>> {
-    let info = Validator::new(ValidationFlags::all(), CAPABILITIES)
+    let info = Validator::new(ValidationFlags::all(), CAPABILITIES | COMPUTE_CAPABILITIES)
         .validate(module)
         .map_err(|error| anyhow!(error.emit_to_string(text)))?;
 
@@ -33,6 +44,9 @@ pub(crate) fn translate(
     let entry = &module.entry_points[0];
     let only = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
     let mut options = writer_options();
+    if entry.stage == naga::ShaderStage::Compute {
+        options.capabilities.iter_mut().for_each(|enabled| enabled.extend(ENABLED_IN_COMPUTE));
+    }
     options.flags.set(spv::WriterFlags::FORCE_POINT_SIZE, !for_triangles);
     let words = spv::write_vec(module, &info, &options, Some(&only))?;
     Ok(specialization::declare(sample_mask::as_array(&words)))

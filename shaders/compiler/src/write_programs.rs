@@ -44,7 +44,7 @@ pub(crate) fn write(library: &Library<'_>) -> Result<String> {
 /// Padding is spelled out, so that the struct is plain bytes.
 fn buffer_struct(out: &mut String, name: &str, structure: &Struct) -> Result<()> {
     writeln!(out, "\n#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]")?;
-    writeln!(out, "#[repr(C)]\npub struct {name} {{")?;
+    writeln!(out, "#[allow(dead_code)]\n#[repr(C)]\npub struct {name} {{")?;
     let ends = structure.members.iter().skip(1).map(|next| next.offset).chain([structure.size]);
     for (member, end) in structure.members.iter().zip(ends) {
         writeln!(out, "    pub {}: {},", member.name, member.ty)?;

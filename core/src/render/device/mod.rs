@@ -192,7 +192,8 @@ impl Gpu {
         layout: BindLayout,
         bindings: Bindings,
     ) -> DeviceResult<BindGroupHandle> {
-        self.bind_groups.get(&mut self.backend, label, (layout, bindings))
+        let retire = |group| self.dropped.lock().push(group);
+        self.bind_groups.get(&mut self.backend, label, (layout, bindings), retire)
     }
 
     pub(super) fn commands(&mut self, level: CommandLevel) -> DeviceResult<Commands> {
@@ -207,6 +208,11 @@ impl Gpu {
             self.samplers.insert(desc, sampler);
         }
         Ok(*self.samplers[&desc])
+    }
+
+    /// One that [`Self::sampler`] has made.
+    pub(super) fn known_sampler(&self, desc: SamplerDesc) -> SamplerHandle {
+        *self.samplers[&desc]
     }
 
     pub(super) fn submit(

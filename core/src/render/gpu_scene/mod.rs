@@ -4,6 +4,7 @@ mod assets;
 mod batches;
 mod casters;
 mod demand;
+mod drawables;
 mod extents;
 mod plan;
 mod poses;
@@ -16,6 +17,7 @@ pub(super) use assets::{
 };
 pub(super) use batches::{Batch, Batches, Member, Placement, ShaderKey};
 pub(super) use casters::{CasterChanges, CasterView};
+pub(super) use drawables::Drawables;
 pub(super) use extents::{Box3, Box4, SceneBounds};
 pub(super) use poses::Poses;
 pub(super) use tables::{IdLease, SceneTables};
@@ -23,7 +25,7 @@ pub(super) use tables::{IdLease, SceneTables};
 use super::device::{Gpu, Uploader};
 use super::{Error, Preparation, RendererConfig};
 use crate::id::Watch;
-use crate::{Bounds, DrawList, Workers};
+use crate::{Bounds, DrawList, Scene, Workers};
 use demand::LevelDemand;
 use plan::SceneDiff;
 use solids::Solids;
@@ -36,6 +38,8 @@ pub(super) struct GpuScene {
     pub(super) poses: Poses,
     pub(super) extents: SceneBounds,
     pub(super) solids: Solids,
+    /// Present while the scene is one for the compute path.
+    drawables: Option<Drawables>,
     pub(super) tables: SceneTables,
 }
 
@@ -49,6 +53,7 @@ impl GpuScene {
             poses: Poses::default(),
             extents: SceneBounds::default(),
             solids: Solids::default(),
+            drawables: None,
             tables: SceneTables::default(),
         }
     }
@@ -83,8 +88,49 @@ impl GpuScene {
         self.batches.apply(draws, (copies, &self.demand), &changes.node_indices, &config.workers);
         self.poses.apply(draws, &self.batches, &changes.node_indices);
         self.extents.invalidate(changes.node_indices.iter().copied());
+        let (batches, poses, heap) = (&self.batches, &self.poses, &assets.heap);
+        let sources = drawables::Sources { draws, batches, poses, heap, copies };
+        match &mut self.drawables {
+            _ if !config.computes(gpu.info(), batches.placed_triangles) => self.drawables = None,
+            Some(tables) => tables.update(gpu, &sources, changes.node_indices.iter().copied()),
+            None => self.drawables = Some(Drawables::new(gpu, &sources)),
+        }
         self.plan.key = Some(key);
         Ok(Preparation { waiting: self.batches.waiting_count, ..done })
+    }
+
+    /// `None` unless the compute path can draw the scene.
+    pub(super) fn drawables(&self) -> Option<&Drawables> {
+        self.drawables.as_ref().filter(|tables| tables.fits)
+    }
+
+    /// Chooses the copy of the tables for the next frame, and waits until it can be written.
+    pub(super) fn choose_tables(
+        &mut self,
+        gpu: &mut Gpu,
+        scene: &Scene,
+        with_ids: bool,
+    ) -> Result<(), Error> {
+        let drawables = self.drawables.as_ref().filter(|tables| tables.fits);
+        let are_current = drawables.is_none_or(|it| it.is_in(&self.tables.current().drawables));
+        self.tables.choose(gpu, scene, &self.poses, with_ids, are_current)
+    }
+
+    /// Copies whatever changed into that copy, for the next submission to read.
+    pub(super) fn write_tables(
+        &mut self,
+        gpu: &mut Gpu,
+        scene: &Scene,
+        with_ids: bool,
+        workers: &Workers,
+    ) -> Result<(), Error> {
+        self.tables.write(gpu, scene, &self.poses, with_ids, workers)?;
+        let copy = self.tables.drawables();
+        match self.drawables.as_ref().filter(|tables| tables.fits) {
+            Some(drawables) => drawables.copy_to(gpu, copy)?,
+            None => *copy = Default::default(),
+        }
+        Ok(())
     }
 
     /// Brings what depends on transforms up to date.

@@ -1,6 +1,6 @@
 //! Joint matrices and morph weights of each deformed drawable, as `deform.wesl` reads them.
 //!
-//! A pose is a run of four-word records: two of header, then one for each morph target. Their first
+//! A pose is a run of four-word records: four of header, then one for each morph target. Their first
 //! words list the dense targets in use, and the second word of each is that target's weight. After
 //! the poses comes a palette for each skin, with three records for each joint.
 
@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 /// The fewest records that are worth waking a thread for.
 const GRAIN: usize = 2048;
-const HEADER: usize = 2;
+const HEADER: usize = deform::POSE_HEADER as usize;
 /// Stands for a joint that was removed, whose vertices then follow each drawable's own node.
 const REMOVED: [Record; 3] = [[deform::REMOVED; 4]; 3];
 
@@ -60,6 +60,11 @@ impl Poses {
     /// The pose of a deformed node.
     pub(crate) fn of(&self, node_index: u32) -> &Pose {
         &self.list[self.list.partition_point(|pose| pose.node_index < node_index)]
+    }
+
+    /// Each deformed node, and the index of its first record.
+    pub(super) fn starts(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.list.iter().map(|pose| (pose.node_index, pose.start))
     }
 
     pub(super) fn moved_nodes(&mut self) -> impl Iterator<Item = u32> {
@@ -132,6 +137,8 @@ impl Poses {
             if pose.moved {
                 let palette = palette.map(|it| (it.start, &joints[it.start - first_joint..]));
                 pose.update(draws, batches, palette, records);
+                let Box3 { center, half } = pose.bounds;
+                records[2..HEADER].copy_from_slice(&[center, half].map(|it| cast(it.extend(0.0))));
             }
         });
         if self.list.iter().any(|pose| pose.moved) {

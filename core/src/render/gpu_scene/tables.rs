@@ -4,6 +4,7 @@
 //! other catches up. Frames that see the same state of the scene share one.
 
 use super::Poses;
+use super::drawables::DrawableCopy;
 use crate::render::Error;
 use crate::render::device::{Gpu, Mirror, Serial};
 use crate::render::programs::NodeAppearance;
@@ -36,6 +37,7 @@ pub(crate) struct TableCopy {
     pub(crate) poses: Mirror,
     pub(crate) appearances: Mirror,
     pub(crate) ids: Mirror,
+    pub(crate) drawables: DrawableCopy,
     /// The scene's count of moves when `worlds` was last written.
     moves_seen: u64,
     /// How many nodes `appearances` held then.
@@ -50,21 +52,27 @@ impl SceneTables {
         &self.copies[self.latest]
     }
 
+    pub(super) fn drawables(&mut self) -> &mut DrawableCopy {
+        &mut self.copies[self.latest].drawables
+    }
+
     pub(crate) fn id_lease(&self) -> IdLease {
         self.id_lease.clone()
     }
 
     /// Chooses the copy for the next frame, and waits until it can be written if it must be.
-    pub(crate) fn choose(
+    pub(super) fn choose(
         &mut self,
         gpu: &mut Gpu,
         scene: &Scene,
         poses: &Poses,
         with_ids: bool,
+        are_drawables_current: bool,
     ) -> Result<(), Error> {
         let (copy, is_new) = (self.current(), |table: &Mirror| table.buffer.capacity() == 0);
         let (appearances_at, appearance_count) = shaded_appearances(scene);
-        let is_current = copy.worlds.is_current(scene.moved_at, size_of_val(&scene.worlds[..]))
+        let is_current = are_drawables_current
+            && copy.worlds.is_current(scene.moved_at, size_of_val(&scene.worlds[..]))
             && copy.poses.is_current(poses.changed_at, size_of_val(&poses.records[..]))
             && copy
                 .appearances
@@ -81,7 +89,7 @@ impl SceneTables {
     }
 
     /// Copies whatever changed into the chosen copy, for the next submission to read.
-    pub(crate) fn write(
+    pub(super) fn write(
         &mut self,
         gpu: &mut Gpu,
         scene: &Scene,

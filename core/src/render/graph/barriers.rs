@@ -110,6 +110,13 @@ impl Barriers {
     }
 }
 
+impl BufferBarrier {
+    /// One that does the work of both.
+    pub(super) fn with(self, other: Self) -> Self {
+        Self { from: self.from.with(other.from), to: self.to.with(other.to) }
+    }
+}
+
 impl BufferTrack {
     fn note(&mut self, &BufferAccess { stages, writes, .. }: &BufferAccess) {
         *self = match writes {
@@ -165,8 +172,8 @@ impl Batch {
             false => track.writer,
         };
         if from != Stages::NONE {
-            let barrier = self.buffers.get_or_insert(BufferBarrier { from, to });
-            *barrier = BufferBarrier { from: barrier.from.with(from), to: barrier.to.with(to) };
+            let barrier = BufferBarrier { from, to };
+            self.buffers = Some(self.buffers.map_or(barrier, |it| it.with(barrier)));
         }
     }
 }

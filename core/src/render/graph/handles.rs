@@ -58,6 +58,13 @@ impl<'g> Image<'g> {
     }
 }
 
+impl Buffer<'_> {
+    /// A second handle, for a set of bindings that only reads it.
+    pub(crate) fn for_reading(&self) -> Self {
+        Self { index: self.index, graph: PhantomData }
+    }
+}
+
 impl<'a, 'g> From<&'a mut Image<'g>> for Attachment<'a, 'g> {
     fn from(image: &'a mut Image<'g>) -> Self {
         image.part(0, 0)

@@ -2,7 +2,7 @@
 //!
 //! | Step | In | Done |
 //! |---|---|---|
-//! | Passes declare images, buffers and work | this file, `render`, `program`, `transfer` | each frame |
+//! | Passes declare images, buffers and work | this file, `render`, `program`, `dispatch`, `transfer` | each frame |
 //! | Unread passes are dropped; barriers, loads and stores are derived | `plan`, `barriers` | once for each shape |
 //! | Transients get memory | `pool` | once for each shape |
 //! | Views and bind groups are looked up | `link` | each frame |
@@ -11,6 +11,7 @@
 //! Declaring cannot fail: the graph keeps the first error, and compiling returns it.
 
 mod barriers;
+mod dispatch;
 mod graphviz;
 mod handles;
 mod link;
@@ -23,6 +24,7 @@ mod script;
 mod shape;
 mod transfer;
 
+pub(crate) use dispatch::{Launch, SceneState};
 pub use handles::{Attachment, Buffer, Image};
 pub(crate) use program::Bindable;
 pub use program::{Binder, Compute, Condition, Draw, Fullscreen, Program};

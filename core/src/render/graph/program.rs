@@ -2,7 +2,7 @@
 //!
 //! The shader compiler implements these traits, for a struct of each program's inputs.
 
-use super::script::{Constants, GroupRequest, Resource, Script, Step, Workgroups};
+use super::script::{Constants, GroupRequest, Resource, Script};
 use super::shape::ImageUse;
 use super::{Attachment, Buffer, Graph, Image, Raster};
 use crate::backend::{BindingKind, Blend, SamplerDesc, Stages};
@@ -121,7 +121,7 @@ pub(super) struct Inputs {
 }
 
 impl Script {
-    pub(super) fn take_inputs<'g>(&mut self, program: &impl Program<'g>) -> Inputs {
+    pub(super) fn take_inputs<'g>(&mut self, program: &(impl Program<'g> + ?Sized)) -> Inputs {
         let first_resource = self.resources.len();
         let mut binder = Binder {
             resources: &mut self.resources,
@@ -238,55 +238,5 @@ impl<'g> Graph<'g> {
         let inputs = self.script.take_inputs(&program);
         let mut pass = self.begin_render(name, &[target], ImageUse::Attachment);
         pass.draw_triangle(inputs, program.variant(), Raster::default(), None);
-    }
-
-    /// Runs at least this many invocations of the program along each axis.
-    pub fn dispatch(
-        &mut self,
-        name: &'static str,
-        program: impl Compute<'g>,
-        invocations: [u32; 3],
-    ) {
-        let size = program.variant().stages[0].workgroup;
-        let count = [0, 1, 2].map(|axis| invocations[axis].div_ceil(size[axis]));
-        let most = count.into_iter().max().unwrap_or(0);
-        self.check_limit(
-            "a dispatch's number of workgroups",
-            most.into(),
-            self.device().max_workgroups.into(),
-        );
-        self.compute(name, &program, Workgroups::Direct(count));
-    }
-
-    /// Runs as many workgroups as the three words at byte `offset` of `arguments` say.
-    pub fn dispatch_indirect(
-        &mut self,
-        name: &'static str,
-        program: impl Compute<'g>,
-        arguments: &Buffer<'g>,
-        offset: u64,
-    ) {
-        if self.compute(name, &program, Workgroups::Indirect { buffer: arguments.index, offset }) {
-            self.script.shape.access_buffer(arguments.index, Stages::COMPUTE, false);
-        }
-    }
-
-    /// Returns whether the pass was added.
-    fn compute(
-        &mut self,
-        name: &'static str,
-        program: &impl Compute<'g>,
-        workgroups: Workgroups,
-    ) -> bool {
-        let (variant, inputs) = (program.variant(), self.script.take_inputs(program));
-        let Some(pipeline) = self.create(|gpu, pipelines| pipelines.compute(gpu, variant)) else {
-            return false;
-        };
-        // Its inputs are new, so its group will be the next.
-        let (group, constants) =
-            (self.script.group_requests.len() as u32, inputs.constants.clone());
-        self.add_pass(name, Step::Dispatch { pipeline, group, constants, workgroups });
-        self.script.request_group(&inputs, variant, Stages::COMPUTE);
-        true
     }
 }

@@ -10,6 +10,7 @@ use crate::backend::*;
 use crate::render::Error;
 use crate::render::device::{self, DynRecorder};
 use arrayvec::ArrayVec;
+use fire_shaders::constants::BINDLESS_GROUP;
 
 impl Script {
     /// Records a script that has no swapchain image and no packets.
@@ -27,11 +28,15 @@ impl Script {
     ) -> Result<(), Error> {
         let plan = self.plan().expect("only a compiled script is recorded");
         let (mut batches, mut timed) = (plan.barriers.batches.iter(), 0);
+        let mut pending = None;
         for (&pass, batch) in plan.schedule.passes.iter().zip(&mut batches) {
-            self.record_barriers(recorder, batch, acquired);
+            self.record_transitions(recorder, batch, acquired);
+            // Those of skipped passes are joined, and go before the next pass that runs.
+            pending = pending.into_iter().chain(batch.buffers).reduce(BufferBarrier::with);
             if self.is_skipped(pass) {
                 continue;
             }
+            pending.take().into_iter().for_each(|it| recorder.buffer_barrier(TOKEN, it));
             let (label, step) = (self.shape.passes[pass].name, &self.steps[pass]);
             match step {
                 Step::Render(RenderStep { extent, formats, attachments, draws }) => {
@@ -64,11 +69,15 @@ impl Script {
                 recorder.write_timestamp(TOKEN, timestamps, timed);
             }
         }
-        batches.for_each(|last| self.record_barriers(recorder, last, acquired));
+        for last in batches {
+            self.record_transitions(recorder, last, acquired);
+            let barrier = pending.into_iter().chain(last.buffers).reduce(BufferBarrier::with);
+            barrier.into_iter().for_each(|it| recorder.buffer_barrier(TOKEN, it));
+        }
         Ok(())
     }
 
-    fn record_barriers(
+    fn record_transitions(
         &self,
         recorder: &mut dyn DynRecorder,
         batch: &Batch,
@@ -95,7 +104,6 @@ impl Script {
                 recorder.transition(TOKEN, &transitions);
             }
         }
-        batch.buffers.into_iter().for_each(|barrier| recorder.buffer_barrier(TOKEN, barrier));
     }
 
     /// The attachment, and whether it holds depth.
@@ -189,9 +197,12 @@ impl Script {
             Step::Render(_) => unreachable!("it is recorded inside a pass"),
             Step::Dispatch { workgroups: Workgroups::Direct(count), .. } if count.contains(&0) => {}
             Step::CopyBuffer { size: 0, .. } => {}
-            Step::Dispatch { pipeline, group, ref constants, workgroups } => {
+            Step::Dispatch { pipeline, group, bindless, ref constants, workgroups } => {
                 recorder.bind_pipeline(TOKEN, pipeline);
                 self.bind_inputs(recorder, group, constants);
+                if let Some(group) = bindless {
+                    recorder.bind_group(TOKEN, BINDLESS_GROUP as u32, group);
+                }
                 match workgroups {
                     Workgroups::Direct(count) => recorder.dispatch(TOKEN, count),
                     Workgroups::Indirect { buffer, offset } => {
@@ -202,8 +213,10 @@ impl Script {
             Step::Blit { source, destination } => {
                 recorder.blit(TOKEN, &level(source), &level(destination))
             }
-            Step::CopyToImage { buffer, image } => {
-                recorder.copy_to_image(TOKEN, handle(buffer), 0, &level(image))
+            Step::CopyToImage { buffer, image, ref layers } => {
+                let mut part = level(image);
+                part.range.layers = layers.clone();
+                recorder.copy_to_image(TOKEN, handle(buffer), 0, &part)
             }
             Step::CopyToBuffer { image, area, buffer, offset } => {
                 recorder.copy_from_image(TOKEN, &level((image, 0)), area, handle(buffer), offset);

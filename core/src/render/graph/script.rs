@@ -93,6 +93,7 @@ pub(super) enum Step {
     Dispatch {
         pipeline: PipelineHandle,
         group: u32,
+        bindless: Option<BindGroupHandle>,
         constants: Constants,
         workgroups: Workgroups,
     },
@@ -104,6 +105,7 @@ pub(super) enum Step {
     CopyToImage {
         buffer: usize,
         image: (usize, u32),
+        layers: Range<u32>,
     },
     CopyToBuffer {
         image: usize,

@@ -2,8 +2,9 @@
 
 use super::script::Step;
 use super::shape::{ImageAccess, ImageUse};
-use super::{Buffer, Graph, Image};
+use super::{Attachment, Buffer, Graph, Image};
 use crate::backend::{Rect, Stages};
+use std::ops::Range;
 
 impl<'g> Graph<'g> {
     /// Scales the first level of `source` into that of `destination`, with a linear filter.
@@ -26,10 +27,21 @@ impl<'g> Graph<'g> {
 
     /// Fills all layers of one level from tightly packed texels.
     pub fn copy_to_image(&mut self, source: &Buffer<'g>, destination: &mut Image<'g>, level: u32) {
-        let image = (destination.index, level);
-        self.add_pass("copy", Step::CopyToImage { buffer: source.index, image });
+        self.copy_to_layers(source, (destination.index, level), 0..destination.desc.layers);
+    }
+
+    /// The same for one layer.
+    pub(crate) fn copy_to_part(&mut self, source: &Buffer<'g>, destination: Attachment<'_, 'g>) {
+        let Attachment { image, level, layer } = destination;
+        self.copy_to_layers(source, (image.index, level), layer..layer + 1);
+    }
+
+    fn copy_to_layers(&mut self, source: &Buffer<'g>, image: (usize, u32), layers: Range<u32>) {
+        let step = Step::CopyToImage { buffer: source.index, image, layers: layers.clone() };
+        self.add_pass("copy", step);
         self.script.shape.access_buffer(source.index, Stages::COPY, false);
-        self.access_level(image, ImageUse::CopyDestination);
+        let (levels, kind) = (image.1..image.1 + 1, ImageUse::CopyDestination);
+        self.script.shape.access_image(ImageAccess { image: image.0, levels, layers, kind });
     }
 
     /// Packs `area` of the first level tightly into `destination` from `offset`, a multiple of 16.

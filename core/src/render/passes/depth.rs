@@ -1,5 +1,6 @@
 //! Depth-only drawing into the layers of an array image, for the passes that need such maps.
 
+use super::compute::ComputePath;
 use super::objects::{Objects, Technique};
 use crate::backend::{Blend, DepthMode};
 use crate::render::gpu_scene::{RenderQueue, ShaderKey};
@@ -7,7 +8,6 @@ use crate::render::graph::{Graph, Image, RenderPass};
 use crate::render::programs::{DepthOnly, DepthOnlyVariant};
 use crate::render::visibility::List;
 use crate::{AlphaMode, Rect, Topology};
-use std::ops::Range;
 
 /// Which surfaces a map holds. Points and lines have no area, and are in none.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,24 +44,30 @@ impl Casters {
     }
 }
 
-/// Draws what each of these rows of the table of views sees into a layer of `maps`, from the first.
-pub(super) fn depth_maps<'g>(
+/// Fills one layer of `maps` with what some rows of the table of views see, each in its own area.
+/// Their rows follow one another.
+pub(super) fn depth_map<'g>(
     graph: &mut Graph<'g>,
     name: &'static str,
-    objects: &Objects<'_, 'g>,
-    rows: Range<usize>,
+    (objects, compute): (&Objects<'_, 'g>, Option<&mut ComputePath<'_, 'g>>),
+    tiles: impl ExactSizeIterator<Item = (usize, Rect)> + Clone,
     casters: Casters,
-    maps: &mut Image<'g>,
+    (maps, layer): (&mut Image<'g>, u32),
 ) {
-    let area = maps.extent().into();
-    for (layer, row) in (0..).zip(rows) {
-        let pass = graph.render(name, [maps.part(0, layer)]);
-        depth_tiles(pass, objects, std::iter::once((row, area)), casters);
+    if let (Some(compute), Some((first, _))) = (compute, tiles.clone().next()) {
+        let (rows, map) = (first..first + tiles.len(), (maps.extent(), maps.part(0, layer)));
+        match casters {
+            Casters::Visible => compute.depths(graph, name, map.1),
+            _ => compute.depth_map(graph, name, rows, map),
+        }
+        if compute.draws_everything() {
+            return;
+        }
     }
+    rasterize(graph.render(name, [maps.part(0, layer)]), objects, tiles, casters);
 }
 
-/// Draws what each of these rows of the table of views sees into its own part of the attachment.
-pub(super) fn depth_tiles<'g>(
+fn rasterize<'g>(
     pass: RenderPass<'_, 'g>,
     objects: &Objects<'_, 'g>,
     tiles: impl Iterator<Item = (usize, Rect)> + Clone,
@@ -71,6 +77,6 @@ pub(super) fn depth_tiles<'g>(
         (List::View(row), area, DepthOnly { objects: &objects.tables, view: row as u32 })
     });
     objects.draw_in_viewports::<DepthOnly<'_, 'g>>(pass, lists, None, |class| {
-        casters.technique(class, objects.are_sectioned())
+        casters.technique(class, objects.are_sectioned()).filter(|_| objects.is_rasterized(class))
     });
 }

@@ -2,7 +2,7 @@
 
 use super::objects::{Objects, Packets, SEEN};
 use super::transparency::{Phase, Shading, transparent_layers};
-use super::{Contents, DEPTH, FrameInputs, HDR, backdrop, caps, tone_map};
+use super::{Contents, FrameInputs, HDR, backdrop, caps, tone_map};
 use crate::backend::{Blend, DepthMode, ImageDesc};
 use crate::render::Background;
 use crate::render::extend::{Point, UserPasses};
@@ -15,13 +15,19 @@ use crate::{AlphaMode, Topology};
 use fire_shaders::constants::forward::UNLIT_OVER_BACKGROUND;
 use glam::Vec2;
 
+/// The light that lit surfaces get.
+pub(super) struct Lighting<'g> {
+    pub(super) lights: LightsBindings<'g>,
+    pub(super) environment: EnvironmentBindings<'g>,
+    /// Turns a texel of the environment into exposed light.
+    pub(super) environment_gain: f32,
+}
+
 /// All that the forward shaders read.
 struct Surfaces<'a, 'g> {
     frame: &'a FrameInputs<'a>,
     objects: &'a Objects<'a, 'g>,
-    lights: Option<&'a LightsBindings<'g>>,
-    /// With its scale.
-    environment: Option<(EnvironmentBindings<'g>, f32)>,
+    lighting: Option<&'a Lighting<'g>>,
     backdrop: Option<GlassBindings<'g>>,
     /// Of the colour attachment.
     target: ImageDesc,
@@ -29,23 +35,20 @@ struct Surfaces<'a, 'g> {
     has_layers: bool,
 }
 
-/// `lights` is present if anything is lit. The last pass that this declares draws into `color`.
-/// It returns the depths of the solid surfaces.
+/// `lighting` is present if anything is lit. The last pass that this declares draws into `color`.
+/// It adds the depths of the solid surfaces to `depth`, and returns that.
 pub(super) fn forward<'g>(
     graph: &mut Graph<'g>,
     frame: &FrameInputs<'_>,
     objects: &Objects<'_, 'g>,
     contents: Contents,
-    lights: Option<&LightsBindings<'g>>,
+    lighting: Option<&Lighting<'g>>,
     user: &mut UserPasses<'_>,
-    color: &mut Image<'g>,
+    (color, mut depth): (&mut Image<'g>, Image<'g>),
 ) -> Image<'g> {
-    let environment = lights.map(|_| frame.environments.import(graph, &frame.view.environment));
     let backdrop = contents.glass.then(|| backdrop::declare(graph, color.extent()));
     let (target, has_layers) = (color.desc(), contents.glass || contents.blended);
-    let mut surfaces =
-        Surfaces { frame, objects, lights, environment, backdrop, target, has_layers };
-    let mut depth = graph.image("depth", ImageDesc { format: DEPTH, ..color.desc() });
+    let mut surfaces = Surfaces { frame, objects, lighting, backdrop, target, has_layers };
     let sees_layers = !frame.lists.packets(List::Transparent).is_empty();
     if has_layers && !sees_layers {
         graph.stand_by(|graph| {
@@ -87,17 +90,16 @@ impl<'g> Shading<'g> for Surfaces<'_, 'g> {
         let (view, format) = (self.frame.view, self.target.format);
         let unlit_alpha = self.unlit_alpha();
         let program = Forward {
-            environment: self.environment.as_ref().map(|(bindings, _)| bindings),
+            environment: self.lighting.map(|it| &it.environment),
             glass: self.backdrop.as_ref(),
-            lights: self.lights,
+            lights: self.lighting.map(|it| &it.lights),
             objects: &self.objects.tables,
             view: CAMERA as u32,
             phase: phase as u32,
             samples: self.target.samples.min(u32::BITS),
             encode_srgb: (format != HDR && !format.is_srgb()).into(),
             exposure: view.exposure,
-            environment_gain: view.environment_gain()
-                * self.environment.as_ref().map_or(1.0, |(_, scale)| *scale),
+            environment_gain: self.lighting.map_or(1.0, |it| it.environment_gain),
             unseen_light: (view.background == Background::Transparent).into(),
             unlit_alpha,
             environment_turn: Vec2::from_angle(view.environment_rotation),
@@ -124,7 +126,7 @@ impl<'g> Shading<'g> for Surfaces<'_, 'g> {
             if is_unlit_layer && unlit_alpha == UNLIT_OVER_BACKGROUND {
                 technique.raster.blend = Blend::PremultipliedErasing;
             }
-            is_drawn.then_some(technique)
+            (is_drawn && self.objects.is_rasterized(class)).then_some(technique)
         });
     }
 

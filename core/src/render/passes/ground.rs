@@ -5,14 +5,15 @@
 
 use super::DEPTH;
 use super::blur::four_taps;
-use super::depth::{Casters, depth_maps};
+use super::compute::ComputePath;
+use super::depth::{Casters, depth_map};
 use super::lens::Lens;
 use super::objects::Objects;
 use crate::backend::{Blend, Extent, Format, ImageDesc};
 use crate::id::Tag;
 use crate::render::graph::{Graph, Image};
 use crate::render::programs::{Blur, GroundAlpha, GroundShadow};
-use crate::render::visibility::Viewpoint;
+use crate::render::visibility::{CAMERA, Viewpoint};
 use crate::render::{Background, Sun, ToneMapping, View};
 use crate::{Bounds, DrawList, Environment, LightKind};
 use fire_shaders::constants::ground_alpha::{CURVE_ACES, CURVE_AGX, CURVE_NEUTRAL};
@@ -70,6 +71,7 @@ pub(super) struct GroundViews {
 pub(super) fn ground<'g>(
     graph: &mut Graph<'g>,
     objects: &Objects<'_, 'g>,
+    mut compute: Option<&mut ComputePath<'_, 'g>>,
     views: &GroundViews,
     color: &mut Image<'g>,
 ) {
@@ -79,7 +81,11 @@ pub(super) fn ground<'g>(
         ..ImageDesc::new(Extent::new(SIDE, SIDE), DEPTH)
     };
     let mut heights = graph.image("ground maps", desc);
-    depth_maps(graph, NAME, objects, fit.rows.clone(), Casters::All, &mut heights);
+    for (layer, row) in (0..).zip(fit.rows.clone()) {
+        let (drawn, whole) =
+            ((objects, compute.as_deref_mut()), std::iter::once((row, desc.extent.into())));
+        depth_map(graph, NAME, drawn, whole, Casters::All, (&mut heights, layer));
+    }
 
     let program = GroundShadow {
         heights: &heights,
@@ -128,6 +134,10 @@ pub(super) fn ground<'g>(
 }
 
 impl GroundViews {
+    pub(super) fn is_shown(&self) -> bool {
+        self.fit.is_some()
+    }
+
     /// Appends the views of the maps, if the ground can be seen and has something above it.
     pub(super) fn list(
         &mut self,
@@ -160,7 +170,8 @@ impl GroundViews {
         {
             let projection =
                 map.projection(nearest, furthest) * Mat4::from_scale(Vec3::ONE / radius);
-            let viewpoint = Viewpoint::new(origin, projection);
+            let canvas = views[CAMERA].canvas.map(|_| Extent::new(SIDE, SIDE).into());
+            let viewpoint = Viewpoint { canvas, ..Viewpoint::new(origin, projection) };
             views.push(viewpoint.with_detail(Extent::new(SIDE, SIDE), view.detail_error));
         }
 

@@ -5,6 +5,7 @@ mod backdrop;
 mod bloom;
 mod blur;
 mod caps;
+pub(super) mod compute;
 mod debug;
 mod depth;
 mod environment;
@@ -30,14 +31,16 @@ pub(super) use environment::Environments;
 pub(super) use shadow::{AtlasSource, KeptAtlases};
 
 use super::extend::{Point, UserPasses};
-use super::gpu_scene::{GpuScene, Heap, OverlayTextures, RenderQueue, Tier};
+use super::gpu_scene::{Drawables, GpuScene, Heap, OverlayTextures, RenderQueue, Tier};
 use super::graph::{Graph, Image};
 use super::surfaces::KeptImages;
 use super::visibility::{CAMERA, ListTables, Lists, Viewpoint};
-use super::{Background, View};
+use super::{Background, RendererConfig, View};
 use crate::backend::{DeviceResult, Extent, Format, ImageDesc, SamplerDesc};
 use crate::scene::{Role, Selection};
 use crate::{Bounds, DrawList, Filter, Sampler, Wrap};
+use compute::{ComputePath, Samples};
+use forward::Lighting;
 use lens::Lens;
 use objects::Objects;
 
@@ -49,6 +52,9 @@ pub(super) struct FrameInputs<'a> {
     pub(super) view: &'a View,
     /// 0, or for a viewport that is shown, its number from 1.
     pub(super) view_index: usize,
+    /// The index of the frame slot.
+    pub(super) slot: usize,
+    pub(super) config: &'a RendererConfig,
     pub(super) draws: &'a DrawList<'a>,
     pub(super) views: &'a [Viewpoint],
     pub(super) scene: &'a GpuScene,
@@ -69,6 +75,7 @@ pub(super) struct Passes {
     shadows: shadow::ShadowViews,
     ground: ground::GroundViews,
     lights: lights::LightLists,
+    pub(super) history: compute::History,
     /// In the table of views, the row that sees what has an outline.
     outline_row: Option<usize>,
 }
@@ -86,7 +93,7 @@ impl Passes {
     /// Fills the table of views: the camera, then whatever the passes draw maps from.
     pub(super) fn list_views(
         &mut self,
-        view: &View,
+        (view, is_computed): (&View, bool),
         draws: &DrawList<'_>,
         scene: &GpuScene,
         extent: Extent,
@@ -100,7 +107,7 @@ impl Passes {
             ..Viewpoint::new(view.camera.position(), projection)
                 .with_detail(extent, view.camera_detail_error())
         };
-        views.push(camera(Role::Seen));
+        views.push(Viewpoint { canvas: is_computed.then(|| extent.into()), ..camera(Role::Seen) });
         self.contents = Contents::of(scene);
         let has_shadows = view.shadows.is_some() && view.debug_view.is_none() && self.contents.lit;
         self.shadows.restart(has_shadows, atlases.atlases);
@@ -150,26 +157,34 @@ impl Passes {
         viewports: &mut dyn FnMut(&mut Graph<'g>, &mut UserPasses<'u>, &mut Image<'g>),
     ) {
         let (view, objects) = (frame.view, &Objects::import(graph, frame, user));
+        let mut path = ComputePath::import(graph, frame, objects, &mut self.history);
         user.top_share = frame.top_share();
+        let is_window = kept.is_none() && frame.view_index == 0;
         // A window shows no alpha, so there the scene lies on black.
-        let is_transparent = view.background == Background::Transparent
-            && view.debug_view.is_none()
-            && (kept.is_some() || frame.view_index > 0);
+        let is_transparent =
+            view.background == Background::Transparent && view.debug_view.is_none() && !is_window;
         let has_layer = self.outline_row.is_some()
             || overlay::is_shown(frame)
             || viewport::shown(view, frame.extent).next().is_some();
         let mut picture = (is_transparent && has_layer).then(|| overlay::empty_layer(graph, frame));
         let kept_light = kept.as_deref_mut().and_then(|kept| outputs::kept_light(view, kept));
-        match view.debug_view {
-            Some(shown) => debug::debug_view(graph, frame, objects, shown, output),
-            None if view.is_direct() && !self.contents.glass => {
+        let is_lit = self.needs_environment(view);
+        match (view.debug_view, &mut path) {
+            (Some(shown), _) => debug::debug_view(graph, frame, objects, shown, output),
+            (None, Some(path)) if path.draws_everything() && !view.works_on_light() => {
+                let lighting = self.lighting(graph, frame, objects, Some(path));
+                let samples = self.shade(graph, frame, objects, path, lighting.as_ref());
+                let target = (picture.as_mut().unwrap_or(output), !is_window);
+                tone_map::tone_map_samples(graph, view, &samples, (is_lit, is_transparent), target);
+            }
+            (None, None) if view.is_direct() && !self.contents.glass => {
                 graph.set_clear_value(
                     output,
                     view.background.stored_as(output.desc().format).extend(1.0).into(),
                 );
-                self.scene(graph, frame, objects, user, output);
+                self.scene(graph, frame, objects, None, user, output);
             }
-            None => {
+            (None, path) => {
                 let desc = ImageDesc::new(frame.extent, HDR);
                 let mut light = match kept_light {
                     Some(kept) => graph.export(kept, "light", desc),
@@ -178,7 +193,7 @@ impl Passes {
                 let mut samples = resolve::multisampled(graph, frame, desc);
                 let color = samples.as_mut().unwrap_or(&mut light);
                 graph.set_clear_value(color, tone_map::background_light(view).extend(0.0).into());
-                let mut depth = self.scene(graph, frame, objects, user, color);
+                let mut depth = self.scene(graph, frame, objects, path.as_mut(), user, color);
                 user.run(
                     graph,
                     Point::AfterScene,
@@ -193,15 +208,15 @@ impl Passes {
                 bloom::bloom(graph, view, &mut light, samples.as_mut());
                 let (scene, target) =
                     (samples.as_ref().unwrap_or(&light), picture.as_mut().unwrap_or(output));
-                let is_lit = self.needs_environment(view);
                 user.finish_picture(graph, &mut depth, target, |graph, target| {
                     tone_map::tone_map(graph, view, scene, is_lit, is_transparent, target);
                 });
             }
         }
         if let Some(kept) = kept {
-            outputs::surface_outputs(graph, frame, objects, kept);
+            outputs::surface_outputs(graph, frame, objects, path.as_mut(), kept);
         }
+        path.into_iter().for_each(|path| path.finish(graph, &mut self.history));
         if has_layer {
             let mut layer = match self.outline_row {
                 Some(row) => outline::outlines(graph, frame, objects, row),
@@ -221,17 +236,71 @@ impl Passes {
         graph: &mut Graph<'g>,
         frame: &FrameInputs<'_>,
         objects: &Objects<'_, 'g>,
+        mut path: Option<&mut ComputePath<'_, 'g>>,
         user: &mut UserPasses<'_>,
         color: &mut Image<'g>,
     ) -> Image<'g> {
-        let lights = self.contents.lit.then(|| {
-            let shadows = shadow::shadow_maps(graph, objects, &self.shadows);
-            let occlusion = occlusion::ambient_occlusion(graph, frame, objects);
-            lights::lights(graph, frame, &mut self.lights, &self.sources, shadows, occlusion)
+        let lighting = self.lighting(graph, frame, objects, path.as_deref_mut());
+        let mut depth = graph.image("depth", ImageDesc { format: DEPTH, ..color.desc() });
+        if let Some(path) = path {
+            let samples = self.shade(graph, frame, objects, path, lighting.as_ref());
+            path.hand_over(graph, &samples, (color, &mut depth));
+        } else {
+            sky::sky(graph, frame, color);
+            ground::ground(graph, objects, None, &self.ground, color);
+        }
+        forward::forward(
+            graph,
+            frame,
+            objects,
+            self.contents,
+            lighting.as_ref(),
+            user,
+            (color, depth),
+        )
+    }
+
+    /// `None` if nothing is lit.
+    fn lighting<'g>(
+        &mut self,
+        graph: &mut Graph<'g>,
+        frame: &FrameInputs<'_>,
+        objects: &Objects<'_, 'g>,
+        mut path: Option<&mut ComputePath<'_, 'g>>,
+    ) -> Option<Lighting<'g>> {
+        self.contents.lit.then(|| {
+            let shadows = shadow::shadow_maps(graph, objects, path.as_deref_mut(), &self.shadows);
+            let occlusion = occlusion::ambient_occlusion(graph, frame, objects, path);
+            let lights =
+                lights::lights(graph, frame, &mut self.lights, &self.sources, shadows, occlusion);
+            let (environment, scale) = frame.environments.import(graph, &frame.view.environment);
+            Lighting {
+                lights,
+                environment,
+                environment_gain: scale * frame.view.environment_gain(),
+            }
+        })
+    }
+
+    /// The background, and over it what the compute path draws.
+    fn shade<'g>(
+        &self,
+        graph: &mut Graph<'g>,
+        frame: &FrameInputs<'_>,
+        objects: &Objects<'_, 'g>,
+        path: &mut ComputePath<'_, 'g>,
+        lighting: Option<&Lighting<'g>>,
+    ) -> Samples<'g> {
+        let varies = frame.view.background == Background::Environment || self.ground.is_shown();
+        let behind = varies.then(|| {
+            let mut behind = graph.image("background", ImageDesc::new(frame.extent, HDR));
+            let plain = tone_map::background_light(frame.view).extend(0.0);
+            graph.set_clear_value(&mut behind, plain.into());
+            sky::sky(graph, frame, &mut behind);
+            ground::ground(graph, objects, Some(path), &self.ground, &mut behind);
+            behind
         });
-        sky::sky(graph, frame, color);
-        ground::ground(graph, objects, &self.ground, color);
-        forward::forward(graph, frame, objects, self.contents, lights.as_ref(), user, color)
+        path.shade(graph, lighting, behind)
     }
 }
 
@@ -249,7 +318,12 @@ impl Contents {
     }
 }
 
-impl FrameInputs<'_> {
+impl<'a> FrameInputs<'a> {
+    /// The scene's tables for the compute path, if this view takes it.
+    fn computed(&self) -> Option<&'a Drawables> {
+        self.scene.drawables().filter(|_| self.views[CAMERA].canvas.is_some())
+    }
+
     fn lens(&self) -> Lens {
         Lens::of(&self.view.camera, self.extent)
     }

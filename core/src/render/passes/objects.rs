@@ -46,6 +46,8 @@ pub(super) struct Objects<'a, 'g> {
     heap: &'a Heap,
     /// Those of `features.wesl` that all of this frame's pipelines have.
     features: u32,
+    /// Whether the compute path draws what it can, for every pass but the outlines'.
+    is_computed: bool,
     /// Present if any material has a user's shader.
     for_shaders: Option<MaterialBindings<'g>>,
 }
@@ -142,13 +144,23 @@ impl<'a, 'g> Objects<'a, 'g> {
             batches,
             heap: frame.heap,
             features,
+            is_computed: frame.computed().is_some(),
             for_shaders,
         }
+    }
+
+    /// Whether the class needs a pipeline, or is left to the compute path.
+    pub(super) fn is_rasterized(&self, class: ShaderKey) -> bool {
+        !(self.is_computed && class.is_computed())
     }
 
     /// Whether every surface needs a shader that can leave parts of it out.
     pub(super) fn are_sectioned(&self) -> bool {
         self.features & SECTIONS != 0
+    }
+
+    pub(super) fn features(&self) -> u32 {
+        self.features
     }
 
     pub(super) fn have_appearances(&self) -> bool {

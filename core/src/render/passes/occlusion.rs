@@ -2,7 +2,8 @@
 //!
 //! It runs before the forward pass, so that it dims the environment's light and nothing else.
 
-use super::depth::{Casters, depth_maps};
+use super::compute::ComputePath;
+use super::depth::{Casters, depth_map};
 use super::objects::Objects;
 use super::{DEPTH, FrameInputs};
 use crate::backend::{Format, ImageDesc};
@@ -21,10 +22,12 @@ pub(super) fn ambient_occlusion<'g>(
     graph: &mut Graph<'g>,
     frame: &FrameInputs<'_>,
     objects: &Objects<'_, 'g>,
+    compute: Option<&mut ComputePath<'_, 'g>>,
 ) -> Option<Image<'g>> {
     let (settings, extent, lens) = (frame.view.ambient_occlusion?, frame.extent, frame.lens());
     let mut depths = graph.image("occlusion depth", ImageDesc::new(extent, DEPTH));
-    depth_maps(graph, NAME, objects, CAMERA..CAMERA + 1, Casters::Visible, &mut depths);
+    let whole = std::iter::once((CAMERA, extent.into()));
+    depth_map(graph, NAME, (objects, compute), whole, Casters::Visible, (&mut depths, 0));
 
     let size = extent.as_vec2();
     let to_clip = Mat4::from_translation(Vec3::new(-1.0, 1.0, 0.0))

@@ -2,6 +2,7 @@
 //! one sample a pixel, and the scene's linear light.
 
 use super::caps::cap_outputs;
+use super::compute::ComputePath;
 use super::objects::{Objects, Packets, SEEN, Technique};
 use super::tone_map::background_light;
 use super::{DEPTH, FrameInputs, HDR};
@@ -36,6 +37,7 @@ pub(super) fn surface_outputs<'g>(
     graph: &mut Graph<'g>,
     frame: &FrameInputs<'_>,
     objects: &Objects<'_, 'g>,
+    compute: Option<&mut ComputePath<'_, 'g>>,
     kept: &mut KeptImages,
 ) {
     let wanted = frame.view.outputs;
@@ -55,6 +57,13 @@ pub(super) fn surface_outputs<'g>(
     let mut depth_test = graph.image("depth of outputs", ImageDesc::new(frame.extent, DEPTH));
     let (lens, table) =
         (frame.lens(), graph.import_buffer("ids", &frame.scene.tables.current().ids.buffer));
+    if let Some(compute) = compute {
+        compute.outputs(graph, &table, [&mut depth, &mut normals, &mut ids]);
+        if compute.draws_everything() {
+            return;
+        }
+        compute.depths(graph, "outputs", (&mut depth_test).into());
+    }
     let program = SurfaceOutputs {
         ids: &table,
         objects: &objects.tables,
@@ -68,7 +77,8 @@ pub(super) fn surface_outputs<'g>(
         let (thin, alpha_mode) = (class.topology != Topology::Triangles, class.material.alpha_mode);
         let cut = alpha_mode != AlphaMode::Opaque || class.faded || objects.are_sectioned();
         let variant = SurfaceOutputsVariant { deformed: class.deformed, thin, cut };
-        (alpha_mode != AlphaMode::Add).then(|| Technique::solid(variant, class))
+        (alpha_mode != AlphaMode::Add && objects.is_rasterized(class))
+            .then(|| Technique::solid(variant, class))
     });
     cap_outputs(
         graph,

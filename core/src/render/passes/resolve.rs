@@ -1,19 +1,24 @@
 //! Multisample anti-aliasing: drawing with several samples a pixel, and averaging them.
 
 use super::FrameInputs;
-use crate::backend::ImageDesc;
+use crate::backend::{DeviceInfo, ImageDesc};
+use crate::render::View;
 use crate::render::gpu_scene::RenderQueue;
 use crate::render::graph::{Graph, Image};
 use crate::render::programs::Resolve;
 
-/// An image like `target` with the view's samples a pixel, or the most below that which the device
-/// has. `None` if that is one.
+/// The view's samples a pixel, or the most below that which the device has.
+pub(super) fn sample_count(device: &DeviceInfo, view: &View) -> u32 {
+    1 << (device.sample_counts & (2 * view.samples - 1)).max(1).ilog2()
+}
+
+/// An image like `target` with so many samples. `None` if that is one.
 pub(super) fn multisampled<'g>(
     graph: &mut Graph<'g>,
     frame: &FrameInputs<'_>,
     target: ImageDesc,
 ) -> Option<Image<'g>> {
-    let samples = 1 << (graph.device().sample_counts & (2 * frame.view.samples - 1)).max(1).ilog2();
+    let samples = sample_count(graph.device(), frame.view);
     // Transparent layers are peeled sample by sample.
     let mut kinds = frame.scene.batches.kinds.iter();
     let can_peel = graph.device().sample_shading

@@ -1,7 +1,11 @@
 //! From the scene's linear light to the target's colours.
 
+use super::compute::Samples;
+use crate::backend::{Extent, Format};
 use crate::render::graph::{Graph, Image};
-use crate::render::programs::{ToneMap, ToneMapCurve};
+use crate::render::programs::{
+    ShowPixels, ToneMap, ToneMapCurve, ToneMapSamples, ToneMapSamplesCurve,
+};
 use crate::render::{Background, ToneMapping, View};
 use fire_shaders::constants::forward::{UNLIT_OVER_BACKGROUND, UNLIT_OVER_NOTHING};
 use glam::Vec3;
@@ -27,8 +31,7 @@ pub(super) fn tone_map<'g>(
         encode_srgb: (!target.desc().format.is_srgb()).into(),
         background_light: background_light(view),
         transparency: transparent.into(),
-        curve: match view.tone_mapping {
-            ToneMapping::Auto if !is_lit => ToneMapCurve::None,
+        curve: match curve(view, is_lit) {
             ToneMapping::Auto => ToneMapCurve::Auto,
             ToneMapping::Neutral => ToneMapCurve::Neutral,
             ToneMapping::Agx => ToneMapCurve::Agx,
@@ -37,6 +40,51 @@ pub(super) fn tone_map<'g>(
         },
     };
     graph.fullscreen("tone_map", program, target);
+}
+
+/// The same for the compute path's samples. `can_copy` says whether `target` takes bytes as they are.
+pub(super) fn tone_map_samples<'g>(
+    graph: &mut Graph<'g>,
+    view: &View,
+    samples: &Samples<'g>,
+    (is_lit, transparent): (bool, bool),
+    (target, can_copy): (&mut Image<'g>, bool),
+) {
+    let Extent { width, height } = target.extent();
+    let mut pixels = graph.buffer("pixels", Format::Rgba8Srgb.byte_length(target.extent()));
+    let program = ToneMapSamples {
+        sample_light: &samples.light,
+        pixels: &mut pixels,
+        count: samples.count as i32,
+        multisampled: samples.count > 1,
+        size: [width, height].into(),
+        unlit_alpha: unlit_alpha(view),
+        background: view.background.color(),
+        encode_srgb: 1,
+        background_light: background_light(view),
+        transparency: transparent.into(),
+        curve: match curve(view, is_lit) {
+            ToneMapping::Auto => ToneMapSamplesCurve::Auto,
+            ToneMapping::Neutral => ToneMapSamplesCurve::Neutral,
+            ToneMapping::Agx => ToneMapSamplesCurve::Agx,
+            ToneMapping::Aces => ToneMapSamplesCurve::Aces,
+            ToneMapping::None => ToneMapSamplesCurve::None,
+        },
+    };
+    graph.dispatch("tone_map", program, [width, height, 1]);
+    if can_copy && target.desc().format == Format::Rgba8Srgb {
+        return graph.copy_to_image(&pixels, target, 0);
+    }
+    let encode_srgb = (!target.desc().format.is_srgb()).into();
+    graph.fullscreen("tone_map", ShowPixels { pixels: &pixels, width, encode_srgb }, target);
+}
+
+/// The automatic curve leaves a picture without light alone.
+fn curve(view: &View, is_lit: bool) -> ToneMapping {
+    match view.tone_mapping {
+        ToneMapping::Auto if !is_lit => ToneMapping::None,
+        chosen => chosen,
+    }
 }
 
 /// The alpha that an opaque unlit surface stores, by which the automatic curve knows it.

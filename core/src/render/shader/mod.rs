@@ -36,13 +36,13 @@ impl Pipelines {
     pub(crate) fn compute(
         &mut self,
         gpu: &mut Gpu,
-        variant: &Variant,
+        desc: ComputePipelineDesc,
     ) -> DeviceResult<PipelineHandle> {
-        let desc = ComputePipelineDesc { shader: variant.stages[0], group: variant.layout };
         Ok(match self.compute.entry(desc) {
             Entry::Occupied(entry) => **entry.get(),
             Entry::Vacant(entry) => {
-                check_bindings(gpu, &[variant.layout])?;
+                log::debug!("creating a pipeline for {:?}", entry.key().shader);
+                check_bindings(gpu, &entry.key().groups)?;
                 let pipeline = gpu.create(|it| it.create_compute_pipeline(TOKEN, entry.key()))?;
                 **entry.insert(pipeline)
             }

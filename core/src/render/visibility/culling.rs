@@ -25,6 +25,7 @@ struct Frustum {
     packed: ArrayVec<Mat4, 4>,
     ignored: IgnoredNodes,
     selection: Selection,
+    is_computed: bool,
 }
 
 /// Keeps what rounding, here or on the device, could move across a plane.
@@ -44,7 +45,14 @@ impl Frustum {
         let pack = |&[a, b, c, d]: &[Vec4; 4]| Mat4::from_cols(a, b, c, d).transpose();
         let packed = planes.as_chunks().0.iter().map(pack).collect();
         let (ignored, selection) = (viewpoint.ignored.clone(), viewpoint.selection);
-        Self { eye: viewpoint.eye.into(), planes, packed, ignored, selection }
+        Self {
+            eye: viewpoint.eye.into(),
+            planes,
+            packed,
+            ignored,
+            selection,
+            is_computed: viewpoint.canvas.is_some(),
+        }
     }
 
     /// A bit for each plane that cuts through the box, or `None` if it is wholly outside one.
@@ -148,6 +156,11 @@ impl Visibility {
         &self.viewpoints
     }
 
+    /// Whether the compute path takes its share of every viewpoint.
+    pub(crate) fn is_all_computed(&self) -> bool {
+        self.viewpoints.iter().all(|it| it.canvas.is_some())
+    }
+
     /// By chunk, what one viewpoint sees.
     pub(crate) fn seen_by(&self, viewpoint: usize, chunk: usize) -> u64 {
         match self.summaries.get(chunk) {
@@ -181,10 +194,15 @@ impl Visibility {
         scene: &GpuScene,
         workers: &Workers,
     ) {
-        let (chunks, stride) = (&scene.extents.chunks, SHARED_MASKS + viewpoints.len());
+        let is_idle =
+            viewpoints.iter().all(|it| it.canvas.is_some()) && scene.batches.are_all_computed();
+        let chunks = if is_idle { &[][..] } else { &scene.extents.chunks };
+        let stride = SHARED_MASKS + viewpoints.len();
         let seen = std::mem::replace(&mut self.seen, scene.extents.changed_at);
-        let reselected_at = draws.scene().appearances.reselected_at;
-        let selections = |views| <[Viewpoint]>::iter(views).map(|it| it.selection);
+        let computed_at = scene.drawables().map_or(Revision::NEVER, |it| it.computed_at);
+        let reselected_at = draws.scene().appearances.reselected_at.max(computed_at);
+        let selections =
+            |views| <[Viewpoint]>::iter(views).map(|it| (it.selection, it.canvas.is_some()));
         let reshaped = std::mem::replace(&mut self.selected_at, reselected_at) != reselected_at
             || !selections(&self.viewpoints).eq(selections(viewpoints))
             || self.summaries.len() != chunks.len();
@@ -258,14 +276,16 @@ impl Culler<'_> {
         let GpuScene { extents, batches, poses, .. } = self.scene;
         let extent = &extents.chunks[chunk];
         let bounds = Box3::from(extent.bounds());
+        let computed = self.scene.drawables().map_or(0, |it| it.computed[chunk]);
         // Worked out once, for the first frustum that cuts through the chunk.
         let mut boxes = ArrayVec::<_, { CHUNK / 4 }>::new();
         let (mut any, mut cut) = (0, false);
         for (frustum, mask) in self.frusta.iter().zip(&mut masks[SHARED_MASKS..]) {
             self.tests += 1;
-            let seen = match frustum.cutting_planes(&bounds) {
+            let listed = if frustum.is_computed { extent.drawn & !computed } else { extent.drawn };
+            let seen = match (listed != 0).then(|| frustum.cutting_planes(&bounds)).flatten() {
                 None => 0,
-                Some(0) => extent.drawn,
+                Some(0) => listed,
                 Some(planes) => {
                     if boxes.is_empty() {
                         for quad in quads(extent.drawn) {
@@ -277,7 +297,7 @@ impl Culler<'_> {
                     }
                     self.tests += 2 * boxes.len();
                     cut = true;
-                    extent.drawn & !frustum.outside(planes, &boxes)
+                    listed & !frustum.outside(planes, &boxes)
                 }
             };
             let ignored =

@@ -7,8 +7,8 @@ mod lists;
 pub(super) use culling::Visibility;
 pub(super) use lists::{List, ListTables, Lists};
 
-use crate::Extent;
 use crate::scene::{Role, Selection};
+use crate::{Extent, Rect};
 use arrayvec::ArrayVec;
 use glam::{Mat4, Vec3, Vec4};
 
@@ -32,6 +32,23 @@ pub(super) struct Viewpoint {
     /// Pixels per world unit where clip w is 1, over the error allowed in pixels. Infinite for full
     /// detail.
     pub(super) detail: f32,
+    /// Present if the compute path draws it. The host then lists only what that leaves out.
+    pub(super) canvas: Option<Canvas>,
+}
+
+/// Where in its buffer the compute path draws a view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Canvas {
+    pub(super) area: Rect,
+    /// The pixels in a row of the buffer.
+    pub(super) pitch: u32,
+}
+
+impl From<Extent> for Canvas {
+    /// One that fills its buffer.
+    fn from(extent: Extent) -> Self {
+        Self { area: extent.into(), pitch: extent.width }
+    }
 }
 
 pub(super) type IgnoredNodes = ArrayVec<u32, 8>;
@@ -46,6 +63,7 @@ impl Viewpoint {
             ignored: IgnoredNodes::new(),
             selection: Selection { layers: u32::MAX, role: Role::Seen },
             detail: f32::INFINITY,
+            canvas: None,
         }
     }
 

@@ -20,6 +20,8 @@ pub(crate) struct PageBindings {
     pub(crate) buffer: BufferHandle,
     /// The page as a storage buffer, from which shaders read skins and morph targets.
     pub(crate) storage: BindGroupHandle,
+    /// In bytes.
+    pub(crate) size: u64,
 }
 
 /// A page's buffer with its defaults, which no heap knows of yet.
@@ -63,7 +65,11 @@ pub(crate) struct Heap {
 impl Heap {
     pub(crate) fn page(&self, page: u32) -> PageBindings {
         let page = self.pages[page as usize].as_ref().expect("a page outlives its blocks");
-        PageBindings { buffer: *page.buffer, storage: *page.storage }
+        PageBindings {
+            buffer: *page.buffer,
+            storage: *page.storage,
+            size: page.space.initial_range().end,
+        }
     }
 
     /// A block larger than a usual page gets one to itself, and so starts near byte 0. That keeps

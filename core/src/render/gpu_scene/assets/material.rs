@@ -15,7 +15,7 @@ use arrayvec::ArrayVec;
 /// What can change without a new bind group.
 #[derive(Clone, Debug)]
 pub(crate) struct MaterialState {
-    revision: Revision,
+    pub(super) revision: Revision,
     pub(crate) class: MaterialClass,
     pub(crate) double_sided: bool,
     /// The mesh's UV set for each of the shader's.
@@ -24,10 +24,10 @@ pub(crate) struct MaterialState {
 
 /// A texture as it was when a bind group took it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct BoundTexture {
-    key: TextureKey,
+pub(super) struct BoundTexture {
+    pub(super) key: TextureKey,
     revision: Option<Revision>,
-    sampler: Sampler,
+    pub(super) sampler: Sampler,
 }
 
 #[derive(Debug)]
@@ -39,7 +39,7 @@ pub(crate) struct GpuMaterial {
     /// Of the factors, and of a user's parameters.
     sizes: [u64; 2],
     /// One for each texture binding of the group, those of a user's shader first.
-    textures: Vec<Option<BoundTexture>>,
+    pub(super) textures: Vec<Option<BoundTexture>>,
 }
 
 impl GpuMaterial {
@@ -175,7 +175,7 @@ fn uniform_place(heap: &Heap, block: &Block) -> (BufferHandle, u64) {
     (heap.page(block.page).buffer, block.range.start.next_multiple_of(BINDING_ALIGNMENT))
 }
 
-fn sampler_desc(mut sampler: Sampler, gpu: &Gpu) -> SamplerDesc {
+pub(super) fn sampler_desc(mut sampler: Sampler, gpu: &Gpu) -> SamplerDesc {
     let mut anisotropy = 1;
     if sampler.magnify == Filter::Linear && sampler.mipmaps == Some(Filter::Linear) {
         // Devices differ in what anisotropy does with any other filter.

@@ -1,6 +1,7 @@
 //! The device's copies of assets, replaced as a transaction.
 
 mod alpha_bleed;
+mod bindless;
 mod class;
 mod factors;
 mod heap;
@@ -17,6 +18,7 @@ mod target_texture;
 mod texture;
 mod vertex;
 
+pub(super) use bindless::{Bindless, BoundMaterial, MATERIAL_WORDS};
 pub(crate) use class::{Maps, MaterialClass, RenderQueue, Tier};
 pub(crate) use heap::Heap;
 pub(crate) use levels::MAX_LEVELS;

@@ -7,6 +7,7 @@ use super::heap::{ONES_OFFSET, ZEROS_OFFSET};
 use super::strokes::Strokes;
 use crate::MeshData;
 use crate::backend::{Attribute, MAX_STREAMS, VertexAttribute, VertexStream};
+use crate::render::programs::BatchRecord;
 use arrayvec::ArrayVec;
 
 /// Which attributes follow the position in each vertex, in this order.
@@ -89,6 +90,26 @@ impl VertexLayout {
             Attribute::Uv7 => uv(7),
         };
         attributes.iter().map(at).collect()
+    }
+
+    /// The same as compute shaders take it, with the rest of the record left at zero.
+    pub(crate) fn record(&self, uv_sets: &[u32]) -> BatchRecord {
+        use Attribute::*;
+        let attributes = [Normal, Tangent, Color, Uv0, Uv1].map(|name| VertexAttribute {
+            name,
+            location: 0,
+            components: 0,
+        });
+        let streams = self.streams(&attributes, uv_sets);
+        let word = |at: usize| if streams[at].stride == 0 { 0 } else { streams[at].offset / 4 };
+        BatchRecord {
+            stride: self.stride() / 4,
+            normal: word(0),
+            tangent: word(1),
+            color: word(2),
+            uv: [word(3), word(4)].into(),
+            ..bytemuck::Zeroable::zeroed()
+        }
     }
 
     pub(super) fn interleave(&self, data: &MeshData, strokes: &Strokes, vertices: &mut [u8]) {

@@ -11,7 +11,8 @@ mod receivers;
 pub(crate) use kept::{AtlasSource, KeptAtlases};
 
 use super::DEPTH;
-use super::depth::{Casters, depth_tiles};
+use super::compute::ComputePath;
+use super::depth::{Casters, depth_map};
 use super::lens::Lens;
 use super::light_sources::LightSource;
 use super::objects::Objects;
@@ -19,7 +20,7 @@ use crate::backend::{DeviceResult, Extent, ImageDesc, ImageUsage};
 use crate::render::gpu_scene::GpuScene;
 use crate::render::graph::{Graph, Image};
 use crate::render::programs::Cascade;
-use crate::render::visibility::{CAMERA, IgnoredNodes, Viewpoint};
+use crate::render::visibility::{CAMERA, Canvas, IgnoredNodes, Viewpoint};
 use crate::render::{Shadows, View};
 use crate::{Bounds, DrawList};
 use atlas::{Atlas, Claim, Pages, Tile};
@@ -78,6 +79,7 @@ pub(super) struct LightMaps {
 pub(super) fn shadow_maps<'a, 'g>(
     graph: &mut Graph<'g>,
     objects: &Objects<'_, 'g>,
+    mut compute: Option<&mut ComputePath<'_, 'g>>,
     views: &'a ShadowViews,
 ) -> Option<(Image<'g>, &'a ShadowViews)> {
     let mut atlas = match &views.loan {
@@ -92,12 +94,20 @@ pub(super) fn shadow_maps<'a, 'g>(
     }
     // Every page is declared, so that the graph has one shape whichever are stale.
     for page in 0..views.pages {
-        let tiles = views.stale_tiles(page);
-        graph.run_if(!tiles.is_empty(), |graph| {
-            let stand_in = tiles.is_empty().then(|| (CAMERA, atlas.extent().into()));
-            let tiles = tiles.iter().map(|&(row, tile)| (row, tile.area)).chain(stand_in);
-            let pass = graph.render("shadow", [atlas.part(0, page)]);
-            depth_tiles(pass, objects, tiles, Casters::BlockingLight);
+        let stale = views.stale_tiles(page);
+        graph.run_if(!stale.is_empty(), |graph| {
+            // One that is skipped stands in with as many tiles as it has maps.
+            let stand_in = (CAMERA, atlas.extent().into());
+            let tiles = (0..views.maps_on(page).max(1))
+                .map(|at| stale.get(at).map_or(stand_in, |&(row, tile)| (row, tile.area)));
+            depth_map(
+                graph,
+                "shadow",
+                (objects, compute.as_deref_mut()),
+                tiles,
+                Casters::BlockingLight,
+                (&mut atlas, page),
+            );
         });
     }
     Some((atlas, views))
@@ -113,6 +123,11 @@ impl ShadowViews {
     fn stale_tiles(&self, page: u32) -> &[(usize, Tile)] {
         let start = |page| self.tiles.partition_point(|(_, tile)| tile.page < page);
         &self.tiles[start(page)..start(page + 1)]
+    }
+
+    fn maps_on(&self, page: u32) -> usize {
+        let start = |page| self.maps.partition_point(|map| map.tile.page < page);
+        start(page + 1) - start(page)
     }
 
     fn atlas_desc(&self) -> ImageDesc {
@@ -216,8 +231,10 @@ impl ShadowViews {
                     continue;
                 };
                 let tile = atlas.take(claim.halvings);
-                let viewpoint = Viewpoint { ignored: ignored.clone(), ..map.viewpoint(layout) }
-                    .with_detail(tile.area.extent, view.detail_error);
+                let canvas = camera.canvas.map(|_| Canvas { area: tile.area, pitch: atlas.side() });
+                let viewpoint =
+                    Viewpoint { ignored: ignored.clone(), canvas, ..map.viewpoint(layout) }
+                        .with_detail(tile.area.extent, view.detail_error);
                 self.maps.push(Map { viewpoint, tile });
                 self.fits.push(source.is_directional().then_some((map, layout)));
                 match source.is_directional() {

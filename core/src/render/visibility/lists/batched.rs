@@ -9,7 +9,7 @@ use super::lane::{Lane, Triangles};
 use super::{Draw, RawPacket, Transparent, instance};
 use crate::Workers;
 use crate::backend::DrawIndexed;
-use crate::render::gpu_scene::{Batch, Member};
+use crate::render::gpu_scene::{Batch, Batches, Member};
 use crate::render::visibility::detail::LevelChooser;
 use crate::render::visibility::{CAMERA, Visibility};
 use crate::scene::set_bits;
@@ -41,9 +41,18 @@ pub(crate) struct Batched {
     pub(crate) draw_count: usize,
 }
 
+/// The batches that any viewpoint leaves to the host.
+fn listed<'a>(
+    batches: &'a Batches,
+    visibility: &Visibility,
+) -> impl Iterator<Item = (u32, &'a Batch)> + use<'a> {
+    let is_computed = visibility.is_all_computed();
+    batches.groups().filter(move |(_, batch)| !(is_computed && batch.key.class.is_computed()))
+}
+
 impl Batched {
     pub(super) fn clear(&mut self) {
-        (self.active, self.instance_count, self.draw_count) = (0, 0, 0);
+        (self.active, self.lanes, self.instance_count, self.draw_count) = (0, 0, 0, 0);
     }
 
     pub(super) fn rebuild(
@@ -53,8 +62,11 @@ impl Batched {
         workers: &Workers,
     ) {
         let batches = &chooser.scene.batches;
-        let members: usize = batches.groups().map(|(_, group)| group.members.len()).sum();
         self.clear();
+        if visibility.is_all_computed() && batches.are_all_computed() {
+            return;
+        }
+        let members: usize = listed(batches, visibility).map(|(_, it)| it.members.len()).sum();
         self.active = workers.jobs_for(members, GRAIN);
         let levels = batches.level_count();
         (self.levels, self.lanes) = (levels, 2 * levels * visibility.viewpoints().len());
@@ -208,7 +220,7 @@ impl Job {
         self.lanes.resize_with(self.lanes.len().max(lanes), Lane::default);
         self.lanes.iter_mut().for_each(Lane::clear);
         let mut passed = 0;
-        for (index, group) in chooser.scene.batches.groups() {
+        for (index, group) in listed(&chooser.scene.batches, visibility) {
             let clip = |at: usize| at.saturating_sub(passed).min(group.members.len());
             let members = &group.members[clip(range.start)..clip(range.end)];
             passed += group.members.len();

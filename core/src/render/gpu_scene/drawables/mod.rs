@@ -1,0 +1,230 @@
+//! What each node draws, as `drawables.wesl` reads it. Only a scene on the compute path has these tables.
+
+mod records;
+
+use super::assets::{Bindless, BoundMaterial, MATERIAL_WORDS, ResidentAssets};
+use super::batches::BatchKey;
+use super::{Batches, Heap, Poses, RenderQueue, ShaderKey, Tier};
+use crate::backend::DeviceInfo;
+use crate::render::Error;
+use crate::render::device::{Bindings, Gpu, Mirror};
+use crate::render::programs::{BatchRecord, LevelRecord, MeshRecord};
+use crate::revision::Revision;
+use crate::scene::CHUNK;
+use crate::{AlphaMode, DrawList, Topology};
+use bytemuck::Zeroable;
+use fire_shaders::constants::draw_list::DRAW_BITS;
+use fire_shaders::constants::drawables::*;
+use fire_shaders::constants::peel::LAYER_STEPS;
+use fire_shaders::constants::visibility::MIN_ID_BITS;
+use records::Records;
+
+const _: () = assert!(super::MAX_LEVELS <= MAX_LEVELS as usize);
+
+/// Beyond this, a key's depth would keep fewer than 16 bits of its mantissa.
+const MAX_ID_BITS: u32 = MIN_ID_BITS + 7;
+
+/// The device's copy of the placements, pose starts, batches, meshes and materials.
+pub(crate) type DrawableCopy = [Mirror; 5];
+
+#[derive(Debug)]
+pub(crate) struct Drawables {
+    /// These two have a record for each chunk.
+    placements: Records,
+    pose_starts: Records,
+    batches: Records,
+    meshes: Records,
+    materials: Records,
+    /// By batch, what its record in `materials` was made from.
+    bound: Vec<Option<BoundMaterial>>,
+    /// By mesh, when its record was last made.
+    meshes_made_at: Vec<Revision>,
+    bindless: Bindless,
+    /// By chunk, the nodes that are drawn in compute, and when those last changed.
+    pub(crate) computed: Vec<u64>,
+    pub(crate) computed_at: Revision,
+    /// How many they are.
+    pub(crate) count: usize,
+    /// Of a key: the bits that name a triangle, and those that name its node too.
+    pub(crate) triangle_bits: u32,
+    pub(crate) id_bits: u32,
+    /// Whether it is within the limits of the compute path.
+    pub(crate) fits: bool,
+}
+
+impl ShaderKey {
+    /// Whether the compute path draws it. The rest stays on the rasteriser, over the same depth.
+    pub(crate) fn is_computed(&self) -> bool {
+        (self.topology, self.queue()) == (Topology::Triangles, RenderQueue::Opaque)
+            && self.material.shader.is_none()
+            && !self.material.maps.is_wide()
+    }
+}
+
+impl Batches {
+    /// Whether the compute path would leave nothing to the rasteriser.
+    pub(crate) fn are_all_computed(&self) -> bool {
+        self.kinds.iter().all(|kind| kind.class.is_computed())
+    }
+}
+
+/// What the tables are made from.
+pub(super) struct Sources<'a> {
+    pub(super) draws: &'a DrawList<'a>,
+    pub(super) batches: &'a Batches,
+    pub(super) poses: &'a Poses,
+    pub(super) heap: &'a Heap,
+    pub(super) copies: &'a ResidentAssets,
+}
+
+impl Drawables {
+    pub(super) fn new(gpu: &Gpu, sources: &Sources<'_>) -> Self {
+        let mut tables = Self {
+            placements: Records::new("the table of placements", 2 * CHUNK),
+            pose_starts: Records::new("the table of poses' starts", CHUNK),
+            batches: Records::new("the table of batches", size_of::<BatchRecord>() / 4),
+            meshes: Records::new("the table of meshes", size_of::<MeshRecord>() / 4),
+            materials: Records::new("the table of materials", MATERIAL_WORDS),
+            bound: Vec::new(),
+            meshes_made_at: Vec::new(),
+            bindless: Bindless::default(),
+            computed: Vec::new(),
+            computed_at: Revision::next(),
+            count: 0,
+            triangle_bits: 0,
+            id_bits: 0,
+            fits: false,
+        };
+        let all = 0..(sources.batches.present.len() * CHUNK) as u32;
+        tables.update(gpu, sources, all);
+        tables
+    }
+
+    /// Follows the batches, in which these nodes were just placed again.
+    pub(super) fn update(
+        &mut self,
+        gpu: &Gpu,
+        sources: &Sources<'_>,
+        node_indices: impl Iterator<Item = u32>,
+    ) {
+        let (batches, now) = (sources.batches, Revision::next());
+        self.computed.resize(batches.present.len(), 0);
+        self.meshes_made_at.resize(batches.meshes.len(), Revision::NEVER);
+        node_indices.for_each(|node_index| self.place(batches, node_index, now));
+        for (node_index, start) in sources.poses.starts() {
+            self.pose_starts.write(node_index as usize, &[start], now);
+        }
+
+        self.bindless.restart();
+        self.count = 0;
+        for (index, batch) in batches.groups().filter(|(_, it)| it.key.class.is_computed()) {
+            self.describe_batch(gpu, sources, (index, batch.key), now);
+            self.count += batch.members.len();
+        }
+        let triangles = batches.used_meshes().map(|id| level_ends(batches, id.0.index).last());
+        let bits = |count: usize| count.next_power_of_two().ilog2();
+        self.triangle_bits = bits(triangles.flatten().max().unwrap_or(0) as usize);
+        self.id_bits = MIN_ID_BITS.max(self.triangle_bits + bits(self.computed.len() * CHUNK));
+        self.fits = self.bindless.finish() && self.is_within(gpu.info(), batches);
+    }
+
+    fn is_within(&self, device: &DeviceInfo, batches: &Batches) -> bool {
+        let sizes = self.tables().map(|table| table.size() as u64);
+        self.id_bits <= MAX_ID_BITS
+            && self.count < 1 << DRAW_BITS
+            && batches.placed_triangles < 1 << (u64::BITS - DRAW_BITS)
+            && sizes.iter().all(|&size| size <= device.max_storage_range)
+    }
+
+    fn place(&mut self, batches: &Batches, node_index: u32, now: Revision) {
+        let (chunk, bit) = (node_index as usize / CHUNK, 1 << (node_index as usize % CHUNK));
+        let placement = (batches.present[chunk] & bit != 0).then(|| batches.placement(node_index));
+        let placement = placement.filter(|it| batches.group(it.group).key.class.is_computed());
+        if placement.is_some() != (self.computed[chunk] & bit != 0) {
+            self.computed[chunk] ^= bit;
+            self.computed_at = now;
+        }
+        let Some(placement) = placement else { return };
+        self.placements.write(2 * node_index as usize, &[placement.group, placement.mesh], now);
+        if std::mem::replace(&mut self.meshes_made_at[placement.mesh as usize], now) != now {
+            self.meshes.set(placement.mesh, &MeshRecord::of(batches, node_index), now);
+        }
+    }
+
+    fn describe_batch(
+        &mut self,
+        gpu: &Gpu,
+        Sources { draws, heap, copies, .. }: &Sources<'_>,
+        (index, key): (u32, BatchKey),
+        now: Revision,
+    ) {
+        let state = &copies.materials[&key.material].state;
+        let bound = self.bindless.material(gpu, copies, key.material);
+        self.bound.resize(self.bound.len().max(index as usize + 1), None);
+        if self.bound[index as usize].replace(bound) != Some(bound) {
+            self.materials.set(index, &bound.factors(draws.assets(), &state.uv_sets), now);
+        }
+        let ShaderKey { material, deformed, label_layer, .. } = key.class;
+        let is_masked = material.alpha_mode == AlphaMode::Mask;
+        let flags = [
+            (DOUBLE_SIDED, state.double_sided),
+            (IS_DEFORMED, deformed),
+            (IS_MASKED, is_masked),
+            (IS_UNLIT, material.tier == Tier::Unlit),
+            (SHARP_TEXELS, material.sharp_texels),
+            (IS_LABEL, label_layer > 0),
+        ];
+        let record = BatchRecord {
+            page: self.bindless.page(gpu, heap, key.page),
+            flags: flags.into_iter().map(|(flag, is_set)| flag * u32::from(is_set)).sum(),
+            // As `Technique::solid` has it.
+            bias: (u32::from(is_masked) + u32::from(label_layer) * LAYER_STEPS) as f32,
+            ..key.layout.record(&state.uv_sets)
+        };
+        self.batches.set(index, &record, now);
+    }
+
+    /// In the order of a [`DrawableCopy`].
+    fn tables(&self) -> [&Records; 5] {
+        [&self.placements, &self.pose_starts, &self.batches, &self.meshes, &self.materials]
+    }
+
+    pub(super) fn is_in(&self, copy: &DrawableCopy) -> bool {
+        self.tables().into_iter().zip(copy).all(|(table, copy)| table.is_in(copy))
+    }
+
+    pub(super) fn copy_to(&self, gpu: &mut Gpu, copy: &mut DrawableCopy) -> Result<(), Error> {
+        self.tables().into_iter().zip(copy).try_for_each(|(table, copy)| table.copy_to(gpu, copy))
+    }
+
+    /// The contents of the group of `bindless.wesl`.
+    pub(crate) fn bindings(&self) -> Bindings {
+        self.bindless.bindings()
+    }
+}
+
+/// Where each level of the mesh ends, in triangles from its first.
+fn level_ends(batches: &Batches, mesh: u32) -> impl Iterator<Item = u32> {
+    let levels = batches.levels(mesh);
+    levels.iter().map(|it| (it.first_index + it.index_count - levels[0].first_index) / 3)
+}
+
+impl MeshRecord {
+    /// Of the mesh in this node.
+    fn of(batches: &Batches, node_index: u32) -> Self {
+        let (mesh, bounds) =
+            (batches.placement(node_index).mesh, batches.bounds_of_mesh_in(node_index));
+        let (draw, levels) = (batches.meshes[mesh as usize].draw, batches.levels(mesh));
+        let mut record = Self {
+            center: bounds.center.into(),
+            first_index: draw.first_index,
+            half: bounds.half.into(),
+            first_vertex: draw.vertex_offset as u32,
+            level_count: levels.len() as u32,
+            ..Self::zeroed()
+        };
+        let all = record.levels.iter_mut().zip(level_ends(batches, mesh)).zip(levels);
+        all.for_each(|((to, end), level)| *to = LevelRecord { end, error: level.error });
+        record
+    }
+}

@@ -1,0 +1,115 @@
+// What each node draws, for the compute path, which has no draw call to say so.
+
+import package::bindless::{current_page, word_of_mesh};
+import package::features::{POSED, has};
+import package::material::{MaterialFactors, material};
+import package::objects::worlds;
+import package::vertex::Vertex;
+
+const MAX_LEVELS = 16u;
+
+// The flags of a batch.
+const DOUBLE_SIDED = 1u;
+const IS_DEFORMED = 2u;
+const IS_MASKED = 4u;
+const IS_UNLIT = 8u;
+const SHARP_TEXELS = 16u;
+const IS_LABEL = 32u;
+
+struct BatchRecord {
+    page: u32,
+    // In words. An attribute at 0 is absent.
+    stride: u32,
+    flags: u32,
+    // The steps by which the camera's depths are biased.
+    bias: f32,
+    normal: u32,
+    tangent: u32,
+    color: u32,
+    uv: vec2u,
+}
+
+struct LevelRecord {
+    // Counted in triangles from the mesh's first. A level starts where the one before it ends.
+    end: u32,
+    // In the mesh's units.
+    error: f32,
+}
+
+struct MeshRecord {
+    center: vec3f,
+    first_index: u32,
+    half: vec3f,
+    first_vertex: u32,
+    level_count: u32,
+    levels: array<LevelRecord, MAX_LEVELS>,
+}
+
+// By node index, its batch and its mesh.
+var<storage> placements: array<vec2u>;
+var<storage> batches: array<BatchRecord>;
+var<storage> meshes: array<MeshRecord>;
+// By batch.
+var<storage> materials: array<MaterialFactors>;
+
+// The node that this invocation works on.
+var<private> current_node: u32;
+var<private> placement: vec2u;
+
+fn choose_node(node: u32) {
+    current_node = node;
+    placement = placements[node];
+    current_page = batches[placement.x].page;
+}
+
+fn choose_material() {
+    material = materials[placement.x];
+}
+
+fn batch_is(flag: u32) -> bool {
+    return (batches[placement.x].flags & flag) != 0u;
+}
+
+fn is_deformed() -> bool {
+    return has(POSED) && batch_is(IS_DEFORMED);
+}
+
+fn is_mirrored() -> bool {
+    let world = worlds[current_node];
+    return dot(world[0].xyz, cross(world[1].xyz, world[2].xyz)) < 0.0;
+}
+
+fn pair_at(at: u32) -> vec2f {
+    return bitcast<vec2f>(vec2u(word_of_mesh(at), word_of_mesh(at + 1u)));
+}
+
+fn triple_at(at: u32) -> vec3f {
+    return vec3f(pair_at(at), bitcast<f32>(word_of_mesh(at + 2u)));
+}
+
+// What a vertex shader would be given. Its instance is the node.
+fn fetch(triangle: u32, corner: u32) -> Vertex {
+    let batch = batches[placement.x];
+    var vertex: Vertex;
+    vertex.instance = current_node;
+    vertex.index = meshes[placement.y].first_vertex + word_of_mesh(meshes[placement.y].first_index + 3u * triangle + corner);
+    let at = vertex.index * batch.stride;
+    vertex.position = triple_at(at);
+    @if(COLOR) { vertex.color = vec4f(1.0); }
+    @if(COLOR) if batch.color != 0u {
+        vertex.color = vec4f(pair_at(at + batch.color), pair_at(at + batch.color + 2u));
+    }
+    @if(UV) if batch.uv.x != 0u {
+        vertex.uv0 = pair_at(at + batch.uv.x);
+    }
+    @if(NORMAL) if batch.normal != 0u {
+        vertex.normal = triple_at(at + batch.normal);
+    }
+    @if(TANGENT) if batch.tangent != 0u {
+        vertex.tangent = vec4f(pair_at(at + batch.tangent), pair_at(at + batch.tangent + 2u));
+    }
+    @if(TANGENT) if batch.uv.y != 0u {
+        vertex.uv1 = pair_at(at + batch.uv.y);
+    }
+    return vertex;
+}

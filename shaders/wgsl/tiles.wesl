@@ -1,0 +1,142 @@
+// Draws the large triangles that `raster.wesl` queued. A workgroup takes one slice: every so many of the
+// tiles around a triangle, block by block, with an invocation for each pixel of a block.
+//
+// @program RasterizeTiles tiles COMPUTE
+// @switch shadow
+// @switch cut COLOR UV
+
+import package::triangle::{Edges, SUBPIXELS, Snapped, choose_triangle, edges_of, guard_band, is_dropped, needs_clipping, place_of_sample, snapped, triangle, without_holes, write_sample};
+import package::visibility::sample_count;
+
+// Sides in pixels.
+const TILE = 64u;
+const BLOCK = 8u;
+const TILE_LANES = BLOCK * BLOCK;
+// The near plane and the four sides of the guard band each add at most one corner.
+const CLIP_PLANES = 5u;
+const MAX_CORNERS = 3u + CLIP_PLANES;
+
+struct Constants {
+    queue_capacity: u32,
+}
+
+struct QueueSize {
+    workgroups: vec3u,
+    length: u32,
+}
+
+var<immediate> constants: Constants;
+var<storage> size: QueueSize;
+// A view, a node, a triangle, and a slice with in its upper half how many there are.
+var<storage> queue: array<vec4u>;
+
+struct Polygon {
+    corners: array<vec4f, MAX_CORNERS>,
+    count: u32,
+}
+
+fn clipped() -> Polygon {
+    var polygon: Polygon;
+    polygon.corners[0] = triangle.clip[0];
+    polygon.corners[1] = triangle.clip[1];
+    polygon.corners[2] = triangle.clip[2];
+    polygon.count = 3u;
+    for (var index = select(CLIP_PLANES, 0u, needs_clipping()); index < CLIP_PLANES; index++) {
+        let side = select(vec2f(), vec2f(select(-1.0, 1.0, index > 2u)), vec2u(index % 2u) == vec2u(0u, 1u));
+        let plane = select(vec4f(side, 0.0, guard_band()), vec4f(0.0, 0.0, -1.0, 1.0), index == 0u);
+        var kept: Polygon;
+        for (var corner = 0u; corner < polygon.count; corner++) {
+            let here = polygon.corners[corner];
+            let next = polygon.corners[(corner + 1u) % polygon.count];
+            let is_inside = dot(plane, here) >= 0.0;
+            if is_inside && kept.count < MAX_CORNERS {
+                kept.corners[kept.count] = here;
+                kept.count++;
+            }
+            if is_inside != (dot(plane, next) >= 0.0) && kept.count < MAX_CORNERS {
+                // Always from the inside, so that both triangles at an edge get the same point.
+                let inner = select(next, here, is_inside);
+                let outer = select(here, next, is_inside);
+                let point = inner + (outer - inner) * (dot(plane, inner) / (dot(plane, inner) - dot(plane, outer)));
+                kept.corners[kept.count] = vec4f(point.xyz, max(point.w, point.z));
+                kept.count++;
+            }
+        }
+        polygon = kept;
+    }
+    return polygon;
+}
+
+fn values_at(it: Snapped, edges: Edges, place: vec2i) -> vec3<i64> {
+    return vec3<i64>(edges.across) * vec3<i64>(place.x - it.x.yzx) + vec3<i64>(edges.down) * vec3<i64>(place.y - it.y.yzx);
+}
+
+// Whether the square of pixels lies wholly outside one edge.
+fn misses(it: Snapped, edges: Edges, corner: vec2i, side: u32) -> bool {
+    let x = corner.x * SUBPIXELS + select(vec3i(), vec3i(i32(side) * SUBPIXELS), edges.across > vec3i());
+    let y = corner.y * SUBPIXELS + select(vec3i(), vec3i(i32(side) * SUBPIXELS), edges.down > vec3i());
+    let best = vec3<i64>(edges.across) * vec3<i64>(x - it.x.yzx) + vec3<i64>(edges.down) * vec3<i64>(y - it.y.yzx);
+    return (best.x | best.y | best.z) < i64();
+}
+
+fn draw_pixel(it: Snapped, edges: Edges, pixel: vec2i) {
+    let middle = pixel * SUBPIXELS + SUBPIXELS / 2;
+    var covered = 0u;
+    for (var sample = 0u; sample < sample_count(); sample++) {
+        let margins = values_at(it, edges, middle + place_of_sample(sample)) - vec3<i64>(edges.least);
+        covered |= u32((margins.x | margins.y | margins.z) >= i64()) << sample;
+    }
+    covered = without_holes(covered, pixel);
+    for (var sample = 0u; sample < sample_count(); sample++) {
+        if ((covered >> sample) & 1u) != 0u {
+            write_sample(edges, vec3f(values_at(it, edges, middle + place_of_sample(sample))), pixel, sample);
+        }
+    }
+}
+
+fn draw_tile(it: Snapped, edges: Edges, first: vec2i, lane: u32) {
+    let last = min(first + i32(TILE - 1u), it.high);
+    var block = first;
+    loop {
+        let pixel = block + vec2i(vec2u(lane % BLOCK, lane / BLOCK));
+        if !misses(it, edges, block, BLOCK) && all(pixel <= last) {
+            draw_pixel(it, edges, pixel);
+        }
+        block.x += i32(BLOCK);
+        block = select(block, vec2i(first.x, block.y + i32(BLOCK)), block.x > last.x);
+        continuing { break if block.y > last.y; }
+    }
+}
+
+// Draws one lane's pixels of one slice of the chosen triangle.
+fn draw_slice(slice: u32, slices: u32, lane: u32) {
+    var polygon = clipped();
+    for (var corner = 2u; corner < polygon.count; corner++) {
+        let it = snapped(mat3x4f(polygon.corners[0], polygon.corners[corner - 1u], polygon.corners[corner]));
+        if is_dropped(it) {
+            continue;
+        }
+        let edges = edges_of(it);
+        let tiles = vec2u(it.high - it.low) / TILE + 1u;
+        for (var tile = slice; tile < tiles.x * tiles.y; tile += slices) {
+            let first = it.low + vec2i(vec2u(tile % tiles.x, tile / tiles.x) * TILE);
+            if !misses(it, edges, first, TILE) {
+                draw_tile(it, edges, first, lane);
+            }
+        }
+    }
+}
+
+@compute @workgroup_size(TILE_LANES)
+fn tiles(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    let at = group.y * groups.x + group.x;
+    if at < min(size.length, constants.queue_capacity) {
+        let entry = queue[at];
+        choose_triangle(entry.x, entry.y, entry.z);
+        draw_slice(entry.w & 0xffffu, max(entry.w >> 16u, 1u), lane);
+    }
+}
