@@ -9,6 +9,7 @@ pub const DEFORM_GROUP: usize = 1;
 pub const MATERIAL_GROUP: usize = 2;
 
 pub mod bindless {
+    pub const ANISOTROPY_SCALE: f32 = 16.0;
     pub const MAX_PAGES: u32 = 256;
     pub const MAX_SAMPLERS: u32 = 128;
     pub const MAX_TEXTURES: u32 = 8192;
@@ -50,6 +51,7 @@ pub mod draw_list {
 }
 
 pub mod drawables {
+    pub const BUILT_IN: u32 = 4294967295;
     pub const DOUBLE_SIDED: u32 = 1;
     pub const IS_DEFORMED: u32 = 2;
     pub const IS_LABEL: u32 = 32;
@@ -57,6 +59,8 @@ pub mod drawables {
     pub const IS_UNLIT: u32 = 8;
     pub const MAX_LEVELS: u32 = 16;
     pub const SHARP_TEXELS: u32 = 16;
+    pub const USER_PLACES: u32 = 128;
+    pub const USER_SHADES: u32 = 64;
 }
 
 pub mod environment {
@@ -66,11 +70,14 @@ pub mod environment {
 
 pub mod features {
     pub const APPEARANCES: u32 = 1;
+    pub const DEPTHS_ONLY: u32 = 128;
     pub const FADED: u32 = 2;
+    pub const FILTERS_BY_HAND: u32 = 4096;
     pub const POSED: u32 = 8;
     pub const SECTIONS: u32 = 4;
     pub const STROKED: u32 = 16;
     pub const TWO_SAMPLES: u32 = 32;
+    pub const USER_BATCHES: u32 = 2048;
 }
 
 pub mod forward {

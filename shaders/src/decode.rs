@@ -60,7 +60,8 @@ impl Reader {
         let textures = [Flat, Multisampled, Cube, Integer, Depth, MultisampledDepth, DepthArray];
         let others =
             [Uniform, Storage, WritableStorage, StorageTexture, Sampler, ComparisonSampler];
-        self.one_of(others.into_iter().chain(textures.map(Texture)))
+        let arrays = [StorageArray, TextureArray, SamplerArray];
+        self.one_of(others.into_iter().chain(arrays).chain(textures.map(Texture)))
     }
 
     fn program(&mut self) -> Option<UserProgram> {

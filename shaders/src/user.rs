@@ -45,6 +45,11 @@ pub struct UserProgram {
 }
 
 impl UserProgram {
+    /// Whether compute shaders can draw this material, which they cannot if it takes derivatives.
+    pub fn runs_in_compute(&self) -> bool {
+        self.variants.iter().any(|it| it.stages[0].stage == crate::ShaderStage::Compute)
+    }
+
     /// What draws this material where any other takes the variant `index` of `program`.
     pub fn variant_for(&self, program: &str, index: usize) -> Option<&'static Variant> {
         let serves = |it: &(&str, &[u32])| it.0 == program && it.1.contains(&(index as u32));

@@ -9,7 +9,7 @@
 
 import package::deform::posed_box;
 import package::draw_list::{DRAW_BITS, GROUPS_ACROSS, ListedDraw, MAX_GROUPS_DOWN, RASTER_LANES, low_part};
-import package::drawables::{IS_LABEL, batch_is, is_deformed, meshes, placement, placements};
+import package::drawables::{IS_LABEL, USER_PLACES, batch_is, batches, is_deformed, is_taken_by, meshes, placement, placements};
 import package::objects::{BILLBOARD, ON_TOP, UPRIGHT_BILLBOARD, appearance_of, instances, views, worlds};
 import package::pyramid::{FIRST_CELL, REDUCTION};
 import package::visibility::{depth_word, raster_views};
@@ -28,6 +28,7 @@ const TALLY_CAMERA = 1u;
 struct Constants {
     first_view: u32,
     first_mask: u32,
+    batch: u32,
     chunk_count: u32,
     // The triangles that each invocation of the rasteriser takes.
     turns: u32,
@@ -81,13 +82,15 @@ fn upright(half: vec3f) -> mat3x3f {
 
 fn extent_of(node: u32, eye: vec3f) -> Extent {
     let center = meshes[placement.y].center;
-    let half = meshes[placement.y].half;
-    if is_deformed() {
-        let posed = posed_box(instances[node]);
-        return Extent(posed[0] - eye, upright(posed[1]), length(posed[1]) / max(length(half), 1e-36));
-    }
+    let reach = batches[placement.x].reach;
+    let half = meshes[placement.y].half + reach;
     let world = transpose(worlds[node]);
     let scale = max(length(world[0]), max(length(world[1]), length(world[2])));
+    if is_deformed() {
+        let posed = posed_box(instances[node]);
+        let grown = posed[1] + (abs(world[0]) + abs(world[1]) + abs(world[2])) * reach;
+        return Extent(posed[0] - eye, upright(grown), length(posed[1]) / max(length(half), 1e-36));
+    }
     if (appearance_of(node).flags & (BILLBOARD | UPRIGHT_BILLBOARD)) != 0u {
         return Extent(world[3] - eye, upright(vec3f(scale * length(abs(center) + half))), scale);
     }
@@ -170,15 +173,16 @@ fn level_for(extent: Extent, half: vec3f, view: u32) -> u32 {
     let to_w = transpose(views[view].projection)[3];
     let w = max(dot(to_w, vec4f(extent.from_eye, 1.0)) - dot(abs(to_w.xyz), half), 0.0);
     let pixels = extent.scale * raster_views[view].detail;
+    let count = select(1u, meshes[placement.y].level_count, pixels < 1e37 && batches[placement.x].reach == 0.0);
     var level = 0u;
-    while level + 1u < meshes[placement.y].level_count && meshes[placement.y].levels[level + 1u].error * pixels <= w && pixels < 1e37 {
+    while level + 1u < count && meshes[placement.y].levels[level + 1u].error * pixels <= w {
         level++;
     }
     return level;
 }
 
 struct Verdict {
-    // Both are zero for a node that is out of view.
+    // Both are zero for a node that is out of view, or another dispatch's.
     full_count: u32,
     drawn_count: u32,
     first_triangle: u32,
@@ -187,13 +191,16 @@ struct Verdict {
 
 fn judge(node: u32, view: u32, was_seen: bool) -> Verdict {
     placement = placements[node];
+    if !is_taken_by(constants.batch, USER_PLACES) {
+        return Verdict(0u, 0u, 0u, was_seen);
+    }
     let eye = views[view].eye;
     let extent = extent_of(node, eye);
     let half = abs(extent.axes[0]) + abs(extent.axes[1]) + abs(extent.axes[2]);
     let projection = views[view].projection;
     let linear = mat3x4f(projection[0], projection[1], projection[2]);
     let margin = (abs(extent.from_eye) + abs(eye) + half) * MARGIN;
-    var box = Projected(projection * vec4f(extent.from_eye, 1.0), linear * extent.axes, linear * upright(margin));
+    let box = Projected(projection * vec4f(extent.from_eye, 1.0), linear * extent.axes, linear * upright(margin));
     let ignored = raster_views[view].ignored;
     if !is_in_frustum(box) || any(ignored[0] == vec4u(node)) || any(ignored[1] == vec4u(node)) {
         return Verdict();
@@ -203,8 +210,6 @@ fn judge(node: u32, view: u32, was_seen: bool) -> Verdict {
     var is_seen = true;
     var is_drawn = true;
     @if(OCCLUSION) {
-        // A coarse level may stand out of the mesh's box.
-        box.slack = linear * upright(margin + meshes[placement.y].levels[level].error * extent.scale);
         let size = vec2f(raster_views[view].size);
         let footprint = footprint_of(box, size);
         let is_moved_nearer = batch_is(IS_LABEL) || (appearance_of(node).flags & ON_TOP) != 0u;
@@ -275,6 +280,11 @@ fn cull(
     let chunk = group.y * groups.x + group.x;
     let view = constants.first_view + group.z;
     let node = chunk * CHUNK + lane;
+    if lane < 2u {
+        atomicStore(&any_in_view, 0u);
+        @if(OCCLUSION) { atomicStore(&seen[lane], 0u); }
+    }
+    workgroupBarrier();
     var verdict: Verdict;
     if chunk < constants.chunk_count && has_bit(masks[constants.first_mask + chunk], lane) {
         @if(OCCLUSION) let was_seen = has_bit(history[chunk], lane);

@@ -1,8 +1,10 @@
 // Runs a user's `surface` function, which the compiler links as `root_0_surface` with the flag SURFACE.
 
 import package::common::{unit, unit_of_any_size};
-import package::guards::bounded;
-import package::material::{core_texels, material, uv_set};
+@if(PROBED) import package::gradients::{PROBES, begin_run};
+import package::guards::{bounded, renew_budget};
+@if(PROBED) import package::interpolation::derivatives;
+import package::material::{Uvs, core_texels, material, uv_set};
 import package::objects::appearance_of;
 import package::surface::{Varyings, facing_normal, mapped_normal, tangent_frame, uvs_of};
 import package::v1::{Surface, camera};
@@ -11,6 +13,25 @@ import package::v1::{Surface, camera};
 // two, the compiler passes them on from `place` as well.
 var<private> carried: Varyings;
 var<private> carried_front: bool;
+
+// What the user's function would be given at the next pixel across or down.
+@if(PROBED)
+fn beside(given: Surface, axis: u32) -> Surface {
+    var moved = given;
+    moved.position += derivatives.from_eye[axis];
+    moved.model_position += derivatives.model_position[axis];
+    moved.uv += uv_set(Uvs(derivatives.uv01[axis]), u32(material.mesh_uv_sets[0].x != 0u));
+    moved.normal += derivatives.normal[axis];
+    moved.view -= select(derivatives.from_eye[axis] / distance(given.position, camera.position), vec3f(), camera.projection[3].w != 0.0);
+    return moved;
+}
+
+@if(PROBED)
+fn probe(run: u32, given: Surface) {
+    begin_run(run);
+    renew_budget();
+    _ = root_0_surface(given);
+}
 
 // `in.from_eye` is from the camera, whichever view is drawn. It takes derivatives.
 fn shaded(in: Varyings, front: bool) -> Surface {
@@ -34,6 +55,14 @@ fn shaded(in: Varyings, front: bool) -> Surface {
         front,
         appearance_of(in.node).data,
     );
+    @if(PROBED) {
+        probe(0u, beside(given, 0u));
+        probe(1u, beside(given, 1u));
+        probe(2u, given);
+        begin_run(PROBES);
+    }
+    // One invocation shades many fragments.
+    @if(COMPUTE) { renew_budget(); }
     var out = root_0_surface(given);
     out.base_color = max(bounded(out.base_color), vec4f());
     out.emission = max(bounded(vec4f(out.emission, 0.0)).rgb, vec3f());

@@ -5,6 +5,7 @@
 
 import package::common::{greatest, perpendicular, unit, unit_of_any_size};
 import package::deform::{pose_of, posed_world};
+@if(COMPUTE) import package::drawables::is_deformed;
 import package::features::{POSED, has};
 import package::guards::{bounded, is_finite, renew_budget};
 import package::material::material;
@@ -100,8 +101,12 @@ fn displaced(given: Customized, data: vec4f) -> Vertex {
 }
 
 fn customized(vertex: Vertex) -> Customized {
-    var out = Customized(vertex, instances[vertex.instance], mat3x4f(), material.max_displacement);
-    if has(POSED) {
+    @if(COMPUTE) let node = vertex.instance;
+    @if(COMPUTE) let is_posed = is_deformed();
+    @if(!COMPUTE) let node = instances[vertex.instance];
+    @if(!COMPUTE) let is_posed = has(POSED);
+    var out = Customized(vertex, node, mat3x4f(), material.max_displacement);
+    if is_posed {
         let pose = pose_of(instances[vertex.instance], vertex.index);
         out = Customized(morphed(vertex, pose), pose.node_index, posed_world(pose), out.reach);
         out.vertex.other_end += out.vertex.position - vertex.position;

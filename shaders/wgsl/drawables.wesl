@@ -1,7 +1,7 @@
 // What each node draws, for the compute path, which has no draw call to say so.
 
 import package::bindless::{current_page, word_of_mesh};
-import package::features::{POSED, has};
+import package::features::{POSED, USER_BATCHES, has};
 import package::material::{MaterialFactors, material};
 import package::objects::worlds;
 import package::vertex::Vertex;
@@ -15,6 +15,12 @@ const IS_MASKED = 4u;
 const IS_UNLIT = 8u;
 const SHARP_TEXELS = 16u;
 const IS_LABEL = 32u;
+// A user's shader colours it, and perhaps also moves its vertices or cuts its holes.
+const USER_SHADES = 64u;
+const USER_PLACES = 128u;
+
+// Stands for all batches that a dispatch of fire's own code takes. Each of the others has its own.
+const BUILT_IN = 0xffffffffu;
 
 struct BatchRecord {
     page: u32,
@@ -26,6 +32,8 @@ struct BatchRecord {
     normal: u32,
     tangent: u32,
     color: u32,
+    // How far a user's shader may move a vertex.
+    reach: f32,
     uv: vec2u,
 }
 
@@ -68,6 +76,11 @@ fn choose_material() {
 
 fn batch_is(flag: u32) -> bool {
     return (batches[placement.x].flags & flag) != 0u;
+}
+
+// Whether `batch` is the chosen node's, or `BUILT_IN` if that lacks the flag.
+fn is_taken_by(batch: u32, flag: u32) -> bool {
+    return !has(USER_BATCHES) || batch == select(BUILT_IN, placement.x, batch_is(flag));
 }
 
 fn is_deformed() -> bool {

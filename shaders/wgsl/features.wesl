@@ -12,6 +12,11 @@ const POSED = 8u;
 const STROKED = 16u;
 // In compute, this bit and the next are the logarithm of the number of samples.
 const TWO_SAMPLES = 32u;
+// `peel.wesl` has the three bits from 256 on.
+// In compute: it draws a map of depths; some batch has a user's shader; anisotropy is ours to filter.
+const DEPTHS_ONLY = 128u;
+const USER_BATCHES = 2048u;
+const FILTERS_BY_HAND = 4096u;
 // Naming them keeps them among the constants that the core is given.
 const_assert POSED != STROKED;
 

@@ -4,6 +4,8 @@
 struct Derivatives {
     from_eye: mat2x3f,
     uv01: mat2x4f,
+    normal: mat2x3f,
+    model_position: mat2x3f,
 }
 
 var<private> derivatives: Derivatives;

@@ -2,7 +2,7 @@
 //
 // @group 2
 
-@if(COMPUTE) import package::bindless::{map_size, sample_first_level, sample_map};
+@if(COMPUTE) import package::bindless::{map_size, sample_level, sample_map};
 @if(COMPUTE) import package::interpolation::derivatives;
 
 const ALPHA_MASK = 1u;
@@ -145,7 +145,7 @@ fn base_color_alpha(uv: vec2f, footprint: mat2x2f) -> f32 {
 }
 
 fn sharpest_alpha(uv: vec2f) -> f32 {
-    @if(COMPUTE) return sample_first_level(material.maps[0][1].w, uv).a;
+    @if(COMPUTE) return sample_level(material.maps[0][1].w, uv, 0.0).a;
     @if(!COMPUTE) return textureSampleLevel(base_color_texture, base_color_sampler, uv, 0.0).a;
 }
 

@@ -5,11 +5,12 @@
 // @switch thin
 // @switch cut
 //
-// @program OutputsFromKeys from_keys COMPUTE COLOR UV NORMAL TANGENT
+// @program OutputsFromKeys from_keys COMPUTE PLACES COLOR UV NORMAL TANGENT
 
 import package::common::{unit, unit_of_any_size};
 import package::coverage::{alpha_at, is_cut_out};
-@if(COMPUTE) import package::fragment::fragment_of;
+@if(COMPUTE) import package::drawables::{BUILT_IN, USER_SHADES, is_taken_by};
+@if(COMPUTE) import package::fragment::{choose_key, fragment_of};
 @if(COMPUTE) import package::interpolation::derivatives;
 import package::material::{base_color_uv, material};
 import package::objects::appearance_of;
@@ -23,6 +24,7 @@ struct Constants {
     // 1 if all its rays go that way.
     parallel: f32,
     view: u32,
+    @if(COMPUTE) batch: u32,
 }
 
 var<immediate> constants: Constants;
@@ -87,8 +89,14 @@ fn from_keys(@builtin(global_invocation_id) pixel: vec3u) {
     let at = first_sample(constants.view, pixel.xy);
     var outputs: Outputs;
     if keys[at] != u64() {
-        let seen = fragment_of(constants.view, keys[at], pixel.xy, 1u);
+        let triangle = choose_key(constants.view, keys[at]);
+        if !is_taken_by(constants.batch, USER_SHADES) {
+            return;
+        }
+        let seen = fragment_of(constants.view, triangle, pixel.xy, 1u);
         outputs = outputs_at(seen.in.from_eye, derivatives.from_eye, seen.in.normal, seen.front, ids[seen.in.node]);
+    } else if constants.batch != BUILT_IN {
+        return;
     }
     pixel_depths[at] = outputs.depth;
     pixel_normals[at] = vec2u(pack2x16float(outputs.normal.xy), pack2x16float(outputs.normal.zw));

@@ -4,8 +4,7 @@
 // If the queue overflows, the variant `overflow` goes through the list again and draws every large
 // triangle alone. That is slow, but drawing a triangle twice changes nothing.
 //
-// @program Rasterize rasterize COMPUTE
-// @switch shadow
+// @program Rasterize rasterize COMPUTE PLACES
 // @switch cut COLOR UV
 // @switch overflow
 

@@ -1,16 +1,19 @@
 // From the visibility buffer to each sample's light. As with MSAA, a triangle is shaded once in each pixel
 // where it is seen. A pixel has from none to several, so a workgroup lists its fragments and shares them out.
 //
-// @program Shade shade COMPUTE COLOR UV NORMAL TANGENT
+// @program Shade shade COMPUTE PLACES COLOR UV NORMAL TANGENT
 // @choice shading
 // | Unlit
-// | Plain   LIT
-// | Core    LIT CORE_MAPS
-// | Layered LIT CORE_MAPS LAYERS
+// | UnlitCore CORE_MAPS
+// | Plain     LIT
+// | Core      LIT CORE_MAPS
+// | Layered   LIT CORE_MAPS LAYERS
 
-import package::drawables::{IS_UNLIT, batch_is};
+import package::common::storable;
+@if(SURFACE) import package::custom_surface::shaded;
+import package::drawables::{BUILT_IN, IS_UNLIT, USER_SHADES, batch_is, is_taken_by};
 import package::forward::frame;
-import package::fragment::{Fragment, fragment_of};
+import package::fragment::{Fragment, choose_key, fragment_of};
 import package::lit::lit;
 import package::material::core_texels;
 import package::surface::uvs_of;
@@ -21,15 +24,15 @@ const WIDTH = 16u;
 const LANES = 128u;
 const MAX_SAMPLES = 8u;
 
-// What shows where no surface does.
-struct Backdrop {
-    light: vec4f,
-    // Whether it is `backdrop_image` instead.
-    is_image: u32,
+struct ShadeSettings {
+    // What shows where no surface does, unless `backdrop` does.
+    background: vec4f,
+    has_backdrop: u32,
+    batch: u32,
 }
 
-var<uniform> backdrop: Backdrop;
-var backdrop_image: texture_2d<f32>;
+var<uniform> settings: ShadeSettings;
+var backdrop: texture_2d<f32>;
 var<storage> keys: array<u64>;
 // Four half floats for each sample.
 var<storage, read_write> light: array<vec2u>;
@@ -38,12 +41,15 @@ var<storage, read_write> light: array<vec2u>;
 var<workgroup> fragments: array<u32, LANES * MAX_SAMPLES>;
 var<workgroup> fragment_count: atomic<u32>;
 
-fn shaded(fragment: Fragment) -> vec4f {
+fn light_of(fragment: Fragment) -> vec4f {
     let in = fragment.in;
     @if(LIT) if !batch_is(IS_UNLIT) {
         return lit(in, fragment.front).color;
     }
-    return vec4f(unlit(in.color * core_texels(uvs_of(in)).base_color, in.node), frame.unlit_alpha);
+    @if(SURFACE) let custom = shaded(in, fragment.front);
+    @if(SURFACE) let base = custom.base_color + vec4f(custom.emission, 0.0);
+    @if(!SURFACE) let base = in.color * core_texels(uvs_of(in)).base_color;
+    return vec4f(storable(unlit(base, in.node)), frame.unlit_alpha);
 }
 
 fn store(first: u32, samples: u32, value: vec4f) {
@@ -68,13 +74,16 @@ fn list_fragments(pixel: vec2u, lane: u32) {
         }
         open |= u32(key == u64()) << sample;
         if key != u64() && firstTrailingBit(alike) == sample {
-            fragments[atomicAdd(&fragment_count, 1u)] = lane | (alike << 8u);
+            _ = choose_key(frame.view, key);
+            if is_taken_by(settings.batch, USER_SHADES) {
+                fragments[atomicAdd(&fragment_count, 1u)] = lane | (alike << 8u);
+            }
         }
     }
-    if open != 0u {
-        var behind = backdrop.light;
-        if backdrop.is_image != 0u {
-            behind = textureLoad(backdrop_image, vec2i(pixel), 0);
+    if open != 0u && settings.batch == BUILT_IN {
+        var behind = settings.background;
+        if settings.has_backdrop != 0u {
+            behind = textureLoad(backdrop, vec2i(pixel), 0);
         }
         store(first, open, behind);
     }
@@ -84,6 +93,10 @@ fn list_fragments(pixel: vec2u, lane: u32) {
 fn shade(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let origin = group.xy * vec2u(WIDTH, LANES / WIDTH);
     let own = origin + vec2u(lane % WIDTH, lane / WIDTH);
+    if lane == 0u {
+        atomicStore(&fragment_count, 0u);
+    }
+    workgroupBarrier();
     if all(own < raster_views[frame.view].size) {
         list_fragments(own, lane);
     }
@@ -94,7 +107,7 @@ fn shade(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         let owner = fragments[index] & 0xffu;
         let pixel = origin + vec2u(owner % WIDTH, owner / WIDTH);
         let first = first_sample(frame.view, pixel);
-        let key = keys[first + firstTrailingBit(samples)];
-        store(first, samples, shaded(fragment_of(frame.view, key, pixel, samples)));
+        let triangle = choose_key(frame.view, keys[first + firstTrailingBit(samples)]);
+        store(first, samples, light_of(fragment_of(frame.view, triangle, pixel, samples)));
     }
 }

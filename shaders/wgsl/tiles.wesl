@@ -1,8 +1,7 @@
 // Draws the large triangles that `raster.wesl` queued. A workgroup takes one slice: every so many of the
 // tiles around a triangle, block by block, with an invocation for each pixel of a block.
 //
-// @program RasterizeTiles tiles COMPUTE
-// @switch shadow
+// @program RasterizeTiles tiles COMPUTE PLACES
 // @switch cut COLOR UV
 
 import package::triangle::{Edges, SUBPIXELS, Snapped, choose_triangle, edges_of, guard_band, is_dropped, needs_clipping, place_of_sample, snapped, triangle, without_holes, write_sample};

@@ -1,14 +1,18 @@
 // Rasterising one triangle by Vulkan's rules: corners snapped to a 256th of a pixel, exact edge
 // functions, and the top-left rule. So triangles that share an edge leave no crack, whatever their sizes.
 //
-// With SHADOW it writes depths, and otherwise the keys of `visibility.wesl`. CUT is for masked surfaces.
+// It writes the keys of `visibility.wesl`, or with the feature DEPTHS_ONLY a map of depths. CUT is for masked surfaces.
 
 import package::coverage::{Alpha, unmasked_samples};
+@if(SURFACE) import package::custom_surface::{carried, shaded};
 import package::drawables::{DOUBLE_SIDED, IS_LABEL, IS_MASKED, batch_is, batches, choose_material, choose_node, fetch, is_mirrored, placement};
+import package::features::{DEPTHS_ONLY, has};
+@if(SURFACE) import package::fragment::interpolated;
 import package::interpolation::{on_screen, weight_steps, weights_at};
 import package::material::{base_color_alpha, base_color_uv, material};
 import package::peel::{STEPS_PER_SLOPE, STEP_UNITS};
 import package::samples::sample_offset;
+@if(SURFACE) import package::surface::Varyings;
 import package::vertex::place;
 import package::visibility::{first_sample, id_of, key_of, raster_views, sample_count};
 
@@ -16,8 +20,9 @@ const SUBPIXELS = 256i;
 // Corners farther out than half this many pixels are clipped, which keeps their places exact.
 const GUARD_BAND = 32768.0f;
 
-@if(SHADOW) var<storage, read_write> nearest: array<atomic<u32>>;
-@if(!SHADOW) var<storage, read_write> nearest: array<atomic<u64>>;
+// One buffer, taken in either way.
+var<storage, read_write> keys: array<atomic<u64>>;
+var<storage, read_write> depths: array<atomic<u32>>;
 
 struct Triangle {
     view: u32,
@@ -29,13 +34,17 @@ struct Triangle {
 }
 
 var<private> triangle: Triangle;
+@if(SURFACE) var<private> corners: array<Varyings, 3>;
 
 fn choose_triangle(view: u32, node: u32, index: u32) {
     choose_node(node);
     @if(CUT) { choose_material(); }
     let a = place(fetch(index, 0u), view);
+    @if(SURFACE) { corners[0] = carried; }
     let b = place(fetch(index, 1u), view);
+    @if(SURFACE) { corners[1] = carried; }
     let c = place(fetch(index, 2u), view);
+    @if(SURFACE) { corners[2] = carried; }
     triangle.view = view;
     triangle.size = vec2f(raster_views[view].size);
     triangle.id = id_of(view, node, index);
@@ -97,8 +106,7 @@ fn is_dropped(it: Snapped) -> bool {
     if area == i64() || any(it.low > it.high) {
         return true;
     }
-    @if(SHADOW) return false;
-    @if(!SHADOW) return (area > i64()) != is_mirrored() && !batch_is(DOUBLE_SIDED);
+    return !has(DEPTHS_ONLY) && (area > i64()) != is_mirrored() && !batch_is(DOUBLE_SIDED);
 }
 
 // For the edge opposite each corner, a function that is positive inside.
@@ -121,7 +129,7 @@ fn edges_of(it: Snapped) -> Edges {
     let least = select(vec3i(1), vec3i(), (across > vec3i()) | ((across == vec3i()) & (down > vec3i())));
     var depth = it.depth;
     var ceiling = 1.0;
-    @if(!SHADOW) if batches[placement.x].bias > 0.0 {
+    if !has(DEPTHS_ONLY) && batches[placement.x].bias > 0.0 {
         let peak = max(depth.x, max(depth.y, depth.z));
         let rises = depth - peak;
         let slope = max(abs(dot(vec3f(across), rises)), abs(dot(vec3f(down), rises))) * f32(SUBPIXELS) / abs(area);
@@ -140,12 +148,16 @@ fn place_of_sample(sample: u32) -> vec2i {
 
 // Takes from `covered` the samples that a masked surface leaves open.
 fn without_holes(covered: u32, pixel: vec2i) -> u32 {
-    @if(CUT) if covered != 0u && batch_is(IS_MASKED) {
+    @if(SURFACE) if covered != 0u && batch_is(IS_MASKED) {
+        let fragment = interpolated(corners[0], corners[1], corners[2], triangle.size, vec2f(pixel) + 0.5, vec2f());
+        return select(0u, covered, shaded(fragment.in, fragment.front).base_color.a >= material.alpha_cutoff);
+    }
+    @if(CUT && !SURFACE) if covered != 0u && batch_is(IS_MASKED) {
         let middle = vec2f(pixel) + 0.5;
-        let corners = on_screen(triangle.clip[0], triangle.clip[1], triangle.clip[2], triangle.size);
-        let weights = weights_at(corners, middle);
+        let places = on_screen(triangle.clip[0], triangle.clip[1], triangle.clip[2], triangle.size);
+        let weights = weights_at(places, middle);
         let here = triangle.uv_and_alpha * weights;
-        let steps = triangle.uv_and_alpha * weight_steps(corners, middle, weights);
+        let steps = triangle.uv_and_alpha * weight_steps(places, middle, weights);
         let uv = base_color_uv(here.xy);
         let footprint = mat2x2f(vec4f(steps[0].xy, 0.0, 0.0) * material.maps[0], vec4f(steps[1].xy, 0.0, 0.0) * material.maps[0]);
         let alpha = Alpha(uv, base_color_alpha(uv, footprint), here.z * material.base_color.a, triangle.seed, footprint);
@@ -157,8 +169,9 @@ fn without_holes(covered: u32, pixel: vec2i) -> u32 {
 fn write_sample(edges: Edges, values: vec3f, pixel: vec2i, sample: u32) {
     let depth = min(dot(values, edges.to_depth), edges.ceiling);
     let at = first_sample(triangle.view, vec2u(pixel)) + sample;
-    if depth >= 0.0 {
-        @if(SHADOW) { atomicMax(&nearest[at], bitcast<u32>(abs(depth))); }
-        @if(!SHADOW) { atomicMax(&nearest[at], key_of(triangle.view, depth, triangle.id)); }
+    if depth >= 0.0 && has(DEPTHS_ONLY) {
+        atomicMax(&depths[at], bitcast<u32>(abs(depth)));
+    } else if depth >= 0.0 {
+        atomicMax(&keys[at], key_of(triangle.view, depth, triangle.id));
     }
 }

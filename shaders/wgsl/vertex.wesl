@@ -138,7 +138,7 @@ fn place(vertex: Vertex, view: u32) -> Placed {
     var out: Placed;
     @if(!DEFORMED && !MATERIAL) var in = vertex;
     @if(!DEFORMED && !MATERIAL && !COMPUTE) let node = instances[vertex.instance];
-    @if(COMPUTE) let node = vertex.instance;
+    @if(COMPUTE && !MATERIAL) let node = vertex.instance;
     @if(!DEFORMED && !MATERIAL) var world = worlds[node];
     @if(DEFORMED) let pose = pose_of(instances[vertex.instance], vertex.index);
     @if(DEFORMED) let in = morphed(vertex, pose);
@@ -152,7 +152,7 @@ fn place(vertex: Vertex, view: u32) -> Placed {
     @if(!DEFORMED && !MATERIAL) if (appearance.flags & (BILLBOARD | UPRIGHT_BILLBOARD)) != 0u {
         world = turned_to_camera(world, (appearance.flags & UPRIGHT_BILLBOARD) != 0u);
     }
-    @if(COMPUTE) if is_deformed() {
+    @if(COMPUTE && !MATERIAL) if is_deformed() {
         let pose = pose_of(instances[node], vertex.index);
         in = morphed(vertex, pose);
         world = posed_world(pose);

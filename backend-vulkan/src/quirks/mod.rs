@@ -33,6 +33,9 @@ impl Quirks {
         if self.old_lavapipe {
             info.max_anisotropy = 1;
         }
+        // In Mesa 26, it takes its direction from the neighbouring invocations, which in a compute shader
+        // may be on other triangles: a helmet came out speckled wherever they were.
+        info.anisotropic_gradients = info.kind != DeviceKind::Software;
         // Vulkan 1.3 requires dynamic vertex strides, but Metal has them only from macOS 14. Before
         // that, MoltenVK refuses a pipeline that asks for them.
         if self.molten_vk {

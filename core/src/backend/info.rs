@@ -111,6 +111,8 @@ pub struct DeviceInfo {
     /// Whether a shader can bind an array of each kind beside 32 other bindings of that kind, and each
     /// invocation can index them differently.
     pub bindless: bool,
+    /// Whether its anisotropic filter heeds the gradients that a shader gives.
+    pub anisotropic_gradients: bool,
     /// Whether only a few of its cores run vertex and fragment shaders, as in GPUs for servers.
     pub weak_rasterizer: bool,
     /// Whether a presentation can signal a fence.
@@ -146,6 +148,7 @@ impl DeviceInfo {
             sample_shading: false,
             wide_atomics: false,
             bindless: false,
+            anisotropic_gradients: true,
             weak_rasterizer: false,
             present_fences: false,
             timestamps: false,

@@ -10,16 +10,6 @@ use fire_shaders::modules::*;
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]
 #[repr(C)]
-pub struct Backdrop {
-    pub light: glam::Vec4,
-    pub is_image: u32,
-    pub _after_is_image: [u32; 3],
-}
-const _: () = assert!(size_of::<Backdrop>() == 32);
-
-#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
-#[allow(dead_code)]
-#[repr(C)]
 pub struct BatchRecord {
     pub page: u32,
     pub stride: u32,
@@ -28,7 +18,7 @@ pub struct BatchRecord {
     pub normal: u32,
     pub tangent: u32,
     pub color: u32,
-    pub _after_color: [u32; 1],
+    pub reach: f32,
     pub uv: glam::UVec2,
 }
 const _: () = assert!(size_of::<BatchRecord>() == 40);
@@ -275,6 +265,17 @@ const _: () = assert!(size_of::<RasterView>() == 64);
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]
 #[repr(C)]
+pub struct ShadeSettings {
+    pub background: glam::Vec4,
+    pub has_backdrop: u32,
+    pub batch: u32,
+    pub _after_batch: [u32; 2],
+}
+const _: () = assert!(size_of::<ShadeSettings>() == 32);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
 pub struct TriangleTally {
     pub objects_in_view: u64,
     pub in_view: u64,
@@ -366,10 +367,11 @@ impl<'g> ObjectsBindings<'g> {
 }
 
 pub struct TriangleBindings<'g> {
-    pub nearest: Buffer<'g>,
+    pub keys: Buffer<'g>,
+    pub depths: Buffer<'g>,
 }
 impl<'g> TriangleBindings<'g> {
-    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.nearest); }
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.keys); to.buffer(&self.depths); }
 }
 
 pub struct V1Bindings<'g> {
@@ -579,6 +581,7 @@ pub struct Cull<'a, 'g> {
     pub visibility: &'a VisibilityBindings<'g>,
     pub first_view: u32,
     pub first_mask: u32,
+    pub batch: u32,
     pub chunk_count: u32,
     pub turns: u32,
     pub is_late: u32,
@@ -598,13 +601,15 @@ impl<'g> Program<'g> for Cull<'_, 'g> {
         { let it = &self.visibility; it.bind(to) }
         to.constant(0, &self.first_view);
         to.constant(4, &self.first_mask);
-        to.constant(8, &self.chunk_count);
-        to.constant(12, &self.turns);
-        to.constant(16, &self.is_late);
-        to.constant(20, &self.tallies);
+        to.constant(8, &self.batch);
+        to.constant(12, &self.chunk_count);
+        to.constant(16, &self.turns);
+        to.constant(20, &self.is_late);
+        to.constant(24, &self.tallies);
     }
 }
 impl<'g> Compute<'g> for Cull<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let key = self; ("Cull", 0 * 2 + key.occlusion as usize) }
     fn variant(&self) -> &'static Variant {
         let key = self;
         static VARIANTS: [Variant; 2] = [
@@ -855,6 +860,7 @@ impl<'g> Program<'g> for TestAdd<'_, 'g> {
     }
 }
 impl<'g> Compute<'g> for TestAdd<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let _key = self; ("TestAdd", 0) }
     fn variant(&self) -> &'static Variant {
         let _key = self;
         static VARIANTS: [Variant; 1] = [
@@ -877,6 +883,7 @@ impl<'g> Program<'g> for TestPaint<'_, 'g> {
     }
 }
 impl<'g> Compute<'g> for TestPaint<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let _key = self; ("TestPaint", 0) }
     fn variant(&self) -> &'static Variant {
         let _key = self;
         static VARIANTS: [Variant; 1] = [
@@ -1050,6 +1057,7 @@ impl<'g> Program<'g> for MostLayers<'_, 'g> {
     }
 }
 impl<'g> Compute<'g> for MostLayers<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let key = self; ("MostLayers", 0 * 2 + key.multisampled as usize) }
     fn variant(&self) -> &'static Variant {
         let key = self;
         static VARIANTS: [Variant; 2] = [
@@ -1080,6 +1088,7 @@ impl<'g> Program<'g> for GateLayers<'_, 'g> {
     }
 }
 impl<'g> Compute<'g> for GateLayers<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let _key = self; ("GateLayers", 0) }
     fn variant(&self) -> &'static Variant {
         let _key = self;
         static VARIANTS: [Variant; 1] = [
@@ -1321,6 +1330,7 @@ pub struct OutputsFromKeys<'a, 'g> {
     pub forward: glam::Vec3,
     pub parallel: f32,
     pub view: u32,
+    pub batch: u32,
 }
 impl<'g> Program<'g> for OutputsFromKeys<'_, 'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) {
@@ -1335,9 +1345,11 @@ impl<'g> Program<'g> for OutputsFromKeys<'_, 'g> {
         to.constant(0, &self.forward);
         to.constant(12, &self.parallel);
         to.constant(16, &self.view);
+        to.constant(20, &self.batch);
     }
 }
 impl<'g> Compute<'g> for OutputsFromKeys<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let _key = self; ("OutputsFromKeys", 0) }
     fn variant(&self) -> &'static Variant {
         let _key = self;
         static VARIANTS: [Variant; 1] = [
@@ -1559,6 +1571,7 @@ impl<'g> Program<'g> for DepthPyramid<'_, 'g> {
     }
 }
 impl<'g> Compute<'g> for DepthPyramid<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let key = self; ("DepthPyramid", 0 * 2 + key.first as usize) }
     fn variant(&self) -> &'static Variant {
         let key = self;
         static VARIANTS: [Variant; 2] = [
@@ -1581,7 +1594,6 @@ pub struct Rasterize<'a, 'g> {
     pub visibility: &'a VisibilityBindings<'g>,
     pub turns: u32,
     pub queue_capacity: u32,
-    pub shadow: bool,
     pub cut: bool,
     pub overflow: bool,
 }
@@ -1600,19 +1612,16 @@ impl<'g> Program<'g> for Rasterize<'_, 'g> {
     }
 }
 impl<'g> Compute<'g> for Rasterize<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let key = self; ("Rasterize", (0 * 2 + key.cut as usize) * 2 + key.overflow as usize) }
     fn variant(&self) -> &'static Variant {
         let key = self;
-        static VARIANTS: [Variant; 8] = [
-            Variant { stages: &[&RASTER_RASTERIZE], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&RASTER_RASTERIZE_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&RASTER_RASTERIZE_CUT], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&RASTER_RASTERIZE_CUT_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&RASTER_RASTERIZE_SHADOW], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&RASTER_RASTERIZE_SHADOW_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&RASTER_RASTERIZE_SHADOW_CUT], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
-            Variant { stages: &[&RASTER_RASTERIZE_SHADOW_CUT_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+        static VARIANTS: [Variant; 4] = [
+            Variant { stages: &[&RASTER_RASTERIZE], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&RASTER_RASTERIZE_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&RASTER_RASTERIZE_CUT], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&RASTER_RASTERIZE_CUT_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
         ];
-        &VARIANTS[((0 * 2 + key.shadow as usize) * 2 + key.cut as usize) * 2 + key.overflow as usize]
+        &VARIANTS[(0 * 2 + key.cut as usize) * 2 + key.overflow as usize]
     }
 }
 
@@ -1643,8 +1652,8 @@ impl<'g> Fullscreen<'g> for Resolve<'_, 'g> {
 
 /// From `shade.wesl`.
 pub struct Shade<'a, 'g> {
-    pub backdrop: &'a Buffer<'g>,
-    pub backdrop_image: &'a Image<'g>,
+    pub settings: &'a Buffer<'g>,
+    pub backdrop: &'a Image<'g>,
     pub keys: &'a Buffer<'g>,
     pub light: &'a mut Buffer<'g>,
     pub drawables: &'a DrawablesBindings<'g>,
@@ -1667,8 +1676,8 @@ pub struct Shade<'a, 'g> {
 }
 impl<'g> Program<'g> for Shade<'_, 'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) {
-        { let it = &self.backdrop; to.buffer(it) }
-        { let it = &self.backdrop_image; to.image(it) }
+        { let it = &self.settings; to.buffer(it) }
+        { let it = &self.backdrop; to.image(it) }
         { let it = &self.keys; to.buffer(it) }
         { let it = &self.light; to.buffer(it) }
         { let it = &self.drawables; it.bind(to) }
@@ -1690,17 +1699,19 @@ impl<'g> Program<'g> for Shade<'_, 'g> {
     }
 }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ShadeShading { Unlit, Plain, Core, Layered }
+pub enum ShadeShading { Unlit, UnlitCore, Plain, Core, Layered }
 impl<'g> Compute<'g> for Shade<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let key = self; ("Shade", 0 * 5 + key.shading as usize) }
     fn variant(&self) -> &'static Variant {
         let key = self;
-        static VARIANTS: [Variant; 4] = [
+        static VARIANTS: [Variant; 5] = [
             Variant { stages: &[&SHADE_SHADE_UNLIT], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 17, 18, 19, 20, 21, 22, 23] },
+            Variant { stages: &[&SHADE_SHADE_UNLITCORE], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 17, 18, 19, 20, 21, 22, 23] },
             Variant { stages: &[&SHADE_SHADE_PLAIN], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23] },
             Variant { stages: &[&SHADE_SHADE_CORE], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23] },
             Variant { stages: &[&SHADE_SHADE_LAYERED], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23] },
         ];
-        &VARIANTS[0 * 4 + key.shading as usize]
+        &VARIANTS[0 * 5 + key.shading as usize]
     }
 }
 
@@ -1773,7 +1784,6 @@ pub struct RasterizeTiles<'a, 'g> {
     pub triangle: &'a mut TriangleBindings<'g>,
     pub visibility: &'a VisibilityBindings<'g>,
     pub queue_capacity: u32,
-    pub shadow: bool,
     pub cut: bool,
 }
 impl<'g> Program<'g> for RasterizeTiles<'_, 'g> {
@@ -1788,15 +1798,14 @@ impl<'g> Program<'g> for RasterizeTiles<'_, 'g> {
     }
 }
 impl<'g> Compute<'g> for RasterizeTiles<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let key = self; ("RasterizeTiles", 0 * 2 + key.cut as usize) }
     fn variant(&self) -> &'static Variant {
         let key = self;
-        static VARIANTS: [Variant; 4] = [
-            Variant { stages: &[&TILES_TILES], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13] },
-            Variant { stages: &[&TILES_TILES_CUT], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13] },
-            Variant { stages: &[&TILES_TILES_SHADOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13] },
-            Variant { stages: &[&TILES_TILES_SHADOW_CUT], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13] },
+        static VARIANTS: [Variant; 2] = [
+            Variant { stages: &[&TILES_TILES], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&TILES_TILES_CUT], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
         ];
-        &VARIANTS[(0 * 2 + key.shadow as usize) * 2 + key.cut as usize]
+        &VARIANTS[0 * 2 + key.cut as usize]
     }
 }
 
@@ -1876,6 +1885,7 @@ impl<'g> Program<'g> for ToneMapSamples<'_, 'g> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ToneMapSamplesCurve { None, Auto, Neutral, Agx, Aces }
 impl<'g> Compute<'g> for ToneMapSamples<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let key = self; ("ToneMapSamples", (0 * 2 + key.multisampled as usize) * 5 + key.curve as usize) }
     fn variant(&self) -> &'static Variant {
         let key = self;
         static VARIANTS: [Variant; 10] = [
@@ -2018,6 +2028,7 @@ impl<'g> Program<'g> for ClampIndirect<'_, 'g> {
     }
 }
 impl<'g> Compute<'g> for ClampIndirect<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let _key = self; ("ClampIndirect", 0) }
     fn variant(&self) -> &'static Variant {
         let _key = self;
         static VARIANTS: [Variant; 1] = [

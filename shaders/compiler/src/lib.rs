@@ -19,6 +19,7 @@ mod specialization;
 mod spirv;
 mod stored;
 mod user;
+mod workgroup;
 mod write_modules;
 mod write_programs;
 

@@ -54,22 +54,10 @@ impl Linked {
         let globals = self.module.global_variables.iter().filter(|(_, it)| is_resource(it.space));
         globals
             .map(|(_, global)| {
-                let (origin, ty) =
-                    (self.origin(global.name.as_ref()), &self.module.types[global.ty].inner);
-                if let TypeInner::BindingArray { base, .. } = ty {
-                    let kind = match binding_kind(global.space, &self.module.types[*base].inner) {
-                        Some("Storage") => "StorageArray",
-                        Some("Texture(Flat)") => "TextureArray",
-                        Some("Sampler") => "SamplerArray",
-                        _ => bail!("`{}` is an array of a kind that cannot be bound", origin.1),
-                    };
-                    return Ok(Resource { origin, kind, min_size: 0 });
-                }
-                let Some(kind) = binding_kind(global.space, ty) else {
+                let origin = self.origin(global.name.as_ref());
+                let Some((kind, min_size)) = binding_of(&self.module, global) else {
                     bail!("`{}` is of a kind that cannot be bound", origin.1);
                 };
-                let is_buffer = global.space != AddressSpace::Handle;
-                let min_size = if is_buffer { ty.size(self.module.to_ctx()) } else { 0 };
                 Ok(Resource { origin, kind, min_size })
             })
             .collect()
@@ -222,6 +210,25 @@ impl Entry<'_> {
             }
             _ => Vec::new(),
         }
+    }
+}
+
+/// The kind of a variable's binding, and a buffer's fewest bytes.
+pub(crate) fn binding_of(
+    module: &naga::Module,
+    global: &naga::GlobalVariable,
+) -> Option<(&'static str, u32)> {
+    match &module.types[global.ty].inner {
+        TypeInner::BindingArray { base, .. } => {
+            match binding_kind(global.space, &module.types[*base].inner)? {
+                "Storage" => Some(("StorageArray", 0)),
+                "Texture(Flat)" => Some(("TextureArray", 0)),
+                "Sampler" => Some(("SamplerArray", 0)),
+                _ => None,
+            }
+        }
+        ty if global.space == AddressSpace::Handle => Some((binding_kind(global.space, ty)?, 0)),
+        ty => Some((binding_kind(global.space, ty)?, ty.size(module.to_ctx()))),
     }
 }
 

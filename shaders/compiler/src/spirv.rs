@@ -1,8 +1,9 @@
 //! From a linked module whose bindings have numbers to SPIR-V.
 
 use crate::link::Linked;
-use crate::{sample_mask, specialization};
+use crate::{sample_mask, specialization, workgroup};
 use anyhow::{Result, anyhow};
+use naga::AddressSpace;
 use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -13,7 +14,8 @@ pub(crate) const CAPABILITIES: Capabilities = Capabilities::IMMEDIATES
     .union(Capabilities::MULTISAMPLED_SHADING);
 
 /// What the compute path's shaders need besides. The core runs them only on a device that has it.
-const COMPUTE_CAPABILITIES: Capabilities = Capabilities::SHADER_INT64
+pub(crate) const COMPUTE_CAPABILITIES: Capabilities = CAPABILITIES
+    .union(Capabilities::SHADER_INT64)
     .union(Capabilities::SHADER_INT64_ATOMIC_ALL_OPS)
     .union(Capabilities::SHADER_INT64_ATOMIC_MIN_MAX)
     .union(Capabilities::TEXTURE_AND_SAMPLER_BINDING_ARRAY)
@@ -36,7 +38,7 @@ pub(crate) fn translate(
     Linked { module, text, .. }: &Linked,
     for_triangles: bool,
 ) -> Result<Vec<u32>> {
-    let info = Validator::new(ValidationFlags::all(), CAPABILITIES | COMPUTE_CAPABILITIES)
+    let info = Validator::new(ValidationFlags::all(), COMPUTE_CAPABILITIES)
         .validate(module)
         .map_err(|error| anyhow!(error.emit_to_string(text)))?;
 
@@ -45,11 +47,21 @@ pub(crate) fn translate(
     let only = spv::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone() };
     let mut options = writer_options();
     if entry.stage == naga::ShaderStage::Compute {
-        options.capabilities.iter_mut().for_each(|enabled| enabled.extend(ENABLED_IN_COMPUTE));
+        for_our_compute(&mut options, module);
     }
     options.flags.set(spv::WriterFlags::FORCE_POINT_SIZE, !for_triangles);
     let words = spv::write_vec(module, &info, &options, Some(&only))?;
-    Ok(specialization::declare(sample_mask::as_array(&words)))
+    Ok(specialization::declare(workgroup::without_layouts(&sample_mask::as_array(&words))))
+}
+
+/// For an entry point of fire's own, whether or not a user's material is linked into it.
+pub(crate) fn for_our_compute(options: &mut spv::Options<'_>, module: &naga::Module) {
+    options.capabilities.iter_mut().for_each(|enabled| enabled.extend(ENABLED_IN_COMPUTE));
+    if module.global_variables.iter().any(|(_, it)| it.space == AddressSpace::WorkGroup) {
+        options.lang_version = workgroup::SPIRV_VERSION;
+        // Ours write whatever they read. naga would have one invocation zero it all.
+        options.zero_initialize_workgroup_memory = spv::ZeroInitializeWorkgroupMemoryMode::None;
+    }
 }
 
 pub(crate) fn writer_options() -> spv::Options<'static> {

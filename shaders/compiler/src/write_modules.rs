@@ -78,7 +78,7 @@ fn modules(modules: &[Module]) -> String {
 
 /// By program, the names of its resources, with which a user's material finds them.
 fn object_programs(library: &Library<'_>) -> String {
-    let programs = library.programs.iter().filter(|it| crate::user::draws_objects(it.declared));
+    let programs = library.programs.iter().filter(|it| crate::user::takes_materials(it.declared));
     let rows = joined(programs, |program| {
         let names = joined(&program.fields, |it| format!("\"{}::{}\"", it.origin.0, it.origin.1));
         format!("({:?}, &[{names}])", program.declared.name)

@@ -169,6 +169,10 @@ fn variants(out: &mut String, program: &Program<'_>, library: &Library<'_>) -> R
     } else {
         let kind = if program.kind == Kind::Compute { "Compute" } else { "Fullscreen" };
         writeln!(out, "impl<'g> {kind}<'g> for {name}<'_, 'g> {{")?;
+        if program.kind == Kind::Compute {
+            let body = format!("let {parameter} = self; ({name:?}, {index})");
+            writeln!(out, "    fn key(&self) -> (&'static str, usize) {{ {body} }}")?;
+        }
         writeln!(
             out,
             "    fn variant(&self) -> &'static Variant {{\n        let {parameter} = self;"

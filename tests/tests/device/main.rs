@@ -5,6 +5,7 @@
 mod alpha;
 mod appearance;
 mod colors;
+mod compute;
 mod debug_views;
 mod deformation;
 #[cfg(target_os = "linux")]

@@ -101,6 +101,8 @@ fn sweep(fault: Fault, kinds: &[CallKind]) {
     for (device, look, most) in [
         (&desktop, Look::Full, most(12)),
         (&minimal, Look::Full, most(3)),
+        (&MockConfig::server(), Look::Full, most(2)),
+        (&MockConfig::server(), Look::Plain, most(6)),
         (&desktop, Look::Plain, most(usize::MAX)),
         (&minimal, Look::Plain, most(usize::MAX)),
     ] {

@@ -82,7 +82,10 @@ fn a_far_neighbour_keeps_no_object_from_being_culled() {
 fn careless_calls_are_refused_or_draw_what_a_new_renderer_would() {
     let (seeds, mut compared, mut broken) = (effort(40, 1000), 0, Vec::new());
     for seed in 0..seeds {
-        let device = both_devices()[usize::from(seed % 5 == 0)].clone();
+        let device = match seed % 5 {
+            1 => MockConfig::server(),
+            rest => both_devices()[usize::from(rest == 0)].clone(),
+        };
         match catch_unwind(AssertUnwindSafe(|| wander(seed, device))) {
             Ok(count) => compared += count as u64,
             Err(_) => broken.push(seed),

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 
 /// The contents of a cached group.
-pub(crate) type Bindings = ArrayVec<Binding, 24>;
+pub(crate) type Bindings = ArrayVec<Binding, 32>;
 
 #[derive(Default)]
 pub(super) struct BindGroupCache {

@@ -165,6 +165,10 @@ impl<'g> graph::Fullscreen<'g> for Bound<'g> {
 }
 
 impl<'g> graph::Compute<'g> for Bound<'g> {
+    fn key(&self) -> (&'static str, usize) {
+        (self.variant.stages[0].name, 0)
+    }
+
     fn variant(&self) -> &'static Variant {
         self.variant
     }

@@ -150,6 +150,8 @@ pub(crate) struct Batches {
     /// By index, for a solid batch, the first one that a pass without colour draws in the same way.
     pub(crate) depth_groups: Vec<Option<u32>>,
     by_depth_state: FxHashMap<(Topology, VertexLayout, u32), u32>,
+    /// How many batches have a user's shader that the compute path could run.
+    pub(super) with_shaders: usize,
     pub(crate) changed_at: Revision,
 }
 
@@ -254,6 +256,7 @@ impl Batches {
             self.regroup(draws, (copies, demand), node_indices, workers);
         }
         self.kinds.clear();
+        self.with_shaders = 0;
         self.by_kind.clear();
         let unused = BatchState {
             pipeline_state: 0,
@@ -264,6 +267,8 @@ impl Batches {
         for &index in &self.order {
             let BatchKey { class, material, layout, page } = self.table[index as usize].key;
             let copy = &copies.materials[&material];
+            self.with_shaders +=
+                usize::from(class.material.shader.is_some() && class.can_be_computed());
             let kind = PipelineKey { class, page, layout, uv_sets: copy.state.uv_sets.clone() };
             let pipeline_state = *self.by_kind.entry(kind).or_insert_with_key(|kind| {
                 self.kinds.push(kind.clone());

@@ -17,7 +17,7 @@ pub(super) use assets::{
 };
 pub(super) use batches::{Batch, Batches, Member, Placement, ShaderKey};
 pub(super) use casters::{CasterChanges, CasterView};
-pub(super) use drawables::Drawables;
+pub(super) use drawables::{Drawables, MAX_WITH_SHADERS};
 pub(super) use extents::{Box3, Box4, SceneBounds};
 pub(super) use poses::Poses;
 pub(super) use tables::{IdLease, SceneTables};
@@ -92,8 +92,10 @@ impl GpuScene {
         let sources = drawables::Sources { draws, batches, poses, heap, copies };
         match &mut self.drawables {
             _ if !config.computes(gpu.info(), batches.placed_triangles) => self.drawables = None,
-            Some(tables) => tables.update(gpu, &sources, changes.node_indices.iter().copied()),
-            None => self.drawables = Some(Drawables::new(gpu, &sources)),
+            Some(tables) if tables.can_follow(batches) => {
+                tables.update(gpu, &sources, changes.node_indices.iter().copied())
+            }
+            _ => self.drawables = Some(Drawables::new(gpu, &sources)),
         }
         self.plan.key = Some(key);
         Ok(Preparation { waiting: self.batches.waiting_count, ..done })

@@ -1,18 +1,29 @@
 //! Compute passes.
 
 use super::script::{Step, Workgroups};
-use super::{Buffer, Compute, Graph};
-use crate::backend::{BindGroupHandle, BindLayout, ComputePipelineDesc, MAX_BIND_GROUPS, Stages};
+use super::{Bindable, Buffer, Compute, Graph};
+use crate::backend::{BindGroupHandle, BindLayout, ComputePipelineDesc, Stages};
 use crate::render::programs::BINDLESS_LAYOUT;
-use fire_shaders::constants::BINDLESS_GROUP;
+use fire_shaders::constants::{BINDLESS_GROUP, MATERIAL_GROUP};
+use fire_shaders::user::UserProgram;
 
 /// What a compute shader that works on the scene needs besides its program's inputs.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct SceneState {
+pub(crate) struct SceneState<'a, 'g> {
     /// As in `features.wesl`.
     pub(crate) features: u32,
     /// The scene's meshes and textures. They are bound only if the variant uses them.
     pub(crate) bindless: Option<BindGroupHandle>,
+    pub(crate) user: Option<UserMaterial<'a, 'g>>,
+}
+
+/// A material whose own form of the program runs in place of fire's.
+#[derive(Clone, Copy)]
+pub(crate) struct UserMaterial<'a, 'g> {
+    pub(crate) program: &'static UserProgram,
+    pub(crate) group: (BindLayout, BindGroupHandle),
+    /// What it may bind after the resources of the program.
+    pub(crate) more: &'a [Bindable<'g>],
 }
 
 /// How much a compute pass runs.
@@ -50,10 +61,14 @@ impl<'g> Graph<'g> {
         &mut self,
         name: &'static str,
         program: &dyn Compute<'g>,
-        SceneState { features, bindless }: SceneState,
+        SceneState { features, bindless, user }: SceneState<'_, 'g>,
         launch: Launch<'_, 'g>,
     ) {
-        let variant = program.variant();
+        let (program_name, index) = program.key();
+        let variant = user.map_or(program.variant(), |user| {
+            let variant = user.program.variant_for(program_name, index);
+            variant.expect("a material is compiled for each variant of its class")
+        });
         let shader = variant.stages[0];
         let workgroups = match launch {
             Launch::Indirect(buffer, offset) => {
@@ -69,9 +84,14 @@ impl<'g> Graph<'g> {
             }
         };
         let inputs = self.script.take_inputs(program);
-        let bindless = bindless.filter(|_| variant.uses_group(BINDLESS_GROUP));
-        let mut groups: [BindLayout; MAX_BIND_GROUPS] = [variant.layout, &[], &[]];
-        groups[BINDLESS_GROUP] = bindless.map_or(&[], |_| BINDLESS_LAYOUT);
+        self.script.add_inputs(user.map_or(&[], |it| it.more));
+        let bindless = bindless.map(|group| (BINDLESS_LAYOUT, group));
+        let [bindless, material] =
+            [(BINDLESS_GROUP, bindless), (MATERIAL_GROUP, user.map(|it| it.group))]
+                .map(|(index, group)| group.filter(|_| variant.uses_group(index)).unzip());
+        let groups =
+            [variant.layout, bindless.0.unwrap_or_default(), material.0.unwrap_or_default()];
+        let others = [bindless.1, material.1];
         let desc = ComputePipelineDesc { shader, groups, features };
         let Some(pipeline) = self.create(|gpu, pipelines| pipelines.compute(gpu, desc)) else {
             return;
@@ -79,7 +99,7 @@ impl<'g> Graph<'g> {
         // Its inputs are new, so its group will be the next.
         let (group, constants) =
             (self.script.group_requests.len() as u32, inputs.constants.clone());
-        self.add_pass(name, Step::Dispatch { pipeline, group, bindless, constants, workgroups });
+        self.add_pass(name, Step::Dispatch { pipeline, group, others, constants, workgroups });
         self.script.request_group(&inputs, variant, Stages::COMPUTE);
         if let Launch::Indirect(buffer, _) = launch {
             self.script.shape.access_buffer(buffer.index, Stages::COMPUTE, false);

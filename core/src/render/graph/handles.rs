@@ -59,8 +59,8 @@ impl<'g> Image<'g> {
 }
 
 impl Buffer<'_> {
-    /// A second handle, for a set of bindings that only reads it.
-    pub(crate) fn for_reading(&self) -> Self {
+    /// A second handle, for another set of bindings. Accesses through either count for both.
+    pub(crate) fn alias(&self) -> Self {
         Self { index: self.index, graph: PhantomData }
     }
 }

@@ -24,7 +24,7 @@ mod script;
 mod shape;
 mod transfer;
 
-pub(crate) use dispatch::{Launch, SceneState};
+pub(crate) use dispatch::{Launch, SceneState, UserMaterial};
 pub use handles::{Attachment, Buffer, Image};
 pub(crate) use program::Bindable;
 pub use program::{Binder, Compute, Condition, Draw, Fullscreen, Program};

@@ -23,6 +23,9 @@ pub trait Fullscreen<'g>: Program<'g> {
 
 /// A compute shader.
 pub trait Compute<'g>: Program<'g> {
+    /// Its name as its `@program` line has it, and the place of that variant among all of its own.
+    fn key(&self) -> (&'static str, usize);
+
     /// The variant that its fields choose.
     fn variant(&self) -> &'static Variant;
 }

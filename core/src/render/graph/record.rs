@@ -10,7 +10,6 @@ use crate::backend::*;
 use crate::render::Error;
 use crate::render::device::{self, DynRecorder};
 use arrayvec::ArrayVec;
-use fire_shaders::constants::BINDLESS_GROUP;
 
 impl Script {
     /// Records a script that has no swapchain image and no packets.
@@ -197,11 +196,11 @@ impl Script {
             Step::Render(_) => unreachable!("it is recorded inside a pass"),
             Step::Dispatch { workgroups: Workgroups::Direct(count), .. } if count.contains(&0) => {}
             Step::CopyBuffer { size: 0, .. } => {}
-            Step::Dispatch { pipeline, group, bindless, ref constants, workgroups } => {
+            Step::Dispatch { pipeline, group, others, ref constants, workgroups } => {
                 recorder.bind_pipeline(TOKEN, pipeline);
                 self.bind_inputs(recorder, group, constants);
-                if let Some(group) = bindless {
-                    recorder.bind_group(TOKEN, BINDLESS_GROUP as u32, group);
+                for (index, group) in (1..).zip(others) {
+                    group.into_iter().for_each(|group| recorder.bind_group(TOKEN, index, group));
                 }
                 match workgroups {
                     Workgroups::Direct(count) => recorder.dispatch(TOKEN, count),

@@ -93,7 +93,8 @@ pub(super) enum Step {
     Dispatch {
         pipeline: PipelineHandle,
         group: u32,
-        bindless: Option<BindGroupHandle>,
+        /// The groups after the first.
+        others: [Option<BindGroupHandle>; MAX_BIND_GROUPS - 1],
         constants: Constants,
         workgroups: Workgroups,
     },

@@ -49,7 +49,7 @@ pub(super) struct Objects<'a, 'g> {
     /// Whether the compute path draws what it can, for every pass but the outlines'.
     is_computed: bool,
     /// Present if any material has a user's shader.
-    for_shaders: Option<MaterialBindings<'g>>,
+    pub(super) for_shaders: Option<MaterialBindings<'g>>,
 }
 
 /// What a pass draws.
@@ -151,7 +151,7 @@ impl<'a, 'g> Objects<'a, 'g> {
 
     /// Whether the class needs a pipeline, or is left to the compute path.
     pub(super) fn is_rasterized(&self, class: ShaderKey) -> bool {
-        !(self.is_computed && class.is_computed())
+        !(self.is_computed && self.batches.computes(class))
     }
 
     /// Whether every surface needs a shader that can leave parts of it out.

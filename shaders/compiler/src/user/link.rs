@@ -2,9 +2,10 @@
 
 use super::error::Place;
 use super::sources::{Resolver, Source, Sources, module_name, root_path};
-use super::words::{SEPARATOR, as_written, find_again, written};
+use super::words::{SEPARATOR, as_written, find_again, words, written};
 use super::{Error, Result};
-use naga::valid::{ModuleInfo, ValidationFlags, Validator};
+use crate::spirv;
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Handle, Span};
 use std::ops::Range;
 use std::sync::Arc;
@@ -43,6 +44,8 @@ pub(super) struct Linked {
     segments: Vec<Segment>,
     /// For what has no place of its own.
     pub(super) fallback: Place,
+    /// Whether its entry point is one of fire's compute shaders, which may use more than a user's.
+    pub(super) is_our_compute: bool,
 }
 
 /// What to link: these declarations of the file, and these entry points of fire's, each with its module.
@@ -57,7 +60,9 @@ impl Linked {
     pub(super) fn new(sources: &Sources, request: &Request<'_>) -> Result<Self> {
         let calls =
             request.ours.iter().map(|(module, entry)| format!("fire::{module}::{entry}();"));
-        let calls: String = calls.collect();
+        let has = |flag: &str| request.flags.iter().any(|it| it == flag);
+        let probed = has("PROBED").then(|| "fire::gradients::textureSample();".to_owned());
+        let calls: String = calls.chain(probed).collect();
         let appendix = format!("fn {KEEPER}() {{ fire::guards::all_guards(); {calls} }}");
         let mut options = wesl::CompileOptions {
             // naga's messages are better, and it finds the same faults.
@@ -72,8 +77,14 @@ impl Linked {
             .map_err(|error| link_error(sources, &error, request.place))?
             .syntax;
         let (module, text, segments) = Default::default();
-        let mut linked = Self { module, text, segments, fallback: request.place.clone() };
-        linked.print(sources, unit)?;
+        let mut linked = Self {
+            module,
+            text,
+            segments,
+            fallback: request.place.clone(),
+            is_our_compute: has("COMPUTE"),
+        };
+        linked.print(sources, unit, has("PROBED"))?;
         linked.module = naga::front::wgsl::parse_str(&linked.text).map_err(|error| {
             let spans = error.labels().map(|(span, _)| span);
             let labels = error.labels().map(|(_, label)| label).chain(error.notes());
@@ -86,7 +97,12 @@ impl Linked {
         Ok(linked)
     }
 
-    fn print(&mut self, sources: &Sources, mut unit: TranslationUnit) -> Result<()> {
+    fn print(
+        &mut self,
+        sources: &Sources,
+        mut unit: TranslationUnit,
+        is_probed: bool,
+    ) -> Result<()> {
         unit.global_declarations.retain(|it| !name_of(it).ends_with(KEEPER));
         // naga wants a function to come before those that call it, and any may call the guards.
         unit.global_declarations.sort_by_key(|it| !name_of(it).starts_with(GUARDS));
@@ -124,7 +140,13 @@ impl Linked {
             }
         }
         unit.global_directives.iter().for_each(|it| self.add(&it.to_string(), None));
-        others.into_iter().for_each(|(it, origin)| self.add(&it.to_string(), origin));
+        for (declaration, origin) in others {
+            let text = declaration.to_string();
+            self.add(
+                &if is_probed && origin.is_some() { with_gradients(&text) } else { text },
+                origin,
+            );
+        }
         if !parameters.is_empty() {
             // A material is linked many times, and all must agree on the order.
             parameters.sort_by(|a, b| a.0.cmp(&b.0));
@@ -171,10 +193,14 @@ impl Linked {
         found.expect("every guard is linked").0
     }
 
+    pub(super) fn capabilities(&self) -> Capabilities {
+        if self.is_our_compute { spirv::COMPUTE_CAPABILITIES } else { spirv::CAPABILITIES }
+    }
+
     pub(super) fn validate(&self) -> Result<ModuleInfo> {
         // Bindings get their numbers later. `limits` keeps users from what is optional among these.
         let flags = ValidationFlags::all() - ValidationFlags::BINDINGS;
-        Validator::new(flags, crate::spirv::CAPABILITIES)
+        Validator::new(flags, self.capabilities())
             .validate(&self.module)
             .map_err(|error| self.invalid(&error))
     }
@@ -189,6 +215,18 @@ impl Linked {
         let spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
         self.first_place(spans.into_iter().rev()).error(as_written(&message))
     }
+}
+
+/// A user's declaration, with each `textureSample` sent to `gradients.wesl`.
+fn with_gradients(text: &str) -> String {
+    let (mut out, mut copied) = (String::new(), 0);
+    for (at, word) in words(text).filter(|it| it.1 == "textureSample") {
+        if text[at + word.len()..].starts_with('(') {
+            out.extend([&text[copied..at], "fire_0_gradients_0_"]);
+            copied = at;
+        }
+    }
+    out + &text[copied..]
 }
 
 fn name_of(declaration: &GlobalDeclaration) -> String {

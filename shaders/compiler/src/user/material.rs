@@ -10,7 +10,7 @@ use super::walk::{functions, statements};
 use super::words::written;
 use super::{Kind, Program, Result, Variant};
 use crate::{specialization, with_deep_stack};
-use naga::{Expression, ResourceBinding, ShaderStage, Statement};
+use naga::{Expression, ResourceBinding, SampleLevel, ShaderStage, Statement};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::thread;
 use wesl::syntax::GlobalDeclaration;
@@ -22,6 +22,16 @@ const HOOKS: [[&str; 3]; 2] =
     [["vertex", "Vertex", "DISPLACED"], ["surface", "Surface", "SURFACE"]];
 /// Every pass then gives `custom_vertex.wesl` all that it reads.
 const FLAGS: [&str; 6] = ["MATERIAL", "COLOR", "UV", "NORMAL", "TANGENT", "CORE_MAPS"];
+
+/// How the user's code depends on neighbouring pixels.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Derivatives {
+    None,
+    /// Only by plain calls of `textureSample`, which a compute shader can stand in for.
+    Sampled,
+    /// It stays on the rasteriser.
+    Own,
+}
 
 /// What all of a material's shaders have in common.
 struct Common<'a> {
@@ -35,6 +45,9 @@ struct Common<'a> {
     checks: Checks,
     /// The linked names of the bindings of groups 1 and 2, or for the user's the written ones.
     groups: [Vec<String>; 2],
+    /// Those of group 1 in compute.
+    bindless: Vec<String>,
+    derivatives: Derivatives,
 }
 
 pub(super) fn compile(sources: &Sources) -> Result<Option<Program>> {
@@ -66,6 +79,7 @@ pub(super) fn compile(sources: &Sources) -> Result<Option<Program>> {
     let (mut inputs, parameter_bytes) = alone.inputs()?;
     inputs.sort_by(|a, b| a.name.cmp(&b.name));
     let loads_texels = alone.check_material(sources, &inputs)?;
+    let derivatives = alone.derivatives();
     // One word reports for all of a frame's materials, so each numbers its loops from elsewhere.
     let mut digest = DefaultHasher::new();
     root.text.hash(&mut digest);
@@ -79,7 +93,19 @@ pub(super) fn compile(sources: &Sources) -> Result<Option<Program>> {
     let material = textures.chain([PARAMETERS.to_owned()]).chain(ours("material"));
     let (groups, checks) =
         ([ours("deform").collect(), material.collect()], Checks::Material { loads_texels });
-    let common = Common { sources, keep, flags, place, loops, first_site, checks, groups };
+    let bindless = ours("bindless").collect();
+    let common = Common {
+        sources,
+        keep,
+        flags,
+        place,
+        loops,
+        first_site,
+        checks,
+        groups,
+        bindless,
+        derivatives,
+    };
     let (mut stages, mut variants) = (Vec::new(), Vec::new());
     for (form, (own, group)) in common.compile_all()? {
         let index = |stage| {
@@ -110,7 +136,8 @@ type Compiled = (Vec<Stage>, Vec<(String, &'static str)>);
 
 impl Common<'_> {
     fn compile_all(&self) -> Result<Vec<(Form, Compiled)>> {
-        let forms = forms();
+        let mut forms = forms();
+        forms.retain(|form| !form.is_compute() || self.derivatives < Derivatives::Own);
         let threads = thread::available_parallelism().map_or(1, usize::from).min(8);
         let share = |first: usize| {
             let own = forms.iter().skip(first).step_by(threads);
@@ -129,8 +156,14 @@ impl Common<'_> {
         forms.into_iter().zip(results).map(|(form, result)| Ok((form, result?))).collect()
     }
 
-    fn compile(&self, Form { recipe, .. }: &Form) -> Result<Compiled> {
-        let flags = [&self.flags[..], &recipe.flags].concat();
+    fn compile(&self, form @ Form { recipe, .. }: &Form) -> Result<Compiled> {
+        let mut flags = [&self.flags[..], &recipe.flags].concat();
+        flags.extend(
+            (form.is_compute() && self.derivatives == Derivatives::Sampled)
+                .then(|| "PROBED".into()),
+        );
+        let groups =
+            [if form.is_compute() { &self.bindless } else { &self.groups[0] }, &self.groups[1]];
         let request =
             Request { keep: &self.keep, ours: &recipe.entries, flags: &flags, place: &self.place };
         let mut linked = Linked::new(self.sources, &request)?;
@@ -142,7 +175,7 @@ impl Common<'_> {
         for handle in linked.used_resources(&info) {
             let name = linked.module.global_variables[handle].name.as_ref();
             let key = name.map_or("", |it| if is_users(name) { written(it) } else { it });
-            let mut drawn = (1..).zip(&self.groups).filter_map(|(group, names)| {
+            let mut drawn = (1..).zip(groups).filter_map(|(group, names)| {
                 Some(ResourceBinding {
                     group,
                     binding: names.iter().position(|it| it == key)? as u32,
@@ -178,6 +211,22 @@ impl Linked {
             true => Ok(()),
             false => Err(place.error(format!("`{name}` takes and returns `{ty}` from `fire::v1`"))),
         }
+    }
+
+    fn derivatives(&self) -> Derivatives {
+        let own = functions(&self.module).filter(|it| is_users(it.name.as_ref()));
+        let of = |(_, expression): (_, &Expression)| match expression {
+            Expression::ImageSample {
+                level: SampleLevel::Auto,
+                offset: None,
+                gather: None,
+                ..
+            } => Derivatives::Sampled,
+            Expression::ImageSample { level: SampleLevel::Auto | SampleLevel::Bias(_), .. }
+            | Expression::Derivative { .. } => Derivatives::Own,
+            _ => Derivatives::None,
+        };
+        own.flat_map(|it| it.expressions.iter()).map(of).max().unwrap_or(Derivatives::None)
     }
 
     /// Refuses what only a pass may do. Returns whether the user's code loads texels by their place.

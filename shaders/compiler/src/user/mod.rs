@@ -8,7 +8,7 @@
 //! | Refuse what a device might not survive | `limits`, `operands`, `barriers` |
 //! | Add the loop budget and the guards on outputs | `guard`, `carry` |
 //! | Reflect its inputs | `inputs` |
-//! | Write SPIR-V | `stage`, `workgroup` |
+//! | Write SPIR-V | `stage` |
 //! | Write the bytes that `fire-shaders` reads, and the Rust for `build.rs` | `encode`, `write_rust` |
 
 mod barriers;
@@ -29,12 +29,11 @@ mod sources;
 mod stage;
 mod walk;
 mod words;
-mod workgroup;
 mod write_rust;
 
 pub(crate) use encode::encode;
 pub use error::Error;
-pub(crate) use object_programs::draws_objects;
+pub(crate) use object_programs::{draws_objects, takes_materials};
 pub(crate) use write_rust::write_rust;
 
 use crate::with_deep_stack;

@@ -24,6 +24,17 @@ pub(crate) fn draws_objects(program: &declarations::Program) -> bool {
     })
 }
 
+/// Whether a user's material is linked into it. Compute programs say so with the flag `PLACES`.
+pub(crate) fn takes_materials(program: &declarations::Program) -> bool {
+    draws_objects(program) || program.variants()[0].flags.iter().any(|it| it == "PLACES")
+}
+
+impl Form {
+    pub(super) fn is_compute(&self) -> bool {
+        self.recipe.flags.iter().any(|it| it == "COMPUTE")
+    }
+}
+
 /// Every program that draws objects. A material with a shader always has the core's maps and at most
 /// two UV sets, and `custom_vertex.wesl` serves deformed and thin meshes alike, so few forms are left.
 pub(super) fn forms() -> Vec<Form> {
@@ -32,12 +43,13 @@ pub(super) fn forms() -> Vec<Form> {
         fire_shader_sources::MODULES.iter().filter(|it| it.1.contains("// @program"))
     {
         let source = declarations::parse(module, text).expect("fire's own modules are sound");
-        for program in source.programs.iter().filter(|it| draws_objects(it)) {
+        for program in source.programs.iter().filter(|it| takes_materials(it)) {
             let variants = program.variants();
             let has = |recipe: &Recipe, flag: &str| recipe.flags.iter().any(|it| it == flag);
             let reads_maps = variants.iter().any(|it| has(it, "CORE_MAPS"));
             for (index, mut recipe) in (0..).zip(variants) {
-                if has(&recipe, "WIDE") || reads_maps && !has(&recipe, "CORE_MAPS") {
+                let is_lean = has(&recipe, "COMPUTE") && !has(&recipe, "UV");
+                if is_lean || has(&recipe, "WIDE") || reads_maps && !has(&recipe, "CORE_MAPS") {
                     continue;
                 }
                 let entry_modules = recipe.entries.iter().map(|(module, _)| text_of(module));

@@ -1,9 +1,10 @@
 //! From one entry point of a guarded module to SPIR-V.
 
+use super::Result;
 use super::link::{Linked, PARAMETERS, is_users};
 use super::words::{SEPARATOR, written};
-use super::{Result, workgroup};
-use crate::reflect::{Entry, Locations, binding_kind, is_resource};
+use crate::reflect::{Entry, Locations, binding_of, is_resource};
+use crate::workgroup;
 use crate::{sample_mask, spirv};
 use naga::back::spv;
 use naga::compact::{KeepUnused, compact};
@@ -35,8 +36,9 @@ pub(super) enum Checks {
     },
 }
 
-fn kind_of(module: &Module, global: &GlobalVariable) -> &'static str {
-    binding_kind(global.space, &module.types[global.ty].inner).expect("inputs were checked")
+/// With its fewest bytes.
+fn kind_of(module: &Module, global: &GlobalVariable) -> (&'static str, u32) {
+    binding_of(module, global).expect("inputs were checked")
 }
 
 /// Without the padding after their last member.
@@ -54,7 +56,7 @@ impl Linked {
             own if is_users(name) => written(own).to_owned(),
             ours => ours.trim_start_matches("fire_0_").replace(SEPARATOR, "::"),
         };
-        (known, kind_of(&self.module, &self.module.global_variables[handle]))
+        (known, kind_of(&self.module, &self.module.global_variables[handle]).0)
     }
 
     /// The buffers, images and samplers that any entry point uses. The first one's come first, so
@@ -92,7 +94,7 @@ impl Linked {
         let (module, entry) = (&module, &module.entry_points[0]);
         // A resource that is named but never used has no number.
         let flags = ValidationFlags::all() - ValidationFlags::BINDINGS;
-        let info = Validator::new(flags, spirv::CAPABILITIES).validate(module);
+        let info = Validator::new(flags, self.capabilities()).validate(module);
         let info = &info.map_err(|error| self.invalid(&error))?;
         let only =
             spv::PipelineOptions { shader_stage: entry.stage, entry_point: "main".to_owned() };
@@ -101,6 +103,9 @@ impl Linked {
             options.flags |= spv::WriterFlags::FORCE_POINT_SIZE;
             if entry.stage == ShaderStage::Compute {
                 options.lang_version = workgroup::SPIRV_VERSION;
+            }
+            if self.is_our_compute {
+                spirv::for_our_compute(&mut options, module);
             }
             if checks == Checks::Pass {
                 options.bounds_check_policies.buffer = policy;
@@ -120,12 +125,13 @@ impl Linked {
 
         let (mut bindings, mut constants) = (Vec::new(), 0);
         for (handle, global) in module.global_variables.iter() {
-            let size = || module.types[global.ty].inner.size(module.to_ctx());
             match (global.space, global.binding) {
                 _ if info.get_entry_point(0)[handle].is_empty() => {}
                 (AddressSpace::Immediate, _) => constants = constant_bytes(module, global),
-                (AddressSpace::Handle, Some(at)) => bindings.push((at, kind_of(module, global), 0)),
-                (_, Some(at)) => bindings.push((at, kind_of(module, global), size())),
+                (_, Some(at)) => {
+                    let (kind, size) = kind_of(module, global);
+                    bindings.push((at, kind, size));
+                }
                 _ => {}
             }
         }

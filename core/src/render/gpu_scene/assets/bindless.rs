@@ -3,12 +3,12 @@
 use super::class::Maps;
 use super::material::sampler_desc;
 use super::{Heap, MaterialClass, ResidentAssets};
-use crate::backend::{Binding, BindingKind};
+use crate::backend::{Binding, BindingKind, DeviceInfo};
 use crate::render::device::{Bindings, Gpu};
 use crate::render::programs::MaterialFactors;
 use crate::revision::Revision;
 use crate::{MaterialId, RenderAssets};
-use fire_shaders::constants::bindless::MAX_SAMPLERS;
+use fire_shaders::constants::bindless::{ANISOTROPY_SCALE, MAX_SAMPLERS};
 use glam::Vec4;
 use rustc_hash::FxHashMap;
 use std::mem::offset_of;
@@ -88,12 +88,15 @@ impl Bindless {
         id: MaterialId,
     ) -> BoundMaterial {
         let (copy, mut maps) = (&copies.materials[&id], [-1.0; MAPS]);
-        for (map, texture) in maps.iter_mut().zip(&copy.textures) {
+        let of_shader = copy.state.class.shader.map_or(0, |it| it.textures.into());
+        for (map, texture) in maps.iter_mut().zip(&copy.textures[of_shader..]) {
             let Some(texture) = texture else { continue };
-            let sampler = Binding::Sampler(gpu.known_sampler(sampler_desc(texture.sampler, gpu)));
+            let desc = sampler_desc(texture.sampler, gpu);
+            let sampler = Binding::Sampler(gpu.known_sampler(desc));
             let view = Binding::Texture(copies.textures[&texture.key].image.view());
             let (view, sampler) = (self.textures.index_of(view), self.samplers.index_of(sampler));
-            *map = (view * MAX_SAMPLERS + sampler) as f32;
+            *map = (view * MAX_SAMPLERS + sampler) as f32
+                + f32::from(desc.anisotropy.min(16) - 1) / ANISOTROPY_SCALE;
         }
         BoundMaterial { id, class: copy.state.class, revision: copy.state.revision, maps }
     }
@@ -114,8 +117,14 @@ impl Bindless {
 
 impl BoundMaterial {
     /// Compute shaders read its first [`MATERIAL_WORDS`].
-    pub(crate) fn factors(&self, assets: &RenderAssets, uv_sets: &[u32]) -> MaterialFactors {
+    pub(crate) fn factors(
+        &self,
+        assets: &RenderAssets,
+        device: &DeviceInfo,
+        uv_sets: &[u32],
+    ) -> MaterialFactors {
         let material = assets.material(self.id).expect("a batch's material exists");
+        let material = &*MaterialClass::of(material, device).1;
         let mut factors = MaterialFactors::of(material, &self.class.slots(material), uv_sets);
         factors.maps.iter_mut().zip(self.maps).for_each(|(rows, binding)| rows[1].w = binding);
         factors

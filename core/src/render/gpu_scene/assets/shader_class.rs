@@ -24,12 +24,21 @@ pub(crate) struct ShaderClass {
     pub(super) textures: u8,
     /// It is part of the class so that a new value has the nodes' bounds made again.
     pub(crate) max_displacement: f32,
+    /// As its code was when the class was made.
+    pub(crate) runs_in_compute: bool,
 }
 
 impl ShaderClass {
     pub(super) fn of(shader: &MaterialShader) -> Self {
         let textures = shader.textures.iter().flatten().count() as u8;
-        Self { file: shader.file, textures, max_displacement: shader.max_displacement }
+        let runs_in_compute =
+            shader.file.material_program().is_ok_and(UserProgram::runs_in_compute);
+        Self {
+            file: shader.file,
+            textures,
+            max_displacement: shader.max_displacement,
+            runs_in_compute,
+        }
     }
 
     /// Its code as it is now. A reload keeps its inputs.
@@ -43,8 +52,8 @@ impl ShaderClass {
     }
 
     /// The path comes first, so that batches are drawn in the same order in every run.
-    fn key(&self) -> (&'static str, u32, *const ShaderFile) {
-        (self.file.path(), self.max_displacement.to_bits(), self.file)
+    fn key(&self) -> (&'static str, u32, bool, *const ShaderFile) {
+        (self.file.path(), self.max_displacement.to_bits(), self.runs_in_compute, self.file)
     }
 }
 

@@ -1,23 +1,26 @@
 //! What each node draws, as `drawables.wesl` reads it. Only a scene on the compute path has these tables.
 
 mod records;
+mod share;
 
 use super::assets::{Bindless, BoundMaterial, MATERIAL_WORDS, ResidentAssets};
 use super::batches::BatchKey;
-use super::{Batches, Heap, Poses, RenderQueue, ShaderKey, Tier};
+use super::{Batches, Heap, Poses, ShaderKey, Tier};
 use crate::backend::DeviceInfo;
 use crate::render::Error;
 use crate::render::device::{Bindings, Gpu, Mirror};
 use crate::render::programs::{BatchRecord, LevelRecord, MeshRecord};
 use crate::revision::Revision;
 use crate::scene::CHUNK;
-use crate::{AlphaMode, DrawList, Topology};
+use crate::{AlphaMode, DrawList};
+use arrayvec::ArrayVec;
 use bytemuck::Zeroable;
 use fire_shaders::constants::draw_list::DRAW_BITS;
 use fire_shaders::constants::drawables::*;
 use fire_shaders::constants::peel::LAYER_STEPS;
 use fire_shaders::constants::visibility::MIN_ID_BITS;
 use records::Records;
+pub(crate) use share::MAX_WITH_SHADERS;
 
 const _: () = assert!(super::MAX_LEVELS <= MAX_LEVELS as usize);
 
@@ -45,27 +48,14 @@ pub(crate) struct Drawables {
     pub(crate) computed_at: Revision,
     /// How many they are.
     pub(crate) count: usize,
+    /// Those of their batches that have a user's shader, and whether such batches were allowed.
+    pub(crate) with_shaders: ArrayVec<u32, MAX_WITH_SHADERS>,
+    computes_shaders: bool,
     /// Of a key: the bits that name a triangle, and those that name its node too.
     pub(crate) triangle_bits: u32,
     pub(crate) id_bits: u32,
     /// Whether it is within the limits of the compute path.
     pub(crate) fits: bool,
-}
-
-impl ShaderKey {
-    /// Whether the compute path draws it. The rest stays on the rasteriser, over the same depth.
-    pub(crate) fn is_computed(&self) -> bool {
-        (self.topology, self.queue()) == (Topology::Triangles, RenderQueue::Opaque)
-            && self.material.shader.is_none()
-            && !self.material.maps.is_wide()
-    }
-}
-
-impl Batches {
-    /// Whether the compute path would leave nothing to the rasteriser.
-    pub(crate) fn are_all_computed(&self) -> bool {
-        self.kinds.iter().all(|kind| kind.class.is_computed())
-    }
 }
 
 /// What the tables are made from.
@@ -91,6 +81,8 @@ impl Drawables {
             computed: Vec::new(),
             computed_at: Revision::next(),
             count: 0,
+            with_shaders: ArrayVec::new(),
+            computes_shaders: sources.batches.computes_shaders(),
             triangle_bits: 0,
             id_bits: 0,
             fits: false,
@@ -98,6 +90,11 @@ impl Drawables {
         let all = 0..(sources.batches.present.len() * CHUNK) as u32;
         tables.update(gpu, sources, all);
         tables
+    }
+
+    /// Whether [`Self::update`] will do, or all must be made again.
+    pub(super) fn can_follow(&self, batches: &Batches) -> bool {
+        self.computes_shaders == batches.computes_shaders()
     }
 
     /// Follows the batches, in which these nodes were just placed again.
@@ -117,7 +114,9 @@ impl Drawables {
 
         self.bindless.restart();
         self.count = 0;
-        for (index, batch) in batches.groups().filter(|(_, it)| it.key.class.is_computed()) {
+        self.with_shaders.clear();
+        for (index, batch) in batches.groups().filter(|(_, it)| batches.computes(it.key.class)) {
+            self.with_shaders.extend(batch.key.class.material.shader.map(|_| index));
             self.describe_batch(gpu, sources, (index, batch.key), now);
             self.count += batch.members.len();
         }
@@ -139,7 +138,7 @@ impl Drawables {
     fn place(&mut self, batches: &Batches, node_index: u32, now: Revision) {
         let (chunk, bit) = (node_index as usize / CHUNK, 1 << (node_index as usize % CHUNK));
         let placement = (batches.present[chunk] & bit != 0).then(|| batches.placement(node_index));
-        let placement = placement.filter(|it| batches.group(it.group).key.class.is_computed());
+        let placement = placement.filter(|it| batches.computes(batches.group(it.group).key.class));
         if placement.is_some() != (self.computed[chunk] & bit != 0) {
             self.computed[chunk] ^= bit;
             self.computed_at = now;
@@ -162,7 +161,11 @@ impl Drawables {
         let bound = self.bindless.material(gpu, copies, key.material);
         self.bound.resize(self.bound.len().max(index as usize + 1), None);
         if self.bound[index as usize].replace(bound) != Some(bound) {
-            self.materials.set(index, &bound.factors(draws.assets(), &state.uv_sets), now);
+            self.materials.set(
+                index,
+                &bound.factors(draws.assets(), gpu.info(), &state.uv_sets),
+                now,
+            );
         }
         let ShaderKey { material, deformed, label_layer, .. } = key.class;
         let is_masked = material.alpha_mode == AlphaMode::Mask;
@@ -173,12 +176,15 @@ impl Drawables {
             (IS_UNLIT, material.tier == Tier::Unlit),
             (SHARP_TEXELS, material.sharp_texels),
             (IS_LABEL, label_layer > 0),
+            (USER_SHADES, material.shader.is_some()),
+            (USER_PLACES, key.class.is_placed_by_user()),
         ];
         let record = BatchRecord {
             page: self.bindless.page(gpu, heap, key.page),
             flags: flags.into_iter().map(|(flag, is_set)| flag * u32::from(is_set)).sum(),
             // As `Technique::solid` has it.
             bias: (u32::from(is_masked) + u32::from(label_layer) * LAYER_STEPS) as f32,
+            reach: key.class.max_displacement(),
             ..key.layout.record(&state.uv_sets)
         };
         self.batches.set(index, &record, now);

@@ -11,15 +11,17 @@ pub(super) use shade::Samples;
 use super::objects::Objects;
 use super::{FrameInputs, resolve};
 use crate::backend::{DeviceInfo, Extent};
-use crate::render::gpu_scene::{Drawables, GpuScene};
-use crate::render::graph::{Buffer, Graph, SceneState};
+use crate::render::gpu_scene::{Drawables, GpuScene, MAX_WITH_SHADERS, ShaderKey};
+use crate::render::graph::{Buffer, Graph, SceneState, UserMaterial};
 use crate::render::programs::{BINDLESS_LAYOUT, RasterView, TriangleTally};
 use crate::render::programs::{DrawablesBindings, ObjectsBindings, VisibilityBindings};
 use crate::render::visibility::Canvas;
 use crate::render::{DrawMode, RendererConfig, View};
 use crate::{AlphaMode, Rect};
+use arrayvec::ArrayVec;
 use bytemuck::Zeroable;
-use fire_shaders::constants::features::{POSED, TWO_SAMPLES};
+use fire_shaders::constants::drawables::BUILT_IN;
+use fire_shaders::constants::features::{FILTERS_BY_HAND, POSED, TWO_SAMPLES, USER_BATCHES};
 use fire_shaders::constants::shade::MAX_SAMPLES;
 use fire_shaders::constants::triangle::GUARD_BAND;
 use glam::UVec4;
@@ -36,7 +38,9 @@ pub(super) struct ComputePath<'a, 'g> {
     /// By chunk, what the camera saw last. Present if it culls by occlusion.
     history: Option<Buffer<'g>>,
     tally: Buffer<'g>,
-    state: SceneState,
+    state: SceneState<'a, 'g>,
+    /// The batches that have a user's shader, by index.
+    users: ArrayVec<(u32, UserMaterial<'a, 'g>), MAX_WITH_SHADERS>,
     has_masks: bool,
     /// The camera's keys at one sample a pixel, once a pass has needed them.
     single_keys: Option<Buffer<'g>>,
@@ -57,7 +61,13 @@ pub(in crate::render) fn suits(
                 <= device.max_storage_range
     };
     let map_side = view.shadows.map_or(1, |shadows| shadows.resolution);
+    // A reload may have given one derivatives.
+    let mut shaders = tables
+        .with_shaders
+        .iter()
+        .filter_map(|&it| scene.batches.group(it).key.class.material.shader);
     tables.count > 0
+        && shaders.all(|shader| shader.program().runs_in_compute())
         && config.draw_mode == DrawMode::Batched
         && view.debug_view.is_none()
         && view.sections.is_empty()
@@ -72,7 +82,7 @@ impl<'a, 'g> ComputePath<'a, 'g> {
     pub(super) fn import(
         graph: &mut Graph<'g>,
         frame: &'a FrameInputs<'a>,
-        objects: &Objects<'_, 'g>,
+        objects: &'a Objects<'_, 'g>,
         history: &mut History,
     ) -> Option<Self> {
         let Some(tables) = frame.computed() else {
@@ -80,11 +90,23 @@ impl<'a, 'g> ComputePath<'a, 'g> {
             return None;
         };
         let batches = &frame.scene.batches;
-        let classes = || batches.kinds.iter().map(|it| it.class).filter(|it| it.is_computed());
+        let classes = || batches.kinds.iter().map(|it| it.class).filter(|it| batches.computes(*it));
         let bindless = graph.create(|gpu, _| {
             gpu.cached_bind_group("the scene's assets", BINDLESS_LAYOUT, tables.bindings())
         })?;
-        let features = objects.features() | (POSED * u32::from(classes().any(|it| it.deformed)));
+        let features = objects.features()
+            | (POSED * u32::from(classes().any(|it| it.deformed)))
+            | (USER_BATCHES * u32::from(!tables.with_shaders.is_empty()))
+            | (FILTERS_BY_HAND * u32::from(!graph.device().anisotropic_gradients));
+        let user = |&index: &u32| {
+            let (class, more) =
+                (batches.group(index).key.class.material, objects.for_shaders.as_ref()?);
+            let group = (class.layout(), batches.states[index as usize].material);
+            // Another thread may have reloaded it since the path was chosen.
+            let program = Some(class.shader?.program()).filter(|it| it.runs_in_compute())?;
+            Some((index, UserMaterial { program, group, more }))
+        };
+        let users = tables.with_shaders.iter().filter_map(user).collect();
         let occludes = frame.config.culls_occluded(batches.placed_triangles, tables.count);
         let masks = history.masks(graph, frame, tables)?;
         let history = history.seen(graph, occludes.then_some(tables.computed.len()));
@@ -123,19 +145,20 @@ impl<'a, 'g> ComputePath<'a, 'g> {
             frame,
             tables,
             objects: ObjectsBindings {
-                views: shared.views.for_reading(),
-                camera: shared.camera.for_reading(),
-                appearances: shared.appearances.for_reading(),
-                worlds: shared.worlds.for_reading(),
+                views: shared.views.alias(),
+                camera: shared.camera.alias(),
+                appearances: shared.appearances.alias(),
+                worlds: shared.worlds.alias(),
                 instances,
-                poses: shared.poses.for_reading(),
+                poses: shared.poses.alias(),
             },
             drawables: DrawablesBindings { placements, batches, meshes, materials },
             views: VisibilityBindings { raster_views },
             masks,
             history,
             tally,
-            state: SceneState { features, bindless: Some(bindless) },
+            state: SceneState { features, bindless: Some(bindless), user: None },
+            users,
             has_masks: classes().any(|it| it.material.alpha_mode == AlphaMode::Mask),
             single_keys: None,
         })
@@ -151,7 +174,24 @@ impl<'a, 'g> ComputePath<'a, 'g> {
         history.keep_tally(graph, &self.tally, self.frame.slot);
     }
 
-    fn state_for(&self, samples: u32) -> SceneState {
+    fn state_for(&self, samples: u32) -> SceneState<'a, 'g> {
         SceneState { features: self.state.features | (TWO_SAMPLES * samples.ilog2()), ..self.state }
+    }
+
+    /// Who takes which batches: fire's own code first, and then each user's.
+    fn takers(
+        &self,
+        samples: u32,
+    ) -> ArrayVec<(u32, SceneState<'a, 'g>), { MAX_WITH_SHADERS + 1 }> {
+        let state = self.state_for(samples);
+        let users = self
+            .users
+            .iter()
+            .map(|&(batch, user)| (batch, SceneState { user: Some(user), ..state }));
+        std::iter::once((BUILT_IN, state)).chain(users).collect()
+    }
+
+    fn class_of(&self, batch: u32) -> Option<ShaderKey> {
+        (batch != BUILT_IN).then(|| self.frame.scene.batches.group(batch).key.class)
     }
 }

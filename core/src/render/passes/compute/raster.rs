@@ -2,13 +2,14 @@
 
 use super::ComputePath;
 use crate::backend::Extent;
-use crate::render::graph::{Attachment, Buffer, Graph, Launch};
+use crate::render::graph::{Attachment, Buffer, Graph, Launch, SceneState};
 use crate::render::programs::{Cull, DepthPyramid, ListHead, ListSize, ListedDraw, QueueHead};
 use crate::render::programs::{Rasterize, RasterizeTiles, TriangleBindings};
 use crate::render::visibility::CAMERA;
 use crate::scene::CHUNK;
 use fire_shaders::constants::cull::{MAX_CELLS, TALLY_CAMERA, TALLY_NOTHING};
 use fire_shaders::constants::draw_list::DRAW_BITS;
+use fire_shaders::constants::features::DEPTHS_ONLY;
 use fire_shaders::constants::pyramid::{FIRST_CELL, REDUCTION};
 use glam::UVec2;
 use std::mem::offset_of;
@@ -45,6 +46,10 @@ struct Round<'a, 'g> {
     pyramid: Option<&'a Buffer<'g>>,
 }
 
+fn both_ways(keys: Buffer<'_>) -> TriangleBindings<'_> {
+    TriangleBindings { depths: keys.alias(), keys }
+}
+
 fn pixels(extent: Extent) -> u64 {
     u64::from(extent.width) * u64::from(extent.height)
 }
@@ -58,12 +63,12 @@ impl<'g> ComputePath<'_, 'g> {
         is_shaded: bool,
     ) -> Buffer<'g> {
         if let Some(keys) = self.single_keys.as_ref().filter(|_| samples == 1) {
-            return keys.for_reading();
+            return keys.alias();
         }
         let extent = self.frame.extent;
         let mut nearest = graph.buffer("visibility", 8 * u64::from(samples) * pixels(extent));
         graph.fill(&mut nearest, 0);
-        let mut target = TriangleBindings { nearest };
+        let mut target = both_ways(nearest);
         let round = |pyramid| Round {
             names: ["cull", "raster", "raster_large"],
             rows: CAMERA..CAMERA + 1,
@@ -74,13 +79,13 @@ impl<'g> ComputePath<'_, 'g> {
         };
         self.draw(graph, &round(None), &mut target);
         if self.history.is_some() {
-            let pyramid = self.pyramid(graph, &target.nearest, samples);
+            let pyramid = self.pyramid(graph, &target.keys, samples);
             self.draw(graph, &round(Some(&pyramid)), &mut target);
         }
         if samples == 1 {
-            self.single_keys = Some(target.nearest.for_reading());
+            self.single_keys = Some(target.keys.alias());
         }
-        target.nearest
+        target.keys
     }
 
     /// Replaces a layer of depths by what these rows of the table of views see, each in its canvas.
@@ -93,7 +98,7 @@ impl<'g> ComputePath<'_, 'g> {
     ) {
         let mut nearest = graph.buffer("depth map", 4 * pixels(extent));
         graph.fill(&mut nearest, 0);
-        let mut target = TriangleBindings { nearest };
+        let mut target = both_ways(nearest);
         let countable =
             (1 << (u64::BITS - DRAW_BITS)) / (self.frame.scene.batches.placed_triangles + 1);
         let together = (SHARED_DRAWS / self.tables.count).min(countable as usize).max(1);
@@ -103,17 +108,31 @@ impl<'g> ComputePath<'_, 'g> {
             let round = Round { names, rows, extent, samples: 1, tallies, pyramid: None };
             self.draw(graph, &round, &mut target);
         }
-        graph.copy_to_part(&target.nearest, map);
+        graph.copy_to_part(&target.keys, map);
     }
 
     fn draw(
         &mut self,
         graph: &mut Graph<'g>,
         round: &Round<'_, 'g>,
+        target: &mut TriangleBindings<'g>,
+    ) {
+        for (batch, state) in self.takers(round.samples) {
+            if self.class_of(batch).is_none_or(|class| class.is_placed_by_user()) {
+                self.draw_share(graph, round, (batch, state), target);
+            }
+        }
+    }
+
+    fn draw_share(
+        &mut self,
+        graph: &mut Graph<'g>,
+        round: &Round<'_, 'g>,
+        (batch, mut state): (u32, SceneState<'_, 'g>),
         triangle: &mut TriangleBindings<'g>,
     ) {
-        let (shadow, cut, state) =
-            (round.tallies == TALLY_MAPS, self.has_masks, self.state_for(round.samples));
+        let (shadow, cut) = (round.tallies == TALLY_MAPS, self.has_masks || state.user.is_some());
+        state.features |= DEPTHS_ONLY * u32::from(shadow);
         let is_large = self.frame.scene.batches.placed_triangles >= SEVERAL_TURNS.0;
         let turns = if is_large { SEVERAL_TURNS.1 } else { 1 };
         let queue_capacity =
@@ -144,6 +163,7 @@ impl<'g> ComputePath<'_, 'g> {
             visibility,
             first_view: round.rows.start as u32,
             first_mask: if shadow { chunks as u32 } else { 0 },
+            batch,
             chunk_count: chunks as u32,
             turns,
             is_late: round.pyramid.is_some().into(),
@@ -177,7 +197,6 @@ impl<'g> ComputePath<'_, 'g> {
                 visibility,
                 turns,
                 queue_capacity,
-                shadow,
                 cut,
                 overflow,
             };
@@ -191,7 +210,6 @@ impl<'g> ComputePath<'_, 'g> {
             triangle,
             visibility,
             queue_capacity,
-            shadow,
             cut,
         };
         graph.compute(round.names[2], &tiles, state, Launch::Indirect(&queue_head, 0));

@@ -7,8 +7,8 @@ use crate::render::graph::{Attachment, Buffer, Draw, Graph, Image, Instances, La
 use crate::render::passes::forward::Lighting;
 use crate::render::passes::transparency::Phase;
 use crate::render::passes::{HDR, resolve, tone_map};
-use crate::render::programs::{Backdrop, OutputsFromKeys, Shade, ShadeShading};
 use crate::render::programs::{HandOver, HandOverDepth, HandOverDepthVariant, HandOverVariant};
+use crate::render::programs::{OutputsFromKeys, Shade, ShadeSettings, ShadeShading};
 use crate::render::visibility::CAMERA;
 use bytemuck::Zeroable;
 use glam::Vec2;
@@ -35,45 +35,50 @@ impl<'g> ComputePath<'_, 'g> {
         let (view, count) = (self.frame.view, self.sample_count(graph));
         let keys = self.keys(graph, count, true);
         let mut light = self.by_pixel(graph, "samples' light", 8 * count);
-        let backdrop = graph.upload("the backdrop", 1, |uniform| {
-            let (light, is_image) =
-                (tone_map::background_light(view).extend(0.0), behind.is_some());
-            uniform[0] = Backdrop { light, is_image: is_image.into(), ..Backdrop::zeroed() };
-        });
-        let backdrop_image = behind.unwrap_or_else(|| graph.placeholder(HDR));
-        let program = Shade {
-            backdrop: &backdrop,
-            backdrop_image: &backdrop_image,
-            keys: &keys,
-            light: &mut light,
-            drawables: &self.drawables,
-            environment: lighting.map(|it| &it.environment),
-            lights: lighting.map(|it| &it.lights),
-            objects: &self.objects,
-            visibility: &self.views,
-            view: CAMERA as u32,
-            phase: Phase::Solid as u32,
-            samples: count,
-            encode_srgb: 0,
-            exposure: view.exposure,
-            environment_gain: lighting.map_or(1.0, |it| it.environment_gain),
-            unseen_light: 0.0,
-            unlit_alpha: tone_map::unlit_alpha(view),
-            environment_turn: Vec2::from_angle(view.environment_rotation),
-            backdrop_level: Vec2::ZERO,
-            parallel_view: view.parallel_view(),
-            shading: self.shading(),
-        };
-        graph.compute("shade", &program, self.state_for(count), self.each_pixel());
+        let has_backdrop = behind.is_some().into();
+        let backdrop = behind.unwrap_or_else(|| graph.placeholder(HDR));
+        for (batch, state) in self.takers(count) {
+            let settings = graph.upload("the settings of shading", 1, |uniform| {
+                let background = tone_map::background_light(view).extend(0.0);
+                uniform[0] =
+                    ShadeSettings { background, has_backdrop, batch, ..Zeroable::zeroed() };
+            });
+            let program = Shade {
+                settings: &settings,
+                backdrop: &backdrop,
+                keys: &keys,
+                light: &mut light,
+                drawables: &self.drawables,
+                environment: lighting.map(|it| &it.environment),
+                lights: lighting.map(|it| &it.lights),
+                objects: &self.objects,
+                visibility: &self.views,
+                view: CAMERA as u32,
+                phase: Phase::Solid as u32,
+                samples: count,
+                encode_srgb: 0,
+                exposure: view.exposure,
+                environment_gain: lighting.map_or(1.0, |it| it.environment_gain),
+                unseen_light: 0.0,
+                unlit_alpha: tone_map::unlit_alpha(view),
+                environment_turn: Vec2::from_angle(view.environment_rotation),
+                backdrop_level: Vec2::ZERO,
+                parallel_view: view.parallel_view(),
+                shading: self.shading(batch),
+            };
+            graph.compute("shade", &program, state, self.each_pixel());
+        }
         Samples { light, count, keys }
     }
 
-    /// The least that serves every material.
-    fn shading(&self) -> ShadeShading {
-        let classes = self.frame.scene.batches.kinds.iter().map(|it| it.class);
-        let needs =
-            classes.filter(|it| it.is_computed()).map(|it| (it.material.tier, it.material.maps));
-        match needs.max() {
+    /// The least that serves every material that is shaded with `batch`.
+    fn shading(&self, batch: u32) -> ShadeShading {
+        let batches = &self.frame.scene.batches;
+        let all = batches.kinds.iter().map(|it| it.class).filter(|it| batches.computes(*it));
+        let own = self.class_of(batch);
+        let classes = all.filter(|it| own.map_or(it.material.shader.is_none(), |own| own == *it));
+        match classes.map(|it| (it.material.tier, it.material.maps)).max() {
+            Some((Tier::Unlit, Maps::Core)) => ShadeShading::UnlitCore,
             None | Some((Tier::Unlit, _)) => ShadeShading::Unlit,
             Some((Tier::Core, Maps::BaseColor)) => ShadeShading::Plain,
             Some((Tier::Core, _)) => ShadeShading::Core,
@@ -124,21 +129,24 @@ impl<'g> ComputePath<'_, 'g> {
         let (keys, lens) = (self.single_keys(graph), self.frame.lens());
         let mut buffers = [("depths", 4), ("normals", 8), ("ids", 4)]
             .map(|(label, bytes)| self.by_pixel(graph, label, bytes));
-        let [pixel_depths, pixel_normals, pixel_ids] = buffers.each_mut();
-        let program = OutputsFromKeys {
-            ids,
-            keys: &keys,
-            pixel_depths,
-            pixel_normals,
-            pixel_ids,
-            drawables: &self.drawables,
-            objects: &self.objects,
-            visibility: &self.views,
-            forward: lens.axes.z_axis,
-            parallel: (!lens.perspective).into(),
-            view: CAMERA as u32,
-        };
-        graph.compute("outputs", &program, self.state_for(1), self.each_pixel());
+        for (batch, state) in self.takers(1) {
+            let [pixel_depths, pixel_normals, pixel_ids] = buffers.each_mut();
+            let program = OutputsFromKeys {
+                ids,
+                keys: &keys,
+                pixel_depths,
+                pixel_normals,
+                pixel_ids,
+                drawables: &self.drawables,
+                objects: &self.objects,
+                visibility: &self.views,
+                forward: lens.axes.z_axis,
+                parallel: (!lens.perspective).into(),
+                view: CAMERA as u32,
+                batch,
+            };
+            graph.compute("outputs", &program, state, self.each_pixel());
+        }
         buffers.iter().zip(images).for_each(|(from, to)| graph.copy_to_image(from, to, 0));
     }
 

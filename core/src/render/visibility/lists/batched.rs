@@ -47,12 +47,13 @@ fn listed<'a>(
     visibility: &Visibility,
 ) -> impl Iterator<Item = (u32, &'a Batch)> + use<'a> {
     let is_computed = visibility.is_all_computed();
-    batches.groups().filter(move |(_, batch)| !(is_computed && batch.key.class.is_computed()))
+    batches.groups().filter(move |(_, batch)| !(is_computed && batches.computes(batch.key.class)))
 }
 
 impl Batched {
     pub(super) fn clear(&mut self) {
         (self.active, self.lanes, self.instance_count, self.draw_count) = (0, 0, 0, 0);
+        self.levels = 1;
     }
 
     pub(super) fn rebuild(

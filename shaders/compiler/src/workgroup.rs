@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 /// `OpCopyLogical` came with it.
-pub(super) const SPIRV_VERSION: (u8, u8) = (1, 4);
+pub(crate) const SPIRV_VERSION: (u8, u8) = (1, 4);
 
 const HEADER_WORDS: usize = 5;
 const ID_BOUND: usize = 3;
@@ -53,7 +53,7 @@ impl Writer {
     }
 }
 
-pub(super) fn without_layouts(words: &[u32]) -> Vec<u32> {
+pub(crate) fn without_layouts(words: &[u32]) -> Vec<u32> {
     let (header, mut rest) = words.split_at(HEADER_WORDS);
     let mut out = Writer { words: header.to_vec(), ..Writer::default() };
     // For each pointer to an aggregate in workgroup memory, and for its type, the twin pointed to.
