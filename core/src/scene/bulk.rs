@@ -109,9 +109,7 @@ impl<'a> Stretch<'a> {
         };
         let mut transform = local.transform();
         change(&mut transform);
-        if transform.is_plainly_valid() {
-            local.set_transform(transform);
-        } else if let Err(error) = local.set_checked(transform) {
+        if let Err(error) = local.set_checked(transform) {
             return self.fail(error);
         }
         let (chunk, bit) = locate(index as u32);

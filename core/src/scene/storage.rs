@@ -7,7 +7,7 @@ use super::transform::{finite, unit_rotation};
 use super::{CHUNK, ChangeLog, Drawable, SceneError, Transform, WorldRows};
 use crate::id::{Identity, RawId, typed_id};
 use crate::revision::Revision;
-use glam::{Affine3A, Quat, Vec3, Vec4};
+use glam::{Affine3A, Quat, Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
 typed_id!(
@@ -52,8 +52,27 @@ impl Local {
         bytemuck::cast_ref(self)
     }
 
-    #[cold]
+    #[inline(always)]
     pub(super) fn set_checked(&mut self, transform: Transform) -> Result<(), SceneError> {
+        if transform.is_plainly_valid() {
+            self.set_transform(transform);
+            return Ok(());
+        }
+        self.set_doubtful(transform.translation.into(), transform.rotation, transform.scale.into())
+    }
+
+    /// It takes vector registers. A `Transform` would be passed on the stack, so every call of
+    /// [`Self::set_checked`] would build one there, and stall on reading it in other pieces.
+    #[cold]
+    #[inline(never)]
+    fn set_doubtful(
+        &mut self,
+        translation: Vec3A,
+        rotation: Quat,
+        scale: Vec3A,
+    ) -> Result<(), SceneError> {
+        let transform =
+            Transform { translation: translation.into(), rotation, scale: scale.into() };
         transform.validated().map(|transform| self.set_transform(transform))
     }
 
@@ -110,15 +129,18 @@ impl Flags {
 
     #[inline]
     fn mark_dirty(&mut self, bit: u64, pending: &mut Pending) {
+        pending.count += usize::from(self.dirty & bit == 0);
         self.dirty |= bit;
-        pending.add(Pending { count: 1, branches: self.branch & bit != 0 });
+        if self.branch & bit != 0 {
+            pending.branches = true;
+        }
     }
 }
 
 /// What the next freeze has to do, counted as it comes so that no table is scanned to find out.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pending {
-    /// At least the number of dirty nodes.
+    /// The number of dirty nodes.
     pub(super) count: usize,
     /// Whether any of them may have children.
     pub(super) branches: bool,
@@ -127,7 +149,7 @@ pub(super) struct Pending {
 impl Pending {
     #[inline]
     pub(super) fn add(&mut self, other: Self) {
-        self.count = self.count.saturating_add(other.count);
+        self.count += other.count;
         self.branches |= other.branches;
     }
 }
@@ -231,26 +253,10 @@ impl Scene {
     /// Replaces the node's transform.
     #[inline]
     pub fn set_transform(&mut self, node: NodeId, transform: Transform) -> Result<(), SceneError> {
-        if !transform.is_plainly_valid() {
-            let Transform { translation, rotation, scale } = transform;
-            return self.set_doubtful_transform(node, translation, rotation, scale);
-        }
-        self.local_mut(node)?.set_transform(transform);
-        Ok(())
-    }
-
-    /// Out of line, so that a loop of [`Self::set_transform`] keeps its transform in registers.
-    #[cold]
-    #[inline(never)]
-    fn set_doubtful_transform(
-        &mut self,
-        node: NodeId,
-        translation: Vec3,
-        rotation: Quat,
-        scale: Vec3,
-    ) -> Result<(), SceneError> {
-        let transform = Transform { translation, rotation, scale }.validated()?;
-        self.local_mut(node)?.set_transform(transform);
+        let node_index = self.node_index(node)?;
+        self.locals[node_index as usize].set_checked(transform)?;
+        let (chunk, bit) = locate(node_index);
+        self.flags[chunk].mark_set_by_parts(bit, &mut self.pending);
         Ok(())
     }
 
