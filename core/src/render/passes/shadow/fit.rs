@@ -22,8 +22,9 @@ use glam::{DMat3, DVec2, DVec3, Mat4, Vec3, Vec4};
 /// The most that one cascade reaches further than the one before, as a ratio.
 const MAX_SPLIT_RATIO: f32 = 4.0;
 
-/// A cascade is at least this much wider than its sphere, which can then move inside it.
-const SLACK: f64 = 1.03;
+/// The share of its sphere that a cascade may leave out where the view does not reach into it. So it
+/// has room to move in steps even if the ladder leaves none.
+const SLACK: f64 = 0.03;
 
 /// The directions of a cube's faces from its light, in the order that `lights.wesl` expects.
 pub(super) const FACES: [Vec3; 6] =
@@ -161,11 +162,13 @@ pub(super) fn cascades(
         let (depth, radius) = sphere_around_slice(lens, from, to);
         let center = space * (lens.eye.as_dvec3() + lens.axes.z_axis.as_dvec3() * depth);
         let half = (high - low).truncate() / 2.0;
-        let needed = (SLACK * radius).min(half.max_element()) / inner;
+        let needed = radius.min(half.max_element()) / inner;
         let texel = ((2.0 * needed.log2()).ceil() / 2.0).exp2();
         // The coarsest grid on which the map still holds all that it must.
-        let spare = inner - radius.min(half.max_element()) / texel;
-        let step = power_of_two_below((2.0 * spare).max(1.0)) * texel;
+        let reach = reach_of_slice(lens, &space, [from, to], depth);
+        let held = reach.map(|reach| reach.max((1.0 - SLACK) * radius).min(half.max_element()));
+        let step =
+            (inner - held / texel).map(|spare| power_of_two_below((2.0 * spare).max(1.0)) * texel);
         // No texel is spent beyond the scene while some of the scene is left out.
         let slack = (half - inner * texel + step / 2.0).max(DVec2::ZERO);
         let middle = (low + high).truncate() / 2.0;
@@ -210,6 +213,16 @@ pub(super) fn cascades(
         from = to;
     }
     maps
+}
+
+/// How far a slice of the view reaches along a map's axes, from the point at `depth` ahead of the eye.
+fn reach_of_slice(lens: &Lens, space: &DMat3, ends: [f32; 2], depth: f64) -> DVec2 {
+    let axes = *space * lens.axes.as_dmat3();
+    let reach = |end: f32| {
+        let middle = axes * (lens.middle * end).as_dvec2().extend(f64::from(end) - depth);
+        (middle.abs() + axes.abs() * lens.half_size_at(end).as_dvec2().extend(0.0)).truncate()
+    };
+    reach(ends[0]).max(reach(ends[1]))
 }
 
 fn power_of_two_below(value: f64) -> f64 {
