@@ -131,6 +131,12 @@ pub fn summary(frame: &SubmissionRecord) -> Vec<String> {
     lines
 }
 
+/// The lines of [`summary`] for the camera's solid surfaces, which are the same whichever shadow maps
+/// are kept. Those of other passes name rows of the table of views, where a kept map has none.
+pub fn forward_summary(frame: &SubmissionRecord) -> Vec<String> {
+    summary(frame).into_iter().filter(|line| line.starts_with("forward ")).collect()
+}
+
 fn stream(draw: &Draw, name: Attribute) -> VertexStream {
     draw.streams[draw.pipeline.vertex.attributes.iter().position(|it| it.name == name).unwrap()]
 }

@@ -2,7 +2,7 @@
 
 use fire_backend_mock::*;
 use fire_core::*;
-use fire_tests::decode::summary;
+use fire_tests::decode::{forward_summary, summary};
 use fire_tests::effort;
 use fire_tests::rig::{Rig, SIZE, StrictProbe, both_devices};
 use fire_tests::tour::{self, Host, Look};
@@ -14,6 +14,7 @@ struct Run {
     probe: StrictProbe,
     window: MockWindow,
     fault: Option<Fault>,
+    keeps_shadows: bool,
     failures: usize,
     /// Whether the fault came before the renderer's drop, which has nobody to tell.
     could_be_told: bool,
@@ -59,6 +60,7 @@ impl Host for Run {
     }
 
     fn shown(&mut self) {
+        let summary = if self.keeps_shadows { forward_summary } else { summary };
         self.frames.push(summary(&self.probe.last_frame().unwrap()));
     }
 }
@@ -66,17 +68,36 @@ impl Host for Run {
 impl Run {
     /// Returns once the device has been dropped.
     fn new(device: &MockConfig, look: Look, planned: Option<(CallKind, usize, Fault)>) -> Self {
+        Self::keeping_shadows(false, device, look, planned)
+    }
+
+    /// Which maps are kept depends on the frames that failed, so only without can all draws be compared.
+    fn keeping_shadows(
+        keeps_shadows: bool,
+        device: &MockConfig,
+        look: Look,
+        planned: Option<(CallKind, usize, Fault)>,
+    ) -> Self {
+        let mut config = tour::config();
+        config.kept_shadow_bytes *= u64::from(keeps_shadows);
         let mock = Mock::with_config(device.clone());
         let (probe, window) = (StrictProbe(mock.probe()), MockWindow::new(SIZE.width, SIZE.height));
         planned.into_iter().for_each(|(kind, nth, fault)| probe.fail(kind, nth, fault));
         let fault = planned.map(|(.., fault)| fault);
-        let mut run =
-            Self { probe, window, fault, failures: 0, could_be_told: false, frames: Vec::new() };
+        let mut run = Self {
+            probe,
+            window,
+            fault,
+            keeps_shadows,
+            failures: 0,
+            could_be_told: false,
+            frames: Vec::new(),
+        };
 
         // A renderer that cannot be made takes its device with it.
         let (mut mock, mut content) = (Some(mock), look.content());
         let mut create =
-            || mock.take().map(|it| Renderer::with_config(it, tour::config())).transpose();
+            || mock.take().map(|it| Renderer::with_config(it, config.clone())).transpose();
         let renderer = run.attempt(|| create().map(Some)).flatten();
         if renderer.and_then(|it| tour::run(&mut run, it, look, &mut content)).is_none() {
             assert_eq!(run.failures, 1);
@@ -98,20 +119,22 @@ fn sweep(fault: Fault, kinds: &[CallKind]) {
     let (mut reached, mut broken, mut runs) = (BTreeSet::new(), Vec::new(), 0);
     let [desktop, minimal] = both_devices();
     let most = |quick| effort(if fault == Fault::Panic { 3 } else { quick }, usize::MAX);
-    for (device, look, most) in [
-        (&desktop, Look::Full, most(12)),
-        (&minimal, Look::Full, most(3)),
-        (&desktop, Look::Plain, most(usize::MAX)),
-        (&minimal, Look::Plain, most(usize::MAX)),
+    for (device, look, keeps_shadows, most) in [
+        (&desktop, Look::Full, false, most(12)),
+        (&minimal, Look::Full, false, most(3)),
+        (&minimal, Look::Full, true, most(3)),
+        (&desktop, Look::Plain, false, most(usize::MAX)),
+        (&minimal, Look::Plain, false, most(usize::MAX)),
     ] {
-        let clean = Run::new(device, look, None);
+        let tour = |planned| Run::keeping_shadows(keeps_shadows, device, look, planned);
+        let clean = tour(None);
         for &kind in CallKind::ALL.iter().filter(|kind| kind.faults().contains(&fault)) {
             let count = clean.probe.count(kind);
             // Among thousands of draws and bindings, neighbours unwind through the same code.
             let most = if fault == Fault::Panic { most.min(40) } else { most };
             for nth in (0..count).rev().step_by(count.div_ceil(most).max(1)) {
                 let check = || {
-                    let run = Run::new(device, look, Some((kind, nth, fault)));
+                    let run = tour(Some((kind, nth, fault)));
                     let is_cut_short = fault == Fault::DeviceLost || run.frames.is_empty();
                     assert!(is_cut_short || run.frames.len() == clean.frames.len());
                     assert!(clean.frames.starts_with(&run.frames), "a frame differs");

@@ -23,7 +23,9 @@ fn sunlit_within(budget: u64) -> (Rig, NodeId, Drawable) {
     config.kept_shadow_bytes = budget;
     let mut rig = Rig::with(MockConfig::default(), config).offscreen();
     let [corner, drawable] = [(); 2].map(|()| lit_drawable(&mut rig, Material::default()));
-    [-3.0, 3.0].map(|at| place(&mut rig.content, corner, Vec3::splat(at)));
+    for at in [-3.0, 3.0] {
+        place(&mut rig.content, corner, Vec3::splat(at));
+    }
     let node = place(&mut rig.content, drawable, Vec3::ZERO);
     rig.view = View::new(rig.view.camera);
     rig.view.shadows.as_mut().unwrap().cascades = 1;
@@ -331,7 +333,7 @@ fn a_map_counts_as_drawn_only_once_its_frame_is_submitted() {
         |rig| rig.with_frame(|frame| drop(frame.record().unwrap())),
         |rig| rig.with_frame(|frame| std::mem::forget(frame.record().unwrap())),
         |rig| {
-            rig.probe.fail(CallKind::Submit, 1, Fault::OutOfMemory);
+            rig.probe.fail(CallKind::Submit, 0, Fault::OutOfMemory);
             assert!(rig.draw().is_err());
         },
         // A participant may leave casters out.

@@ -240,9 +240,10 @@ fn a_steady_frame_with_every_effect_allocates_and_creates_nothing() {
                 rig.show_frames(1);
             }
         };
+        rig.view.camera = camera_at(7);
+        let frame = rig.show();
         frames(&mut rig);
         frames(&mut rig);
-        let frame = rig.probe.last_frame().unwrap();
         assert!(
             ["shadow", "ground", "occlusion", "bloom"].iter().all(|pass| count(&frame, pass) > 1)
         );

@@ -3,7 +3,7 @@
 use fire_backend_mock::{ImageOrder, Latency, MockConfig};
 use fire_core::glam::Vec3;
 use fire_core::*;
-use fire_tests::decode::{positions, summary};
+use fire_tests::decode::{forward_summary, positions, summary};
 use fire_tests::effort;
 use fire_tests::rig::{Rig, both_devices, serial_config};
 use fire_tests::tour::Look;
@@ -11,10 +11,12 @@ use fire_tests::wander::Wanderer;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// Returns how many frames were compared.
-fn wander(seed: u64, mut device: MockConfig) -> usize {
+fn wander(seed: u64, mut device: MockConfig, keeps_shadows: bool) -> usize {
     (device.latency, device.image_order) = (Latency::Random(seed), ImageOrder::Random(seed));
     let mut config = RendererConfig::default();
     (config.workers, config.gpu_timings) = (Workers::new(1 + seed as usize % 3), true);
+    config.kept_shadow_bytes *= u64::from(keeps_shadows);
+    let summary = if keeps_shadows { forward_summary } else { summary };
     let Rig { probe, renderer, target, window, .. } = Rig::with(device.clone(), config);
     window.set_swapchain_sets_size(seed.is_multiple_of(4));
     let mut wanderer = Wanderer::new(seed, renderer, &[target], Rig::empty().target);
@@ -81,9 +83,9 @@ fn a_far_neighbour_keeps_no_object_from_being_culled() {
 #[test]
 fn careless_calls_are_refused_or_draw_what_a_new_renderer_would() {
     let (seeds, mut compared, mut broken) = (effort(40, 1000), 0, Vec::new());
-    for seed in 0..seeds {
+    for seed in 0..seeds + seeds / 2 {
         let device = both_devices()[usize::from(seed % 5 == 0)].clone();
-        match catch_unwind(AssertUnwindSafe(|| wander(seed, device))) {
+        match catch_unwind(AssertUnwindSafe(|| wander(seed, device, seed >= seeds))) {
             Ok(count) => compared += count as u64,
             Err(_) => broken.push(seed),
         }
