@@ -9,6 +9,7 @@ mod debug_views;
 mod deformation;
 #[cfg(target_os = "linux")]
 mod desktop;
+mod detail;
 mod edges;
 mod extend;
 mod frames;

@@ -14,6 +14,7 @@ mod allocation;
 mod appearance;
 mod assets;
 mod camera;
+mod detail;
 mod drawing;
 mod faults;
 mod frame;
