@@ -237,7 +237,6 @@ fn an_error_that_is_no_number_of_pixels_is_refused() {
     let mut rig = Rig::triangle();
     for error in [-1.0, f32::NAN, f32::INFINITY] {
         rig.view.detail_error = error;
-        let error = rig.draw().unwrap_err();
-        assert!(matches!(error, Error::Input(_)) && error.to_string().contains("detail_error"));
+        assert_fails!(rig.draw(), Error::InvalidInput(InputError::InvalidView("detail_error")));
     }
 }
