@@ -15,6 +15,7 @@ mod appearance;
 mod assets;
 mod camera;
 mod compute;
+mod detail;
 mod drawing;
 mod faults;
 mod frame;
