@@ -10,6 +10,7 @@
 import package::deform::posed_box;
 import package::draw_list::{DRAW_BITS, GROUPS_ACROSS, ListedDraw, MAX_GROUPS_DOWN, RASTER_LANES, low_part};
 import package::drawables::{IS_LABEL, USER_PLACES, batch_is, batches, is_deformed, is_taken_by, meshes, placement, placements};
+import package::features::{DEPTHS_ONLY, has};
 import package::objects::{BILLBOARD, ON_TOP, UPRIGHT_BILLBOARD, appearance_of, instances, views, worlds};
 import package::pyramid::{FIRST_CELL, REDUCTION};
 import package::visibility::{depth_word, raster_views};
@@ -168,6 +169,11 @@ fn is_occluded(footprint: Footprint, size: vec2u) -> bool {
     return is_behind;
 }
 
+fn error_of(level: u32) -> f32 {
+    let record = meshes[placement.y].levels[level];
+    return select(record.shaded_error, record.error, has(DEPTHS_ONLY));
+}
+
 // The coarsest level that is out by no more than the view allows. `visibility/` chooses alike on the host.
 fn level_for(extent: Extent, half: vec3f, view: u32) -> u32 {
     let to_w = transpose(views[view].projection)[3];
@@ -175,7 +181,7 @@ fn level_for(extent: Extent, half: vec3f, view: u32) -> u32 {
     let pixels = extent.scale * raster_views[view].detail;
     let count = select(1u, meshes[placement.y].level_count, pixels < 1e37 && batches[placement.x].reach == 0.0);
     var level = 0u;
-    while level + 1u < count && meshes[placement.y].levels[level + 1u].error * pixels <= w {
+    while level + 1u < count && error_of(level + 1u) * pixels <= w {
         level++;
     }
     return level;

@@ -40,8 +40,9 @@ struct BatchRecord {
 struct LevelRecord {
     // Counted in triangles from the mesh's first. A level starts where the one before it ends.
     end: u32,
-    // In the mesh's units.
+    // In the mesh's units: for a map of depths, and for the camera.
     error: f32,
+    shaded_error: f32,
 }
 
 struct MeshRecord {

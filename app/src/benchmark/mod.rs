@@ -13,7 +13,7 @@ use crate::{output, terminal, values};
 use anyhow::Result;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, value_parser};
-use fire_core::{DrawMode, Extent, LevelsOfDetail, Recording, When};
+use fire_core::{DrawMode, Extent, Recording, When};
 use measure::{Path, Session};
 use report::Report;
 use std::path::PathBuf;
@@ -111,7 +111,7 @@ pub fn run(args: &BenchmarkArgs, gpu: &Gpu) -> Result<()> {
     let mut config = args.recording.renderer_config();
     config.gpu_timings = args.gpu_timings;
     if args.reference {
-        (config.levels_of_detail, config.compute_path) = (LevelsOfDetail::Never, When::Never);
+        (config.levels_of_detail, config.compute_path) = (When::Never, When::Never);
         config.kept_shadow_bytes = 0;
     }
     let candidate = Path { draw_mode: config.draw_mode, recording: config.recording };

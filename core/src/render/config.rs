@@ -66,21 +66,6 @@ impl Uploads {
     }
 }
 
-/// Which meshes get simpler versions of themselves, for [`View::detail_error`](super::View::detail_error)
-/// to choose from. Making them takes far longer than drawing the mesh once.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum LevelsOfDetail {
-    /// Those that a scene places at least 4 times, if it places 500,000 triangles that could be
-    /// simplified.
-    #[default]
-    Automatic,
-    /// All that can be simplified.
-    Always,
-    /// None.
-    Never,
-}
-
 /// When a technique is used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -138,8 +123,10 @@ pub struct RendererConfig {
     pub recording: Recording,
     /// When new assets are uploaded.
     pub uploads: Uploads,
-    /// Which meshes get levels of detail.
-    pub levels_of_detail: LevelsOfDetail,
+    /// Whether meshes get simpler versions, for [`View::detail_error`](super::View::detail_error) to
+    /// choose from. Making them takes far longer than drawing the mesh once, so the rule: those that a
+    /// scene places at least 4 times, if it places 500,000 triangles that could be simplified.
+    pub levels_of_detail: When,
     /// Whether opaque and masked triangles are culled, rasterised and shaded in compute shaders, on a
     /// device with [`wide_atomics`](DeviceInfo::wide_atomics) and [`bindless`](DeviceInfo::bindless).
     /// The rule: always with a [`weak_rasterizer`](DeviceInfo::weak_rasterizer), and otherwise in
@@ -164,7 +151,7 @@ impl Default for RendererConfig {
             draw_mode: DrawMode::default(),
             recording: Recording::default(),
             uploads: Uploads::default(),
-            levels_of_detail: LevelsOfDetail::default(),
+            levels_of_detail: When::default(),
             compute_path: When::default(),
             occlusion_culling: When::default(),
             gpu_timings: false,

@@ -51,9 +51,7 @@ pub mod unstable {
     pub use super::programs::{TestAdd, TestCover, TestCoverVariant, TestPaint};
 }
 
-pub use config::{
-    DrawMode, LevelsOfDetail, Recording, RendererConfig, RendererInfo, Tuning, Uploads, When,
-};
+pub use config::{DrawMode, Recording, RendererConfig, RendererInfo, Tuning, Uploads, When};
 pub use effects::{AmbientOcclusion, Bloom, Ground, Shadows, Sun};
 pub use error::{Error, InputError, StateError};
 pub use frame::{Acquired, Acquisition, Begun, Frame, Recorded, Submitted};

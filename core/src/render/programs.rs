@@ -95,8 +95,9 @@ const _: () = assert!(size_of::<IndirectRule>() == 64);
 pub struct LevelRecord {
     pub end: u32,
     pub error: f32,
+    pub shaded_error: f32,
 }
-const _: () = assert!(size_of::<LevelRecord>() == 8);
+const _: () = assert!(size_of::<LevelRecord>() == 12);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]
@@ -212,7 +213,7 @@ pub struct MeshRecord {
     pub levels: [LevelRecord; 16],
     pub _after_levels: [u32; 3],
 }
-const _: () = assert!(size_of::<MeshRecord>() == 176);
+const _: () = assert!(size_of::<MeshRecord>() == 240);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]

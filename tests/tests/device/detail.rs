@@ -33,7 +33,7 @@ fn balls() -> SceneContent {
 fn a_crowd_keeps_its_area_and_its_colour_with_far_fewer_triangles() {
     validated(|device| {
         let mut config = RendererConfig::default();
-        config.levels_of_detail = LevelsOfDetail::Always;
+        config.levels_of_detail = When::Always;
         let (mut rig, mut content, extent) =
             (Rig::new(device, config), balls(), Extent::new(128, 128));
         rig.renderer.resize(rig.target, extent).unwrap();

@@ -8,7 +8,7 @@ use fire_tests::decode::instances;
 use fire_tests::rig::{Rig, both_devices, serial_config, view_from};
 use std::time::{Duration, Instant};
 
-/// So many copies of [`ball`] are enough for [`LevelsOfDetail::Automatic`], and half are not.
+/// So many copies of [`ball`] are enough for [`When::Automatic`], and half are not.
 const CROWD: usize = 3000;
 
 fn ball() -> MeshData {
@@ -19,7 +19,7 @@ fn full() -> usize {
     ball().corner_count() / 3
 }
 
-fn rig_with(levels: LevelsOfDetail, device: MockConfig) -> Rig {
+fn rig_with(levels: When, device: MockConfig) -> Rig {
     let mut config = serial_config();
     config.levels_of_detail = levels;
     Rig::with(device, config)
@@ -58,7 +58,7 @@ fn by_depth(rig: &mut Rig) -> Vec<usize> {
 #[test]
 fn each_instance_gets_the_level_for_its_size_in_this_frame_in_every_mode() {
     for device in both_devices() {
-        let mut rig = rig_with(LevelsOfDetail::Always, device);
+        let mut rig = rig_with(When::Always, device);
         let ball = add_ball(&mut rig);
         let nodes = [-30.0, 8.5, -1000.0, 0.0].map(|z| place(&mut rig.content, ball, Vec3::Z * z));
         place(&mut rig.content, ball, Vec3::Z * 50.0);
@@ -94,7 +94,7 @@ fn each_instance_gets_the_level_for_its_size_in_this_frame_in_every_mode() {
 
 #[test]
 fn shadow_maps_and_blended_surfaces_use_levels_too() {
-    let mut rig = rig_with(LevelsOfDetail::Always, MockConfig::default());
+    let mut rig = rig_with(When::Always, MockConfig::default());
     rig.view = View::new(rig.view.camera);
     let mut blended = Material::new(Vec4::splat(0.5), 0.0, 0.5);
     blended.alpha_mode = AlphaMode::Blend;
@@ -112,7 +112,7 @@ fn shadow_maps_and_blended_surfaces_use_levels_too() {
 
 #[test]
 fn labels_displaced_meshes_and_capped_solids_stay_whole() {
-    let mut rig = rig_with(LevelsOfDetail::Always, MockConfig::default());
+    let mut rig = rig_with(When::Always, MockConfig::default());
     let mut label = ball();
     label.label_layer = 1;
     let label = add(&mut rig, label, Material::unlit(Vec4::ONE));
@@ -156,7 +156,7 @@ fn levels_come_and_go_with_repetition_and_are_uploaded_once() {
     let replaced = counts(&mut rig);
     assert!(replaced.placed == placed && replaced.drawn < crowded.drawn);
 
-    let mut rig = rig_with(LevelsOfDetail::Never, MockConfig::default());
+    let mut rig = rig_with(When::Never, MockConfig::default());
     let ball = add_ball(&mut rig);
     place_far(&mut rig, ball, CROWD);
     assert_eq!(counts(&mut rig).simplified, 0);
@@ -196,7 +196,7 @@ fn a_mesh_whose_data_was_released_is_drawn_in_full() {
 #[test]
 fn a_streamed_scene_draws_a_mesh_in_full_until_its_levels_arrive() {
     for device in both_devices() {
-        let mut rig = rig_with(LevelsOfDetail::Automatic, device);
+        let mut rig = rig_with(When::Automatic, device);
         let ball = add_ball(&mut rig);
         place_far(&mut rig, ball, 1);
         rig.show();
@@ -215,7 +215,7 @@ fn a_streamed_scene_draws_a_mesh_in_full_until_its_levels_arrive() {
 
 #[test]
 fn choosing_levels_in_a_steady_frame_allocates_nothing() {
-    let mut rig = rig_with(LevelsOfDetail::Always, MockConfig::default());
+    let mut rig = rig_with(When::Always, MockConfig::default());
     let ball = add_ball(&mut rig);
     (0..50).for_each(|at| _ = place(&mut rig.content, ball, Vec3::Z * -(at as f32)));
     rig.probe.keep_events(false);

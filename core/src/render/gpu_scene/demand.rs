@@ -2,7 +2,7 @@
 
 use super::assets::{ResidentAssets, can_have_levels};
 use super::plan::Changes;
-use crate::render::LevelsOfDetail;
+use crate::render::When;
 use crate::{DrawList, MeshId};
 
 /// A scene with fewer triangles that could be simplified is drawn sooner than they are.
@@ -45,16 +45,11 @@ impl LevelDemand {
     }
 
     /// Counts the changed nodes, and asks for the meshes that should have levels in that form.
-    pub(super) fn plan(
-        &mut self,
-        draws: &DrawList<'_>,
-        rule: LevelsOfDetail,
-        changes: &mut Changes,
-    ) {
+    pub(super) fn plan(&mut self, draws: &DrawList<'_>, rule: When, changes: &mut Changes) {
         let (min_triangles, min_users) = match rule {
-            LevelsOfDetail::Automatic => (MIN_PLACED_TRIANGLES, MIN_USERS),
-            LevelsOfDetail::Always => (0, 1),
-            LevelsOfDetail::Never => return,
+            When::Automatic => (MIN_PLACED_TRIANGLES, MIN_USERS),
+            When::Always => (0, 1),
+            When::Never => return,
         };
         changes.node_indices.iter().for_each(|&node_index| self.count(draws, node_index));
         let (needs, is_large) = (&mut changes.needs, self.placed_triangles >= min_triangles);

@@ -2,7 +2,7 @@
 
 use super::Viewpoint;
 use crate::render::gpu_scene::{GpuScene, SceneBounds};
-use crate::scene::Scene;
+use crate::scene::{Role, Scene};
 use glam::Vec3A;
 
 /// Chooses levels for the drawables of one scene.
@@ -43,6 +43,8 @@ impl LevelChooser<'_> {
         let (forward, eye) = (Vec3A::from_vec4(row), Vec3A::from(viewpoint.eye));
         let w = forward.dot(bounds.center - eye) + row.w - forward.abs().dot(bounds.half);
         let coarser = batches.levels(placement.mesh)[1..].iter();
-        coarser.filter(|level| level.error * scale * viewpoint.detail <= w.max(0.0)).count()
+        let is_map = viewpoint.selection.role == Role::Casting;
+        let errors = coarser.map(|level| if is_map { level.error } else { level.shaded_error });
+        errors.filter(|error| error * scale * viewpoint.detail <= w.max(0.0)).count()
     }
 }

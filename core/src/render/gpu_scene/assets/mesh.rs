@@ -35,11 +35,17 @@ pub(crate) struct Level {
     pub(crate) index_count: u32,
     /// How far it strays from the mesh, in model units: 0 for level 0, and then rising.
     pub(crate) error: f32,
+    /// The same for a view that shades it, where the size of its triangles shows too. It never falls.
+    pub(crate) shaded_error: f32,
 }
 
 impl Level {
     pub(crate) fn whole(draw: DrawIndexed) -> Self {
-        Self { first_index: draw.first_index, index_count: draw.index_count, error: 0.0 }
+        Self { first_index: draw.first_index, ..Self::exact(draw.index_count) }
+    }
+
+    pub(super) fn exact(index_count: u32) -> Self {
+        Self { first_index: 0, index_count, error: 0.0, shaded_error: 0.0 }
     }
 }
 
@@ -72,8 +78,8 @@ impl GpuMesh {
 /// A mesh that is measured and ready to be written.
 pub(super) struct Packed<'a> {
     data: Cow<'a, MeshData>,
-    /// The index count and error of each level of detail. Empty if it has only level 0.
-    levels: Vec<(u32, f32)>,
+    /// Their indices count from the mesh's first. Empty if it has only level 0.
+    levels: Vec<Level>,
     strokes: Strokes,
     layout: VertexLayout,
     words: Vec<u32>,
@@ -234,17 +240,18 @@ impl<'a> Packed<'a> {
             }
         })?;
         let draw = DrawIndexed {
-            index_count: self.levels.first().map_or(data.corner_count() as u32, |level| level.0),
+            index_count: self
+                .levels
+                .first()
+                .map_or(data.corner_count() as u32, |level| level.index_count),
             instance_count: 1,
             first_index: (indices_at / 4) as u32,
             vertex_offset: (vertices_at / stride) as i32,
             first_instance: 0,
         };
         let deformation = Deformation { table: (start / 4) as u32, ..self.deformation };
-        let levels = self.levels.iter().scan(draw.first_index, |next, &(index_count, error)| {
-            *next += index_count;
-            Some(Level { first_index: *next - index_count, index_count, error })
-        });
+        let placed = |it: &Level| Level { first_index: draw.first_index + it.first_index, ..*it };
+        let levels = self.levels.iter().map(placed);
         let levels = (!self.levels.is_empty()).then(|| levels.collect());
         Ok(Placed { layout, draw, deformation, levels })
     }

@@ -230,7 +230,9 @@ impl MeshRecord {
             ..Self::zeroed()
         };
         let all = record.levels.iter_mut().zip(level_ends(batches, mesh)).zip(levels);
-        all.for_each(|((to, end), level)| *to = LevelRecord { end, error: level.error });
+        all.for_each(|((to, end), level)| {
+            *to = LevelRecord { end, error: level.error, shaded_error: level.shaded_error }
+        });
         record
     }
 }

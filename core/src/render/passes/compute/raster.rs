@@ -148,6 +148,7 @@ impl<'g> ComputePath<'_, 'g> {
         let (drawables, objects, visibility) = (&self.drawables, &self.objects, &self.views);
 
         let chunks = self.tables.computed.len();
+        let state_of_cull = SceneState { user: None, ..state };
         let history = self.history.as_mut().filter(|_| !shadow);
         let cull = Cull {
             masks: &self.masks,
@@ -174,7 +175,7 @@ impl<'g> ComputePath<'_, 'g> {
         graph.compute(
             round.names[0],
             &cull,
-            self.state,
+            state_of_cull,
             Launch::Invocations(nodes.map(|it| it as u32)),
         );
 

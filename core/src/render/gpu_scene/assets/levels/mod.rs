@@ -20,6 +20,7 @@ mod surface;
 #[cfg(test)]
 mod tests;
 
+use super::Level;
 use crate::assets::MeshShape;
 use crate::{Mesh, MeshData};
 use cards::Cards;
@@ -38,6 +39,13 @@ const MIN_TRIANGLES: u32 = 48;
 /// Edges are collapsed until about this many triangles are left.
 const FEWEST_COLLAPSED: f32 = 16.0;
 
+/// Each triangle is shaded for itself, so one of a pixel's size shows although it strays by nothing.
+/// An edge counts as an error of this many times its length.
+const EDGE_WEIGHT: f32 = 1.25;
+
+/// That is overlooked once the diagonal of the mesh's box is within this many times the allowed error.
+const SPECK: f32 = 12.0;
+
 /// Labels must stay in the plane that they lie on.
 pub(crate) fn can_have_levels(shape: MeshShape) -> bool {
     shape.triangles >= MIN_TRIANGLES && shape.label_layer == 0
@@ -47,8 +55,8 @@ pub(crate) fn can_have_levels(shape: MeshShape) -> bool {
 pub(super) struct Chain {
     /// Its own vertices and indices come first.
     pub(super) data: MeshData,
-    /// The index count and error of each level, from level 0 on.
-    pub(super) levels: Vec<(u32, f32)>,
+    /// From level 0 on. Their indices count from the mesh's first.
+    pub(super) levels: Vec<Level>,
 }
 
 /// A surface that could be a level.
@@ -112,6 +120,12 @@ fn candidates(original: &Original<'_>) -> Vec<Candidate> {
 }
 
 impl Candidate {
+    /// As [`Level::shaded_error`].
+    fn shaded_error(&self) -> f32 {
+        let edge = (2.0 * self.surface.area() / self.surface.triangle_count() as f32).sqrt();
+        self.error.max((EDGE_WEIGHT * edge).min(2.0 / SPECK))
+    }
+
     /// On a smooth surface, this is the same for all numbers of triangles.
     fn cost(&self) -> f32 {
         self.error * self.surface.triangle_count() as f32

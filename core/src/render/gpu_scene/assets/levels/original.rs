@@ -1,7 +1,7 @@
 //! The mesh as a surface within the unit sphere, and the way back from there.
 
 use super::surface::{Surface, Vertex, cross, first_equals};
-use super::{Candidate, Chain};
+use super::{Candidate, Chain, Level};
 use crate::{Bounds, Mesh, MeshData};
 use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3};
@@ -121,13 +121,20 @@ impl<'a> Original<'a> {
         let given = self.mesh.data();
         let mut indices: Vec<_> =
             (0..given.corner_count()).map(|at| given.vertex_at(at) as u32).collect();
-        let (mut errors, mut added) = (vec![(indices.len() as u32, 0.0)], Surface::default());
-        for Candidate { surface, error } in levels {
+        let (mut described, mut added) =
+            (vec![Level::exact(indices.len() as u32)], Surface::default());
+        for level @ Candidate { surface, error } in levels {
             let (own, workspace) = (surface.triangles.as_flattened(), &mut Workspace::default());
             let ordered = optimize_vertex_cache(own, surface.vertices.len(), workspace);
             let ordered = ordered.as_deref().unwrap_or(own).as_chunks().0;
             added.append(&surface.with_triangles(ordered.iter().copied()));
-            errors.push((own.len() as u32, error * self.radius));
+            let last = described[described.len() - 1];
+            described.push(Level {
+                first_index: last.first_index + last.index_count,
+                index_count: own.len() as u32,
+                error: error * self.radius,
+                shaded_error: last.shaded_error.max(level.shaded_error() * self.radius),
+            });
         }
         let first = given.positions.len() as u32;
         indices.extend(added.triangles.as_flattened().iter().map(|vertex| first + vertex));
@@ -147,7 +154,7 @@ impl<'a> Original<'a> {
                 data.uv_sets[set][at] = uv;
             }
         }
-        Chain { data, levels: errors }
+        Chain { data, levels: described }
     }
 }
 

@@ -10,6 +10,9 @@ type Level = (Vec<[usize; 3]>, f32);
 fn chain_of(given: MeshData) -> (MeshData, Vec<Level>) {
     let mesh = Mesh::new(given.clone()).unwrap();
     let Chain { data, levels } = Chain::of(&mesh).unwrap();
+    assert!(levels.is_sorted_by_key(|it| it.shaded_error));
+    assert!(levels.iter().all(|it| it.shaded_error >= it.error));
+    let levels = Vec::from_iter(levels.iter().map(|it| (it.index_count, it.error)));
     let whole = Mesh::new(data.clone()).unwrap();
     assert_eq!((whole.bounds(), whole.joint_bounds()), (mesh.bounds(), mesh.joint_bounds()));
     assert_eq!(data.positions[..given.positions.len()], given.positions);
