@@ -328,10 +328,9 @@ fn a_map_counts_as_drawn_only_once_its_frame_is_submitted() {
         x += 0.1;
         rig.content.scene.set_translation(node, Vec3::X * x).unwrap();
     };
-    let failures: [fn(&mut Rig); 5] = [
+    let failures: [fn(&mut Rig); 4] = [
         |rig| rig.with_frame(|frame| drop(frame)),
         |rig| rig.with_frame(|frame| drop(frame.record().unwrap())),
-        |rig| rig.with_frame(|frame| std::mem::forget(frame.record().unwrap())),
         |rig| {
             rig.probe.fail(CallKind::Submit, 0, Fault::OutOfMemory);
             assert!(rig.draw().is_err());

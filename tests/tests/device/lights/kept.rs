@@ -89,10 +89,20 @@ impl Yard {
 #[test]
 #[ignore = "needs a Vulkan device"]
 fn kept_maps_give_the_bytes_of_fresh_ones_through_a_long_sequence() {
+    compare_with_fresh_maps(When::Never);
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn kept_maps_give_the_bytes_of_fresh_ones_on_the_compute_path() {
+    compare_with_fresh_maps(When::Always);
+}
+
+fn compare_with_fresh_maps(compute_path: When) {
     validated(|device| {
         let mut rigs = [RendererConfig::default().kept_shadow_bytes, 0].map(|budget| {
             let mut config = RendererConfig::default();
-            config.kept_shadow_bytes = budget;
+            (config.kept_shadow_bytes, config.compute_path) = (budget, compute_path);
             let mut rig = Rig::new(device, config);
             rig.renderer.resize(rig.target, Extent::new(128, 72)).unwrap();
             rig
