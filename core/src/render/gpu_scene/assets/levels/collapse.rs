@@ -8,8 +8,9 @@ use meshoptimizer_rs::{AttributesMut, PositionsMut, SimplifyOptions, SimplifySet
 use meshoptimizer_rs::{VertexFlags, Workspace, simplify_with_update};
 
 /// Quadrics do not last from one call to the next, so a level starts from one that has this many
-/// times its triangles.
+/// times its triangles, or this many more than twice as many.
 const HEADROOM: usize = 8;
+const MAX_HEADROOM: usize = 1 << 15;
 
 const NORMAL_WEIGHT: f32 = 0.5;
 const COLOR_WEIGHT: f32 = 1.0;
@@ -41,7 +42,8 @@ impl<'a> Collapser<'a> {
         if self.body.triangle_count() <= target {
             return Some(self.body.clone());
         }
-        let roomy = self.made.iter().rposition(|it| it.triangle_count() >= HEADROOM * target);
+        let enough = (HEADROOM * target).min(2 * target + MAX_HEADROOM);
+        let roomy = self.made.iter().rposition(|it| it.triangle_count() >= enough);
         self.made.drain(..roomy.unwrap_or(0));
         let start = if roomy.is_some() { &self.made[0] } else { self.body };
         let mut surface = self.collapse(start, target, SimplifyOptions::EMPTY)?;

@@ -38,6 +38,9 @@ const MIN_TRIANGLES: u32 = 48;
 /// Edges are collapsed until about this many triangles are left.
 const FEWEST_COLLAPSED: f32 = 16.0;
 
+/// Finer levels keep their seams where they can, since trying both ways takes twice as long.
+const MOST_COMPARED: usize = 1 << 14;
+
 /// Labels must stay in the plane that they lie on.
 pub(crate) fn can_have_levels(shape: MeshShape) -> bool {
     shape.triangles >= MIN_TRIANGLES && shape.label_layer == 0
@@ -94,7 +97,12 @@ fn candidates(original: &Original<'_>) -> Vec<Candidate> {
             let level = judge.finish(collapser.collapse_to(target)?, &thinned)?;
             Some(Candidate { error: level.error.max(least_error), ..level })
         };
-        let made: Vec<_> = collapsers.iter_mut().map(&mut make).collect();
+        let mut made = vec![make(&mut collapsers[0])];
+        let is_on_target =
+            |it: &Candidate| it.surface.triangle_count() as f32 <= 1.1 * share * triangles;
+        if target <= MOST_COMPARED || !made[0].as_ref().is_some_and(is_on_target) {
+            made.extend(collapsers[1..].iter_mut().map(make));
+        }
         // Seams only get in the way more as triangles get fewer.
         if let [kept, Some(crossed)] = &made[..]
             && kept.as_ref().is_none_or(|kept| kept.cost() > 2.0 * crossed.cost())
