@@ -49,10 +49,11 @@ impl Probe {
         self.0.lock().journal.submissions.clone()
     }
 
-    /// The latest submission that has a pass.
+    /// The latest submission that has a pass or a dispatch.
     pub fn last_frame(&self) -> Option<Arc<SubmissionRecord>> {
         let device = self.0.lock();
-        device.journal.submissions.iter().rfind(|it| it.passes().next().is_some()).cloned()
+        let mut submissions = device.journal.submissions.iter();
+        submissions.rfind(|it| it.passes().next().is_some() || !it.dispatches().is_empty()).cloned()
     }
 
     /// The backend's calls, one a line, with the commands of each submission beneath it. The same

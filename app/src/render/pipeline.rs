@@ -94,7 +94,9 @@ impl Run<'_> {
         to_disk: &SyncSender<Drawn>,
     ) -> Result<()> {
         let start = || {
-            let config = RendererConfig::default();
+            let mut config = RendererConfig::default();
+            // They take longer to make than a few pictures save, and outputs should be exact.
+            config.levels_of_detail = fire_core::When::Never;
             self.timings
                 .time("start device", || Stage::offscreen(self.gpu, self.args.extent(), config))
         };

@@ -6,6 +6,8 @@ use crate::{CallKind, Violation};
 use fire_core::backend::*;
 use fire_core::{Extent, Rect};
 use std::ops::Range;
+use std::sync::Arc;
+use std::sync::Arc;
 
 const READ: Use = Use::Read(Work::Copy);
 const WRITE: Use = Use::Write(Work::Copy);
@@ -55,7 +57,13 @@ impl Run<'_> {
         for (layer, plane) in (0..).zip(image.into_iter().flat_map(|it| it.planes(&to.range))) {
             let bytes = self.device.heap.scratch.write(0..size);
             self.device.heap.buffers[&source].read_into(offset + layer * size, bytes);
-            plane.texels = Texels::Bytes((&*bytes).into());
+            // In place where it can be, so that a steady frame allocates nothing.
+            let held =
+                if let Texels::Bytes(held) = &mut plane.texels { Arc::get_mut(held) } else { None };
+            match held.filter(|held| held.len() == bytes.len()) {
+                Some(held) => held.copy_from_slice(bytes),
+                None => plane.texels = Texels::Bytes((&*bytes).into()),
+            }
         }
     }
 

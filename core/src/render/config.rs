@@ -2,14 +2,14 @@ use super::InputError;
 use crate::Workers;
 use crate::backend::{DeviceInfo, DeviceKind};
 
-/// How objects become draw calls. Both ways give the same picture, exact depth ties aside.
+/// How objects become draw calls. On the rasteriser both ways give the same picture, exact depth ties aside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DrawMode {
     /// Objects that share a material are drawn together, by instancing and multi-draw.
     #[default]
     Batched,
-    /// One draw call for each object, in scene order.
+    /// One draw call for each object, in scene order. It never takes the compute path.
     PerDraw,
 }
 
@@ -125,7 +125,7 @@ pub struct RendererConfig {
     pub uploads: Uploads,
     /// Whether meshes get simpler versions, for [`View::detail_error`](super::View::detail_error) to
     /// choose from. Making them takes far longer than drawing the mesh once, so the rule: those that a
-    /// scene places at least 4 times, if it places 500,000 triangles that could be simplified.
+    /// scene places at least 16 times, if it places 500,000 triangles that could be simplified.
     pub levels_of_detail: When,
     /// Whether opaque and masked triangles are culled, rasterised and shaded in compute shaders, on a
     /// device with [`wide_atomics`](DeviceInfo::wide_atomics) and [`bindless`](DeviceInfo::bindless).

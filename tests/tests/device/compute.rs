@@ -75,6 +75,7 @@ fn triangles_of_every_size_cover_the_rasterizers_samples() {
             }
             let node = place(&mut content, colored(rng, positions), flat(WHITE), 0.0);
             content.scene.set_scale(node, vec3(mirror, 1.0, 1.0)).unwrap();
+            content.scene.set_output_id(node, Some(rng.u32(1..))).unwrap();
         }
     }
     for samples in [1, 4] {
@@ -83,6 +84,8 @@ fn triangles_of_every_size_cover_the_rasterizers_samples() {
         });
         assert!(differing(&pictures, 1) < 0.004, "{samples}: {}", differing(&pictures, 1));
         let mut ids = pictures[0].ids().unwrap().to_vec();
+        let other = ids.iter().zip(pictures[1].ids().unwrap()).filter(|(a, b)| a != b).count();
+        assert!(250 * other < ids.len(), "{other} ids differ");
         ids.sort_unstable();
         ids.dedup();
         assert!(ids.len() >= 7, "only {ids:?} show");

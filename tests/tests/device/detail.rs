@@ -33,12 +33,13 @@ fn balls() -> SceneContent {
 fn a_crowd_keeps_its_area_and_its_colour_with_far_fewer_triangles() {
     validated(|device| {
         let mut config = RendererConfig::default();
-        config.levels_of_detail = When::Always;
+        (config.levels_of_detail, config.compute_path) = (When::Always, When::Never);
         let (mut rig, mut content, extent) =
             (Rig::new(device, config), balls(), Extent::new(128, 128));
         rig.renderer.resize(rig.target, extent).unwrap();
         rig.view = pixel_view(extent);
         (rig.view.samples, rig.view.background) = (4, Background::Transparent);
+        rig.view.detail_error = 1.0;
         let simplified = rig.picture(&mut content);
         let counts = rig.renderer.report(rig.target).unwrap().triangles();
         assert!(3 * counts.drawn < counts.placed, "{counts:?}");

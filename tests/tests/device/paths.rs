@@ -23,6 +23,8 @@ fn rigs(device: &VulkanConfig) -> [Rig; PATHS.len()] {
         let mut config = RendererConfig::default();
         (config.workers, config.draw_mode, config.recording) =
             (workers.clone(), draw_mode, recording);
+        // It records no draws, and rounds differently.
+        config.compute_path = When::Never;
         Rig::new(device, config)
     })
 }

@@ -60,7 +60,8 @@ fn each_instance_gets_the_level_for_its_size_in_this_frame_in_every_mode() {
     for device in both_devices() {
         let mut rig = rig_with(When::Always, device);
         let ball = add_ball(&mut rig);
-        let nodes = [-30.0, 8.5, -1000.0, 0.0].map(|z| place(&mut rig.content, ball, Vec3::Z * z));
+        let nodes =
+            [-80.0, 8.5, -1000.0, -30.0].map(|z| place(&mut rig.content, ball, Vec3::Z * z));
         place(&mut rig.content, ball, Vec3::Z * 50.0);
         let first = by_depth(&mut rig);
         assert!(
@@ -77,7 +78,7 @@ fn each_instance_gets_the_level_for_its_size_in_this_frame_in_every_mode() {
 
             rig.view.detail_error = 0.0;
             assert_eq!(by_depth(&mut rig), [full(); 4]);
-            rig.view = view_from(40.0);
+            rig.view = view_from(80.0);
             assert!(by_depth(&mut rig)[0] < full());
             rig.view = view_from(10.0);
             let far = Transform::from_translation(Vec3::Z * -1000.0);
@@ -107,7 +108,7 @@ fn shadow_maps_and_blended_surfaces_use_levels_too() {
     assert_eq!(counts(&mut rig), batched);
     rig.view.detail_error = 0.0;
     let whole = counts(&mut rig);
-    assert!(4 * batched.drawn < whole.drawn && batched.in_shadow_maps < whole.in_shadow_maps);
+    assert!(3 * batched.drawn < whole.drawn && batched.in_shadow_maps < whole.in_shadow_maps);
 }
 
 #[test]
@@ -132,15 +133,15 @@ fn labels_displaced_meshes_and_capped_solids_stay_whole() {
 fn levels_come_and_go_with_repetition_and_are_uploaded_once() {
     let mut rig = Rig::empty();
     let (ball, rare) = (add_ball(&mut rig), add_ball(&mut rig));
-    place_far(&mut rig, rare, 3);
+    place_far(&mut rig, rare, 15);
     let nodes = place_far(&mut rig, ball, CROWD);
     assert_eq!(rig.prepare().unwrap().meshes, 2);
     let crowded = counts(&mut rig);
-    assert!((0..=8 * CROWD as u64).contains(&(crowded.drawn - 3 * full() as u64)));
+    assert!((0..=8 * CROWD as u64).contains(&(crowded.drawn - 15 * full() as u64)));
 
     nodes[CROWD / 2..].iter().for_each(|&node| _ = rig.content.scene.remove_node(node).unwrap());
     assert_eq!(rig.prepare().unwrap().meshes, 0);
-    assert_eq!(counts(&mut rig).drawn, ((CROWD / 2 + 3) * full()) as u64);
+    assert_eq!(counts(&mut rig).drawn, ((CROWD / 2 + 15) * full()) as u64);
     place_far(&mut rig, ball, CROWD / 2);
     assert_eq!(rig.prepare().unwrap().meshes, 0);
     assert_eq!(counts(&mut rig), crowded);
@@ -151,7 +152,7 @@ fn levels_come_and_go_with_repetition_and_are_uploaded_once() {
     assert!(counts(&mut rig).drawn < crowded.drawn);
 
     let finer = MeshData::sphere(1.0, 20);
-    let placed = (CROWD * finer.corner_count() / 3 + 4 * full()) as u64;
+    let placed = (CROWD * finer.corner_count() / 3 + 16 * full()) as u64;
     rig.content.assets.replace_mesh(ball.mesh, Mesh::new(finer).unwrap()).unwrap();
     let replaced = counts(&mut rig);
     assert!(replaced.placed == placed && replaced.drawn < crowded.drawn);

@@ -9,7 +9,7 @@ use crate::{DrawList, MeshId};
 const MIN_PLACED_TRIANGLES: u64 = 500_000;
 
 /// A mesh with fewer drawables may be a model for one picture, or be replaced in every frame.
-const MIN_USERS: u32 = 4;
+const MIN_USERS: u32 = 16;
 
 const NONE: u32 = u32::MAX;
 

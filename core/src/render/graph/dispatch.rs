@@ -3,7 +3,6 @@
 use super::script::{Step, Workgroups};
 use super::{Bindable, Buffer, Compute, Graph};
 use crate::backend::{BindGroupHandle, BindLayout, ComputePipelineDesc, Stages};
-use crate::render::programs::BINDLESS_LAYOUT;
 use fire_shaders::constants::{BINDLESS_GROUP, MATERIAL_GROUP};
 use fire_shaders::user::UserProgram;
 
@@ -13,7 +12,7 @@ pub(crate) struct SceneState<'a, 'g> {
     /// As in `features.wesl`.
     pub(crate) features: u32,
     /// The scene's meshes and textures. They are bound only if the variant uses them.
-    pub(crate) bindless: Option<BindGroupHandle>,
+    pub(crate) bindless: Option<(BindLayout, BindGroupHandle)>,
     pub(crate) user: Option<UserMaterial<'a, 'g>>,
 }
 
@@ -85,7 +84,6 @@ impl<'g> Graph<'g> {
         };
         let inputs = self.script.take_inputs(program);
         self.script.add_inputs(user.map_or(&[], |it| it.more));
-        let bindless = bindless.map(|group| (BINDLESS_LAYOUT, group));
         let [bindless, material] =
             [(BINDLESS_GROUP, bindless), (MATERIAL_GROUP, user.map(|it| it.group))]
                 .map(|(index, group)| group.filter(|_| variant.uses_group(index)).unzip());

@@ -76,7 +76,7 @@ fn neither_a_plane_nor_a_ball_shadows_itself_under_a_point_light() {
             add_light(&mut ball, point(2000.0), Vec3::new(60.0, 50.0, 40.0), Vec3::X);
             for content in [&mut plane, &mut ball] {
                 let [shadowed, lit] = both_pictures(rig, content);
-                assert!(brightness(&lit, 40, 40) > 0.05 && passes_named(rig, "shadow") > 0);
+                assert!(brightness(&lit, 40, 40) > 0.05 && shadow_maps(rig) > 0);
                 for (x, y) in pixels() {
                     let loss = brightness(&lit, x, y) - brightness(&shadowed, x, y);
                     assert!(loss < 0.02, "{loss} at {x}, {y} with {resolution} texels");

@@ -71,7 +71,7 @@ fn brightness(picture: &Picture, x: u32, y: u32) -> f32 {
     decode(picture.pixel(x, picture.extent().height - 1 - y).unwrap()[0])
 }
 
-fn passes_named(rig: &Rig, name: &str) -> usize {
+fn shadow_maps(rig: &Rig) -> usize {
     let report = rig.renderer.report(rig.target).unwrap();
-    report.passes().iter().filter(|pass| pass.name == name).count()
+    report.shadow_maps_drawn() + report.shadow_maps_kept()
 }

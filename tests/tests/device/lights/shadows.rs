@@ -113,7 +113,7 @@ fn a_plane_never_shadows_itself_even_at_a_grazing_angle() {
                 let shadows = rig.view.shadows.insert(Shadows::default());
                 (shadows.resolution, shadows.filter_radius) = (256, filter_radius);
                 let shadowed = rig.picture(&mut content);
-                assert_ne!(passes_named(rig, "shadow"), 0);
+                assert_ne!(shadow_maps(rig), 0);
                 assert_picture(&shadowed, 1, |x, y| lit.pixel(x, WIDTH - 1 - y).unwrap());
             }
         }
@@ -243,7 +243,7 @@ fn four_cascades_shadow_a_long_view_from_near_to_far() {
         let (eye, projection) = (Vec3::Z * 2.0, Projection::perspective(0.8, 0.1));
         rig.view.camera = Camera::look_at(eye, eye + Vec3::Y, Vec3::Z, projection).unwrap();
         let picture = rig.picture(&mut content);
-        assert_eq!(passes_named(rig, "shadow"), 4);
+        assert_eq!(shadow_maps(rig), 4);
         // These rows show the wall from 5 to 300 away.
         for (x, y) in (0..WIDTH).flat_map(|x| (0..32).map(move |y| (x, y))) {
             let expected = if x < 32 { 0.5 } else { 0.0 };

@@ -157,7 +157,7 @@ impl<'a, 'g> ComputePath<'a, 'g> {
             masks,
             history,
             tally,
-            state: SceneState { features, bindless: Some(bindless), user: None },
+            state: SceneState { features, bindless: Some((BINDLESS_LAYOUT, bindless)), user: None },
             users,
             has_masks: classes().any(|it| it.material.alpha_mode == AlphaMode::Mask),
             single_keys: None,

@@ -39,12 +39,12 @@ const MIN_TRIANGLES: u32 = 48;
 /// Edges are collapsed until about this many triangles are left.
 const FEWEST_COLLAPSED: f32 = 16.0;
 
-/// Each triangle is shaded for itself, so one of a pixel's size shows although it strays by nothing.
-/// An edge counts as an error of this many times its length.
-const EDGE_WEIGHT: f32 = 1.25;
+/// Finer levels keep their seams where they can, since trying both ways takes twice as long.
+const MOST_COMPARED: usize = 1 << 14;
 
-/// That is overlooked once the diagonal of the mesh's box is within this many times the allowed error.
-const SPECK: f32 = 12.0;
+/// Each triangle is shaded for itself, so a large one shows although it strays by nothing, and its edge
+/// counts as an error too. That is overlooked once the mesh's diagonal is within this many such errors.
+const SPECK: f32 = 6.0;
 
 /// Labels must stay in the plane that they lie on.
 pub(crate) fn can_have_levels(shape: MeshShape) -> bool {
@@ -102,7 +102,12 @@ fn candidates(original: &Original<'_>) -> Vec<Candidate> {
             let level = judge.finish(collapser.collapse_to(target)?, &thinned)?;
             Some(Candidate { error: level.error.max(least_error), ..level })
         };
-        let made: Vec<_> = collapsers.iter_mut().map(&mut make).collect();
+        let mut made = vec![make(&mut collapsers[0])];
+        let is_on_target =
+            |it: &Candidate| it.surface.triangle_count() as f32 <= 1.1 * share * triangles;
+        if target <= MOST_COMPARED || !made[0].as_ref().is_some_and(is_on_target) {
+            made.extend(collapsers[1..].iter_mut().map(make));
+        }
         // Seams only get in the way more as triangles get fewer.
         if let [kept, Some(crossed)] = &made[..]
             && kept.as_ref().is_none_or(|kept| kept.cost() > 2.0 * crossed.cost())
@@ -123,7 +128,7 @@ impl Candidate {
     /// As [`Level::shaded_error`].
     fn shaded_error(&self) -> f32 {
         let edge = (2.0 * self.surface.area() / self.surface.triangle_count() as f32).sqrt();
-        self.error.max((EDGE_WEIGHT * edge).min(2.0 / SPECK))
+        self.error.max(edge.min(2.0 / SPECK))
     }
 
     /// On a smooth surface, this is the same for all numbers of triangles.
