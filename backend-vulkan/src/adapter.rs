@@ -296,15 +296,15 @@ fn describe_compute(
         later.descriptor_binding_partially_bound,
     ];
     // The limits of a set and of all kinds together are rarely the lower ones.
-    let others = [
-        limits.max_per_stage_resources,
-        limits.max_descriptor_set_sampled_images,
-        limits.max_descriptor_set_samplers.saturating_mul(32),
-        limits.max_descriptor_set_storage_buffers.saturating_mul(32),
+    let sets = [
+        (BindingKind::StorageArray, limits.max_descriptor_set_storage_buffers),
+        (BindingKind::TextureArray, limits.max_descriptor_set_sampled_images),
+        (BindingKind::SamplerArray, limits.max_descriptor_set_samplers),
     ];
-    let room = 2 * BindingKind::TextureArray.elements().1;
-    info.bindless =
-        indexing.iter().all(|&it| it == vk::TRUE) && others.iter().all(|&it| it >= room);
+    let needed = sets.map(|(kind, _)| kind.elements().1 + 32);
+    info.bindless = indexing.iter().all(|&it| it == vk::TRUE)
+        && sets.iter().zip(needed).all(|(&(_, most), needed)| needed <= most)
+        && needed.iter().sum::<u32>() <= limits.max_per_stage_resources;
 }
 
 fn max_allocation(instance: &Instance, device: vk::PhysicalDevice) -> u64 {

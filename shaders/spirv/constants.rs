@@ -10,7 +10,7 @@ pub const MATERIAL_GROUP: usize = 2;
 
 pub mod bindless {
     pub const ANISOTROPY_SCALE: f32 = 16.0;
-    pub const MAX_PAGES: u32 = 256;
+    pub const MAX_PAGES: u32 = 4096;
     pub const MAX_SAMPLERS: u32 = 128;
     pub const MAX_TEXTURES: u32 = 8192;
 }
@@ -138,8 +138,9 @@ pub mod pyramid {
 }
 
 pub mod raster {
-    pub const CLIPPED_SLICES: u32 = 128;
-    pub const MAX_SLICES: u32 = 512;
+    pub const MAX_SLICES: u32 = 4096;
+    pub const TILES_A_CLIPPED_SLICE: u32 = 4;
+    pub const TILES_A_WORKGROUP: u32 = 32;
 }
 
 pub mod shade {

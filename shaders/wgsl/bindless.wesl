@@ -6,7 +6,7 @@ import package::features::{FILTERS_BY_HAND, has};
 
 enable wgpu_binding_array;
 
-const MAX_PAGES = 256u;
+const MAX_PAGES = 4096u;
 const MAX_TEXTURES = 8192u;
 const MAX_SAMPLERS = 128u;
 // As much as a float holds beside the other two.

@@ -1,14 +1,14 @@
 // Draws the list of `cull.wesl`, with an invocation for each triangle. A small triangle is drawn on the
 // spot. A large one is queued for `tiles.wesl`, in as many slices as its size deserves.
 //
-// If the queue overflows, the variant `overflow` goes through the list again and draws every large
-// triangle alone. That is slow, but drawing a triangle twice changes nothing.
+// If the queue overflows, the variant `overflow` goes through the list again, and each workgroup draws
+// the large triangles that it finds. That is slower, but drawing a triangle twice changes nothing.
 //
 // @program Rasterize rasterize COMPUTE PLACES
 // @switch cut COLOR UV
 // @switch overflow
 
-import package::draw_list::{DRAW_BITS, GROUPS_ACROSS, ListedDraw, RASTER_LANES, low_part};
+import package::draw_list::{DRAW_BITS, GROUPS_ACROSS, ListedDraw, MAX_GROUPS_DOWN, RASTER_LANES, low_part};
 import package::drawables::current_node;
 import package::tiles::{TILE, TILE_LANES, draw_slice};
 import package::triangle::{SUBPIXELS, Snapped, choose_triangle, doubled_area, edges_of, is_dropped, is_outside, needs_clipping, place_of_sample, snapped, triangle, without_holes, write_sample};
@@ -17,13 +17,17 @@ import package::visibility::sample_count;
 // Up to this many pixels along each side, edge functions fit in 32 bits.
 const MAX_SMALL_SIDE = 64i;
 const MAX_SMALL_PIXELS = 128i;
-const MAX_SLICES = 512u;
-// The size of a triangle is not known until it is clipped.
-const CLIPPED_SLICES = 128u;
+const MAX_SLICES = 4096u;
+// The size of a triangle is not known until it is clipped, so it gets a slice for so many tiles of the view.
+const TILES_A_CLIPPED_SLICE = 4u;
+// After an overflow, a workgroup for so many tiles of the view looks at each triangle.
+const TILES_A_WORKGROUP = 32u;
 
 struct Constants {
     turns: u32,
     queue_capacity: u32,
+    // Of the largest view.
+    view_tiles: u32,
 }
 
 struct ListSize {
@@ -42,6 +46,9 @@ var<storage> size: ListSize;
 var<storage> draws: array<ListedDraw>;
 var<storage, read_write> head: QueueHead;
 var<storage, read_write> queue: array<vec4u>;
+
+// After an overflow, by lane: a view, a node, a triangle, and its slices, which are 0 unless it is large.
+var<workgroup> found: array<vec4u, RASTER_LANES>;
 
 fn is_small(it: Snapped) -> bool {
     let sides = max(abs(it.x - it.x.yzx), abs(it.y - it.y.yzx));
@@ -80,8 +87,7 @@ fn slices_of(it: Snapped) -> u32 {
     return min(u32(min(by_area, f32(MAX_SLICES))) + (tiles.x + tiles.y) / 2u, min(tiles.x * tiles.y, MAX_SLICES));
 }
 
-@if(!OVERFLOW)
-fn draw_large(index: u32, slices: u32, workgroups: vec3u) {
+fn enqueue(index: u32, slices: u32, workgroups: vec3u) {
     let start = atomicAdd(&head.length, slices);
     let end = min(start + slices, constants.queue_capacity);
     for (var at = start; at < end; at++) {
@@ -96,37 +102,33 @@ fn draw_large(index: u32, slices: u32, workgroups: vec3u) {
     }
     if start <= end && end < start + slices {
         atomicMax(&head.overflow_workgroups[0], workgroups.x);
-        atomicMax(&head.overflow_workgroups[1], workgroups.y);
-        atomicMax(&head.overflow_workgroups[2], 1u);
+        atomicMax(&head.overflow_workgroups[1], min(workgroups.y * constants.turns, MAX_GROUPS_DOWN));
+        atomicMax(&head.overflow_workgroups[2], constants.view_tiles / TILES_A_WORKGROUP + 1u);
     }
 }
 
-@if(OVERFLOW)
-fn draw_large(index: u32, slices: u32, workgroups: vec3u) {
-    for (var lane = 0u; lane < TILE_LANES; lane++) {
-        draw_slice(0u, 1u, lane);
-    }
+fn triangle_of(listed: ListedDraw, number: u64) -> u32 {
+    return listed.first_triangle + u32(number - (listed.start >> DRAW_BITS));
 }
 
-fn draw(listed: ListedDraw, number: u64, workgroups: vec3u) {
-    let index = listed.first_triangle + u32(number - (listed.start >> DRAW_BITS));
+// Draws the triangle if it is small. Returns its slices if it is large, and otherwise 0.
+fn sort_out(listed: ListedDraw, index: u32) -> u32 {
     choose_triangle(low_part(listed.start), listed.node, index);
     if is_outside() {
-        return;
+        return 0u;
     }
-    var slices = CLIPPED_SLICES;
-    if !needs_clipping() {
-        let it = snapped(triangle.clip);
-        if is_dropped(it) {
-            return;
-        }
-        if is_small(it) {
-            @if(!OVERFLOW) { draw_small(it); }
-            return;
-        }
-        slices = slices_of(it);
+    if needs_clipping() {
+        return min(constants.view_tiles / TILES_A_CLIPPED_SLICE + 1u, MAX_SLICES);
     }
-    draw_large(index, slices, workgroups);
+    let it = snapped(triangle.clip);
+    if is_dropped(it) {
+        return 0u;
+    }
+    if !is_small(it) {
+        return slices_of(it);
+    }
+    @if(!OVERFLOW) { draw_small(it); }
+    return 0u;
 }
 
 fn starts_by(draw: u32, number: u64) -> bool {
@@ -135,16 +137,17 @@ fn starts_by(draw: u32, number: u64) -> bool {
 
 // Of `count` draws from `first` on, the one that holds the triangle with this number.
 fn search(first: u32, count: u32, number: u64) -> u32 {
-    var found = first;
+    var draw = first;
     var left = count;
     while left > 1u {
         let half = left / 2u;
-        found += select(0u, half, starts_by(found + half, number));
+        draw += select(0u, half, starts_by(draw + half, number));
         left -= half;
     }
-    return found;
+    return draw;
 }
 
+@if(!OVERFLOW)
 @compute @workgroup_size(RASTER_LANES)
 fn rasterize(
     @builtin(workgroup_id) group: vec3u,
@@ -152,17 +155,20 @@ fn rasterize(
     @builtin(local_invocation_index) lane: u32,
 ) {
     let draw_count = low_part(size.total);
-    let total = size.total >> DRAW_BITS;
     let span = RASTER_LANES * constants.turns;
     var number = u64(group.y * groups.x + group.x) * u64(span) + u64(lane);
-    var found = 0u;
+    var draw = 0u;
     var window = draw_count;
     var turn = 0u;
-    while number < total {
-        if found + 1u < draw_count && starts_by(found + 1u, number) {
-            found = search(found, min(window, draw_count - found), number);
+    while number < (size.total >> DRAW_BITS) {
+        if draw + 1u < draw_count && starts_by(draw + 1u, number) {
+            draw = search(draw, min(window, draw_count - draw), number);
         }
-        draw(draws[found], number, groups);
+        let index = triangle_of(draws[draw], number);
+        let slices = sort_out(draws[draw], index);
+        if slices > 0u {
+            enqueue(index, slices, groups);
+        }
         // Every draw has a triangle, so the next is near, but for the leap over all other workgroups.
         number += u64(RASTER_LANES);
         window = RASTER_LANES + 1u;
@@ -172,5 +178,35 @@ fn rasterize(
             window = draw_count;
             turn = 0u;
         }
+    }
+}
+
+@if(OVERFLOW)
+@compute @workgroup_size(RASTER_LANES)
+fn rasterize(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) lane: u32,
+) {
+    const SLICES_AT_ONCE = RASTER_LANES / TILE_LANES;
+    let total = size.total >> DRAW_BITS;
+    let leap = u64(groups.x * groups.y) * u64(RASTER_LANES);
+    for (var first = u64(group.y * groups.x + group.x) * u64(RASTER_LANES); first < total; first += leap) {
+        let number = min(first + u64(lane), total - u64(1u));
+        let listed = draws[search(0u, low_part(size.total), number)];
+        let index = triangle_of(listed, number);
+        let slices = select(0u, sort_out(listed, index), number == first + u64(lane));
+        found[lane] = vec4u(low_part(listed.start), listed.node, index, slices);
+        workgroupBarrier();
+        for (var other = 0u; other < RASTER_LANES; other++) {
+            let entry = found[other];
+            let count = min(entry.w, groups.z * SLICES_AT_ONCE);
+            let slice = group.z * SLICES_AT_ONCE + lane / TILE_LANES;
+            if slice < count {
+                choose_triangle(entry.x, entry.y, entry.z);
+                draw_slice(slice, count, lane % TILE_LANES);
+            }
+        }
+        workgroupBarrier();
     }
 }

@@ -12,7 +12,7 @@
 import package::common::storable;
 @if(SURFACE) import package::custom_surface::shaded;
 import package::drawables::{BUILT_IN, IS_UNLIT, USER_SHADES, batch_is, is_taken_by};
-import package::forward::frame;
+import package::forward::{for_target, frame};
 import package::fragment::{Fragment, choose_key, fragment_of};
 import package::lit::lit;
 import package::material::core_texels;
@@ -49,7 +49,7 @@ fn light_of(fragment: Fragment) -> vec4f {
     @if(SURFACE) let custom = shaded(in, fragment.front);
     @if(SURFACE) let base = custom.base_color + vec4f(custom.emission, 0.0);
     @if(!SURFACE) let base = in.color * core_texels(uvs_of(in)).base_color;
-    return vec4f(storable(unlit(base, in.node)), frame.unlit_alpha);
+    return vec4f(for_target(storable(unlit(base, in.node))), frame.unlit_alpha);
 }
 
 fn store(first: u32, samples: u32, value: vec4f) {

@@ -4,6 +4,7 @@
 //! the bottom left, so that the right picture can be worked out by hand.
 
 use fire_backend_vulkan::{Renderer, Validation, Vulkan, VulkanConfig};
+use fire_core::backend::Backend;
 use fire_core::glam::{Quat, Vec2, Vec3, Vec4};
 use fire_core::*;
 use std::ops::Range;
@@ -68,13 +69,19 @@ pub struct Rig {
 impl Rig {
     /// Panics if there is no device or no layer, so that no test passes without them.
     ///
-    /// `FIRE_TEST_COMPUTE=1` sends every test that leaves the choice open down the compute path.
+    /// `FIRE_TEST_COMPUTE=1` sends every test that leaves the choice open down the compute path, and
+    /// fails on a device without one.
     pub fn new(device: &VulkanConfig, mut config: RendererConfig) -> Self {
-        if config.compute_path == When::Automatic && std::env::var_os("FIRE_TEST_COMPUTE").is_some()
-        {
+        let wants_compute = std::env::var_os("FIRE_TEST_COMPUTE").is_some();
+        if config.compute_path == When::Automatic && wants_compute {
             (config.compute_path, config.occlusion_culling) = (When::Always, When::Always);
         }
         let backend = Vulkan::with_config(device).unwrap_or_else(|error| panic!("{error}"));
+        let is_able = backend.info().wide_atomics && backend.info().bindless;
+        assert!(
+            is_able || !wants_compute || device.limits != Default::default(),
+            "no compute path"
+        );
         let arena = DrawListArena::with_workers(config.workers.clone());
         let mut renderer = Renderer::with_config(backend, config).unwrap();
         let extent = Extent::new(SIDE, SIDE);

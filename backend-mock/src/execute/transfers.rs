@@ -7,7 +7,6 @@ use fire_core::backend::*;
 use fire_core::{Extent, Rect};
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::Arc;
 
 const READ: Use = Use::Read(Work::Copy);
 const WRITE: Use = Use::Write(Work::Copy);

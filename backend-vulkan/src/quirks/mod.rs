@@ -36,6 +36,9 @@ impl Quirks {
         // In Mesa 26, it takes its direction from the neighbouring invocations, which in a compute shader
         // may be on other triangles: a helmet came out speckled wherever they were.
         info.anisotropic_gradients = info.kind != DeviceKind::Software;
+        // It also enters loops with no lane active, and then reads through a null descriptor that was
+        // first loaded inside one. A `vertex` function with a loop crashed it in this way.
+        info.loops_in_compute = info.kind != DeviceKind::Software;
         // Vulkan 1.3 requires dynamic vertex strides, but Metal has them only from macOS 14. Before
         // that, MoltenVK refuses a pipeline that asks for them.
         if self.molten_vk {

@@ -24,6 +24,7 @@ typed_id!(
 pub(crate) struct Entry<T> {
     pub(crate) value: T,
     pub(crate) revision: Revision,
+    pub(crate) was_replaced: bool,
     /// For a texture, how many material slots hold it.
     users: usize,
 }
@@ -196,12 +197,12 @@ impl RenderAssets {
 impl<T> Entry<T> {
     fn new(value: T, collection: &mut Revision) -> Self {
         *collection = Revision::next();
-        Self { value, revision: *collection, users: 0 }
+        Self { value, revision: *collection, was_replaced: false, users: 0 }
     }
 
     fn replace(&mut self, value: T, collection: &mut Revision) -> T {
         *collection = Revision::next();
-        self.revision = *collection;
+        (self.revision, self.was_replaced) = (*collection, true);
         std::mem::replace(&mut self.value, value)
     }
 }

@@ -113,6 +113,8 @@ pub struct DeviceInfo {
     pub bindless: bool,
     /// Whether its anisotropic filter heeds the gradients that a shader gives.
     pub anisotropic_gradients: bool,
+    /// Whether a compute shader of fire's can run a user's loops.
+    pub loops_in_compute: bool,
     /// Whether only a few of its cores run vertex and fragment shaders, as in GPUs for servers.
     pub weak_rasterizer: bool,
     /// Whether a presentation can signal a fence.
@@ -149,6 +151,7 @@ impl DeviceInfo {
             wide_atomics: false,
             bindless: false,
             anisotropic_gradients: true,
+            loops_in_compute: true,
             weak_rasterizer: false,
             present_fences: false,
             timestamps: false,

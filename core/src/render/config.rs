@@ -125,7 +125,7 @@ pub struct RendererConfig {
     pub uploads: Uploads,
     /// Whether meshes get simpler versions, for [`View::detail_error`](super::View::detail_error) to
     /// choose from. Making them takes far longer than drawing the mesh once, so the rule: those that a
-    /// scene places at least 16 times, if it places 500,000 triangles that could be simplified.
+    /// scene places at least 16 times and that were never replaced, if it places 500,000 triangles that could be simplified.
     pub levels_of_detail: When,
     /// Whether opaque and masked triangles are culled, rasterised and shaded in compute shaders, on a
     /// device with [`wide_atomics`](DeviceInfo::wide_atomics) and [`bindless`](DeviceInfo::bindless).

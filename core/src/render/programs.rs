@@ -1595,6 +1595,7 @@ pub struct Rasterize<'a, 'g> {
     pub visibility: &'a VisibilityBindings<'g>,
     pub turns: u32,
     pub queue_capacity: u32,
+    pub view_tiles: u32,
     pub cut: bool,
     pub overflow: bool,
 }
@@ -1610,6 +1611,7 @@ impl<'g> Program<'g> for Rasterize<'_, 'g> {
         { let it = &self.visibility; it.bind(to) }
         to.constant(0, &self.turns);
         to.constant(4, &self.queue_capacity);
+        to.constant(8, &self.view_tiles);
     }
 }
 impl<'g> Compute<'g> for Rasterize<'_, 'g> {

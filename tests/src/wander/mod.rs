@@ -96,6 +96,7 @@ impl<B: Backend> Wanderer<B> {
     /// Draws content that has nothing to do with the calls so far, and reads it back.
     pub fn finish(mut self) -> Picture {
         self.renderer.set_uploads(Uploads::Wait).unwrap();
+        self.renderer.set_draw_mode(DrawMode::Batched);
         draw_afresh(&mut self.renderer, self.targets[0].0)
     }
 

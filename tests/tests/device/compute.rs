@@ -2,12 +2,11 @@
 
 use fastrand::Rng;
 use fire_backend_vulkan::VulkanConfig;
-use fire_core::extend::ShaderTexture;
+use fire_core::extend::{ShaderFile, ShaderTexture};
 use fire_core::glam::{Quat, Vec2, Vec3, Vec4, vec3};
 use fire_core::*;
 use fire_tests::content::checker;
 use fire_tests::device::*;
-use fire_tests::materials::idle;
 
 fn rig(device: &VulkanConfig, path: When, occlusion: When, extent: Extent) -> Rig {
     let mut config = RendererConfig::default();
@@ -130,11 +129,13 @@ fn more_large_triangles_than_the_queue_holds_are_all_drawn() {
     // Each crosses the picture, and is thin enough to leave the others in sight.
     let (mut content, rng) = (SceneContent::new(), &mut Rng::with_seed(3));
     let mut positions = Vec::new();
-    for _ in 0..9000 {
+    for _ in 0..70_000 {
         let (start, end) =
             (random_point(rng) - vec3(3.0, 0.0, 3.0), random_point(rng) + vec3(3.0, 0.0, -3.0));
-        positions.extend([start, end, end + Vec3::Y * 0.001]);
+        positions.extend([start, end, end + Vec3::Y * 0.0002]);
     }
+    // And the last, behind them, fills a quarter of the picture and is clipped.
+    positions.extend([vec3(0.0, 0.0, -9.0), vec3(1e6, 0.0, -9.0), vec3(0.0, 1e6, -9.0)]);
     place(&mut content, colored(rng, positions), flat(WHITE), 0.0);
     let pictures = both(Extent::new(80, 24), &mut content, |_| {});
     let covered = pictures[1].rgba8().chunks(4).filter(|it| *it != BLACK).count();
@@ -190,16 +191,61 @@ fn occlusion_culling_changes_no_byte_at_odd_sizes_after_cuts_or_when_walls_go() 
 
 #[test]
 #[ignore = "needs a Vulkan device"]
-fn a_users_texture_is_filtered_as_on_the_rasterizer() {
-    let mut content = SceneContent::new();
-    let mut paint = idle(&mut content);
+fn a_users_material_moves_cuts_and_filters_as_on_the_rasterizer() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let text = "import fire::v1::{Surface, Vertex, repeat_sampler}; var pattern: texture_2d<f32>;
+        fn vertex(v: Vertex) -> Vertex { var o = v; o.position.y += 0.3 * v.position.x; return o; }
+        fn surface(s: Surface) -> Surface {
+            var o = s;
+            o.base_color = textureSample(pattern, repeat_sampler, 0.4 * s.model_position.xz * s.uv);
+            o.base_color.a = f32(length(s.uv - 0.5) > 0.2);
+            return o;
+        }";
+    std::fs::write(folder.path().join("a.wesl"), text).unwrap();
+    let (file, mut content) =
+        (ShaderFile::load(folder.path().join("a.wesl")).unwrap(), SceneContent::new());
     let pattern = ShaderTexture::color(content.assets.add_texture(checker(64)));
-    (paint.pattern, paint.shift) = (pattern, Vec3::Y * 0.1);
-    let material = Material::unlit(Vec4::ONE).with_shader(paint);
+    let mut material = Material::new(Vec4::ONE, 0.0, 1.0);
+    material.alpha_mode = AlphaMode::Mask;
+    let material =
+        material.with_shader(file.material().texture("pattern", pattern).max_displacement(1.0));
+    place(
+        &mut content,
+        MeshData::cuboid(vec3(9.0, 9.0, 0.1)),
+        Material::new(Vec4::ONE, 0.0, 1.0),
+        -8.0,
+    );
     let floor = place(&mut content, MeshData::plane(Vec2::splat(3.0)), material, -6.0);
     content.scene.set_rotation(floor, Quat::from_rotation_x(1.2)).unwrap();
-    let pictures = both(Extent::new(64, 48), &mut content, |_| {});
+    let pictures = both(Extent::new(64, 48), &mut content, |view| {
+        *view = View::new(view.camera);
+        (view.shadows.as_mut().unwrap().resolution, view.outputs.depth) = (512, true);
+    });
+    let [ours, theirs] = pictures.each_ref().map(|it| it.depth().unwrap());
+    assert!(ours.iter().zip(theirs).filter(|(a, b)| (*a - *b).abs() > 0.01).count() < 10);
+    assert!(ours.iter().filter(|&&depth| (1.0..7.5).contains(&depth)).count() > 200);
     assert!(differing(&pictures, 24) < 0.01, "{}", differing(&pictures, 24));
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn nodes_that_draw_nothing_leave_the_picture_alone() {
+    let mut content = SceneContent::new();
+    place(&mut content, MeshData::cuboid(vec3(9.0, 9.0, 0.1)), Material::default(), -6.0);
+    let caster = place(&mut content, MeshData::cuboid(Vec3::ONE), Material::default(), -4.0);
+    let material = content.scene.drawables(caster).unwrap().next().unwrap().material;
+    validated(|device| {
+        let mut config = RendererConfig::default();
+        (config.compute_path, config.kept_shadow_bytes) = (When::Always, 0);
+        let mut rig = Rig::new(device, config);
+        look(&mut rig, Vec3::ZERO, Vec3::NEG_Z);
+        rig.view = View::new(rig.view.camera);
+        rig.view.shadows.as_mut().unwrap().resolution = 256;
+        let before = [(); 2].map(|()| rig.picture(&mut content));
+        (0..200).for_each(|_| _ = content.scene.add_node(None, Transform::IDENTITY).unwrap());
+        content.assets.replace_material(material, Material::default()).unwrap();
+        assert!([(); 2].map(|()| rig.picture(&mut content)) == before);
+    });
 }
 
 #[test]

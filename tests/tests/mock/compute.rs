@@ -1,6 +1,6 @@
 //! Which frames take the compute path, and what they leave to the rasteriser.
 
-use fire_backend_mock::{MockConfig, SubmissionRecord};
+use fire_backend_mock::{CallKind, MockConfig, SubmissionRecord};
 use fire_core::glam::{Vec3, Vec4};
 use fire_core::*;
 use fire_tests::content::{add_textured_drawable, place, triangle, triangles};
@@ -124,7 +124,28 @@ fn textures_that_keep_arriving_leave_few_groups_behind() {
             rig.probe.live_objects().iter().filter(|it| it.label == "the scene's assets").count(),
         );
     }
-    assert_eq!((counts[0], counts[59]), (1, 16));
+    assert_eq!((counts[0], counts[59]), (1, 1));
+}
+
+#[test]
+fn many_scenes_in_turn_keep_their_groups() {
+    let mut rig = server();
+    let mut scenes = Vec::from_iter((0..20).map(|_| {
+        let mut content = SceneContent::new();
+        let (drawable, _) = add_textured_drawable(&mut content);
+        place(&mut content, drawable, Vec3::ZERO);
+        content
+    }));
+    let mut round = || {
+        rig.probe.clear();
+        for content in scenes.iter_mut() {
+            std::mem::swap(&mut rig.content, content);
+            rig.show_frames(2);
+            std::mem::swap(&mut rig.content, content);
+        }
+        rig.probe.count(CallKind::CreateBindGroup)
+    };
+    assert_eq!([round() > 0, round() > 0], [true, false]);
 }
 
 #[test]

@@ -155,7 +155,8 @@ fn levels_come_and_go_with_repetition_and_are_uploaded_once() {
     let placed = (CROWD * finer.corner_count() / 3 + 16 * full()) as u64;
     rig.content.assets.replace_mesh(ball.mesh, Mesh::new(finer).unwrap()).unwrap();
     let replaced = counts(&mut rig);
-    assert!(replaced.placed == placed && replaced.drawn < crowded.drawn);
+    // It may be replaced in every frame, which must not cost a simplification.
+    assert!(replaced.placed == placed && replaced.simplified < 16 * full() as u64);
 
     let mut rig = rig_with(When::Never, MockConfig::default());
     let ball = add_ball(&mut rig);

@@ -3,7 +3,7 @@
 use crate::backend::*;
 use arrayvec::ArrayVec;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::VecDeque;
+use std::sync::Arc;
 
 /// The contents of a cached group.
 pub(crate) type Bindings = ArrayVec<Binding, 32>;
@@ -13,12 +13,7 @@ pub(super) struct BindGroupCache {
     groups: FxHashMap<(BindLayout, Bindings), BindGroupHandle>,
     /// Each buffer and view that a group has bound, so that dropping any other costs no search.
     bound: FxHashSet<Resource>,
-    /// The groups with arrays, the oldest first.
-    with_arrays: VecDeque<BindGroupHandle>,
 }
-
-/// Groups with arrays are large, and a scene that streams wants a new one whenever a texture arrives.
-const MAX_WITH_ARRAYS: usize = 16;
 
 fn objects(bindings: &Bindings) -> impl Iterator<Item = Resource> {
     bindings.iter().flat_map(Binding::elements).map(|binding| match *binding {
@@ -35,7 +30,7 @@ impl BindGroupCache {
         backend: &mut dyn Backend,
         label: &'static str,
         key: (BindLayout, Bindings),
-        retire: impl FnOnce(Resource),
+        retire: impl FnMut(Resource),
     ) -> DeviceResult<BindGroupHandle> {
         if let Some(&group) = self.groups.get(&key) {
             return Ok(group);
@@ -43,33 +38,31 @@ impl BindGroupCache {
         let desc = BindGroupDesc { label, layout: key.0, bindings: &key.1 };
         let group = backend.create_bind_group(TOKEN, &desc)?;
         self.bound.extend(objects(&key.1));
+        // Groups with arrays are large, and a scene that streams wants a new one whenever a texture
+        // arrives. So those go whose arrays nobody else holds.
         if key.1.iter().any(|it| matches!(it, Binding::Array(_))) {
-            self.with_arrays.push_back(group);
-            if self.with_arrays.len() > MAX_WITH_ARRAYS
-                && let Some(oldest) = self.with_arrays.pop_front()
-            {
-                self.groups.retain(|_, it| *it != oldest);
-                retire(oldest.into());
-            }
+            let is_orphan =
+                |it: &Binding| matches!(it, Binding::Array(all) if Arc::strong_count(all) == 1);
+            self.remove(|bindings| bindings.iter().any(is_orphan), retire);
         }
         self.groups.insert(key, group);
         Ok(group)
     }
 
     /// Gives up the groups that bind any of `dropped`, before a new object can get its handle.
-    pub(super) fn evict(&mut self, dropped: &[Resource], mut retire: impl FnMut(Resource)) {
+    pub(super) fn evict(&mut self, dropped: &[Resource], retire: impl FnMut(Resource)) {
         if dropped.iter().filter(|it| self.bound.remove(it)).count() > 0 {
-            let is_whole =
-                |bindings: &Bindings| objects(bindings).all(|it| self.bound.contains(&it));
-            let mut evicted: Vec<_> = self
-                .groups
-                .extract_if(|(_, bindings), _| !is_whole(bindings))
-                .map(|(_, it)| it)
-                .collect();
-            // A backend then sees the same calls in every run.
-            evicted.sort_unstable();
-            self.with_arrays.retain(|it| evicted.binary_search(it).is_err());
-            evicted.into_iter().for_each(|group| retire(group.into()));
+            let bound = std::mem::take(&mut self.bound);
+            self.remove(|bindings| objects(bindings).any(|it| !bound.contains(&it)), retire);
+            self.bound = bound;
         }
+    }
+
+    fn remove(&mut self, is_stale: impl Fn(&Bindings) -> bool, retire: impl FnMut(Resource)) {
+        let stale = self.groups.extract_if(|(_, bindings), _| is_stale(bindings));
+        let mut stale: Vec<_> = stale.map(|(_, group)| group).collect();
+        // A backend then sees the same calls in every run.
+        stale.sort_unstable();
+        stale.into_iter().map(Into::into).for_each(retire);
     }
 }

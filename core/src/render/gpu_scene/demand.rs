@@ -8,7 +8,7 @@ use crate::{DrawList, MeshId};
 /// A scene with fewer triangles that could be simplified is drawn sooner than they are.
 const MIN_PLACED_TRIANGLES: u64 = 500_000;
 
-/// A mesh with fewer drawables may be a model for one picture, or be replaced in every frame.
+/// A mesh with fewer drawables may be part of a model for one picture.
 const MIN_USERS: u32 = 16;
 
 const NONE: u32 = u32::MAX;
@@ -18,6 +18,8 @@ struct Usage {
     id: Option<MeshId>,
     triangles: u32,
     users: u32,
+    /// Then it may be again in every frame.
+    was_replaced: bool,
     is_wanted: bool,
     /// Whether its drawables are batched with levels.
     is_leveled: bool,
@@ -59,7 +61,8 @@ impl LevelDemand {
             return;
         }
         for usage in &mut self.by_mesh {
-            usage.is_wanted = is_large && usage.users >= min_users;
+            usage.is_wanted =
+                is_large && usage.users >= min_users && rule.holds(!usage.was_replaced);
             needs.leveled_meshes.extend(usage.id.filter(|_| usage.is_wanted && !usage.is_leveled));
         }
         needs.meshes.retain(|&id| {
@@ -78,7 +81,8 @@ impl LevelDemand {
             self.placed_triangles -= u64::from(usage.triangles);
         }
         let Some(id) = draws.scene().drawables[node].map(|drawable| drawable.mesh) else { return };
-        let shape = draws.assets().mesh(id).expect("the plan has checked the id").shape();
+        let entry = draws.assets().meshes.get(id.0).expect("the plan has checked the id");
+        let shape = entry.value.shape();
         if !can_have_levels(shape) {
             return;
         }
@@ -88,6 +92,7 @@ impl LevelDemand {
         let usage = &mut self.by_mesh[id.0.index as usize];
         self.placed_triangles -= u64::from(usage.users) * u64::from(usage.triangles);
         (usage.id, usage.triangles, usage.users) = (Some(id), shape.triangles, usage.users + 1);
+        usage.was_replaced = entry.was_replaced;
         self.placed_triangles += u64::from(usage.users) * u64::from(usage.triangles);
     }
 

@@ -95,7 +95,15 @@ impl GpuScene {
             Some(tables) if tables.can_follow(batches) => {
                 tables.update(gpu, &sources, changes.node_indices.iter().copied())
             }
-            _ => self.drawables = Some(Drawables::new(gpu, &sources)),
+            _ => {
+                // Users' materials may have changed sides, which kept shadows must follow.
+                let with_shaders =
+                    batches.groups().filter(|(_, it)| it.key.class.material.shader.is_some());
+                self.extents.invalidate(
+                    with_shaders.flat_map(|(_, it)| &it.members).map(|it| it.node_index),
+                );
+                self.drawables = Some(Drawables::new(gpu, &sources));
+            }
         }
         self.plan.key = Some(key);
         Ok(Preparation { waiting: self.batches.waiting_count, ..done })

@@ -173,16 +173,16 @@ impl Passes {
             (Some(shown), _) => debug::debug_view(graph, frame, objects, shown, output),
             (None, Some(path)) if path.draws_everything() && !view.works_on_light() => {
                 let lighting = self.lighting(graph, frame, objects, Some(path));
-                let samples = self.shade(graph, frame, objects, path, lighting.as_ref());
+                let samples = self.shade(graph, frame, objects, path, lighting.as_ref(), None);
                 let target = (picture.as_mut().unwrap_or(output), !is_window);
                 tone_map::tone_map_samples(graph, view, &samples, (is_lit, is_transparent), target);
             }
-            (None, None) if view.is_direct() && !self.contents.glass => {
+            (None, path) if view.is_direct() && !self.contents.glass => {
                 graph.set_clear_value(
                     output,
                     view.background.stored_as(output.desc().format).extend(1.0).into(),
                 );
-                self.scene(graph, frame, objects, None, user, output);
+                self.scene(graph, frame, objects, path.as_mut(), user, output);
             }
             (None, path) => {
                 let desc = ImageDesc::new(frame.extent, HDR);
@@ -243,7 +243,8 @@ impl Passes {
         let lighting = self.lighting(graph, frame, objects, path.as_deref_mut());
         let mut depth = graph.image("depth", ImageDesc { format: DEPTH, ..color.desc() });
         if let Some(path) = path {
-            let samples = self.shade(graph, frame, objects, path, lighting.as_ref());
+            let direct = Some(color.desc().format).filter(|&format| format != HDR);
+            let samples = self.shade(graph, frame, objects, path, lighting.as_ref(), direct);
             path.hand_over(graph, &samples, (color, &mut depth));
         } else {
             sky::sky(graph, frame, color);
@@ -290,6 +291,7 @@ impl Passes {
         objects: &Objects<'_, 'g>,
         path: &mut ComputePath<'_, 'g>,
         lighting: Option<&Lighting<'g>>,
+        direct: Option<Format>,
     ) -> Samples<'g> {
         let varies = frame.view.background == Background::Environment || self.ground.is_shown();
         let behind = varies.then(|| {
@@ -300,7 +302,7 @@ impl Passes {
             ground::ground(graph, objects, Some(path), &self.ground, &mut behind);
             behind
         });
-        path.shade(graph, lighting, behind)
+        path.shade(graph, lighting, behind, direct)
     }
 }
 

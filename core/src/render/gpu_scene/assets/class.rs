@@ -147,7 +147,7 @@ impl MaterialClass {
         let sharp_texels = material.textures().any(|(_, it)| {
             it.sampler.magnify == Filter::Nearest || it.sampler.mipmaps != Some(Filter::Linear)
         });
-        let shader = material.shader().map(ShaderClass::of);
+        let shader = material.shader().map(|shader| ShaderClass::of(shader, device));
         let class =
             Self { queue, alpha_mode: material.alpha_mode, tier, maps, sharp_texels, shader };
         let shared = Self { maps: Maps::Shared, ..class };

@@ -1,7 +1,7 @@
 //! What a material's shader adds to its class.
 
 use crate::TextureSlot;
-use crate::backend::{BindLayout, BindingKind, TextureKind};
+use crate::backend::{BindLayout, BindingKind, DeviceInfo, TextureKind};
 use crate::render::programs::MATERIAL_LAYOUT;
 use crate::user_shader::{MaterialShader, ShaderFile};
 use fire_shaders::user::UserProgram;
@@ -28,11 +28,15 @@ pub(crate) struct ShaderClass {
     pub(crate) runs_in_compute: bool,
 }
 
+fn runs_in_compute(program: &UserProgram, device: &DeviceInfo) -> bool {
+    program.runs_in_compute() && (device.loops_in_compute || program.loops.is_empty())
+}
+
 impl ShaderClass {
-    pub(super) fn of(shader: &MaterialShader) -> Self {
+    pub(super) fn of(shader: &MaterialShader, device: &DeviceInfo) -> Self {
         let textures = shader.textures.iter().flatten().count() as u8;
         let runs_in_compute =
-            shader.file.material_program().is_ok_and(UserProgram::runs_in_compute);
+            shader.file.material_program().is_ok_and(|it| runs_in_compute(it, device));
         Self {
             file: shader.file,
             textures,
@@ -44,6 +48,11 @@ impl ShaderClass {
     /// Its code as it is now. A reload keeps its inputs.
     pub(crate) fn program(self) -> &'static UserProgram {
         self.file.material_program().expect("the material was validated when it was added")
+    }
+
+    /// The same, unless a reload has made it one for the rasteriser.
+    pub(crate) fn compute_program(self, device: &DeviceInfo) -> Option<&'static UserProgram> {
+        Some(self.program()).filter(|it| runs_in_compute(it, device))
     }
 
     /// Of a group that ends with the first `count` bindings of any material's.

@@ -85,7 +85,7 @@ impl Drawables {
             computes_shaders: sources.batches.computes_shaders(),
             triangle_bits: 0,
             id_bits: 0,
-            fits: false,
+            fits: true,
         };
         let all = 0..(sources.batches.present.len() * CHUNK) as u32;
         tables.update(gpu, sources, all);
@@ -124,7 +124,12 @@ impl Drawables {
         let bits = |count: usize| count.next_power_of_two().ilog2();
         self.triangle_bits = bits(triangles.flatten().max().unwrap_or(0) as usize);
         self.id_bits = MIN_ID_BITS.max(self.triangle_bits + bits(self.computed.len() * CHUNK));
-        self.fits = self.bindless.finish() && self.is_within(gpu.info(), batches);
+        let fits = self.bindless.finish() && self.is_within(gpu.info(), batches);
+        if std::mem::replace(&mut self.fits, fits) && !fits {
+            log::warn!(
+                "the scene is beyond the compute path's limits, and is left to the rasteriser"
+            );
+        }
     }
 
     fn is_within(&self, device: &DeviceInfo, batches: &Batches) -> bool {

@@ -14,9 +14,9 @@ use bytemuck::Zeroable;
 
 #[derive(Default)]
 pub(in crate::render) struct History {
-    /// By frame slot, with the layers and revisions that they follow from, and when those changed.
+    /// By frame slot, with the layers, chunks and revisions that they follow from, and when those changed.
     masks: [Mirror; FRAME_SLOTS],
-    masks_of: (u32, [Revision; 3]),
+    masks_of: (u32, usize, [Revision; 3]),
     masks_at: Revision,
     /// With its size.
     seen: Option<(Owned<BufferHandle>, u64)>,
@@ -46,7 +46,7 @@ impl History {
         let (extents, appearances) = (&frame.scene.extents, &frame.draws.scene().appearances);
         let (layers, chunks) = (frame.view.layers, tables.computed.len());
         let revisions = [extents.masks_changed_at, appearances.reselected_at, tables.computed_at];
-        if std::mem::replace(&mut self.masks_of, (layers, revisions)) != self.masks_of {
+        if std::mem::replace(&mut self.masks_of, (layers, chunks, revisions)) != self.masks_of {
             self.masks_at = Revision::next();
         }
         let copy = &mut self.masks[frame.slot];

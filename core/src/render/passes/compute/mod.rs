@@ -61,13 +61,12 @@ pub(in crate::render) fn suits(
                 <= device.max_storage_range
     };
     let map_side = view.shadows.map_or(1, |shadows| shadows.resolution);
-    // A reload may have given one derivatives.
     let mut shaders = tables
         .with_shaders
         .iter()
         .filter_map(|&it| scene.batches.group(it).key.class.material.shader);
     tables.count > 0
-        && shaders.all(|shader| shader.program().runs_in_compute())
+        && shaders.all(|shader| shader.compute_program(device).is_some())
         && config.draw_mode == DrawMode::Batched
         && view.debug_view.is_none()
         && view.sections.is_empty()
@@ -103,7 +102,7 @@ impl<'a, 'g> ComputePath<'a, 'g> {
                 (batches.group(index).key.class.material, objects.for_shaders.as_ref()?);
             let group = (class.layout(), batches.states[index as usize].material);
             // Another thread may have reloaded it since the path was chosen.
-            let program = Some(class.shader?.program()).filter(|it| it.runs_in_compute())?;
+            let program = class.shader?.compute_program(graph.device())?;
             Some((index, UserMaterial { program, group, more }))
         };
         let users = tables.with_shaders.iter().filter_map(user).collect();

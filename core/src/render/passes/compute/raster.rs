@@ -11,6 +11,7 @@ use fire_shaders::constants::cull::{MAX_CELLS, TALLY_CAMERA, TALLY_NOTHING};
 use fire_shaders::constants::draw_list::DRAW_BITS;
 use fire_shaders::constants::features::DEPTHS_ONLY;
 use fire_shaders::constants::pyramid::{FIRST_CELL, REDUCTION};
+use fire_shaders::constants::tiles::TILE;
 use glam::UVec2;
 use std::mem::offset_of;
 use std::ops::Range;
@@ -19,7 +20,7 @@ use std::ops::Range;
 const SHARED_DRAWS: usize = 1 << 20;
 
 /// The queue of large triangles has an entry for every two pixels, within these numbers.
-const QUEUE_ENTRIES: (u64, u64) = (1 << 12, 1 << 20);
+const QUEUE_ENTRIES: (u64, u64) = (1 << 16, 1 << 20);
 
 /// From this many triangles on, each invocation takes several, and searches the list less often.
 const SEVERAL_TURNS: (u64, u32) = (4_000_000, 4);
@@ -137,6 +138,15 @@ impl<'g> ComputePath<'_, 'g> {
         let turns = if is_large { SEVERAL_TURNS.1 } else { 1 };
         let queue_capacity =
             (pixels(round.extent) / 2).clamp(QUEUE_ENTRIES.0, QUEUE_ENTRIES.1) as u32;
+        let canvases = self
+            .frame
+            .views
+            .get(round.rows.clone())
+            .into_iter()
+            .flatten()
+            .filter_map(|it| it.canvas);
+        let tiles_of = |Extent { width, height }| width.div_ceil(TILE) * height.div_ceil(TILE);
+        let view_tiles = canvases.map(|it| tiles_of(it.area.extent)).max().unwrap_or(1);
         let mut list_head =
             graph.buffer("list's head", size_of::<ListHead>().max(size_of::<ListSize>()) as u64);
         let mut queue_head = graph.buffer("queue's head", size_of::<QueueHead>() as u64);
@@ -198,6 +208,7 @@ impl<'g> ComputePath<'_, 'g> {
                 visibility,
                 turns,
                 queue_capacity,
+                view_tiles,
                 cut,
                 overflow,
             };

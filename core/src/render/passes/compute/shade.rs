@@ -1,7 +1,7 @@
 //! From the camera's visibility buffer to light and outputs, and from those to attachments.
 
 use super::ComputePath;
-use crate::backend::DepthMode;
+use crate::backend::{DepthMode, Format};
 use crate::render::gpu_scene::{Maps, Tier};
 use crate::render::graph::{Attachment, Buffer, Draw, Graph, Image, Instances, Launch, Raster};
 use crate::render::passes::forward::Lighting;
@@ -25,21 +25,26 @@ fn with_depth() -> Raster {
 }
 
 impl<'g> ComputePath<'_, 'g> {
-    /// `behind` shows where no surface does, or else the view's background colour.
+    /// `behind` shows where no surface does, or else the view's background colour. `direct` is the
+    /// format of a target that gets the samples as they are.
     pub(in crate::render::passes) fn shade(
         &mut self,
         graph: &mut Graph<'g>,
         lighting: Option<&Lighting<'g>>,
         behind: Option<Image<'g>>,
+        direct: Option<Format>,
     ) -> Samples<'g> {
         let (view, count) = (self.frame.view, self.sample_count(graph));
         let keys = self.keys(graph, count, true);
         let mut light = self.by_pixel(graph, "samples' light", 8 * count);
+        let background = match direct {
+            Some(format) => view.background.stored_as(format).extend(1.0),
+            None => tone_map::background_light(view).extend(0.0),
+        };
         let has_backdrop = behind.is_some().into();
         let backdrop = behind.unwrap_or_else(|| graph.placeholder(HDR));
         for (batch, state) in self.takers(count) {
             let settings = graph.upload("the settings of shading", 1, |uniform| {
-                let background = tone_map::background_light(view).extend(0.0);
                 uniform[0] =
                     ShadeSettings { background, has_backdrop, batch, ..Zeroable::zeroed() };
             });
@@ -56,7 +61,7 @@ impl<'g> ComputePath<'_, 'g> {
                 view: CAMERA as u32,
                 phase: Phase::Solid as u32,
                 samples: count,
-                encode_srgb: 0,
+                encode_srgb: direct.is_some_and(|format| !format.is_srgb()).into(),
                 exposure: view.exposure,
                 environment_gain: lighting.map_or(1.0, |it| it.environment_gain),
                 unseen_light: 0.0,
