@@ -11,6 +11,7 @@ pub const MATERIAL_GROUP: usize = 2;
 pub mod bindless {
     pub const ANISOTROPY_SCALE: f32 = 16.0;
     pub const MAX_PAGES: u32 = 4096;
+    pub const MAX_PAGE_WORDS: u32 = 268435455;
     pub const MAX_SAMPLERS: u32 = 128;
     pub const MAX_TEXTURES: u32 = 8192;
 }

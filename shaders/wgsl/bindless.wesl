@@ -12,19 +12,24 @@ const MAX_SAMPLERS = 128u;
 // As much as a float holds beside the other two.
 const ANISOTROPY_SCALE = 16.0f;
 
+// naga asks for the length of a buffer as if all invocations had the same one. So this one is
+// fixed, and `word_of_mesh` clamps to the true length.
+const MAX_PAGE_WORDS = 0x0fffffffu;
+
 struct Page {
-    words: array<u32>,
+    words: array<u32, MAX_PAGE_WORDS>,
 }
 
 var<storage> pages: binding_array<Page, MAX_PAGES>;
 var textures: binding_array<texture_2d<f32>, MAX_TEXTURES>;
 var samplers: binding_array<sampler, MAX_SAMPLERS>;
 
-// The page of the mesh that this invocation works on.
+// The page of the mesh that this invocation works on, and where that ends.
 var<private> current_page: u32;
+var<private> last_word: u32;
 
 fn word_of_mesh(at: u32) -> u32 {
-    return pages[current_page].words[at];
+    return pages[current_page].words[min(at, last_word)];
 }
 
 // A map's `binding` is its texture times `MAX_SAMPLERS` plus its sampler, plus its anisotropy less 1 over

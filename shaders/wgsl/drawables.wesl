@@ -1,6 +1,6 @@
 // What each node draws, for the compute path, which has no draw call to say so.
 
-import package::bindless::{current_page, word_of_mesh};
+import package::bindless::{current_page, last_word, word_of_mesh};
 import package::features::{POSED, USER_BATCHES, has};
 import package::material::{MaterialFactors, material};
 import package::objects::worlds;
@@ -24,6 +24,7 @@ const BUILT_IN = 0xffffffffu;
 
 struct BatchRecord {
     page: u32,
+    last_word: u32,
     // In words. An attribute at 0 is absent.
     stride: u32,
     flags: u32,
@@ -69,6 +70,7 @@ fn choose_node(node: u32) {
     current_node = node;
     placement = placements[node];
     current_page = batches[placement.x].page;
+    last_word = batches[placement.x].last_word;
 }
 
 fn choose_material() {

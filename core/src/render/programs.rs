@@ -12,6 +12,7 @@ use fire_shaders::modules::*;
 #[repr(C)]
 pub struct BatchRecord {
     pub page: u32,
+    pub last_word: u32,
     pub stride: u32,
     pub flags: u32,
     pub bias: f32,
@@ -19,9 +20,10 @@ pub struct BatchRecord {
     pub tangent: u32,
     pub color: u32,
     pub reach: f32,
+    pub _after_reach: [u32; 1],
     pub uv: glam::UVec2,
 }
-const _: () = assert!(size_of::<BatchRecord>() == 40);
+const _: () = assert!(size_of::<BatchRecord>() == 48);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]

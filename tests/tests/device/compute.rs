@@ -128,11 +128,19 @@ fn small_large_and_clipped_triangles_leave_no_crack_between_them() {
 fn more_large_triangles_than_the_queue_holds_are_all_drawn() {
     // Each crosses the picture, and is thin enough to leave the others in sight.
     let (mut content, rng) = (SceneContent::new(), &mut Rng::with_seed(3));
+    // These are as black as the background, and only fill the queue.
+    let filler = [vec3(-200.0, -30.0, 0.0), vec3(200.0, 30.0, 0.0), vec3(200.0, 30.01, 0.0)];
+    place(
+        &mut content,
+        MeshData::new(filler.into(), [0, 1, 2].repeat(70_000)),
+        flat(BLACK),
+        -100.0,
+    );
     let mut positions = Vec::new();
-    for _ in 0..70_000 {
+    for _ in 0..9000 {
         let (start, end) =
             (random_point(rng) - vec3(3.0, 0.0, 3.0), random_point(rng) + vec3(3.0, 0.0, -3.0));
-        positions.extend([start, end, end + Vec3::Y * 0.0002]);
+        positions.extend([start, end, end + Vec3::Y * 0.001]);
     }
     // And the last, behind them, fills a quarter of the picture and is clipped.
     positions.extend([vec3(0.0, 0.0, -9.0), vec3(1e6, 0.0, -9.0), vec3(0.0, 1e6, -9.0)]);
@@ -225,6 +233,22 @@ fn a_users_material_moves_cuts_and_filters_as_on_the_rasterizer() {
     assert!(ours.iter().zip(theirs).filter(|(a, b)| (*a - *b).abs() > 0.01).count() < 10);
     assert!(ours.iter().filter(|&&depth| (1.0..7.5).contains(&depth)).count() > 200);
     assert!(differing(&pictures, 24) < 0.01, "{}", differing(&pictures, 24));
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn neighbouring_triangles_may_lie_in_pages_of_different_sizes() {
+    let mut content = SceneContent::new();
+    for (index, vertices) in [(0, 4), (1, 400_000), (2, 4), (3, 2_000_000)] {
+        let mut mesh = MeshData::new(vec![Vec3::ZERO; vertices - 4], Vec::new());
+        let own = rectangle(index..index + 1, 0..2);
+        mesh.indices.extend(own.indices.iter().map(|it| it + mesh.positions.len() as u32));
+        mesh.positions.extend(own.positions);
+        place(&mut content, mesh, flat([RED, GREEN][index as usize % 2]), -5.0);
+    }
+    let pictures = both(Extent::new(64, 32), &mut content, |_| {});
+    assert!(pictures[1].rgba8().chunks(4).filter(|it| *it == GREEN).count() > 100);
+    assert_eq!(differing(&pictures, 0), 0.0);
 }
 
 #[test]

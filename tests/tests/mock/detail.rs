@@ -78,7 +78,7 @@ fn each_instance_gets_the_level_for_its_size_in_this_frame_in_every_mode() {
 
             rig.view.detail_error = 0.0;
             assert_eq!(by_depth(&mut rig), [full(); 4]);
-            rig.view = view_from(80.0);
+            rig.view = view_from(48.0);
             assert!(by_depth(&mut rig)[0] < full());
             rig.view = view_from(10.0);
             let far = Transform::from_translation(Vec3::Z * -1000.0);

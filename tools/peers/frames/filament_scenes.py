@@ -31,9 +31,7 @@ def add_box(scene: Any, centre: Vector, size: Vector) -> None:
     positions = (BOX_CORNERS[BOX_FACES.ravel()] * size + centre).astype(np.float32)
     quads = np.arange(24, dtype=np.uint32).reshape(6, 4)
     triangles = np.ascontiguousarray(quads[:, [0, 1, 2, 0, 2, 3]].reshape(12, 3))
-    scene.create_mesh(
-        positions, triangles, base_color=(0.6, 0.6, 0.6, 1), roughness=0.8
-    )
+    scene.create_mesh(positions, triangles, base_color=(0.6, 0.6, 0.6, 1), roughness=0.8)
 
 
 def add_field(scene: Any, asset: Any, count: int, walls: bool) -> list[Pose]:
@@ -118,9 +116,7 @@ def main() -> None:
     parser.add_argument("model", help="a glTF file")
     parser.add_argument("hdr", help="the environment")
     parser.add_argument("png", nargs="?", help="where to save the last frame")
-    parser.add_argument(
-        "--size", metavar="WxH", help="default: 1920x1080, and 128x128 for `rig`"
-    )
+    parser.add_argument("--size", metavar="WxH", help="default: 1920x1080, and 128x128 for `rig`")
     args = parser.parse_args()
     if args.count < 1:
         parser.error("the count must be at least 1")

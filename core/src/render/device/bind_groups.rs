@@ -3,14 +3,17 @@
 use crate::backend::*;
 use arrayvec::ArrayVec;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// The contents of a cached group.
 pub(crate) type Bindings = ArrayVec<Binding, 32>;
 
+/// If it is there, the group is not wanted once it has ended.
+type Lease = Option<Weak<()>>;
+
 #[derive(Default)]
 pub(super) struct BindGroupCache {
-    groups: FxHashMap<(BindLayout, Bindings), BindGroupHandle>,
+    groups: FxHashMap<(BindLayout, Bindings), (BindGroupHandle, Lease)>,
     /// Each buffer and view that a group has bound, so that dropping any other costs no search.
     bound: FxHashSet<Resource>,
 }
@@ -30,22 +33,20 @@ impl BindGroupCache {
         backend: &mut dyn Backend,
         label: &'static str,
         key: (BindLayout, Bindings),
+        lease: Option<&Arc<()>>,
         retire: impl FnMut(Resource),
     ) -> DeviceResult<BindGroupHandle> {
-        if let Some(&group) = self.groups.get(&key) {
+        if let Some(&(group, _)) = self.groups.get(&key) {
             return Ok(group);
         }
         let desc = BindGroupDesc { label, layout: key.0, bindings: &key.1 };
         let group = backend.create_bind_group(TOKEN, &desc)?;
         self.bound.extend(objects(&key.1));
-        // Groups with arrays are large, and a scene that streams wants a new one whenever a texture
-        // arrives. So those go whose arrays nobody else holds.
-        if key.1.iter().any(|it| matches!(it, Binding::Array(_))) {
-            let is_orphan =
-                |it: &Binding| matches!(it, Binding::Array(all) if Arc::strong_count(all) == 1);
-            self.remove(|bindings| bindings.iter().any(is_orphan), retire);
+        // A scene that streams wants a new group whenever a texture arrives.
+        if lease.is_some() {
+            self.remove(|_, lease| lease.as_ref().is_some_and(|it| it.strong_count() == 0), retire);
         }
-        self.groups.insert(key, group);
+        self.groups.insert(key, (group, lease.map(Arc::downgrade)));
         Ok(group)
     }
 
@@ -53,14 +54,18 @@ impl BindGroupCache {
     pub(super) fn evict(&mut self, dropped: &[Resource], retire: impl FnMut(Resource)) {
         if dropped.iter().filter(|it| self.bound.remove(it)).count() > 0 {
             let bound = std::mem::take(&mut self.bound);
-            self.remove(|bindings| objects(bindings).any(|it| !bound.contains(&it)), retire);
+            self.remove(|bindings, _| objects(bindings).any(|it| !bound.contains(&it)), retire);
             self.bound = bound;
         }
     }
 
-    fn remove(&mut self, is_stale: impl Fn(&Bindings) -> bool, retire: impl FnMut(Resource)) {
-        let stale = self.groups.extract_if(|(_, bindings), _| is_stale(bindings));
-        let mut stale: Vec<_> = stale.map(|(_, group)| group).collect();
+    fn remove(
+        &mut self,
+        is_stale: impl Fn(&Bindings, &Lease) -> bool,
+        retire: impl FnMut(Resource),
+    ) {
+        let stale = self.groups.extract_if(|(_, bindings), (_, lease)| is_stale(bindings, lease));
+        let mut stale: Vec<_> = stale.map(|(_, (group, _))| group).collect();
         // A backend then sees the same calls in every run.
         stale.sort_unstable();
         stale.into_iter().map(Into::into).for_each(retire);

@@ -23,6 +23,7 @@ use super::{Error, Tuning};
 use crate::backend::*;
 use bind_groups::BindGroupCache;
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
 use std::time::Duration;
 use timeline::Timeline;
 
@@ -192,8 +193,18 @@ impl Gpu {
         layout: BindLayout,
         bindings: Bindings,
     ) -> DeviceResult<BindGroupHandle> {
+        self.leased_bind_group(label, (layout, bindings), None)
+    }
+
+    /// The same for a large one, which also goes some time after `lease` has.
+    pub(super) fn leased_bind_group(
+        &mut self,
+        label: &'static str,
+        contents: (BindLayout, Bindings),
+        lease: Option<&Arc<()>>,
+    ) -> DeviceResult<BindGroupHandle> {
         let retire = |group| self.dropped.lock().push(group);
-        self.bind_groups.get(&mut self.backend, label, (layout, bindings), retire)
+        self.bind_groups.get(&mut self.backend, label, contents, lease, retire)
     }
 
     pub(super) fn commands(&mut self, level: CommandLevel) -> DeviceResult<Commands> {

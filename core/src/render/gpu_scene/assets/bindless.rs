@@ -3,12 +3,12 @@
 use super::class::Maps;
 use super::material::sampler_desc;
 use super::{Heap, MaterialClass, ResidentAssets};
-use crate::backend::{Binding, BindingKind, DeviceInfo};
-use crate::render::device::{Bindings, Gpu};
-use crate::render::programs::MaterialFactors;
+use crate::backend::{BindGroupHandle, Binding, BindingKind, DeviceInfo, DeviceResult};
+use crate::render::device::Gpu;
+use crate::render::programs::{BINDLESS_LAYOUT, MaterialFactors};
 use crate::revision::Revision;
 use crate::{MaterialId, RenderAssets};
-use fire_shaders::constants::bindless::{ANISOTROPY_SCALE, MAX_SAMPLERS};
+use fire_shaders::constants::bindless::{ANISOTROPY_SCALE, MAX_PAGE_WORDS, MAX_SAMPLERS};
 use glam::Vec4;
 use rustc_hash::FxHashMap;
 use std::mem::offset_of;
@@ -48,9 +48,9 @@ impl Array {
     }
 
     /// Returns whether all that was named has room.
-    fn finish(&mut self, kind: BindingKind) -> bool {
+    fn finish(&mut self, kind: BindingKind, edition: &mut Arc<()>) -> bool {
         if self.finished[..] != self.named {
-            self.finished = self.named[..].into();
+            (self.finished, *edition) = (self.named[..].into(), Arc::default());
         }
         self.finished.len() <= kind.elements().1 as usize
     }
@@ -63,6 +63,8 @@ pub(crate) struct Bindless {
     samplers: Array,
     /// Whether a page is larger than a shader can see.
     is_out_of_reach: bool,
+    /// Stands for the arrays as they are, and so keeps their group.
+    edition: Arc<()>,
 }
 
 impl Bindless {
@@ -77,7 +79,8 @@ impl Bindless {
 
     pub(crate) fn page(&mut self, gpu: &Gpu, heap: &Heap, page: u32) -> u32 {
         let page = heap.page(page);
-        self.is_out_of_reach |= page.size > gpu.info().max_storage_range;
+        self.is_out_of_reach |=
+            page.size > gpu.info().max_storage_range.min(4 * u64::from(MAX_PAGE_WORDS));
         self.pages.index_of(Binding::Buffer(page.buffer, 0..page.size))
     }
 
@@ -103,15 +106,20 @@ impl Bindless {
 
     /// Returns whether shaders can reach all that was named.
     pub(crate) fn finish(&mut self) -> bool {
-        self.pages.finish(BindingKind::StorageArray)
-            & self.textures.finish(BindingKind::TextureArray)
-            & self.samplers.finish(BindingKind::SamplerArray)
+        self.pages.finish(BindingKind::StorageArray, &mut self.edition)
+            & self.textures.finish(BindingKind::TextureArray, &mut self.edition)
+            & self.samplers.finish(BindingKind::SamplerArray, &mut self.edition)
             & !self.is_out_of_reach
     }
 
-    pub(crate) fn bindings(&self) -> Bindings {
+    pub(crate) fn group(&self, gpu: &mut Gpu) -> DeviceResult<BindGroupHandle> {
         let arrays = [&self.pages, &self.textures, &self.samplers];
-        arrays.into_iter().map(|array| Binding::Array(array.finished.clone())).collect()
+        let bindings = arrays.into_iter().map(|array| Binding::Array(array.finished.clone()));
+        gpu.leased_bind_group(
+            "the scene's assets",
+            (BINDLESS_LAYOUT, bindings.collect()),
+            Some(&self.edition),
+        )
     }
 }
 

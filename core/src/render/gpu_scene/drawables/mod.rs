@@ -6,9 +6,9 @@ mod share;
 use super::assets::{Bindless, BoundMaterial, MATERIAL_WORDS, ResidentAssets};
 use super::batches::BatchKey;
 use super::{Batches, Heap, Poses, ShaderKey, Tier};
-use crate::backend::DeviceInfo;
+use crate::backend::{BindGroupHandle, DeviceInfo, DeviceResult};
 use crate::render::Error;
-use crate::render::device::{Bindings, Gpu, Mirror};
+use crate::render::device::{Gpu, Mirror};
 use crate::render::programs::{BatchRecord, LevelRecord, MeshRecord};
 use crate::revision::Revision;
 use crate::scene::CHUNK;
@@ -186,6 +186,7 @@ impl Drawables {
         ];
         let record = BatchRecord {
             page: self.bindless.page(gpu, heap, key.page),
+            last_word: (heap.page(key.page).size / 4 - 1) as u32,
             flags: flags.into_iter().map(|(flag, is_set)| flag * u32::from(is_set)).sum(),
             // As `Technique::solid` has it.
             bias: (u32::from(is_masked) + u32::from(label_layer) * LAYER_STEPS) as f32,
@@ -208,9 +209,9 @@ impl Drawables {
         self.tables().into_iter().zip(copy).try_for_each(|(table, copy)| table.copy_to(gpu, copy))
     }
 
-    /// The contents of the group of `bindless.wesl`.
-    pub(crate) fn bindings(&self) -> Bindings {
-        self.bindless.bindings()
+    /// The group of `bindless.wesl`.
+    pub(crate) fn bindless_group(&self, gpu: &mut Gpu) -> DeviceResult<BindGroupHandle> {
+        self.bindless.group(gpu)
     }
 }
 

@@ -90,9 +90,7 @@ impl<'a, 'g> ComputePath<'a, 'g> {
         };
         let batches = &frame.scene.batches;
         let classes = || batches.kinds.iter().map(|it| it.class).filter(|it| batches.computes(*it));
-        let bindless = graph.create(|gpu, _| {
-            gpu.cached_bind_group("the scene's assets", BINDLESS_LAYOUT, tables.bindings())
-        })?;
+        let bindless = graph.create(|gpu, _| tables.bindless_group(gpu))?;
         let features = objects.features()
             | (POSED * u32::from(classes().any(|it| it.deformed)))
             | (USER_BATCHES * u32::from(!tables.with_shaders.is_empty()))
