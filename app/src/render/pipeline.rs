@@ -97,6 +97,8 @@ impl Run<'_> {
             let mut config = RendererConfig::default();
             // They take longer to make than a few pictures save, and outputs should be exact.
             config.levels_of_detail = fire_core::When::Never;
+            // Its pipelines take 2 s longer to compile, and save a few milliseconds a picture.
+            config.compute_path = fire_core::When::Never;
             self.timings
                 .time("start device", || Stage::offscreen(self.gpu, self.args.extent(), config))
         };

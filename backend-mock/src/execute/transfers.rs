@@ -6,8 +6,6 @@ use crate::{CallKind, Violation};
 use fire_core::backend::*;
 use fire_core::{Extent, Rect};
 use std::ops::Range;
-use std::sync::Arc;
-
 const READ: Use = Use::Read(Work::Copy);
 const WRITE: Use = Use::Write(Work::Copy);
 
@@ -54,15 +52,15 @@ impl Run<'_> {
         self.count_upload(source, size * to.range.layers.len() as u64);
         let image = self.device.images.get_mut(&to.range.image).filter(|_| writable);
         for (layer, plane) in (0..).zip(image.into_iter().flat_map(|it| it.planes(&to.range))) {
-            let bytes = self.device.heap.scratch.write(0..size);
-            self.device.heap.buffers[&source].read_into(offset + layer * size, bytes);
-            // In place where it can be, so that a steady frame allocates nothing.
-            let held =
-                if let Texels::Bytes(held) = &mut plane.texels { Arc::get_mut(held) } else { None };
-            match held.filter(|held| held.len() == bytes.len()) {
-                Some(held) => held.copy_from_slice(bytes),
-                None => plane.texels = Texels::Bytes((&*bytes).into()),
+            let (contents, start) = (&self.device.heap.buffers[&source], offset + layer * size);
+            // Nothing here runs a shader, so what one wrote has no bytes worth keeping.
+            if self.device.buffers[&source].is_computed(&(start..start + size)) {
+                plane.texels = Texels::Solid([0.0; 4]);
+                continue;
             }
+            let bytes = self.device.heap.scratch.write(0..size);
+            contents.read_into(start, bytes);
+            plane.texels = Texels::Bytes((&*bytes).into());
         }
     }
 

@@ -119,7 +119,7 @@ fn a_submission_shows_its_dispatches() {
     let [add, paint] = frame.dispatches() else { panic!("{:#?}", frame.dispatches()) };
     assert_eq!((add.workgroups, add.indirect), ([2, 1, 1], false));
     assert_eq!(add.push_constants, 7_u32.to_ne_bytes());
-    assert_eq!(add.groups[0].as_ref().unwrap().layout, add.pipeline.group);
+    assert_eq!(add.group.as_ref().unwrap().layout, add.pipeline.groups[0]);
     // No shader runs, so the arguments are still what the fill left.
     assert_eq!((paint.workgroups, paint.indirect), ([1; 3], true));
     assert!(matches!(

@@ -139,7 +139,7 @@ fn levels_come_and_go_with_repetition_and_are_uploaded_once() {
     let crowded = counts(&mut rig);
     assert!((0..=8 * CROWD as u64).contains(&(crowded.drawn - 15 * full() as u64)));
 
-    nodes[CROWD / 2..].iter().for_each(|&node| _ = rig.content.scene.remove_node(node).unwrap());
+    nodes[CROWD / 2..].iter().for_each(|&node| rig.content.scene.remove_node(node).unwrap());
     assert_eq!(rig.prepare().unwrap().meshes, 0);
     assert_eq!(counts(&mut rig).drawn, ((CROWD / 2 + 15) * full()) as u64);
     place_far(&mut rig, ball, CROWD / 2);
