@@ -39,7 +39,8 @@ fn a_crowd_keeps_its_area_and_its_colour_with_far_fewer_triangles() {
         rig.renderer.resize(rig.target, extent).unwrap();
         rig.view = pixel_view(extent);
         (rig.view.samples, rig.view.background) = (4, Background::Transparent);
-        rig.view.detail_error = 1.0;
+        // Edges count as error too, and at these sizes the full mesh has edges of about a pixel.
+        rig.view.detail_error = 2.5;
         let simplified = rig.picture(&mut content);
         let counts = rig.renderer.report(rig.target).unwrap().triangles();
         assert!(3 * counts.drawn < counts.placed, "{counts:?}");
