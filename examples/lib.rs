@@ -57,3 +57,7 @@ struct Appearance;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/extending.md")]
 struct Extending;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/batches.md")]
+struct Batches;

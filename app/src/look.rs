@@ -8,9 +8,7 @@ use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use fire_core::backend::DeviceInfo;
-use fire_core::{
-    Background, Bounds, Camera, Environment, Extent, Ground, Shadows, ToneMapping, View,
-};
+use fire_core::{Background, Bounds, Camera, Environment, Ground, ToneMapping, View};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -236,18 +234,6 @@ impl Look {
     }
 }
 
-/// Halves the maps for a picture that is too small to show their texels, as a CPU takes longer to
-/// clear and fill them than to draw it. The filter narrows, so that edges stay about as soft.
-pub fn fit_shadows(mut shadows: Shadows, picture: Extent) -> Shadows {
-    const TEXELS_PER_PIXEL: u32 = 2;
-    let halved = shadows.resolution / 2;
-    if picture.width.max(picture.height) <= halved / TEXELS_PER_PIXEL {
-        shadows.resolution = halved;
-        shadows.filter_radius = shadows.filter_radius.div_ceil(2);
-    }
-    shadows
-}
-
 fn exposure(text: &str) -> Result<Exposure, String> {
     match text {
         "auto" => Ok(Exposure::Auto),
@@ -264,20 +250,5 @@ fn background(text: &str) -> Result<Background, String> {
         _ => values::color(text)
             .map(Background::srgb8)
             .map_err(|expected| format!("{expected}, or `environment` or `transparent`")),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_small_pictures_get_smaller_shadow_maps() {
-        let fitted = |width, height| {
-            let shadows = fit_shadows(Shadows::default(), Extent::new(width, height));
-            (shadows.resolution, shadows.filter_radius)
-        };
-        assert_eq!([fitted(1, 1), fitted(512, 512)], [(1024, 2); 2]);
-        assert_eq!([fitted(513, 16), fitted(16, 513), fitted(u32::MAX, 1)], [(2048, 3); 3]);
     }
 }

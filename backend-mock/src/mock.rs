@@ -5,6 +5,7 @@ use crate::memory::Contents;
 use crate::recorder::MockRecorder;
 use crate::{BindGroup, Call, CallKind, MockConfig, MockWindow, Outcome, Probe};
 use fire_core::backend::*;
+use std::fs::File;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -73,6 +74,10 @@ impl Drop for Mock {
     }
 }
 
+fn nothing_to_share() -> DeviceError {
+    DeviceError::Unsupported("sharing the memory of a mock with other APIs".into())
+}
+
 // SAFETY: a submission does all its work inside `submit`, so whatever is reported as finished has
 // finished, and a mapping borrows the mock, so nothing else can touch its bytes.
 #[allow(unsafe_code)]
@@ -102,6 +107,14 @@ unsafe impl Backend for Mock {
 
     fn create_buffer(&mut self, _: Token<'_>, desc: &BufferDesc) -> DeviceResult<BufferHandle> {
         self.create(Call::CreateBuffer(*desc), |device| device.create_buffer(desc))
+    }
+
+    fn create_shared_buffer(
+        &mut self,
+        _: Token<'_>,
+        _: &BufferDesc,
+    ) -> DeviceResult<(BufferHandle, Exported)> {
+        Err(nothing_to_share())
     }
 
     fn mapped(&mut self, _: Token<'_>, buffer: BufferHandle, range: Range<u64>) -> &mut [u8] {
@@ -174,6 +187,10 @@ unsafe impl Backend for Mock {
 
     fn create_timeline(&mut self, _: Token<'_>) -> DeviceResult<TimelineHandle> {
         self.create(Call::CreateTimeline, |device| Ok(device.create_timeline()))
+    }
+
+    fn create_shared_timeline(&mut self, _: Token<'_>) -> DeviceResult<(TimelineHandle, File)> {
+        Err(nothing_to_share())
     }
 
     fn wait_timeline(

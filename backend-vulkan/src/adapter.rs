@@ -3,6 +3,7 @@
 use crate::VulkanConfig;
 use crate::instance::{Extensions, Instance, MAINTENANCE};
 use crate::quirks::Quirks;
+use crate::sharing;
 use ash::{ext, khr, vk};
 use fire_core::TextureFormat;
 use fire_core::backend::{BindingKind, DeviceInfo, DeviceKind};
@@ -49,6 +50,9 @@ pub(crate) fn identify(instance: &Instance, device: vk::PhysicalDevice) -> Devic
     } else {
         format!("version {:#x}", properties.driver_version)
     };
+    if version >= vk::API_VERSION_1_1 {
+        info.uuid = sharing::uuid(instance, device);
+    }
     info
 }
 
@@ -102,6 +106,7 @@ impl Adapter {
         features.shader_sampled_image_array_dynamic_indexing = info.bindless.into();
         features.shader_storage_buffer_array_dynamic_indexing = info.bindless.into();
         info.timestamps = timestamp_bits > 0;
+        info.shares_memory = sharing::EXTENSIONS.iter().all(|name| extensions.contains(name));
         info.present_fences = MAINTENANCE.iter().any(|(_, name)| extensions.contains(name));
         Ok(Self {
             raw,
@@ -174,6 +179,10 @@ fn choose_extensions(
     let offered = Extensions(offered.map_err(|error| format!("its driver failed: {error}"))?);
     let mut chosen = vec![khr::portability_subset::NAME, ext::memory_budget::NAME];
     chosen.retain(|name| offered.has(name));
+    if sharing::EXTENSIONS.iter().all(|name| offered.has(name)) && sharing::works(instance, device)
+    {
+        chosen.extend(sharing::EXTENSIONS);
+    }
     if instance.has(khr::surface::NAME) && offered.has(khr::swapchain::NAME) {
         chosen.push(khr::swapchain::NAME);
         let complete = |&(of_instance, of_device): &(&CStr, &CStr)| {

@@ -9,9 +9,11 @@ use crate::pipelines::Pipelines;
 use crate::presentation::Presenter;
 use crate::queue::Queue;
 use crate::recorder::CommandRecorder;
+use crate::sharing::Sharing;
 use crate::{DeviceReport, InitError, VulkanConfig, Window, selection, timestamps, views};
 use fire_core::backend::*;
 use std::fmt;
+use std::fs::File;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -23,6 +25,7 @@ pub struct Vulkan {
     pipelines: Pipelines,
     bindings: Bindings,
     memory: Allocations,
+    sharing: Sharing,
     /// What the background makes for the drawing queue. It is apart from `memory` so that a frame
     /// never waits while the background allocates.
     handed_over: Arc<Mutex<Allocations>>,
@@ -60,6 +63,7 @@ impl Vulkan {
             presenter: Presenter::new(&device),
             pipelines: Pipelines::new(&device),
             bindings: Bindings::new(&device),
+            sharing: Sharing::new(&device),
             memory,
             device,
         }
@@ -92,8 +96,8 @@ unsafe impl Backend for Vulkan {
 
     fn memory_usage(&self) -> MemoryUsage {
         let (mut usage, streamed) = (self.memory.usage(), self.handed_over().usage());
-        usage.used += streamed.used;
-        usage.reserved += streamed.reserved;
+        usage.used += streamed.used + self.sharing.bytes();
+        usage.reserved += streamed.reserved + self.sharing.bytes();
         usage
     }
 
@@ -115,6 +119,15 @@ unsafe impl Backend for Vulkan {
             return self.handed_over().create_buffer(desc);
         }
         self.memory.create_buffer(desc)
+    }
+
+    fn create_shared_buffer(
+        &mut self,
+        _: Token<'_>,
+        desc: &BufferDesc,
+    ) -> DeviceResult<(BufferHandle, Exported)> {
+        self.memory.check_size(desc.label, desc.size)?;
+        self.sharing.create_buffer(desc)
     }
 
     fn mapped(&mut self, _: Token<'_>, buffer: BufferHandle, range: Range<u64>) -> &mut [u8] {
@@ -177,6 +190,10 @@ unsafe impl Backend for Vulkan {
         self.queue.create_timeline()
     }
 
+    fn create_shared_timeline(&mut self, _: Token<'_>) -> DeviceResult<(TimelineHandle, File)> {
+        self.sharing.create_timeline()
+    }
+
     fn wait_timeline(
         &mut self,
         _: Token<'_>,
@@ -223,6 +240,7 @@ unsafe impl Backend for Vulkan {
             Resource::Buffer(buffer) if self.memory.owns(resource) => {
                 self.memory.destroy_buffer(buffer)
             }
+            Resource::Buffer(buffer) if self.sharing.owns(buffer) => self.sharing.destroy(buffer),
             Resource::Buffer(buffer) => self.handed_over().destroy_buffer(buffer),
             Resource::Image(image) if self.memory.owns(resource) => {
                 self.memory.destroy_image(image)

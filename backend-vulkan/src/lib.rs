@@ -45,6 +45,7 @@ mod queue;
 mod quirks;
 mod recorder;
 mod selection;
+mod sharing;
 mod spirv;
 mod timestamps;
 mod validation;

@@ -82,18 +82,9 @@ impl Allocations {
             Memory::Shared => MemoryLocation::CpuToGpu,
         };
         self.check_size(desc.label, desc.size)?;
-        use vk::BufferUsageFlags as Usage;
-        let mut info = vk::BufferCreateInfo::default().size(desc.size).usage(
-            Usage::VERTEX_BUFFER
-                | Usage::INDEX_BUFFER
-                | Usage::INDIRECT_BUFFER
-                | Usage::UNIFORM_BUFFER
-                | Usage::STORAGE_BUFFER
-                | Usage::TRANSFER_SRC
-                | Usage::TRANSFER_DST,
-        );
+        let mut info = vk::BufferCreateInfo::default().size(desc.size).usage(buffer_usage());
         if self.device.fault == Some(Fault::SkipBufferUsage) {
-            info.usage &= !Usage::TRANSFER_SRC;
+            info.usage &= !vk::BufferUsageFlags::TRANSFER_SRC;
         }
         let (device, families) = (self.device.clone(), self.families);
         if let Some(families) = &families {
@@ -161,7 +152,7 @@ impl Allocations {
         Ok(ImageHandle::wrap(ScopeGuard::into_inner(image)))
     }
 
-    fn check_size(&self, label: &'static str, size: u64) -> DeviceResult<()> {
+    pub(crate) fn check_size(&self, label: &'static str, size: u64) -> DeviceResult<()> {
         let limit = self.device.adapter.max_allocation;
         if size > limit {
             return Err(DeviceError::AllocationTooLarge { label, size, limit });
@@ -216,6 +207,17 @@ impl Allocations {
         usage.budget = budget(&self.device);
         usage
     }
+}
+
+pub(crate) fn buffer_usage() -> vk::BufferUsageFlags {
+    use vk::BufferUsageFlags as Usage;
+    Usage::VERTEX_BUFFER
+        | Usage::INDEX_BUFFER
+        | Usage::INDIRECT_BUFFER
+        | Usage::UNIFORM_BUFFER
+        | Usage::STORAGE_BUFFER
+        | Usage::TRANSFER_SRC
+        | Usage::TRANSFER_DST
 }
 
 /// What the device's own heaps can give this process, or their size if the driver does not say.

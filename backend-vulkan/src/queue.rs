@@ -135,7 +135,12 @@ impl Queue {
         let wait = submission.wait.map(|semaphore| at(wait_stage, semaphore.vk()));
         let binary = submission.signal.map(|semaphore| at(all, semaphore.vk()));
         let timeline = at(all, submission.timeline.vk()).value(submission.value);
-        let signals: ArrayVec<_, 2> = binary.into_iter().chain([timeline]).collect();
+        let turn = submission.handshake.map(|Handshake { ready, done, step, .. }| {
+            (at(all, ready.vk()).value(step), at(all, done.vk()).value(step))
+        });
+        let (ready, done) = turn.unzip();
+        let wait: ArrayVec<_, 2> = wait.into_iter().chain(ready).collect();
+        let signals: ArrayVec<_, 3> = binary.into_iter().chain(done).chain([timeline]).collect();
         let commands = (submission.commands)
             .map(|commands| vk::CommandBufferSubmitInfo::default().command_buffer(commands.vk()));
         let info = vk::SubmitInfo2::default()

@@ -19,6 +19,8 @@ pub struct DeviceReport {
     pub driver: String,
     /// Its version of Vulkan, such as `Vulkan 1.3.230`.
     pub api: String,
+    /// What other APIs, such as CUDA, know it by.
+    pub uuid: [u8; 16],
     /// Why it cannot be used, or `None` if it can.
     pub problem: Option<String>,
 }
@@ -32,10 +34,10 @@ pub(crate) fn survey(
     let surface =
         config.window.as_ref().map(|window| instance.create_surface(window)).transpose()?;
     let inspect = |(index, device)| {
-        let DeviceInfo { name, kind, driver, api, .. } = adapter::identify(instance, device);
+        let DeviceInfo { name, kind, driver, api, uuid, .. } = adapter::identify(instance, device);
         let adapter = Adapter::inspect(instance, device, surface, config);
         let problem = adapter.as_ref().err().cloned();
-        (DeviceReport { index, name, kind, driver, api, problem }, adapter.ok())
+        (DeviceReport { index, name, kind, driver, api, uuid, problem }, adapter.ok())
     };
     let survey = devices.into_iter().enumerate().map(inspect).unzip();
     if let Some(surface) = surface {
@@ -81,6 +83,7 @@ mod tests {
             kind,
             driver: String::new(),
             api: String::new(),
+            uuid: [0; 16],
             problem: problem.map(str::to_owned),
         };
         vec![

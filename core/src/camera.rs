@@ -1,7 +1,7 @@
 //! The application's camera: a plain value, passed with each frame.
 
 use crate::framing::{self, Fit, Opening};
-use crate::{Extent, Framable};
+use crate::{Bounds, Extent, Framable};
 use glam::camera::rh::{proj::directx, view};
 use glam::{Mat4, Quat, Vec2, Vec3};
 use std::f32::consts::{FRAC_PI_2, PI};
@@ -167,6 +167,10 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// A direction to frame a model along: from the front, which glTF puts at +z, a little to the right
+    /// and above.
+    pub const FRONT_VIEW: Vec3 = Vec3::new(-0.55, -0.4, -1.0);
+
     /// A camera at `position`, turned by `rotation`.
     pub fn new(
         position: Vec3,
@@ -198,6 +202,26 @@ impl Camera {
             up = Quat::from_rotation_arc(Vec3::Y, up) * Vec3::Z * forward.dot(up);
         }
         Self::new(eye, view::look_to_quat(forward, up).inverse(), projection)
+    }
+
+    /// A perspective camera at `eye` that faces `target`, or else the middle of `bounds`. Its near plane
+    /// suits what lies in those.
+    pub fn facing(
+        eye: Vec3,
+        target: Option<Vec3>,
+        up: Vec3,
+        fov_y: f32,
+        bounds: Bounds,
+    ) -> Result<Self, CameraError> {
+        let (middle, reach) = match bounds.is_empty() {
+            true => (Vec3::ZERO, 0.0),
+            false => (bounds.center(), bounds.half_extents().length()),
+        };
+        let target = target.unwrap_or(middle);
+        // Reversed depth loses nothing to a close near plane. The target may be far past the model.
+        let scale = [eye.distance(target), reach].into_iter().filter(|&length| length > 0.0);
+        let near = scale.reduce(f32::min).unwrap_or(1.0) / 1000.0;
+        Self::look_at(eye, target, up, Projection::perspective(fov_y, near))
     }
 
     /// A perspective camera that looks along `direction` with +y up, from where `shape` is in the
@@ -261,6 +285,11 @@ impl Camera {
         let opening = Opening::centered(fov_y, aspect_ratio);
         let Fit { pivot, eye, radius } = framing::fit(shape, target, rotation, opening);
         Self::new(pivot + rotation * eye, rotation, projection(radius / 100.0))
+    }
+
+    /// The same camera in another place.
+    pub(crate) fn moved(self, position: Vec3, rotation: Quat) -> Result<Self, CameraError> {
+        Ok(Self::new(position, rotation, self.projection)?.keeping_width(self.least_aspect_ratio))
     }
 
     /// The same camera, which shows at least the width that it has at `aspect_ratio`.

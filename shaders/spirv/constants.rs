@@ -8,6 +8,13 @@ pub const DEFORM_GROUP: usize = 1;
 
 pub const MATERIAL_GROUP: usize = 2;
 
+pub mod batch_views {
+    pub const NO_ROW: u32 = 4294967295;
+    pub const POSE_WORDS: u32 = 7;
+    pub const WORLDS_ACROSS: u32 = 4096;
+    pub const WORLD_LANES: u32 = 64;
+}
+
 pub mod bindless {
     pub const ANISOTROPY_SCALE: f32 = 16.0;
     pub const MAX_PAGES: u32 = 4096;
@@ -71,6 +78,7 @@ pub mod environment {
 
 pub mod features {
     pub const APPEARANCES: u32 = 1;
+    pub const BODIES: u32 = 8192;
     pub const DEPTHS_ONLY: u32 = 128;
     pub const FADED: u32 = 2;
     pub const FILTERS_BY_HAND: u32 = 4096;
@@ -106,6 +114,10 @@ pub mod lights {
     pub const TILES_ACROSS: u32 = 16;
     pub const TILES_DOWN: u32 = 12;
     pub const UPRIGHT: f32 = 9.094947e-13;
+}
+
+pub mod map_fit {
+    pub const MAX_SPLIT_RATIO: f32 = 4.0;
 }
 
 pub mod material {
@@ -148,6 +160,12 @@ pub mod shade {
     pub const LANES: u32 = 128;
     pub const MAX_SAMPLES: u32 = 8;
     pub const WIDTH: u32 = 16;
+}
+
+pub mod shade_batch {
+    pub const BEHIND_COLOR: u32 = 0;
+    pub const BEHIND_CUBE: u32 = 1;
+    pub const BEHIND_PANORAMA: u32 = 2;
 }
 
 pub mod tiles {

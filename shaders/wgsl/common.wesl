@@ -38,6 +38,16 @@ fn perpendicular(axis: vec3f) -> vec3f {
     return normalize(cross(select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, 0.0, 1.0), abs(axis.y) > 0.9999), axis));
 }
 
+fn rotated(vector: vec3f, quaternion: vec4f) -> vec3f {
+    return vector + 2.0 * cross(quaternion.xyz, cross(quaternion.xyz, vector) + quaternion.w * vector);
+}
+
+// Of two affine matrices, each as its top three rows: `inner`, and then `outer`.
+fn chained(outer: mat3x4f, inner: mat3x4f) -> mat3x4f {
+    const W = vec4f(0.0, 0.0, 0.0, 1.0);
+    return mat3x4f(inner * outer[0].xyz + W * outer[0].w, inner * outer[1].xyz + W * outer[1].w, inner * outer[2].xyz + W * outer[2].w);
+}
+
 // Where a unit direction lies in an equirectangular image.
 fn panorama_uv(direction: vec3f) -> vec2f {
     let x = select(direction.x, 1e-20, direction.x == 0.0);

@@ -9,9 +9,9 @@
 
 import package::deform::posed_box;
 import package::draw_list::{DRAW_BITS, GROUPS_ACROSS, ListedDraw, MAX_GROUPS_DOWN, RASTER_LANES, low_part};
-import package::drawables::{IS_LABEL, USER_PLACES, batch_is, batches, is_deformed, is_taken_by, meshes, placement, placements};
-import package::features::{DEPTHS_ONLY, has};
-import package::objects::{BILLBOARD, ON_TOP, UPRIGHT_BILLBOARD, appearance_of, instances, views, worlds};
+import package::drawables::{IS_LABEL, USER_PLACES, batch_is, batches, choose_world, is_deformed, is_taken_by, meshes, motion_of_node, placement, placements};
+import package::features::{BODIES, DEPTHS_ONLY, has};
+import package::objects::{BILLBOARD, ON_TOP, UPRIGHT_BILLBOARD, appearance_of, instances, views, world_of};
 import package::pyramid::{FIRST_CELL, REDUCTION};
 import package::visibility::{depth_word, raster_views};
 
@@ -85,7 +85,7 @@ fn extent_of(node: u32, eye: vec3f) -> Extent {
     let center = meshes[placement.y].center;
     let reach = batches[placement.x].reach;
     let half = meshes[placement.y].half + reach;
-    let world = transpose(worlds[node]);
+    let world = transpose(world_of(node));
     let scale = max(length(world[0]), max(length(world[1]), length(world[2])));
     if is_deformed() {
         let posed = posed_box(instances[node]);
@@ -199,6 +199,17 @@ fn judge(node: u32, view: u32, was_seen: bool) -> Verdict {
     placement = placements[node];
     if !is_taken_by(constants.batch, USER_PLACES) {
         return Verdict(0u, 0u, 0u, was_seen);
+    }
+    choose_world(view);
+    if has(BODIES) {
+        // A map that the batch has no use for has no pixels.
+        if raster_views[view].size.x == 0u || motion_of_node(node).is_shown == 0u {
+            return Verdict();
+        }
+        // Its box is known only for the scene's own pose.
+        if is_deformed() {
+            return Verdict(meshes[placement.y].levels[0].end, meshes[placement.y].levels[0].end, 0u, true);
+        }
     }
     let eye = views[view].eye;
     let extent = extent_of(node, eye);

@@ -9,7 +9,7 @@ import package::deform::{pose_of, posed_world};
 import package::features::{POSED, has};
 import package::guards::{bounded, is_finite, renew_budget};
 import package::material::material;
-import package::objects::{BILLBOARD, UPRIGHT_BILLBOARD, appearance_of, instances, worlds};
+import package::objects::{BILLBOARD, UPRIGHT_BILLBOARD, appearance_of, instances, world_of};
 import package::v1::Vertex as UserVertex;
 import package::vertex::{Vertex, morphed, turned_to_camera};
 
@@ -111,10 +111,10 @@ fn customized(vertex: Vertex) -> Customized {
         out = Customized(morphed(vertex, pose), pose.node_index, posed_world(pose), out.reach);
         out.vertex.other_end += out.vertex.position - vertex.position;
         if pose.joint_sets > 0u {
-            out = in_node_space(out, worlds[out.node]);
+            out = in_node_space(out, world_of(out.node));
         }
     } else {
-        out.world = worlds[out.node];
+        out.world = world_of(out.node);
         let flags = appearance_of(out.node).flags;
         if (flags & (BILLBOARD | UPRIGHT_BILLBOARD)) != 0u {
             out.world = turned_to_camera(out.world, (flags & UPRIGHT_BILLBOARD) != 0u);

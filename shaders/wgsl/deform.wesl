@@ -3,7 +3,10 @@
 // @group 1
 
 @if(COMPUTE) import package::bindless::word_of_mesh;
-import package::objects::{poses, worlds};
+@if(COMPUTE) import package::common::chained;
+@if(COMPUTE) import package::drawables::motion_of_joint;
+import package::features::{BODIES, has};
+import package::objects::{poses, world_of};
 
 var<storage> page: array<u32>;
 
@@ -83,6 +86,14 @@ fn morph(pose: Pose, column: u32, size: u32) -> vec4f {
     return sum;
 }
 
+fn joint_matrix(record: u32) -> mat3x4f {
+    let rows = mat3x4f(bitcast<vec4f>(poses[record]), bitcast<vec4f>(poses[record + 1u]), bitcast<vec4f>(poses[record + 2u]));
+    @if(COMPUTE) if has(BODIES) {
+        return chained(motion_of_joint(record).rows, rows);
+    }
+    return rows;
+}
+
 // The vertex's matrix to world space: its joints' weighted mean, or without a skin its node's.
 fn posed_world(pose: Pose) -> mat3x4f {
     var sum = mat3x4f();
@@ -94,13 +105,9 @@ fn posed_world(pose: Pose) -> mat3x4f {
             let joint = (word(at + i % 4u / 2u) >> (16u * (i % 2u))) & 0xffffu;
             let rows = pose.palette + 3u * joint;
             if poses[rows].x == REMOVED {
-                sum += weight * worlds[pose.node_index];
+                sum += weight * world_of(pose.node_index);
             } else {
-                sum += weight * mat3x4f(
-                    bitcast<vec4f>(poses[rows]),
-                    bitcast<vec4f>(poses[rows + 1u]),
-                    bitcast<vec4f>(poses[rows + 2u]),
-                );
+                sum += weight * joint_matrix(rows);
             }
             total += weight;
         }
@@ -108,5 +115,5 @@ fn posed_world(pose: Pose) -> mat3x4f {
     if total > 0.0 {
         return sum * (1.0 / total);
     }
-    return worlds[pose.node_index];
+    return world_of(pose.node_index);
 }

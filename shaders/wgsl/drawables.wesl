@@ -1,10 +1,11 @@
 // What each node draws, for the compute path, which has no draw call to say so.
 
 import package::bindless::{current_page, last_word, word_of_mesh};
-import package::features::{POSED, USER_BATCHES, has};
+import package::features::{BODIES, POSED, USER_BATCHES, has};
 import package::material::{MaterialFactors, material};
 import package::objects::worlds;
 import package::vertex::Vertex;
+import package::visibility::raster_views;
 
 const MAX_LEVELS = 16u;
 
@@ -55,6 +56,14 @@ struct MeshRecord {
     levels: array<LevelRecord, MAX_LEVELS>,
 }
 
+// What one world of a batch does to all that follows one body.
+struct Motion {
+    // From the scene's space to the world's.
+    rows: mat3x4f,
+    tint: vec3f,
+    is_shown: u32,
+}
+
 // By node index, its batch and its mesh.
 var<storage> placements: array<vec2u>;
 var<storage> batches: array<BatchRecord>;
@@ -62,9 +71,29 @@ var<storage> meshes: array<MeshRecord>;
 // By batch.
 var<storage> materials: array<MaterialFactors>;
 
-// The node that this invocation works on.
+// These two are read only with the feature BODIES. By world and then by body, with one more that stays still.
+var<storage> motions: array<Motion>;
+// The body that a node follows at twice its index, and that of a joint one after twice its first record.
+var<storage> followed: array<u32>;
+
+// The world and the node that this invocation works on.
+var<private> first_motion: u32;
 var<private> current_node: u32;
 var<private> placement: vec2u;
+
+fn choose_world(view: u32) {
+    if has(BODIES) {
+        first_motion = raster_views[view].first_motion;
+    }
+}
+
+fn motion_of_node(node: u32) -> Motion {
+    return motions[first_motion + followed[2u * node]];
+}
+
+fn motion_of_joint(record: u32) -> Motion {
+    return motions[first_motion + followed[2u * record + 1u]];
+}
 
 fn choose_node(node: u32) {
     current_node = node;

@@ -1,6 +1,7 @@
 // Image-based light, by the split sum.
 
 import package::brdf::grazing;
+import package::common::rotated;
 import package::forward::frame;
 
 var environment: texture_cube<f32>;
@@ -13,12 +14,7 @@ const REFLECTANCE_SIDE = 64u;
 
 // The environment around `direction`, as blurred as `roughness` asks, and exposed.
 fn radiance(direction: vec3f, roughness: f32) -> vec3f {
-    let turn = frame.environment_turn;
-    let turned = vec3f(
-        turn.x * direction.x - turn.y * direction.z,
-        direction.y,
-        turn.y * direction.x + turn.x * direction.z,
-    );
+    let turned = rotated(direction, frame.environment_turn);
     let level = roughness * f32(ROUGHNESS_LEVELS - 1u);
     return textureSampleLevel(environment, smooth_sampler, turned, level).rgb * frame.environment_gain;
 }

@@ -17,6 +17,8 @@ const TWO_SAMPLES = 32u;
 const DEPTHS_ONLY = 128u;
 const USER_BATCHES = 2048u;
 const FILTERS_BY_HAND = 4096u;
+// In compute, each view sees a world of a batch, whose bodies move the scene's nodes.
+const BODIES = 8192u;
 // Naming them keeps them among the constants that the core is given.
 const_assert POSED != STROKED;
 

@@ -47,15 +47,17 @@ struct Frame {
     unseen_light: f32,
     // The alpha that an opaque unlit surface stores.
     unlit_alpha: f32,
-    // The cosine and sine of the environment's rotation about y.
-    environment_turn: vec2f,
+    // The quaternion from world space to the environment's own.
+    environment_turn: vec4f,
     // The blurred backdrop's level is x * roughness + y.
     backdrop_level: vec2f,
     // For an orthographic camera, the direction towards it and then 1. Otherwise zero.
     parallel_view: vec4f,
 }
 
-var<immediate> frame: Frame;
+@if(!BATCH) var<immediate> frame: Frame;
+// `shade_batch.wesl` fills it.
+@if(BATCH) var<private> frame: Frame;
 
 // Added light covers the background as far as it is bright, so that it is tone-mapped and blooms. Over
 // nothing, an alpha above 1 would be taken for the mark of an unlit surface.

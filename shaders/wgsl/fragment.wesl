@@ -1,6 +1,6 @@
 // From a key of the visibility buffer to what a fragment shader would be given.
 
-import package::drawables::{DOUBLE_SIDED, SHARP_TEXELS, batch_is, choose_material, choose_node, fetch, is_mirrored};
+import package::drawables::{DOUBLE_SIDED, SHARP_TEXELS, batch_is, choose_material, choose_node, choose_world, fetch, is_mirrored};
 import package::interpolation::{Derivatives, derivatives, is_counter_clockwise, on_screen, weight_steps, weights_at};
 import package::samples::sample_offset;
 import package::surface::{Varyings, varyings_of};
@@ -48,6 +48,7 @@ fn interpolated(a: Varyings, b: Varyings, c: Varyings, size: vec2f, middle: vec2
 // Chooses the key's node, and returns its triangle.
 fn choose_key(view: u32, key: u64) -> u32 {
     let id = split_id(view, key & id_mask(view));
+    choose_world(view);
     choose_node(id.x);
     return id.y;
 }

@@ -1,6 +1,8 @@
 // Punctual lights, as `KHR_lights_punctual` defines them, and their shadows. `passes/lights` and
 // `passes/shadow` in the core write the data. Every position is relative to the camera's eye.
 
+@if(BATCH) import package::batch_lights::{lit_weight, lookups, map_side, view_lights, view_list};
+
 // The grid of clusters: tiles across and down the picture, and slices in depth.
 const TILES_ACROSS = 16u;
 const TILES_DOWN = 12u;
@@ -28,7 +30,8 @@ struct ShadowLookup {
     depth_scale: f32,
     // The z at which the map has nothing more to say.
     end: f32,
-    // Its place in the atlas: the left and top edges in 12 bits each, and then the layer.
+    // Its place in the atlas: the left and top edges in 12 bits each, and then the layer. In a
+    // batch, its first texel.
     tile: u32,
 }
 
@@ -91,6 +94,12 @@ struct Incident {
     radiance: vec3f,
 }
 
+@if(BATCH)
+fn lights_at(pixel: vec2f, from_eye: vec3f) -> LightList {
+    return view_list;
+}
+
+@if(!BATCH)
 fn lights_at(pixel: vec2f, from_eye: vec3f) -> LightList {
     if lighting.slice_density == 0.0 {
         return LightList(lighting.global_count, 0u);
@@ -104,11 +113,12 @@ fn lights_at(pixel: vec2f, from_eye: vec3f) -> LightList {
 
 // A light behind `lit_side`, which may be zero, gives nothing.
 fn incident(list: LightList, index: u32, from_eye: vec3f, geometric_normal: vec3f, lit_side: vec3f) -> Incident {
-    var number = index;
-    if index >= lighting.global_count {
+    @if(BATCH) let light = view_lights[list.start + index];
+    @if(!BATCH) var number = index;
+    @if(!BATCH) if index >= lighting.global_count {
         number = lighting.global_count + clusters[list.start + index - lighting.global_count];
     }
-    let light = lights[number];
+    @if(!BATCH) let light = lights[number];
     let to_light = light.position.xyz - from_eye * light.position.w;
     let distance_squared = max(dot(to_light, to_light), 1e-20);
     let direction = to_light * inverseSqrt(distance_squared);
@@ -135,23 +145,24 @@ fn cube_face(direction: vec3f) -> CubeFace {
     return CubeFace(2u * major + u32(axis.x + axis.y + axis.z < 0.0), axis);
 }
 
-// The lookup of a map that looks from `origin` along `axis`, with the axes of `light_space` in
-// `passes/shadow/fit.rs`.
+// Right, down and away, for a light that shines along `axis`, as `light_space` in `passes/shadow/fit.rs` has them.
+fn light_axes(axis: vec3f) -> mat3x3f {
+    let away = normalize(axis);
+    let level = dot(away.xz, away.xz);
+    let right = select(vec3f(1.0, 0.0, 0.0), vec3f(-away.z, 0.0, away.x) * inverseSqrt(level), level > UPRIGHT);
+    return mat3x3f(right, cross(away, right), away);
+}
+
+// The lookup of a map that looks from `origin` along `axis`.
 fn lamp_lookup(index: u32, origin: vec3f, axis: vec3f) -> ShadowLookup {
     let at = lighting.lamp_maps_start + 3u * index;
     let stored = vec3u(clusters[at], clusters[at + 1u], clusters[at + 2u]);
     let is_drawn = stored.x != 0u;
     let spread = bitcast<f32>(stored.x);
     let scale = select(1.0, bitcast<f32>(stored.y), is_drawn);
-    let away = normalize(axis);
-    let level = dot(away.xz, away.xz);
-    let right = select(vec3f(1.0, 0.0, 0.0), vec3f(-away.z, 0.0, away.x) * inverseSqrt(level), level > UPRIGHT);
-    let down = cross(away, right);
-    let rows = mat3x4f(
-        vec4f(right, -dot(right, origin)),
-        vec4f(down, -dot(down, origin)),
-        vec4f(away, -dot(away, origin)),
-    );
+    let axes = light_axes(axis);
+    let offset = -(origin * axes);
+    let rows = mat3x4f(vec4f(axes[0], offset.x), vec4f(axes[1], offset.y), vec4f(axes[2], offset.z));
     let depth = spread * (LAMP_NEAR / (1.0 - LAMP_NEAR));
     return ShadowLookup(rows * scale, spread, depth, -depth, select(-1e30, 1e30, is_drawn), stored.z);
 }
@@ -173,14 +184,17 @@ fn unshadowed(light: Light, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> 
     var index = light.shadow_maps.x;
     var end = index + count;
     var map: ShadowLookup;
+    @if(BATCH) { map_side = light.shadow_maps.y >> 16u; }
     if light.position.w != 0.0 {
         let is_cube = count == CUBE_FACES;
         let face = cube_face(-to_light);
-        map = lamp_lookup(index + select(0u, face.index, is_cube), light.position.xyz, select(-light.cone.xyz, face.axis, is_cube));
+        index += select(0u, face.index, is_cube);
+        @if(!BATCH) { map = lamp_lookup(index, light.position.xyz, select(-light.cone.xyz, face.axis, is_cube)); }
         end = index + 1u;
     }
     loop {
-        if light.position.w == 0.0 {
+        @if(BATCH) { map = lookups[index]; }
+        @if(!BATCH) if light.position.w == 0.0 {
             let cascade = lighting.cascades[index];
             map = ShadowLookup(cascade.rows, 0.0, 1.0, -1.0 / cascade.end, cascade.end, cascade.tile);
         }
@@ -219,14 +233,17 @@ fn shadow_tap(middle: vec2f, layer: u32, pair: vec2f, depth: f32, slope: vec2f, 
     let offset = pair + second / weight;
     // Following the plane away from the light would let a curved surface shadow itself.
     let reference = depth + max(dot(slope, offset), 0.0);
-    let uv = middle + offset * lighting.atlas_texel;
-    return weight.x * weight.y * textureSampleCompareLevel(shadow_map, shadow_sampler, uv, layer, reference);
+    @if(BATCH) return lit_weight(layer, middle + pair, mat2x2f(weight - second, second), reference);
+    @if(!BATCH) let uv = middle + offset * lighting.atlas_texel;
+    @if(!BATCH) return weight.x * weight.y * textureSampleCompareLevel(shadow_map, shadow_sampler, uv, layer, reference);
 }
 
 // A tent filter over the comparisons around `at`.
 fn filter_shadow(tile: u32, at: vec2f, depth: f32, slope: vec2f, radius: f32) -> f32 {
-    let middle = (at + vec2f(vec2u(tile, tile >> 12u) & vec2u(0xfffu))) * lighting.atlas_texel;
-    let layer = tile >> 24u;
+    @if(BATCH) let middle = at;
+    @if(BATCH) let layer = tile;
+    @if(!BATCH) let middle = (at + vec2f(vec2u(tile, tile >> 12u) & vec2u(0xfffu))) * lighting.atlas_texel;
+    @if(!BATCH) let layer = tile >> 24u;
     let first = floor(at - 0.5) + 1.5 - radius - at;
     var sum = 0.0;
     if radius == f32(DEFAULT_FILTER_RADIUS) {
@@ -251,8 +268,8 @@ fn filter_shadow(tile: u32, at: vec2f, depth: f32, slope: vec2f, radius: f32) ->
 
 // How much of the environment's light reaches the opaque surface at a pixel, from 0 to 1.
 fn ambient_visibility(pixel: vec2f) -> f32 {
-    if lighting.has_occlusion == 0u {
-        return 1.0;
+    @if(!BATCH) if lighting.has_occlusion != 0u {
+        return textureLoad(occlusion_map, vec2i(pixel), 0).r;
     }
-    return textureLoad(occlusion_map, vec2i(pixel), 0).r;
+    return 1.0;
 }

@@ -1,6 +1,8 @@
 // The tables of every pass that draws objects.
 
-import package::features::{APPEARANCES, has};
+@if(COMPUTE) import package::common::chained;
+@if(COMPUTE) import package::drawables::motion_of_node;
+import package::features::{APPEARANCES, BODIES, has};
 
 const MAX_SECTIONS = 6u;
 
@@ -52,11 +54,22 @@ var<storage> worlds: array<mat3x4f>;
 var<storage> instances: array<u32>;
 var<storage> poses: array<vec4u>;
 
-fn appearance_of(node: u32) -> NodeAppearance {
-    if has(APPEARANCES) {
-        return appearances[node];
+fn world_of(node: u32) -> mat3x4f {
+    @if(COMPUTE) if has(BODIES) {
+        return chained(motion_of_node(node).rows, worlds[node]);
     }
-    return NodeAppearance(vec3f(1.0), 1.0, vec3f(), 0u, vec4f(), vec3f());
+    return worlds[node];
+}
+
+fn appearance_of(node: u32) -> NodeAppearance {
+    var appearance = NodeAppearance(vec3f(1.0), 1.0, vec3f(), 0u, vec4f(), vec3f());
+    if has(APPEARANCES) {
+        appearance = appearances[node];
+    }
+    @if(COMPUTE) if has(BODIES) {
+        appearance.tint *= motion_of_node(node).tint;
+    }
+    return appearance;
 }
 
 fn to_clip(view: u32, from_eye: vec3f) -> vec4f {

@@ -60,19 +60,19 @@ fn vertex(in: Vertex) -> Varyings {
     return Varyings(placed.clip, placed.from_eye, placed.normal, uv_and_alpha, ids[placed.node], placed.seed, placed.node);
 }
 
-// `steps` is how `from_eye` changes to the next pixel across and down.
-fn outputs_at(from_eye: vec3f, steps: mat2x3f, normal: vec3f, front: bool, id: u32) -> Outputs {
-    let back = -unit_of_any_size(mix(from_eye, constants.forward, constants.parallel));
+// `steps` is how `from_eye` changes to the next pixel across and down. `gaze` is `forward`, and then `parallel`.
+fn outputs_at(from_eye: vec3f, steps: mat2x3f, normal: vec3f, front: bool, id: u32, gaze: vec4f) -> Outputs {
+    let back = -unit_of_any_size(mix(from_eye, gaze.xyz, gaze.w));
     // A point or a line has no plane, and faces the camera.
     let across = cross(unit_of_any_size(steps[0]), unit_of_any_size(steps[1]));
     let flat = select(back, across * sign(dot(across, back)), abs(dot(across, back)) > 1e-9);
     let given = select(-normal, normal, front);
-    return Outputs(dot(from_eye, constants.forward), vec4f(unit(select(flat, given, dot(given, given) > 1e-12)), 1.0), id);
+    return Outputs(dot(from_eye, gaze.xyz), vec4f(unit(select(flat, given, dot(given, given) > 1e-12)), 1.0), id);
 }
 
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Outputs {
-    let outputs = outputs_at(in.from_eye, mat2x3f(dpdx(in.from_eye), dpdy(in.from_eye)), in.normal, front, in.id);
+    let outputs = outputs_at(in.from_eye, mat2x3f(dpdx(in.from_eye), dpdy(in.from_eye)), in.normal, front, in.id, vec4f(constants.forward, constants.parallel));
     @if(CUT) let is_absent = uncut_samples(constants.view, in.node, in.from_eye, 1u) == 0u || appearance_of(in.node).opacity < 0.5;
     @if(CUT) if is_cut_out(alpha_at(in.uv_and_alpha, in.seed), in.clip.xy) || is_absent {
         discard;
@@ -94,7 +94,7 @@ fn from_keys(@builtin(global_invocation_id) pixel: vec3u) {
             return;
         }
         let seen = fragment_of(constants.view, triangle, pixel.xy, 1u);
-        outputs = outputs_at(seen.in.from_eye, derivatives.from_eye, seen.in.normal, seen.front, ids[seen.in.node]);
+        outputs = outputs_at(seen.in.from_eye, derivatives.from_eye, seen.in.normal, seen.front, ids[seen.in.node], vec4f(constants.forward, constants.parallel));
     } else if constants.batch != BUILT_IN {
         return;
     }

@@ -33,6 +33,7 @@ struct Constants {
     // What an opaque unlit surface stored as its alpha.
     unlit_alpha: f32,
     @if(COMPUTE) size: vec2u,
+    @if(COMPUTE) first_pixel: u32,
 }
 
 var<immediate> constants: Constants;
@@ -182,6 +183,6 @@ fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @locatio
 @compute @workgroup_size(16, 8)
 fn from_buffer(@builtin(global_invocation_id) pixel: vec3u) {
     if all(pixel.xy < constants.size) {
-        pixels[pixel.y * constants.size.x + pixel.x] = pack4x8unorm(encoded(vec2i(pixel.xy)));
+        pixels[constants.first_pixel + pixel.y * constants.size.x + pixel.x] = pack4x8unorm(encoded(vec2i(pixel.xy)));
     }
 }

@@ -5,7 +5,7 @@
 
 import package::coverage::{Alpha, unmasked_samples};
 @if(SURFACE) import package::custom_surface::{carried, shaded};
-import package::drawables::{DOUBLE_SIDED, IS_LABEL, IS_MASKED, batch_is, batches, choose_material, choose_node, fetch, is_mirrored, placement};
+import package::drawables::{DOUBLE_SIDED, IS_LABEL, IS_MASKED, batch_is, batches, choose_material, choose_node, choose_world, fetch, is_mirrored, placement};
 import package::features::{DEPTHS_ONLY, has};
 @if(SURFACE) import package::fragment::interpolated;
 import package::interpolation::{on_screen, weight_steps, weights_at};
@@ -37,6 +37,7 @@ var<private> triangle: Triangle;
 @if(SURFACE) var<private> corners: array<Varyings, 3>;
 
 fn choose_triangle(view: u32, node: u32, index: u32) {
+    choose_world(view);
     choose_node(node);
     @if(CUT) { choose_material(); }
     let a = place(fetch(index, 0u), view);

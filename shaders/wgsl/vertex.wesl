@@ -12,7 +12,7 @@ import package::deform::{COLORS, FIRST_UV_SET, NORMALS, POSITIONS, Pose, TANGENT
 @if(COMPUTE) import package::drawables::is_deformed;
 import package::features::{STROKED, has};
 import package::material::material;
-import package::objects::{BILLBOARD, ON_TOP, UPRIGHT_BILLBOARD, appearance_of, camera, instances, to_clip, views, worlds};
+import package::objects::{BILLBOARD, ON_TOP, UPRIGHT_BILLBOARD, appearance_of, camera, instances, to_clip, views, world_of};
 import package::surface::varyings_of;
 
 // An attribute that the mesh lacks is zero, or white for the colour.
@@ -139,7 +139,7 @@ fn place(vertex: Vertex, view: u32) -> Placed {
     @if(!DEFORMED && !MATERIAL) var in = vertex;
     @if(!DEFORMED && !MATERIAL && !COMPUTE) let node = instances[vertex.instance];
     @if(COMPUTE && !MATERIAL) let node = vertex.instance;
-    @if(!DEFORMED && !MATERIAL) var world = worlds[node];
+    @if(!DEFORMED && !MATERIAL) var world = world_of(node);
     @if(DEFORMED) let pose = pose_of(instances[vertex.instance], vertex.index);
     @if(DEFORMED) let in = morphed(vertex, pose);
     @if(DEFORMED) let node = pose.node_index;

@@ -22,6 +22,8 @@ struct RasterView {
     detail: f32,
     triangle_bits: u32,
     id_bits: u32,
+    // In a batch, where its world starts in `motions`.
+    first_motion: u32,
 }
 
 var<storage> raster_views: array<RasterView>;

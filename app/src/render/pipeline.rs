@@ -11,7 +11,7 @@ use super::plan::{Drawing, Plan, Planner};
 use super::report::{Outcome, Reporter, Subject};
 use super::turns::{Turn, Turns};
 use crate::gpu::Gpu;
-use crate::look::{self, Look};
+use crate::look::Look;
 use crate::stage::Stage;
 use crate::timings::Timings;
 use anyhow::{Result, anyhow};
@@ -115,7 +115,7 @@ impl Run<'_> {
                 let mut view = self.look.view(shot.camera, bounds);
                 view.time = shot.seconds;
                 view.light_exposure.get_or_insert(light_exposure);
-                view.shadows = view.shadows.map(|it| look::fit_shadows(it, self.args.extent()));
+                view.shadows = view.shadows.map(|it| it.fitted(self.args.extent()));
                 job.files.series().for_each(|series| series.content.ask(&mut view.outputs));
                 let picture = self.draw(&mut stage, &arena.freeze(&mut posed.content), &view);
                 self.gpu.check_validation()?;

@@ -7,9 +7,7 @@ use crate::{framing, origin, values};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
 use fire_core::glam::{DVec3, Quat, Vec3};
-use fire_core::{
-    Bounds, Camera, DrawListArena, Extent, Hull, ItemKind, NodeId, Projection, Workers,
-};
+use fire_core::{Bounds, Camera, DrawListArena, Extent, Hull, ItemKind, NodeId, Workers};
 use std::f32::consts::TAU;
 
 /// A file can claim a clip of any length.
@@ -151,7 +149,9 @@ impl CameraArgs {
         };
         let (fov, aspect_ratio) = (self.fov.to_radians(), extent.aspect_ratio());
         let first = match self.eye {
-            Some(eye) => self.at(origin::to_scene(eye, origin), target, bounds)?,
+            Some(eye) => {
+                Camera::facing(origin::to_scene(eye, origin), Some(target), Vec3::Y, fov, bounds)?
+            }
             None if count == 1 && self.target.is_none() => {
                 Camera::framing(hull, framing::DIRECTION, fov, aspect_ratio)?
             }
@@ -179,15 +179,6 @@ impl CameraArgs {
             Ok(Camera::new(position, turn * first.rotation(), first.projection())?)
         };
         std::iter::once(Ok(first)).chain(turns(count).skip(1).map(turned)).collect()
-    }
-
-    fn at(&self, eye: Vec3, target: Vec3, bounds: Bounds) -> Result<Camera> {
-        // Reversed depth loses nothing to a close near plane. The target may be far past the model.
-        let reach = if bounds.is_empty() { 0.0 } else { bounds.half_extents().length() };
-        let scale = [eye.distance(target), reach].into_iter().filter(|&length| length > 0.0);
-        let near = scale.reduce(f32::min).unwrap_or(1.0) / 1000.0;
-        let projection = Projection::perspective(self.fov.to_radians(), near);
-        Ok(Camera::look_at(eye, target, Vec3::Y, projection)?)
     }
 }
 

@@ -204,6 +204,18 @@ pub struct ImageLevel {
     pub extent: Extent,
 }
 
+/// Two timelines that [`create_shared_timeline`](super::Backend::create_shared_timeline) made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Handshake {
+    /// All of the submission waits for another API to bring this to `step`.
+    pub ready: TimelineHandle,
+    /// Reaches `step` when the submission has finished.
+    pub done: TimelineHandle,
+    /// Above any that `done` has been given.
+    pub step: u64,
+}
+
 /// One batch of work for the queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -214,6 +226,8 @@ pub struct Submission {
     pub wait: Option<SemaphoreHandle>,
     /// Signalled when all of the batch has finished.
     pub signal: Option<SemaphoreHandle>,
+    /// Present if it takes turns with another API.
+    pub handshake: Option<Handshake>,
     /// Reaches `value` when the batch and all before it have finished.
     pub timeline: TimelineHandle,
     /// Above any that the timeline has been given.

@@ -121,6 +121,10 @@ pub struct DeviceInfo {
     pub present_fences: bool,
     /// Whether command buffers can write timestamps.
     pub timestamps: bool,
+    /// Whether buffers and timeline semaphores can be exported as opaque file descriptors.
+    pub shares_memory: bool,
+    /// What other APIs, such as CUDA, know the device by.
+    pub uuid: [u8; 16],
 }
 
 impl DeviceInfo {
@@ -155,6 +159,8 @@ impl DeviceInfo {
             weak_rasterizer: false,
             present_fences: false,
             timestamps: false,
+            shares_memory: false,
+            uuid: [0; 16],
         }
     }
 }

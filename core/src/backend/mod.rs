@@ -27,6 +27,7 @@ pub use pipeline::*;
 pub use presentation::*;
 pub use resources::*;
 
+use std::fs::File;
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::time::Duration;
@@ -84,6 +85,14 @@ pub unsafe trait Backend: Send + 'static {
     /// Creates a buffer with undefined contents.
     fn create_buffer(&mut self, _: Token<'_>, desc: &BufferDesc) -> DeviceResult<BufferHandle>;
 
+    /// The same for one in [`Memory::Device`] that another API can import. Only if
+    /// [`DeviceInfo::shares_memory`].
+    fn create_shared_buffer(
+        &mut self,
+        _: Token<'_>,
+        desc: &BufferDesc,
+    ) -> DeviceResult<(BufferHandle, Exported)>;
+
     /// Lends bytes of a buffer that is not [`Memory::Device`]. Byte 0 is aligned to 16. Writes
     /// are seen by later submissions, and stay in place between calls.
     fn mapped(&mut self, _: Token<'_>, buffer: BufferHandle, range: Range<u64>) -> &mut [u8];
@@ -132,6 +141,10 @@ pub unsafe trait Backend: Send + 'static {
 
     /// Creates a timeline semaphore whose value is 0.
     fn create_timeline(&mut self, _: Token<'_>) -> DeviceResult<TimelineHandle>;
+
+    /// The same for one that another API imports by this opaque file descriptor. Only if
+    /// [`DeviceInfo::shares_memory`].
+    fn create_shared_timeline(&mut self, _: Token<'_>) -> DeviceResult<(TimelineHandle, File)>;
 
     /// Whether the timeline reaches `value` within `timeout`. Zero only asks; `Duration::MAX` has no
     /// end. A submission to this handle has been given that value.

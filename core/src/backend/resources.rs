@@ -29,6 +29,15 @@ pub struct BufferDesc {
     pub memory: Memory,
 }
 
+/// What another API imports a buffer by. It lies at the start of a dedicated allocation.
+#[derive(Debug)]
+pub struct Exported {
+    /// An opaque file descriptor.
+    pub memory: std::fs::File,
+    /// Of the allocation, in bytes.
+    pub size: u64,
+}
+
 /// The format of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs, reason = "the names are the formats")]

@@ -127,7 +127,7 @@ impl Engine {
                         graph.import_to_overwrite(offscreen.image().expect("it has a size"));
                     (image, Some(&mut offscreen.next))
                 }
-                Surface::Window(_) => (graph.import_acquired(output), None),
+                _ => (graph.import_acquired(output), None),
             };
             let (passes, inputs) = frames.next().expect("the view comes first");
             passes.declare(graph, &inputs, user, &mut image, kept, &mut |graph, user, layer| {

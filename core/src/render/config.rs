@@ -165,8 +165,11 @@ impl RendererConfig {
     /// Whether a scene that places so many triangles takes the compute path.
     pub(super) fn computes(&self, device: &DeviceInfo, triangles: u64) -> bool {
         let pays = device.weak_rasterizer || triangles >= 5_000_000;
-        let is_able = device.wide_atomics && device.bindless && device.sample_shading;
-        is_able && self.compute_path.holds(pays)
+        Self::can_compute(device) && self.compute_path.holds(pays)
+    }
+
+    pub(super) fn can_compute(device: &DeviceInfo) -> bool {
+        device.wide_atomics && device.bindless && device.sample_shading
     }
 
     /// In a smaller scene, a depth pyramid costs more than it can save.

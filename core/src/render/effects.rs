@@ -1,6 +1,7 @@
 //! The optional parts of a [`View`](super::View): a sun, shadows, a ground, bloom and occlusion.
 
 use super::InputError;
+use crate::Extent;
 use glam::Vec3;
 
 fn require(holds: bool, what: &'static str) -> Result<(), InputError> {
@@ -79,6 +80,20 @@ impl Shadows {
     pub const MAX_POINT_LIGHTS: usize = 1024;
     pub(super) const MAX_CASCADES: usize = 4;
 
+    /// Halves the maps for a picture that is too small to show their texels, as a CPU takes longer to
+    /// clear and fill them than to draw it. The filter narrows, so that edges stay about as soft.
+    #[must_use]
+    pub fn fitted(self, picture: Extent) -> Self {
+        const TEXELS_PER_PIXEL: u32 = 2;
+        let (resolution, filter_radius) = (self.resolution / 2, self.filter_radius.div_ceil(2));
+        let is_small = picture.width.max(picture.height) <= resolution / TEXELS_PER_PIXEL;
+        if is_small && resolution >= 256 {
+            Self { resolution, filter_radius, ..self }
+        } else {
+            self
+        }
+    }
+
     pub(super) fn validate(&self) -> Result<(), InputError> {
         require((256..=4096).contains(&self.resolution), "shadows.resolution")?;
         require((1..=Self::MAX_CASCADES as u32).contains(&self.cascades), "shadows.cascades")?;
@@ -152,5 +167,20 @@ impl AmbientOcclusion {
     pub(super) fn validate(&self) -> Result<(), InputError> {
         let strength = (0.0..f32::INFINITY).contains(&self.strength);
         require(strength && self.radius.is_none_or(is_positive), "ambient_occlusion")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_small_pictures_get_smaller_shadow_maps() {
+        let fitted = |width, height| {
+            let shadows = Shadows::default().fitted(Extent::new(width, height));
+            (shadows.resolution, shadows.filter_radius)
+        };
+        assert_eq!([fitted(1, 1), fitted(512, 512)], [(1024, 2); 2]);
+        assert_eq!([fitted(513, 16), fitted(16, 513), fitted(u32::MAX, 1)], [(2048, 3); 3]);
     }
 }

@@ -7,7 +7,7 @@ use super::gpu_scene::{GpuAssets, GpuScene, OverlayTextures};
 use super::graph::{self, PacketSource, Script};
 use super::passes::{Environments, KeptAtlases};
 use super::report::Phase;
-use super::surfaces::{ReadbackBuffers, Surface};
+use super::surfaces::{ReadbackBuffers, SharedBuffers, Surface};
 use super::target::Target;
 use super::{Error, FrameOutcome, InputError, Preparation, RecordingInput, RendererConfig};
 use super::{StateError, View};
@@ -28,6 +28,7 @@ pub(super) struct Engine {
     pub(super) atlases: KeptAtlases,
     pub(super) resident: Resident,
     pub(super) readbacks: ReadbackBuffers,
+    pub(super) shared_buffers: SharedBuffers,
     /// For the graphs that copy a target, between frames.
     pub(super) readback_script: Script,
     pub(super) texture_script: Script,
@@ -55,6 +56,7 @@ impl Engine {
             environments: Environments::default(),
             resident: Resident::default(),
             readbacks: ReadbackBuffers::default(),
+            shared_buffers: SharedBuffers::default(),
             readback_script: Script::default(),
             texture_script: Script::default(),
             graphs: graph::Shared::default(),
@@ -79,6 +81,7 @@ impl Engine {
         self.overlay_textures.forget_dropped();
         self.atlases.forget_dropped();
         self.resident.forget_dropped();
+        self.shared_buffers.forget_dropped();
         self.readbacks.trim(false);
     }
 
@@ -130,13 +133,27 @@ impl Engine {
         draws: &DrawList<'_>,
         view: &View,
     ) -> Result<(FrameParts<'frame>, Option<FrameOutcome>), Error> {
-        let skip = gpu.guarded(|gpu| match self.wait_for_turn(gpu, id, draws, view)? {
-            Ok(output) => self.compile(gpu, id, draws, view, output).map(|()| None),
-            Err(outcome) => Ok(Some(outcome)),
+        let skip = gpu.guarded(|gpu| {
+            if self.target(id)?.batch().is_ok() {
+                return Err(InputError::OnlyForBatches.into());
+            }
+            match self.wait_for_turn(gpu, id, draws, view)? {
+                Ok(output) => self.compile(gpu, id, draws, view, output).map(|()| None),
+                Err(outcome) => Ok(Some(outcome)),
+            }
         })?;
+        Ok((self.lend(gpu, id, draws), skip))
+    }
+
+    pub(super) fn lend<'frame>(
+        &'frame mut self,
+        gpu: &'frame mut Gpu,
+        id: RawId,
+        draws: &DrawList<'_>,
+    ) -> FrameParts<'frame> {
         let target = self.targets.get_mut(id).expect("the frame began on it");
         let groups = &self.scenes[&draws.dependency_key().scene].batches.states;
-        let parts = FrameParts {
+        FrameParts {
             input: RecordingInput::new(
                 &target.script,
                 PacketSource { lists: &target.lists, groups },
@@ -150,12 +167,11 @@ impl Engine {
             resident: &mut self.resident,
             next_slot: &mut target.next_slot,
             report: &mut target.report,
-        };
-        Ok((parts, skip))
+        }
     }
 
     /// Checks the arguments and waits for the frame slot. Returns what the frame will draw into.
-    fn wait_for_turn(
+    pub(super) fn wait_for_turn(
         &mut self,
         gpu: &mut Gpu,
         id: RawId,

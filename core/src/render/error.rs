@@ -129,6 +129,33 @@ pub enum InputError {
     /// One of the view's passes declared something that cannot run.
     #[error(transparent)]
     InvalidPass(#[from] ProgramError),
+    /// The call is for targets of batches.
+    #[error("the target is not one for batches; make one with `create_batch_target`")]
+    NotForBatches,
+    /// The target is one for batches.
+    #[error("the target is one for batches; draw it with `draw_batch`")]
+    OnlyForBatches,
+    /// The batch is wrong as the text says.
+    #[error("the batch cannot be drawn: {0}")]
+    InvalidBatch(&'static str),
+    /// The look or the scene has the named part, which only single views can draw.
+    #[error("a batch cannot draw {0}; draw its views one by one")]
+    NotInBatches(&'static str),
+    /// A camera looks at a world with this index, and there is none.
+    #[error("there is no world {0}")]
+    UnknownWorld(usize),
+    /// A body's pose or tint is out of range.
+    #[error(
+        "body {body} of world {world} needs a finite pose whose rotation is not zero, and a finite \
+         tint that is not negative"
+    )]
+    #[non_exhaustive]
+    InvalidBody {
+        /// The world's index.
+        world: usize,
+        /// The body's index.
+        body: usize,
+    },
 }
 
 impl InputError {
@@ -138,6 +165,14 @@ impl InputError {
     ) -> Result<(), Self> {
         let wrong = checks.into_iter().find(|(_, holds)| !holds);
         wrong.map_or(Ok(()), |(part, _)| Err(Self::InvalidView(part)))
+    }
+
+    /// Fails with the first named part that is present.
+    pub(crate) fn check_batch(
+        parts: impl IntoIterator<Item = (&'static str, bool)>,
+    ) -> Result<(), Self> {
+        let found = parts.into_iter().find(|(_, is_present)| *is_present);
+        found.map_or(Ok(()), |(part, _)| Err(Self::NotInBatches(part)))
     }
 
     pub(crate) fn check_limit(what: &'static str, size: u64, limit: u64) -> Result<(), Self> {

@@ -3,6 +3,7 @@
 //! | Module | Its one job |
 //! |---|---|
 //! | `renderer`, `engine`, `compile`, `target`, `target_textures`, `readback` | The public calls, and all that they keep |
+//! | `batch` | The same for many views in one frame |
 //! | `frame` | The typestates, the participants, and the `RecordingInput` |
 //! | `passes` | One function for each technique, and one that lists them in order |
 //! | `extend` | Users' shaders and passes, as checked calls on the graph |
@@ -16,6 +17,7 @@
 //!
 //! Imports run down this table only. Settings, errors and reports stand below it.
 
+mod batch;
 mod compile;
 mod config;
 mod device;
@@ -51,6 +53,8 @@ pub mod unstable {
     pub use super::programs::{TestAdd, TestCover, TestCoverVariant, TestPaint};
 }
 
+pub use batch::{BatchCamera, BatchLayout, BatchReadback, Exchange, Pictures, ViewBatch};
+pub use batch::{Pose, WorldLight, Worlds};
 pub use config::{DrawMode, Recording, RendererConfig, RendererInfo, Tuning, Uploads, When};
 pub use effects::{AmbientOcclusion, Bloom, Ground, Shadows, Sun};
 pub use error::{Error, InputError, StateError};
@@ -63,6 +67,6 @@ pub use report::{
     FrameOutcome, FrameReport, ParticipantReport, PassReport, Preparation, PresentationInfo,
     TriangleCounts,
 };
-pub use surfaces::Readback;
+pub use surfaces::{Readback, SharedBuffer, SharedSemaphores};
 pub use view::{Background, DebugView, ToneMapping, View};
 pub use viewport::Viewport;

@@ -28,6 +28,37 @@ const _: () = assert!(size_of::<BatchRecord>() == 48);
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]
 #[repr(C)]
+pub struct BatchSettings {
+    pub picture: glam::UVec2,
+    pub world_count: u32,
+    pub camera_count: u32,
+    pub body_count: u32,
+    pub light_count: u32,
+    pub world_maps: u32,
+    pub camera_maps: u32,
+    pub map_side: u32,
+    pub filter_radius: u32,
+    pub shadow_distance: f32,
+    pub detail: f32,
+    pub triangle_bits: u32,
+    pub id_bits: u32,
+}
+const _: () = assert!(size_of::<BatchSettings>() == 56);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct BodyRecord {
+    pub unposed: [glam::Vec4; 3],
+    pub bounds: WorldBox,
+    pub is_joint: u32,
+    pub _after_is_joint: [u32; 3],
+}
+const _: () = assert!(size_of::<BodyRecord>() == 96);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
 pub struct CallData {
     pub alpha_weights: glam::Vec3,
     pub premultiply: u32,
@@ -55,6 +86,27 @@ pub struct Camera {
     pub _after_size: [u32; 2],
 }
 const _: () = assert!(size_of::<Camera>() == 288);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct CameraRecord {
+    pub projection: glam::Mat4,
+    pub pose: [glam::Vec4; 3],
+    pub sky_middle: glam::Vec2,
+    pub sky_half_size: glam::Vec2,
+    pub half_size: glam::Vec2,
+    pub near: f32,
+    pub far: f32,
+    pub is_perspective: u32,
+    pub body: u32,
+    pub world: u32,
+    pub picture: u32,
+    pub first_row: u32,
+    pub first_map: u32,
+    pub _after_first_map: [u32; 2],
+}
+const _: () = assert!(size_of::<CameraRecord>() == 176);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]
@@ -90,6 +142,20 @@ pub struct IndirectRule {
     pub otherwise: glam::UVec4,
 }
 const _: () = assert!(size_of::<IndirectRule>() == 64);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct LampRecord {
+    pub light: Light,
+    pub ignored: [glam::UVec4; 2],
+    pub body: u32,
+    pub tangent: f32,
+    pub world_maps: glam::UVec2,
+    pub camera_maps: glam::UVec2,
+    pub _after_camera_maps: [u32; 2],
+}
+const _: () = assert!(size_of::<LampRecord>() == 128);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]
@@ -163,6 +229,16 @@ const _: () = assert!(size_of::<ListedDraw>() == 16);
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]
 #[repr(C)]
+pub struct MapFit {
+    pub lookup: ShadowLookup,
+    pub anchor: glam::Vec3,
+    pub texel: f32,
+}
+const _: () = assert!(size_of::<MapFit>() == 96);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
 pub struct MaterialFactors {
     pub base_color: glam::Vec4,
     pub alpha_cutoff: f32,
@@ -220,6 +296,16 @@ const _: () = assert!(size_of::<MeshRecord>() == 240);
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]
 #[repr(C)]
+pub struct Motion {
+    pub rows: [glam::Vec4; 3],
+    pub tint: glam::Vec3,
+    pub is_shown: u32,
+}
+const _: () = assert!(size_of::<Motion>() == 64);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
 pub struct NodeAppearance {
     pub tint: glam::Vec3,
     pub opacity: f32,
@@ -261,7 +347,7 @@ pub struct RasterView {
     pub detail: f32,
     pub triangle_bits: u32,
     pub id_bits: u32,
-    pub _after_id_bits: [u32; 1],
+    pub first_motion: u32,
 }
 const _: () = assert!(size_of::<RasterView>() == 64);
 
@@ -275,6 +361,33 @@ pub struct ShadeSettings {
     pub _after_batch: [u32; 2],
 }
 const _: () = assert!(size_of::<ShadeSettings>() == 32);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct ShadingView {
+    pub sky: [glam::Vec4; 3],
+    pub forward: glam::Vec3,
+    pub parallel: f32,
+    pub environment_turn: glam::Vec4,
+    pub environment_gain: f32,
+    pub _after_environment_gain: [u32; 3],
+}
+const _: () = assert!(size_of::<ShadingView>() == 96);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct ShadowLookup {
+    pub rows: [glam::Vec4; 3],
+    pub spread: f32,
+    pub depth_offset: f32,
+    pub depth_scale: f32,
+    pub end: f32,
+    pub tile: u32,
+    pub _after_tile: [u32; 3],
+}
+const _: () = assert!(size_of::<ShadowLookup>() == 80);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]
@@ -298,6 +411,41 @@ pub struct ViewRow {
 }
 const _: () = assert!(size_of::<ViewRow>() == 80);
 
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct WorldBox {
+    pub center: glam::Vec3,
+    pub _after_center: [u32; 1],
+    pub half: glam::Vec3,
+    pub _after_half: [u32; 1],
+}
+const _: () = assert!(size_of::<WorldBox>() == 32);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct WorldRecord {
+    pub sun: glam::Vec3,
+    pub first_pose: u32,
+    pub sunlight: glam::Vec3,
+    pub environment_gain: f32,
+    pub environment_turn: glam::Vec4,
+    pub first_row: u32,
+    pub first_map: u32,
+    pub _after_first_map: [u32; 2],
+}
+const _: () = assert!(size_of::<WorldRecord>() == 64);
+
+pub struct BatchLightsBindings<'g> {
+    pub view_lights: Buffer<'g>,
+    pub lookups: Buffer<'g>,
+    pub map_depths: Buffer<'g>,
+}
+impl<'g> BatchLightsBindings<'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.view_lights); to.buffer(&self.lookups); to.buffer(&self.map_depths); }
+}
+
 pub const BINDLESS_LAYOUT: BindLayout = &[StorageArray, TextureArray, SamplerArray];
 
 pub struct CallBindings<'g> {
@@ -314,9 +462,11 @@ pub struct DrawablesBindings<'g> {
     pub batches: Buffer<'g>,
     pub meshes: Buffer<'g>,
     pub materials: Buffer<'g>,
+    pub motions: Buffer<'g>,
+    pub followed: Buffer<'g>,
 }
 impl<'g> DrawablesBindings<'g> {
-    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.placements); to.buffer(&self.batches); to.buffer(&self.meshes); to.buffer(&self.materials); }
+    fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.placements); to.buffer(&self.batches); to.buffer(&self.meshes); to.buffer(&self.materials); to.buffer(&self.motions); to.buffer(&self.followed); }
 }
 
 pub struct EnvironmentBindings<'g> {
@@ -389,6 +539,92 @@ pub struct VisibilityBindings<'g> {
 }
 impl<'g> VisibilityBindings<'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) { to.buffer(&self.raster_views); }
+}
+
+/// From `batch_views.wesl`.
+pub struct PlaceWorlds<'a, 'g> {
+    pub settings: &'a Buffer<'g>,
+    pub bodies: &'a Buffer<'g>,
+    pub lamps: &'a Buffer<'g>,
+    pub world_records: &'a Buffer<'g>,
+    pub pose_words: &'a Buffer<'g>,
+    pub styles: &'a Buffer<'g>,
+    pub all_motions: &'a mut Buffer<'g>,
+    pub boxes: &'a mut Buffer<'g>,
+    pub fits: &'a mut Buffer<'g>,
+    pub view_rows: &'a mut Buffer<'g>,
+    pub raster_rows: &'a mut Buffer<'g>,
+}
+impl<'g> Program<'g> for PlaceWorlds<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.settings; to.buffer(it) }
+        { let it = &self.bodies; to.buffer(it) }
+        { let it = &self.lamps; to.buffer(it) }
+        { let it = &self.world_records; to.buffer(it) }
+        { let it = &self.pose_words; to.buffer(it) }
+        { let it = &self.styles; to.buffer(it) }
+        { let it = &self.all_motions; to.buffer(it) }
+        { let it = &self.boxes; to.buffer(it) }
+        { let it = &self.fits; to.buffer(it) }
+        { let it = &self.view_rows; to.buffer(it) }
+        { let it = &self.raster_rows; to.buffer(it) }
+    }
+}
+impl<'g> Compute<'g> for PlaceWorlds<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let _key = self; ("PlaceWorlds", 0) }
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&BATCH_VIEWS_PLACE_WORLDS], layout: &[Uniform, Storage, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, WritableStorage, WritableStorage, WritableStorage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
+/// From `batch_views.wesl`.
+pub struct PlaceCameras<'a, 'g> {
+    pub settings: &'a Buffer<'g>,
+    pub bodies: &'a Buffer<'g>,
+    pub lamps: &'a Buffer<'g>,
+    pub world_records: &'a Buffer<'g>,
+    pub pose_words: &'a Buffer<'g>,
+    pub styles: &'a Buffer<'g>,
+    pub cameras: &'a Buffer<'g>,
+    pub boxes: &'a mut Buffer<'g>,
+    pub fits: &'a mut Buffer<'g>,
+    pub view_rows: &'a mut Buffer<'g>,
+    pub raster_rows: &'a mut Buffer<'g>,
+    pub shading_views: &'a mut Buffer<'g>,
+    pub all_lights: &'a mut Buffer<'g>,
+    pub all_lookups: &'a mut Buffer<'g>,
+}
+impl<'g> Program<'g> for PlaceCameras<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.settings; to.buffer(it) }
+        { let it = &self.bodies; to.buffer(it) }
+        { let it = &self.lamps; to.buffer(it) }
+        { let it = &self.world_records; to.buffer(it) }
+        { let it = &self.pose_words; to.buffer(it) }
+        { let it = &self.styles; to.buffer(it) }
+        { let it = &self.cameras; to.buffer(it) }
+        { let it = &self.boxes; to.buffer(it) }
+        { let it = &self.fits; to.buffer(it) }
+        { let it = &self.view_rows; to.buffer(it) }
+        { let it = &self.raster_rows; to.buffer(it) }
+        { let it = &self.shading_views; to.buffer(it) }
+        { let it = &self.all_lights; to.buffer(it) }
+        { let it = &self.all_lookups; to.buffer(it) }
+    }
+}
+impl<'g> Compute<'g> for PlaceCameras<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let _key = self; ("PlaceCameras", 0) }
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&BATCH_VIEWS_PLACE_CAMERAS], layout: &[Uniform, Storage, Storage, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, WritableStorage, WritableStorage, WritableStorage, WritableStorage, WritableStorage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13] },
+        ];
+        &VARIANTS[0]
+    }
 }
 
 /// From `blur.wesl`.
@@ -571,6 +807,30 @@ impl<'g> Draw<'g> for CapOutputs<'_, 'g> {
     }
 }
 
+/// From `clear_maps.wesl`.
+pub struct ClearMaps<'a, 'g> {
+    pub texels: &'a mut Buffer<'g>,
+    pub visibility: &'a VisibilityBindings<'g>,
+    pub first_view: u32,
+}
+impl<'g> Program<'g> for ClearMaps<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.texels; to.buffer(it) }
+        { let it = &self.visibility; it.bind(to) }
+        to.constant(0, &self.first_view);
+    }
+}
+impl<'g> Compute<'g> for ClearMaps<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let _key = self; ("ClearMaps", 0) }
+    fn variant(&self) -> &'static Variant {
+        let _key = self;
+        static VARIANTS: [Variant; 1] = [
+            Variant { stages: &[&CLEAR_MAPS_CLEAR], layout: &[WritableStorage, Storage], fields: &[0, 1] },
+        ];
+        &VARIANTS[0]
+    }
+}
+
 /// From `cull.wesl`.
 pub struct Cull<'a, 'g> {
     pub masks: &'a Buffer<'g>,
@@ -616,8 +876,8 @@ impl<'g> Compute<'g> for Cull<'_, 'g> {
     fn variant(&self) -> &'static Variant {
         let key = self;
         static VARIANTS: [Variant; 2] = [
-            Variant { stages: &[&CULL_CULL], layout: &[Storage, WritableStorage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
-            Variant { stages: &[&CULL_CULL_OCCLUSION], layout: &[Storage, WritableStorage, Storage, WritableStorage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&CULL_CULL], layout: &[Storage, WritableStorage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18] },
+            Variant { stages: &[&CULL_CULL_OCCLUSION], layout: &[Storage, WritableStorage, Storage, WritableStorage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18] },
         ];
         &VARIANTS[0 * 2 + key.occlusion as usize]
     }
@@ -736,7 +996,7 @@ pub struct Forward<'a, 'g> {
     pub environment_gain: f32,
     pub unseen_light: f32,
     pub unlit_alpha: f32,
-    pub environment_turn: glam::Vec2,
+    pub environment_turn: glam::Vec4,
     pub backdrop_level: glam::Vec2,
     pub parallel_view: glam::Vec4,
 }
@@ -755,8 +1015,8 @@ impl<'g> Program<'g> for Forward<'_, 'g> {
         to.constant(24, &self.unseen_light);
         to.constant(28, &self.unlit_alpha);
         to.constant(32, &self.environment_turn);
-        to.constant(40, &self.backdrop_level);
-        to.constant(48, &self.parallel_view);
+        to.constant(48, &self.backdrop_level);
+        to.constant(64, &self.parallel_view);
     }
 }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -1356,7 +1616,7 @@ impl<'g> Compute<'g> for OutputsFromKeys<'_, 'g> {
     fn variant(&self) -> &'static Variant {
         let _key = self;
         static VARIANTS: [Variant; 1] = [
-            Variant { stages: &[&OUTPUTS_FROM_KEYS], layout: &[Storage, Storage, WritableStorage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15] },
+            Variant { stages: &[&OUTPUTS_FROM_KEYS], layout: &[Storage, Storage, WritableStorage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17] },
         ];
         &VARIANTS[0]
     }
@@ -1621,10 +1881,10 @@ impl<'g> Compute<'g> for Rasterize<'_, 'g> {
     fn variant(&self) -> &'static Variant {
         let key = self;
         static VARIANTS: [Variant; 4] = [
-            Variant { stages: &[&RASTER_RASTERIZE], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
-            Variant { stages: &[&RASTER_RASTERIZE_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
-            Variant { stages: &[&RASTER_RASTERIZE_CUT], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
-            Variant { stages: &[&RASTER_RASTERIZE_CUT_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&RASTER_RASTERIZE], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18] },
+            Variant { stages: &[&RASTER_RASTERIZE_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18] },
+            Variant { stages: &[&RASTER_RASTERIZE_CUT], layout: &[Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18] },
+            Variant { stages: &[&RASTER_RASTERIZE_CUT_OVERFLOW], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18] },
         ];
         &VARIANTS[(0 * 2 + key.cut as usize) * 2 + key.overflow as usize]
     }
@@ -1674,7 +1934,7 @@ pub struct Shade<'a, 'g> {
     pub environment_gain: f32,
     pub unseen_light: f32,
     pub unlit_alpha: f32,
-    pub environment_turn: glam::Vec2,
+    pub environment_turn: glam::Vec4,
     pub backdrop_level: glam::Vec2,
     pub parallel_view: glam::Vec4,
     pub shading: ShadeShading,
@@ -1699,8 +1959,8 @@ impl<'g> Program<'g> for Shade<'_, 'g> {
         to.constant(24, &self.unseen_light);
         to.constant(28, &self.unlit_alpha);
         to.constant(32, &self.environment_turn);
-        to.constant(40, &self.backdrop_level);
-        to.constant(48, &self.parallel_view);
+        to.constant(48, &self.backdrop_level);
+        to.constant(64, &self.parallel_view);
     }
 }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -1710,11 +1970,78 @@ impl<'g> Compute<'g> for Shade<'_, 'g> {
     fn variant(&self) -> &'static Variant {
         let key = self;
         static VARIANTS: [Variant; 5] = [
-            Variant { stages: &[&SHADE_SHADE_UNLIT], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 17, 18, 19, 20, 21, 22, 23] },
-            Variant { stages: &[&SHADE_SHADE_UNLITCORE], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 17, 18, 19, 20, 21, 22, 23] },
-            Variant { stages: &[&SHADE_SHADE_PLAIN], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23] },
-            Variant { stages: &[&SHADE_SHADE_CORE], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23] },
-            Variant { stages: &[&SHADE_SHADE_LAYERED], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23] },
+            Variant { stages: &[&SHADE_SHADE_UNLIT], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 19, 20, 21, 22, 23, 24, 25] },
+            Variant { stages: &[&SHADE_SHADE_UNLITCORE], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 19, 20, 21, 22, 23, 24, 25] },
+            Variant { stages: &[&SHADE_SHADE_PLAIN], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25] },
+            Variant { stages: &[&SHADE_SHADE_CORE], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25] },
+            Variant { stages: &[&SHADE_SHADE_LAYERED], layout: &[Uniform, Texture(Flat), Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Uniform, Storage, Storage, Texture(DepthArray), ComparisonSampler, Texture(Flat), Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25] },
+        ];
+        &VARIANTS[0 * 5 + key.shading as usize]
+    }
+}
+
+/// From `shade_batch.wesl`.
+pub struct ShadeBatch<'a, 'g> {
+    pub shading_views: &'a Buffer<'g>,
+    pub keys: &'a Buffer<'g>,
+    pub ids: &'a Buffer<'g>,
+    pub panorama: Option<&'a Image<'g>>,
+    pub panorama_sampler: Option<SamplerDesc>,
+    pub light: Option<&'a mut Buffer<'g>>,
+    pub pictures: &'a mut Buffer<'g>,
+    pub batch_lights: Option<&'a BatchLightsBindings<'g>>,
+    pub drawables: &'a DrawablesBindings<'g>,
+    pub environment: Option<&'a EnvironmentBindings<'g>>,
+    pub objects: &'a ObjectsBindings<'g>,
+    pub visibility: &'a VisibilityBindings<'g>,
+    pub background: glam::Vec4,
+    pub behind: u32,
+    pub first_view: u32,
+    pub light_count: u32,
+    pub exposure: f32,
+    pub unlit_alpha: f32,
+    pub depths_at: u32,
+    pub normals_at: u32,
+    pub ids_at: u32,
+    pub shading: ShadeBatchShading,
+}
+impl<'g> Program<'g> for ShadeBatch<'_, 'g> {
+    fn bind(&self, to: &mut Binder<'_, 'g>) {
+        { let it = &self.shading_views; to.buffer(it) }
+        { let it = &self.keys; to.buffer(it) }
+        { let it = &self.ids; to.buffer(it) }
+        match &self.panorama { Some(it) => to.image(it), None => to.absent(1) }
+        match &self.panorama_sampler { Some(it) => to.sampler(it), None => to.absent(1) }
+        match &self.light { Some(it) => to.buffer(it), None => to.absent(1) }
+        { let it = &self.pictures; to.buffer(it) }
+        match &self.batch_lights { Some(it) => it.bind(to), None => to.absent(3) }
+        { let it = &self.drawables; it.bind(to) }
+        match &self.environment { Some(it) => it.bind(to), None => to.absent(3) }
+        { let it = &self.objects; it.bind(to) }
+        { let it = &self.visibility; it.bind(to) }
+        to.constant(0, &self.background);
+        to.constant(16, &self.behind);
+        to.constant(20, &self.first_view);
+        to.constant(24, &self.light_count);
+        to.constant(28, &self.exposure);
+        to.constant(32, &self.unlit_alpha);
+        to.constant(36, &self.depths_at);
+        to.constant(40, &self.normals_at);
+        to.constant(44, &self.ids_at);
+    }
+}
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShadeBatchShading { Nothing, Unlit, Plain, Core, Layered }
+impl<'g> Compute<'g> for ShadeBatch<'_, 'g> {
+    fn key(&self) -> (&'static str, usize) { let key = self; ("ShadeBatch", 0 * 5 + key.shading as usize) }
+    fn variant(&self) -> &'static Variant {
+        let key = self;
+        static VARIANTS: [Variant; 5] = [
+            Variant { stages: &[&SHADE_BATCH_SHADE_NOTHING], layout: &[Storage, Storage, Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 6, 10, 11, 12, 13, 14, 15, 19, 20, 21, 22, 23, 24, 25] },
+            Variant { stages: &[&SHADE_BATCH_SHADE_UNLIT], layout: &[Storage, Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 10, 11, 12, 13, 14, 15, 19, 20, 21, 22, 23, 24, 25] },
+            Variant { stages: &[&SHADE_BATCH_SHADE_PLAIN], layout: &[Storage, Storage, Storage, Texture(Flat), Sampler, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25] },
+            Variant { stages: &[&SHADE_BATCH_SHADE_CORE], layout: &[Storage, Storage, Storage, Texture(Flat), Sampler, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25] },
+            Variant { stages: &[&SHADE_BATCH_SHADE_LAYERED], layout: &[Storage, Storage, Storage, Texture(Flat), Sampler, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25] },
         ];
         &VARIANTS[0 * 5 + key.shading as usize]
     }
@@ -1807,8 +2134,8 @@ impl<'g> Compute<'g> for RasterizeTiles<'_, 'g> {
     fn variant(&self) -> &'static Variant {
         let key = self;
         static VARIANTS: [Variant; 2] = [
-            Variant { stages: &[&TILES_TILES], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
-            Variant { stages: &[&TILES_TILES_CUT], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14] },
+            Variant { stages: &[&TILES_TILES], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
+            Variant { stages: &[&TILES_TILES_CUT], layout: &[Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, WritableStorage, WritableStorage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] },
         ];
         &VARIANTS[0 * 2 + key.cut as usize]
     }
@@ -1871,6 +2198,7 @@ pub struct ToneMapSamples<'a, 'g> {
     pub count: i32,
     pub unlit_alpha: f32,
     pub size: glam::UVec2,
+    pub first_pixel: u32,
     pub multisampled: bool,
     pub curve: ToneMapSamplesCurve,
 }
@@ -1885,6 +2213,7 @@ impl<'g> Program<'g> for ToneMapSamples<'_, 'g> {
         to.constant(32, &self.count);
         to.constant(36, &self.unlit_alpha);
         to.constant(40, &self.size);
+        to.constant(48, &self.first_pixel);
     }
 }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

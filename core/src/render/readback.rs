@@ -2,7 +2,8 @@
 
 use super::device::{Gpu, HostBuffers};
 use super::engine::Engine;
-use super::surfaces::{Readback, ReadbackLayout};
+use super::graph::{self, Buffer, Graph, Script};
+use super::surfaces::{Readback, ReadbackBuffer, ReadbackLayout};
 use super::{Error, InputError, StateError};
 use crate::Rect;
 use crate::backend::TOKEN;
@@ -29,23 +30,38 @@ impl Engine {
         }
         let layout = ReadbackLayout::new(frame, area.extent);
         let (ticket, readback) = self.readbacks.take(gpu, area, layout.size)?;
-        let script = &mut self.readback_script;
-        self.graphs.compile(gpu, script, &mut HostBuffers::default(), |graph| {
-            let mut buffer = graph.import_buffer("readback", &readback.buffer);
+        readback.fill(gpu, &mut self.graphs, &mut self.readback_script, |graph, buffer| {
             for (image, range) in
                 frame.images().into_iter().flatten().zip(layout.ranges.iter().flatten())
             {
                 let image = graph.import(image);
-                graph.copy_to_buffer(&image, area, &mut buffer, range.start);
+                graph.copy_to_buffer(&image, area, buffer, range.start);
             }
         })?;
-        let recorder = &mut *readback.commands.recorder;
+        readback.layout = layout;
+        Ok(ticket)
+    }
+}
+
+impl ReadbackBuffer {
+    /// Submits the copies that `declare` asks for.
+    pub(super) fn fill(
+        &mut self,
+        gpu: &mut Gpu,
+        graphs: &mut graph::Shared,
+        script: &mut Script,
+        declare: impl for<'g> FnOnce(&mut Graph<'g>, &mut Buffer<'g>),
+    ) -> Result<(), Error> {
+        graphs.compile(gpu, script, &mut HostBuffers::default(), |graph| {
+            let mut buffer = graph.import_buffer("readback", &self.buffer);
+            declare(graph, &mut buffer);
+        })?;
+        let recorder = &mut *self.commands.recorder;
         recorder.reset(TOKEN)?;
         recorder.begin(TOKEN, None)?;
         script.record(recorder)?;
         recorder.end(TOKEN)?;
-        readback.submitted = gpu.submit(Some(*readback.commands.handle), None, None)?;
-        readback.layout = layout;
-        Ok(ticket)
+        self.submitted = gpu.submit(Some(*self.commands.handle), None, None)?;
+        Ok(())
     }
 }

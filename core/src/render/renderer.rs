@@ -11,18 +11,18 @@ use crate::id::RawId;
 use crate::{DrawList, NodeId, Rect, RenderAssets, Texture};
 use std::marker::PhantomData;
 
-/// A window or an offscreen image of one [`Renderer`].
-pub struct TargetId<B>(RawId, PhantomData<fn() -> B>);
+/// A window, an offscreen image or a place for batches, of one [`Renderer`].
+pub struct TargetId<B>(pub(super) RawId, PhantomData<fn() -> B>);
 
 /// Draws scenes into any number of windows and offscreen images, on one device.
 ///
 /// Assets are uploaded once for all targets. Dropping the renderer waits for the device and frees
 /// everything.
 pub struct Renderer<B: Backend> {
-    engine: Engine,
+    pub(super) engine: Engine,
     info: RendererInfo,
     /// Last, so that it collects all that the engine drops.
-    gpu: Gpu<B>,
+    pub(super) gpu: Gpu<B>,
 }
 
 impl<B: Backend> Renderer<B> {
@@ -88,7 +88,7 @@ impl<B: Backend> Renderer<B> {
         self.call(|engine, gpu| {
             let mut offscreen = Offscreen::default();
             offscreen.resize(gpu, extent)?;
-            Ok(TargetId(engine.add_target(Surface::Offscreen(offscreen)), PhantomData))
+            Ok(TargetId::new(engine.add_target(Surface::Offscreen(offscreen))))
         })
     }
 
@@ -104,7 +104,7 @@ impl<B: Backend> Renderer<B> {
         let surface = self.gpu.backend.create_surface(TOKEN, window.into());
         self.call(|engine, _| {
             let window = Window::new(surface?, extent, present_mode);
-            Ok(TargetId(engine.add_target(Surface::Window(window)), PhantomData))
+            Ok(TargetId::new(engine.add_target(Surface::Window(window))))
         })
     }
 
@@ -147,6 +147,7 @@ impl<B: Backend> Renderer<B> {
             match &mut target.surface {
                 Surface::Offscreen(offscreen) => offscreen.resize(gpu, extent)?,
                 Surface::Window(window) => window.resize(extent),
+                Surface::Batch(batch) => batch.resize(extent)?,
             }
             if extent.is_empty() {
                 target.forget_images();
@@ -174,7 +175,7 @@ impl<B: Backend> Renderer<B> {
     pub fn presentation(&self, target: TargetId<B>) -> Result<Option<PresentationInfo>, Error> {
         match &self.engine.targets.get(target.0).ok_or(InputError::UnknownTarget)?.surface {
             Surface::Window(window) => Ok(window.info()),
-            Surface::Offscreen(_) => Ok(None),
+            _ => Ok(None),
         }
     }
 
@@ -352,11 +353,11 @@ impl<B: Backend> Renderer<B> {
     fn window(&mut self, target: TargetId<B>) -> Result<&mut Window, Error> {
         match &mut self.engine.target(target.0)?.surface {
             Surface::Window(window) => Ok(window),
-            Surface::Offscreen(_) => Err(InputError::NotWindow.into()),
+            _ => Err(InputError::NotWindow.into()),
         }
     }
 
-    fn call<T>(
+    pub(super) fn call<T>(
         &mut self,
         call: impl FnOnce(&mut Engine, &mut Gpu) -> Result<T, Error>,
     ) -> Result<T, Error> {
@@ -374,6 +375,12 @@ impl<B: Backend> Drop for Renderer<B> {
 impl<B: Backend> std::fmt::Debug for Renderer<B> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Renderer").field("info", &self.info).finish_non_exhaustive()
+    }
+}
+
+impl<B> TargetId<B> {
+    pub(super) fn new(id: RawId) -> Self {
+        Self(id, PhantomData)
     }
 }
 

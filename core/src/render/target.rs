@@ -1,13 +1,13 @@
 //! One place to draw to, with all that is kept between its frames.
 
-use super::FrameReport;
 use super::device::Gpu;
 use super::extend::FaultLog;
 use super::gpu_scene::IdLease;
 use super::graph::Script;
-use super::passes::Passes;
-use super::surfaces::{FRAME_SLOTS, FrameSlot, Offscreen, Surface};
+use super::passes::{BatchPasses, Passes};
+use super::surfaces::{BatchSurface, FRAME_SLOTS, FrameSlot, Offscreen, Surface};
 use super::visibility::{ListTables, Lists, Viewpoint, Visibility};
+use super::{FrameReport, InputError};
 use crate::backend::DeviceResult;
 use crate::id::Tag;
 
@@ -21,6 +21,7 @@ pub(super) struct Target {
     /// For the view, and then for each of its viewports.
     pub(super) sights: Vec<Sight>,
     pub(super) lists: Vec<Lists>,
+    pub(super) batch_passes: BatchPasses,
     pub(super) faults: [FaultLog; FRAME_SLOTS],
     pub(super) id_lease: Option<IdLease>,
     pub(super) script: Script,
@@ -48,6 +49,7 @@ impl Target {
             scene,
             sights,
             lists,
+            batch_passes: BatchPasses::default(),
             faults: Default::default(),
             id_lease,
             script,
@@ -58,7 +60,14 @@ impl Target {
     pub(super) fn offscreen(&self) -> Option<&Offscreen> {
         match &self.surface {
             Surface::Offscreen(offscreen) => Some(offscreen),
-            Surface::Window(_) => None,
+            _ => None,
+        }
+    }
+
+    pub(super) fn batch(&mut self) -> Result<&mut BatchSurface, InputError> {
+        match &mut self.surface {
+            Surface::Batch(batch) => Ok(batch),
+            _ => Err(InputError::NotForBatches),
         }
     }
 
@@ -66,6 +75,7 @@ impl Target {
     fn collect_tallies(&mut self, gpu: &mut Gpu) -> DeviceResult<()> {
         for slot in (self.next_slot..).take(FRAME_SLOTS).map(|slot| slot % FRAME_SLOTS) {
             let histories = self.sights.iter().map(|sight| &sight.passes.history);
+            let histories = histories.chain([&self.batch_passes.history]);
             if histories.clone().any(|it| it.has_tally(slot))
                 && gpu.has_finished(self.slots[slot].submitted)?
             {

@@ -107,8 +107,10 @@ pub struct View {
     pub environment: Environment,
     /// Multiplies the environment's light.
     pub environment_intensity: f32,
-    /// Turns the environment about +y, in radians, counter-clockwise as seen from above.
+    /// Turns the environment about its own zenith, in radians, counter-clockwise as seen from there.
     pub environment_rotation: f32,
+    /// Where the environment's zenith lies, which is +y by default. The sun does not turn with it.
+    pub environment_up: Vec3,
     /// Multiplies all light before tone mapping.
     pub exposure: f32,
     /// Multiplies the scene's own lights, and nothing else. `None` leaves it to the renderer: each
@@ -173,6 +175,7 @@ impl View {
             environment: Environment::studio(),
             environment_intensity: 1.0,
             environment_rotation: 0.0,
+            environment_up: Vec3::Y,
             exposure: 1.0,
             light_exposure: Some(1.0),
             tone_mapping: ToneMapping::None,
@@ -239,6 +242,12 @@ impl View {
         self.environment_intensity * self.exposure
     }
 
+    /// From world space to the environment's own, if that is turned by `more` besides.
+    pub(super) fn environment_turn(&self, more: f32) -> Quat {
+        Quat::from_rotation_y(-self.environment_rotation - more)
+            * Quat::from_rotation_arc(self.environment_up.normalize(), Vec3::Y)
+    }
+
     /// For an orthographic camera, the direction towards it and then 1. Otherwise zero.
     pub(super) fn parallel_view(&self) -> Vec4 {
         match self.camera.projection() {
@@ -260,6 +269,7 @@ impl View {
             ("background", !matches!(self.background, Background::Color(c) if !c.is_finite())),
             ("environment_intensity", is_factor(self.environment_intensity)),
             ("environment_rotation", self.environment_rotation.is_finite()),
+            ("environment_up", self.environment_up.try_normalize().is_some()),
             ("exposure", is_factor(self.exposure)),
             ("light_exposure", self.light_exposure.is_none_or(is_factor)),
             ("sections", self.sections.len() <= Section::MAX_COUNT),

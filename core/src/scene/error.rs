@@ -34,4 +34,10 @@ pub enum SceneError {
     /// The node has fewer drawables than the index needs.
     #[error("{0} has no drawable with that index")]
     UnknownDrawable(NodeId),
+    /// The node is among the bodies of some worlds twice.
+    #[error("{0} is named as a body twice")]
+    RepeatedBody(NodeId),
+    /// There would be more than [`Worlds::MAX_ENTRIES`](crate::Worlds::MAX_ENTRIES).
+    #[error("all worlds together can have at most 67,108,864 bodies")]
+    TooManyWorlds,
 }

@@ -123,7 +123,7 @@ impl Scene {
         self.branches.reordered_at
     }
 
-    pub(super) fn self_and_ancestors(&self, node_index: u32) -> impl Iterator<Item = u32> {
+    pub(crate) fn self_and_ancestors(&self, node_index: u32) -> impl Iterator<Item = u32> {
         successors(some(node_index), |&node_index| some(self.links[node_index as usize].parent))
     }
 

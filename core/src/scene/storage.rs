@@ -297,6 +297,12 @@ impl Scene {
         Ok(())
     }
 
+    /// What [`Self::set_matrix`] gave the node, while that lasts.
+    pub(crate) fn own_matrix(&self, node: NodeId) -> Result<Option<Affine3A>, SceneError> {
+        let node_index = self.node_index(node)?;
+        Ok(self.flag(node_index, |flags| flags.matrix).then(|| self.matrices[&node_index]))
+    }
+
     /// The node's present transform to world space. This walks up to the root; for many nodes,
     /// ask [`DrawList::world_transform`](super::DrawList::world_transform).
     pub fn world_transform(&self, node: NodeId) -> Result<Affine3A, SceneError> {

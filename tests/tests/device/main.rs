@@ -4,6 +4,7 @@
 
 mod alpha;
 mod appearance;
+mod batches;
 mod colors;
 mod compute;
 mod debug_views;

@@ -13,6 +13,7 @@ macro_rules! assert_fails {
 mod allocation;
 mod appearance;
 mod assets;
+mod batches;
 mod camera;
 mod compute;
 mod detail;

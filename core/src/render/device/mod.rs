@@ -232,7 +232,16 @@ impl Gpu {
         wait: Option<SemaphoreHandle>,
         signal: Option<SemaphoreHandle>,
     ) -> DeviceResult<Serial> {
-        self.timeline.submit(&mut self.backend, commands, wait, signal)
+        self.timeline.submit(&mut self.backend, commands, [wait, signal], None)
+    }
+
+    /// The same for work that takes turns with another API.
+    pub(super) fn submit_in_turn(
+        &mut self,
+        commands: CommandsHandle,
+        handshake: Handshake,
+    ) -> DeviceResult<Serial> {
+        self.timeline.submit(&mut self.backend, Some(commands), [None; 2], Some(handshake))
     }
 
     /// Waits for all that was submitted up to `serial`, and collects.

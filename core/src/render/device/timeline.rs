@@ -32,15 +32,17 @@ impl Timeline {
         &mut self,
         backend: &mut dyn Backend,
         commands: Option<CommandsHandle>,
-        wait: Option<SemaphoreHandle>,
-        signal: Option<SemaphoreHandle>,
+        [wait, signal]: [Option<SemaphoreHandle>; 2],
+        handshake: Option<Handshake>,
     ) -> DeviceResult<Serial> {
         let timeline = match self.semaphore {
             Some(timeline) => timeline,
             None => *self.semaphore.insert(backend.create_timeline(TOKEN)?),
         };
         let serial = self.submitted.next();
-        backend.submit(TOKEN, &Submission { commands, wait, signal, timeline, value: serial.0 })?;
+        let value = serial.0;
+        backend
+            .submit(TOKEN, &Submission { commands, wait, signal, handshake, timeline, value })?;
         self.submitted = serial;
         Ok(serial)
     }

@@ -122,7 +122,7 @@ pub(crate) struct Batches {
     /// By chunk, the nodes that are in a batch, and those of them that are deformed or billboards.
     pub(crate) present: Vec<u64>,
     pub(crate) deformed: Vec<u64>,
-    pub(super) billboards: Vec<u64>,
+    pub(crate) billboards: Vec<u64>,
     /// By chunk, the nodes whose material may move their vertices.
     pub(super) displaced: Vec<u64>,
     /// By chunk, the nodes whose assets have not arrived, and how many they are.

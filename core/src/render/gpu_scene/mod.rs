@@ -38,8 +38,9 @@ pub(super) struct GpuScene {
     pub(super) poses: Poses,
     pub(super) extents: SceneBounds,
     pub(super) solids: Solids,
-    /// Present while the scene is one for the compute path.
+    /// Present while the scene is one for the compute path, and once a batch of views has drawn it.
     drawables: Option<Drawables>,
+    keeps_drawables: bool,
     pub(super) tables: SceneTables,
 }
 
@@ -54,6 +55,7 @@ impl GpuScene {
             extents: SceneBounds::default(),
             solids: Solids::default(),
             drawables: None,
+            keeps_drawables: false,
             tables: SceneTables::default(),
         }
     }
@@ -91,7 +93,11 @@ impl GpuScene {
         let (batches, poses, heap) = (&self.batches, &self.poses, &assets.heap);
         let sources = drawables::Sources { draws, batches, poses, heap, copies };
         match &mut self.drawables {
-            _ if !config.computes(gpu.info(), batches.placed_triangles) => self.drawables = None,
+            _ if !self.keeps_drawables
+                && !config.computes(gpu.info(), batches.placed_triangles) =>
+            {
+                self.drawables = None
+            }
             Some(tables) if tables.can_follow(batches) => {
                 tables.update(gpu, &sources, changes.node_indices.iter().copied())
             }
@@ -107,6 +113,15 @@ impl GpuScene {
         }
         self.plan.key = Some(key);
         Ok(Preparation { waiting: self.batches.waiting_count, ..done })
+    }
+
+    /// Makes the compute path's tables for a scene that is prepared, whatever its size.
+    pub(super) fn keep_drawables(&mut self, gpu: &Gpu, assets: &GpuAssets, draws: &DrawList<'_>) {
+        self.keeps_drawables = true;
+        let (batches, poses, heap) = (&self.batches, &self.poses, &assets.heap);
+        let copies = assets.copies(draws.dependency_key().assets);
+        let sources = drawables::Sources { draws, batches, poses, heap, copies };
+        self.drawables.get_or_insert_with(|| Drawables::new(gpu, &sources));
     }
 
     /// `None` unless the compute path can draw the scene.

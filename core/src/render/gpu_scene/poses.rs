@@ -7,7 +7,7 @@
 use super::{Batches, Box3};
 use crate::revision::Revision;
 use crate::scene::{CHUNK, Scene, WorldRows, set_bits};
-use crate::{DrawList, Mesh, Skin, Workers};
+use crate::{DrawList, Mesh, NodeId, Skin, Workers};
 use bytemuck::cast;
 use fire_shaders::constants::deform;
 use rustc_hash::FxHashMap;
@@ -65,6 +65,13 @@ impl Poses {
     /// Each deformed node, and the index of its first record.
     pub(super) fn starts(&self) -> impl Iterator<Item = (u32, u32)> {
         self.list.iter().map(|pose| (pose.node_index, pose.start))
+    }
+
+    /// Each joint of each palette, with the index of its first record.
+    pub(crate) fn joints(&self) -> impl Iterator<Item = (usize, NodeId)> {
+        self.palettes.iter().flat_map(|it| {
+            (it.start..).step_by(3).zip(it.skin.joints().iter().copied().take(it.joints))
+        })
     }
 
     pub(super) fn moved_nodes(&mut self) -> impl Iterator<Item = u32> {

@@ -102,7 +102,7 @@ impl<'g> Shading<'g> for Surfaces<'_, 'g> {
             environment_gain: self.lighting.map_or(1.0, |it| it.environment_gain),
             unseen_light: (view.background == Background::Transparent).into(),
             unlit_alpha,
-            environment_turn: Vec2::from_angle(view.environment_rotation),
+            environment_turn: view.environment_turn(0.0).into(),
             backdrop_level: self.backdrop.as_ref().map_or(Vec2::ZERO, backdrop::level_by_roughness),
             parallel_view: view.parallel_view(),
         };

@@ -17,7 +17,7 @@ use crate::render::visibility::{CAMERA, Viewpoint};
 use crate::render::{Background, Sun, ToneMapping, View};
 use crate::{Bounds, DrawList, Environment, LightKind};
 use fire_shaders::constants::ground_alpha::{CURVE_ACES, CURVE_AGX, CURVE_NEUTRAL};
-use glam::{DVec3, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DVec3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 use std::f32::consts::{PI, TAU};
 use std::ops::Range;
 
@@ -215,7 +215,7 @@ impl GroundViews {
         let tag = view.environment.0.identity.tag;
         self.brightest.take_if(|(known, _)| *known != tag);
         let found = self.brightest.get_or_insert_with(|| (tag, key_direction(&view.environment)));
-        raised(Quat::from_rotation_y(view.environment_rotation) * found.1, LOWEST_ENVIRONMENT)
+        raised(view.environment_turn(0.0).inverse() * found.1, LOWEST_ENVIRONMENT)
     }
 }
 

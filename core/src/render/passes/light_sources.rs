@@ -26,7 +26,7 @@ pub(super) struct LightSource {
 }
 
 impl LightSource {
-    fn new(light: &Light, position: Vec3, eye: Vec3, back: Vec3, exposure: f32) -> Self {
+    pub(super) fn new(light: &Light, position: Vec3, eye: Vec3, back: Vec3, exposure: f32) -> Self {
         let strength = light.color * light.intensity;
         let range = match light.kind {
             LightKind::Directional => f32::INFINITY,

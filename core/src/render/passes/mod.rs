@@ -2,6 +2,7 @@
 //! reads through `&`, writes through `&mut`, and returns what it made.
 
 mod backdrop;
+mod batch;
 mod bloom;
 mod blur;
 mod caps;
@@ -27,6 +28,7 @@ mod transparency;
 mod triangle;
 pub(super) mod viewport;
 
+pub(super) use batch::{BatchInputs, BatchPasses};
 pub(super) use environment::Environments;
 pub(super) use shadow::{AtlasSource, KeptAtlases};
 

@@ -159,10 +159,6 @@ impl<'a, 'g> Objects<'a, 'g> {
         self.features & SECTIONS != 0
     }
 
-    pub(super) fn features(&self) -> u32 {
-        self.features
-    }
-
     pub(super) fn have_appearances(&self) -> bool {
         self.features & APPEARANCES != 0
     }

@@ -7,10 +7,18 @@ use crate::camera::ViewVolume;
 use crate::render::Background;
 use crate::render::graph::{Graph, Image};
 use crate::render::programs::{Sky, SkySource};
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 /// Parallel rays would all show one texel, so an orthographic camera sees the sky with this angle.
 const ORTHOGRAPHIC_FOV: f32 = std::f32::consts::FRAC_PI_4;
+
+pub(super) fn sky_volume(projection: Projection, aspect_ratio: f32) -> ViewVolume {
+    let converging = match projection {
+        Projection::Orthographic { .. } => Projection::perspective(ORTHOGRAPHIC_FOV, 1.0),
+        converging => converging,
+    };
+    converging.volume(aspect_ratio)
+}
 
 pub(super) fn sky<'g>(graph: &mut Graph<'g>, frame: &FrameInputs<'_>, color: &mut Image<'g>) {
     let view = frame.view;
@@ -21,12 +29,10 @@ pub(super) fn sky<'g>(graph: &mut Graph<'g>, frame: &FrameInputs<'_>, color: &mu
     let source = if environment.panorama.is_some() { SkySource::Panorama } else { SkySource::Cube };
     let image = graph.import(environment.panorama.as_ref().unwrap_or(&environment.filtered));
 
-    let projection = match view.camera.fitted(frame.extent.aspect_ratio()).projection() {
-        Projection::Orthographic { .. } => Projection::perspective(ORTHOGRAPHIC_FOV, 1.0),
-        converging => converging,
-    };
-    let ViewVolume { middle, half_size, .. } = projection.volume(frame.extent.aspect_ratio());
-    let turn = Quat::from_rotation_y(-view.environment_rotation) * view.camera.rotation();
+    let aspect_ratio = frame.extent.aspect_ratio();
+    let ViewVolume { middle, half_size, .. } =
+        sky_volume(view.camera.fitted(aspect_ratio).projection(), aspect_ratio);
+    let turn = view.environment_turn(0.0) * view.camera.rotation();
     let pixel_angle = 2.0 * half_size.y / frame.extent.height as f32;
     let program = Sky {
         panorama: Some(&image),

@@ -2,7 +2,7 @@
 
 use super::compute::Samples;
 use crate::backend::{Extent, Format};
-use crate::render::graph::{Graph, Image};
+use crate::render::graph::{Buffer, Graph, Image};
 use crate::render::programs::{
     ShowPixels, ToneMap, ToneMapCurve, ToneMapSamples, ToneMapSamplesCurve,
 };
@@ -50,13 +50,31 @@ pub(super) fn tone_map_samples<'g>(
     (is_lit, transparent): (bool, bool),
     (target, can_copy): (&mut Image<'g>, bool),
 ) {
-    let Extent { width, height } = target.extent();
+    let width = target.extent().width;
     let mut pixels = graph.buffer("pixels", Format::Rgba8Srgb.byte_length(target.extent()));
+    let bytes = (&mut pixels, 0, target.extent());
+    to_bytes(graph, view, (&samples.light, samples.count), (is_lit, transparent), bytes);
+    if can_copy && target.desc().format == Format::Rgba8Srgb {
+        return graph.copy_to_image(&pixels, target, 0);
+    }
+    let encode_srgb = (!target.desc().format.is_srgb()).into();
+    graph.fullscreen("tone_map", ShowPixels { pixels: &pixels, width, encode_srgb }, target);
+}
+
+/// Writes the sRGB bytes of a picture's samples into a buffer, from one of its pixels on.
+pub(super) fn to_bytes<'g>(
+    graph: &mut Graph<'g>,
+    view: &View,
+    (sample_light, count): (&Buffer<'g>, u32),
+    (is_lit, transparent): (bool, bool),
+    (pixels, first_pixel, Extent { width, height }): (&mut Buffer<'g>, u32, Extent),
+) {
     let program = ToneMapSamples {
-        sample_light: &samples.light,
-        pixels: &mut pixels,
-        count: samples.count as i32,
-        multisampled: samples.count > 1,
+        sample_light: sample_light,
+        pixels,
+        first_pixel,
+        count: count as i32,
+        multisampled: count > 1,
         size: [width, height].into(),
         unlit_alpha: unlit_alpha(view),
         background: view.background.color(),
@@ -72,11 +90,6 @@ pub(super) fn tone_map_samples<'g>(
         },
     };
     graph.dispatch("tone_map", program, [width, height, 1]);
-    if can_copy && target.desc().format == Format::Rgba8Srgb {
-        return graph.copy_to_image(&pixels, target, 0);
-    }
-    let encode_srgb = (!target.desc().format.is_srgb()).into();
-    graph.fullscreen("tone_map", ShowPixels { pixels: &pixels, width, encode_srgb }, target);
 }
 
 /// The automatic curve leaves a picture without light alone.

@@ -1,17 +1,22 @@
-//! Where frames go: windows and offscreen images, the frames in flight for each, and readback.
+//! Where frames go: windows, offscreen images and buffers of batches, the frames in flight for each, and readback.
 
+mod batch;
 mod offscreen;
 mod pixels;
+mod shared;
 mod slot;
 mod tickets;
 mod timer;
 mod window;
 
+pub(super) use batch::BatchSurface;
 pub(super) use offscreen::{KeptImages, LightEncoding, Offscreen};
 pub(super) use pixels::ReadbackLayout;
+pub use shared::{SharedBuffer, SharedSemaphores};
+pub(super) use shared::{SharedBuffers, SizedBuffer};
 pub(super) use slot::{FRAME_SLOTS, FrameSlot};
 pub use tickets::Readback;
-pub(super) use tickets::ReadbackBuffers;
+pub(super) use tickets::{ReadbackBuffer, ReadbackBuffers};
 pub(super) use timer::GpuTimer;
 pub(super) use window::Window;
 
@@ -23,6 +28,7 @@ use crate::backend::*;
 pub(super) enum Surface {
     Offscreen(Offscreen),
     Window(Window),
+    Batch(BatchSurface),
 }
 
 impl Surface {
@@ -35,6 +41,8 @@ impl Surface {
             Self::Offscreen(offscreen) => {
                 Ok(offscreen.image().map(|image| *image.desc()).ok_or(FrameOutcome::ZeroSize))
             }
+            Self::Batch(batch) if batch.extent.is_empty() => Ok(Err(FrameOutcome::ZeroSize)),
+            Self::Batch(batch) => Ok(Ok(ImageDesc::new(batch.extent, Format::Rgba8Srgb))),
             Self::Window(window) => window.refresh(gpu),
         }
     }
@@ -46,7 +54,7 @@ impl Surface {
         slot: usize,
     ) -> DeviceResult<Result<(), FrameOutcome>> {
         match self {
-            Self::Offscreen(_) => Ok(Ok(())),
+            Self::Offscreen(_) | Self::Batch(_) => Ok(Ok(())),
             Self::Window(window) => window.acquire(gpu, slot),
         }
     }
@@ -54,7 +62,7 @@ impl Surface {
     /// The swapchain image that has been acquired and not yet presented.
     pub(super) fn acquired(&self) -> Option<&Image> {
         match self {
-            Self::Offscreen(_) => None,
+            Self::Offscreen(_) | Self::Batch(_) => None,
             Self::Window(window) => window.acquired(),
         }
     }
@@ -66,13 +74,14 @@ impl Surface {
     ) -> DeviceResult<Serial> {
         match self {
             Self::Offscreen(offscreen) => offscreen.submit(gpu, commands),
+            Self::Batch(batch) => batch.submit(gpu, commands),
             Self::Window(window) => window.submit(gpu, commands),
         }
     }
 
     pub(super) fn present(&mut self, gpu: &mut Gpu) -> DeviceResult<FrameOutcome> {
         match self {
-            Self::Offscreen(_) => Ok(FrameOutcome::Presented),
+            Self::Offscreen(_) | Self::Batch(_) => Ok(FrameOutcome::Presented),
             Self::Window(window) => window.present(gpu),
         }
     }

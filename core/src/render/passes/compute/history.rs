@@ -1,11 +1,11 @@
 //! What one view keeps of the compute path between frames. No pixel depends on any of it.
 
+use crate::DrawList;
 use crate::backend::{BufferHandle, DeviceResult, Memory};
 use crate::render::Error;
 use crate::render::device::{Gpu, HostBuffer, Mirror, Owned};
-use crate::render::gpu_scene::Drawables;
+use crate::render::gpu_scene::{Drawables, GpuScene};
 use crate::render::graph::{Buffer, Graph};
-use crate::render::passes::FrameInputs;
 use crate::render::programs::TriangleTally;
 use crate::render::surfaces::FRAME_SLOTS;
 use crate::revision::Revision;
@@ -40,19 +40,20 @@ impl History {
     pub(super) fn masks<'g>(
         &mut self,
         graph: &mut Graph<'g>,
-        frame: &FrameInputs<'_>,
+        (draws, scene): (&DrawList<'_>, &GpuScene),
+        (layers, slot): (u32, usize),
         tables: &Drawables,
     ) -> Option<Buffer<'g>> {
-        let (extents, appearances) = (&frame.scene.extents, &frame.draws.scene().appearances);
-        let (layers, chunks) = (frame.view.layers, tables.computed.len());
+        let (extents, appearances) = (&scene.extents, &draws.scene().appearances);
+        let chunks = tables.computed.len();
         let revisions = [extents.masks_changed_at, appearances.reselected_at, tables.computed_at];
         if std::mem::replace(&mut self.masks_of, (layers, chunks, revisions)) != self.masks_of {
             self.masks_at = Revision::next();
         }
-        let copy = &mut self.masks[frame.slot];
+        let copy = &mut self.masks[slot];
         graph.create(|gpu, _| {
             if copy.advance(gpu, "the masks of nodes", 16 * chunks, self.masks_at)?.is_some() {
-                let halves = copy.buffer.map::<u64>(gpu, 2 * chunks).chunks_mut(chunks);
+                let halves = copy.buffer.map::<u64>(gpu, 2 * chunks).chunks_mut(chunks.max(1));
                 for (masks, role) in halves.zip([Role::Seen, Role::Casting]) {
                     for (chunk, (mask, computed)) in
                         masks.iter_mut().zip(&tables.computed).enumerate()
@@ -90,7 +91,7 @@ impl History {
         Some(seen)
     }
 
-    pub(super) fn keep_tally<'g>(
+    pub(in crate::render::passes) fn keep_tally<'g>(
         &mut self,
         graph: &mut Graph<'g>,
         tally: &Buffer<'g>,

@@ -1,18 +1,15 @@
 //! From the scene to a visibility buffer or a depth map: cull, draw the small triangles, draw the large.
 
-use super::ComputePath;
+use super::Rasterizer;
 use crate::backend::Extent;
-use crate::render::graph::{Attachment, Buffer, Graph, Launch, SceneState};
-use crate::render::programs::{Cull, DepthPyramid, ListHead, ListSize, ListedDraw, QueueHead};
+use crate::render::graph::{Buffer, Graph, Launch, SceneState};
+use crate::render::programs::{Cull, ListHead, ListSize, ListedDraw, QueueHead};
 use crate::render::programs::{Rasterize, RasterizeTiles, TriangleBindings};
-use crate::render::visibility::CAMERA;
 use crate::scene::CHUNK;
-use fire_shaders::constants::cull::{MAX_CELLS, TALLY_CAMERA, TALLY_NOTHING};
-use fire_shaders::constants::draw_list::DRAW_BITS;
+use fire_shaders::constants::cull::TALLY_CAMERA;
+use fire_shaders::constants::draw_list::{DRAW_BITS, MAX_GROUPS_DOWN};
 use fire_shaders::constants::features::DEPTHS_ONLY;
-use fire_shaders::constants::pyramid::{FIRST_CELL, REDUCTION};
 use fire_shaders::constants::tiles::TILE;
-use glam::UVec2;
 use std::mem::offset_of;
 use std::ops::Range;
 
@@ -35,92 +32,64 @@ pub(super) fn list_bytes(draws: usize) -> u64 {
 }
 
 /// One round of culling and drawing.
-struct Round<'a, 'g> {
+pub(in crate::render::passes) struct Round<'a, 'g> {
     /// Of its passes.
-    names: [&'static str; 3],
-    rows: Range<usize>,
-    /// Of the buffer that it draws into.
-    extent: Extent,
-    samples: u32,
-    tallies: u32,
+    pub(super) names: [&'static str; 3],
+    pub(super) rows: Range<usize>,
+    /// Of the largest view, and the pixels of all together.
+    pub(super) extent: Extent,
+    pub(super) pixels: u64,
+    pub(super) samples: u32,
+    pub(super) tallies: u32,
     /// For the second phase of occlusion culling.
-    pyramid: Option<&'a Buffer<'g>>,
+    pub(super) pyramid: Option<&'a Buffer<'g>>,
 }
 
-fn both_ways(keys: Buffer<'_>) -> TriangleBindings<'_> {
-    TriangleBindings { depths: keys.alias(), keys }
+impl Round<'_, '_> {
+    /// Draws keys.
+    pub(in crate::render::passes) fn of_cameras(
+        rows: Range<usize>,
+        extent: Extent,
+        samples: u32,
+        tallies: u32,
+    ) -> Self {
+        let (names, pixels) =
+            (["cull", "raster", "raster_large"], pixels(extent) * rows.len() as u64);
+        Self { names, rows, extent, pixels, samples, tallies, pyramid: None }
+    }
+
+    /// Draws depths.
+    pub(in crate::render::passes) fn of_maps(
+        name: &'static str,
+        rows: Range<usize>,
+        extent: Extent,
+    ) -> Self {
+        Self { names: [name; 3], ..Self::of_cameras(rows, extent, 1, TALLY_MAPS) }
+    }
 }
 
-fn pixels(extent: Extent) -> u64 {
+pub(super) fn pixels(extent: Extent) -> u64 {
     u64::from(extent.width) * u64::from(extent.height)
 }
 
-impl<'g> ComputePath<'_, 'g> {
-    /// The camera's visibility buffer. Only the one that is shaded counts in the frame's report.
-    pub(super) fn keys(
-        &mut self,
-        graph: &mut Graph<'g>,
-        samples: u32,
-        is_shaded: bool,
-    ) -> Buffer<'g> {
-        if let Some(keys) = self.single_keys.as_ref().filter(|_| samples == 1) {
-            return keys.alias();
-        }
-        let extent = self.frame.extent;
-        let mut nearest = graph.buffer("visibility", 8 * u64::from(samples) * pixels(extent));
-        graph.fill(&mut nearest, 0);
-        let mut target = both_ways(nearest);
-        let round = |pyramid| Round {
-            names: ["cull", "raster", "raster_large"],
-            rows: CAMERA..CAMERA + 1,
-            extent,
-            samples,
-            tallies: if is_shaded { TALLY_CAMERA } else { TALLY_NOTHING },
-            pyramid,
-        };
-        self.draw(graph, &round(None), &mut target);
-        if self.history.is_some() {
-            let pyramid = self.pyramid(graph, &target.keys, samples);
-            self.draw(graph, &round(Some(&pyramid)), &mut target);
-        }
-        if samples == 1 {
-            self.single_keys = Some(target.keys.alias());
-        }
-        target.keys
-    }
-
-    /// Replaces a layer of depths by what these rows of the table of views see, each in its canvas.
-    pub(in crate::render::passes) fn depth_map(
-        &mut self,
-        graph: &mut Graph<'g>,
-        name: &'static str,
-        rows: Range<usize>,
-        (extent, map): (Extent, Attachment<'_, 'g>),
-    ) {
-        let mut nearest = graph.buffer("depth map", 4 * pixels(extent));
-        graph.fill(&mut nearest, 0);
-        let mut target = both_ways(nearest);
-        let countable =
-            (1 << (u64::BITS - DRAW_BITS)) / (self.frame.scene.batches.placed_triangles + 1);
-        let together = (SHARED_DRAWS / self.tables.count).min(countable as usize).max(1);
-        for first in rows.clone().step_by(together) {
-            let rows = first..rows.end.min(first + together);
-            let (names, tallies) = ([name; 3], TALLY_MAPS);
-            let round = Round { names, rows, extent, samples: 1, tallies, pyramid: None };
-            self.draw(graph, &round, &mut target);
-        }
-        graph.copy_to_part(&target.keys, map);
-    }
-
-    fn draw(
+impl<'g> Rasterizer<'_, 'g> {
+    /// Adds what the round's rows see to `target`, each in its canvas.
+    pub(in crate::render::passes) fn draw(
         &mut self,
         graph: &mut Graph<'g>,
         round: &Round<'_, 'g>,
-        target: &mut TriangleBindings<'g>,
+        target: &mut Buffer<'g>,
     ) {
-        for (batch, state) in self.takers(round.samples) {
-            if self.class_of(batch).is_none_or(|class| class.is_placed_by_user()) {
-                self.draw_share(graph, round, (batch, state), target);
+        let Some(listable) = SHARED_DRAWS.checked_div(self.tables.count) else { return };
+        let countable = (1 << (u64::BITS - DRAW_BITS)) / (self.batches.placed_triangles + 1);
+        let together = listable.min(countable as usize).clamp(1, MAX_GROUPS_DOWN as usize);
+        let mut target = TriangleBindings { depths: target.alias(), keys: target.alias() };
+        for first in round.rows.clone().step_by(together) {
+            let round = Round { rows: first..round.rows.end.min(first + together), ..*round };
+            for (batch, state) in self.takers(round.samples) {
+                if self.class_of(batch).is_none_or(|class| class.is_placed_by_user()) {
+                    self.draw_share(graph, &round, (batch, state), &mut target);
+                }
             }
         }
     }
@@ -134,19 +103,10 @@ impl<'g> ComputePath<'_, 'g> {
     ) {
         let (shadow, cut) = (round.tallies == TALLY_MAPS, self.has_masks || state.user.is_some());
         state.features |= DEPTHS_ONLY * u32::from(shadow);
-        let is_large = self.frame.scene.batches.placed_triangles >= SEVERAL_TURNS.0;
+        let is_large = self.batches.placed_triangles * round.rows.len() as u64 >= SEVERAL_TURNS.0;
         let turns = if is_large { SEVERAL_TURNS.1 } else { 1 };
-        let queue_capacity =
-            (pixels(round.extent) / 2).clamp(QUEUE_ENTRIES.0, QUEUE_ENTRIES.1) as u32;
-        let canvases = self
-            .frame
-            .views
-            .get(round.rows.clone())
-            .into_iter()
-            .flatten()
-            .filter_map(|it| it.canvas);
-        let tiles_of = |Extent { width, height }| width.div_ceil(TILE) * height.div_ceil(TILE);
-        let view_tiles = canvases.map(|it| tiles_of(it.area.extent)).max().unwrap_or(1);
+        let queue_capacity = (round.pixels / 2).clamp(QUEUE_ENTRIES.0, QUEUE_ENTRIES.1) as u32;
+        let view_tiles = round.extent.width.div_ceil(TILE) * round.extent.height.div_ceil(TILE);
         let mut list_head =
             graph.buffer("list's head", size_of::<ListHead>().max(size_of::<ListSize>()) as u64);
         let mut queue_head = graph.buffer("queue's head", size_of::<QueueHead>() as u64);
@@ -225,27 +185,5 @@ impl<'g> ComputePath<'_, 'g> {
             cut,
         };
         graph.compute(round.names[2], &tiles, state, Launch::Indirect(&queue_head, 0));
-    }
-
-    /// Its levels go on until culling can test the whole picture against the last.
-    fn pyramid(&self, graph: &mut Graph<'g>, keys: &Buffer<'g>, samples: u32) -> Buffer<'g> {
-        let picture = UVec2::new(self.frame.extent.width, self.frame.extent.height);
-        let reduced = |size: UVec2, by: u32| size.map(|side| side.div_ceil(by));
-        let sizes = std::iter::successors(Some(reduced(picture, FIRST_CELL)), |&size| {
-            (size.max_element() > MAX_CELLS).then(|| reduced(size, REDUCTION))
-        });
-        let cells: u32 = sizes.clone().map(UVec2::element_product).sum();
-        let mut levels = graph.buffer("depth pyramid", 4 * u64::from(cells));
-        let (mut size, mut start) = (picture, 0);
-        for (level, next) in sizes.enumerate() {
-            let first = level == 0;
-            let program =
-                DepthPyramid { keys: Some(keys), levels: &mut levels, size, start, first };
-            let launch = Launch::Invocations([next.x, next.y, 1]);
-            graph.compute("pyramid", &program, self.state_for(samples), launch);
-            start += if first { 0 } else { size.element_product() };
-            size = next;
-        }
-        levels
     }
 }

@@ -2,13 +2,12 @@
 
 use super::ComputePath;
 use crate::backend::{DepthMode, Format};
-use crate::render::gpu_scene::{Maps, Tier};
 use crate::render::graph::{Attachment, Buffer, Draw, Graph, Image, Instances, Launch, Raster};
 use crate::render::passes::forward::Lighting;
 use crate::render::passes::transparency::Phase;
 use crate::render::passes::{HDR, resolve, tone_map};
 use crate::render::programs::{HandOver, HandOverDepth, HandOverDepthVariant, HandOverVariant};
-use crate::render::programs::{OutputsFromKeys, Shade, ShadeSettings, ShadeShading};
+use crate::render::programs::{OutputsFromKeys, Shade, ShadeSettings};
 use crate::render::visibility::CAMERA;
 use bytemuck::Zeroable;
 use glam::Vec2;
@@ -43,7 +42,7 @@ impl<'g> ComputePath<'_, 'g> {
         };
         let has_backdrop = behind.is_some().into();
         let backdrop = behind.unwrap_or_else(|| graph.placeholder(HDR));
-        for (batch, state) in self.takers(count) {
+        for (batch, state) in self.raster.takers(count) {
             let settings = graph.upload("the settings of shading", 1, |uniform| {
                 uniform[0] =
                     ShadeSettings { background, has_backdrop, batch, ..Zeroable::zeroed() };
@@ -53,11 +52,11 @@ impl<'g> ComputePath<'_, 'g> {
                 backdrop: &backdrop,
                 keys: &keys,
                 light: &mut light,
-                drawables: &self.drawables,
+                drawables: &self.raster.drawables,
                 environment: lighting.map(|it| &it.environment),
                 lights: lighting.map(|it| &it.lights),
-                objects: &self.objects,
-                visibility: &self.views,
+                objects: &self.raster.objects,
+                visibility: &self.raster.views,
                 view: CAMERA as u32,
                 phase: Phase::Solid as u32,
                 samples: count,
@@ -66,29 +65,14 @@ impl<'g> ComputePath<'_, 'g> {
                 environment_gain: lighting.map_or(1.0, |it| it.environment_gain),
                 unseen_light: 0.0,
                 unlit_alpha: tone_map::unlit_alpha(view),
-                environment_turn: Vec2::from_angle(view.environment_rotation),
+                environment_turn: view.environment_turn(0.0).into(),
                 backdrop_level: Vec2::ZERO,
                 parallel_view: view.parallel_view(),
-                shading: self.shading(batch),
+                shading: self.raster.shading(batch),
             };
             graph.compute("shade", &program, state, self.each_pixel());
         }
         Samples { light, count, keys }
-    }
-
-    /// The least that serves every material that is shaded with `batch`.
-    fn shading(&self, batch: u32) -> ShadeShading {
-        let batches = &self.frame.scene.batches;
-        let all = batches.kinds.iter().map(|it| it.class).filter(|it| batches.computes(*it));
-        let own = self.class_of(batch);
-        let classes = all.filter(|it| own.map_or(it.material.shader.is_none(), |own| own == *it));
-        match classes.map(|it| (it.material.tier, it.material.maps)).max() {
-            Some((Tier::Unlit, Maps::Core)) => ShadeShading::UnlitCore,
-            None | Some((Tier::Unlit, _)) => ShadeShading::Unlit,
-            Some((Tier::Core, Maps::BaseColor)) => ShadeShading::Plain,
-            Some((Tier::Core, _)) => ShadeShading::Core,
-            Some(_) => ShadeShading::Layered,
-        }
     }
 
     /// Writes the samples into attachments.
@@ -98,7 +82,7 @@ impl<'g> ComputePath<'_, 'g> {
         Samples { light, count, keys }: &Samples<'g>,
         (color, depth): (&mut Image<'g>, &mut Image<'g>),
     ) {
-        let (width, id_bits) = (self.frame.extent.width, self.tables.id_bits);
+        let (width, id_bits) = (self.frame.extent.width, self.raster.tables.id_bits);
         graph.render("hand_over", [color.into(), depth.into()]).draw_instances(
             &HandOver { keys, light, width, count: *count, id_bits },
             HandOver::variant(HandOverVariant {}),
@@ -115,7 +99,7 @@ impl<'g> ComputePath<'_, 'g> {
         depths: Attachment<'_, 'g>,
     ) {
         let keys = &self.single_keys(graph);
-        let (width, id_bits) = (self.frame.extent.width, self.tables.id_bits);
+        let (width, id_bits) = (self.frame.extent.width, self.raster.tables.id_bits);
         graph.render(name, [depths]).draw_instances(
             &HandOverDepth { keys, width, count: 1, id_bits },
             HandOverDepth::variant(HandOverDepthVariant {}),
@@ -134,7 +118,7 @@ impl<'g> ComputePath<'_, 'g> {
         let (keys, lens) = (self.single_keys(graph), self.frame.lens());
         let mut buffers = [("depths", 4), ("normals", 8), ("ids", 4)]
             .map(|(label, bytes)| self.by_pixel(graph, label, bytes));
-        for (batch, state) in self.takers(1) {
+        for (batch, state) in self.raster.takers(1) {
             let [pixel_depths, pixel_normals, pixel_ids] = buffers.each_mut();
             let program = OutputsFromKeys {
                 ids,
@@ -142,9 +126,9 @@ impl<'g> ComputePath<'_, 'g> {
                 pixel_depths,
                 pixel_normals,
                 pixel_ids,
-                drawables: &self.drawables,
-                objects: &self.objects,
-                visibility: &self.views,
+                drawables: &self.raster.drawables,
+                objects: &self.raster.objects,
+                visibility: &self.raster.views,
                 forward: lens.axes.z_axis,
                 parallel: (!lens.perspective).into(),
                 view: CAMERA as u32,

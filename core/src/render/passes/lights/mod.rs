@@ -94,7 +94,7 @@ impl LightLists {
     }
 }
 
-fn record(source: &LightSource, shadow: LightMaps) -> Light {
+pub(super) fn record(source: &LightSource, shadow: LightMaps) -> Light {
     Light {
         position: if source.is_directional() {
             source.back.extend(0.0)

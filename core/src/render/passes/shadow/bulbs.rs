@@ -6,7 +6,11 @@ use crate::scene::{CHUNK, is_bulb, set_bits};
 use crate::{Bounds, DrawList};
 use glam::Vec3;
 
-pub(super) fn bulbs_around(light: Vec3, draws: &DrawList<'_>, scene: &GpuScene) -> IgnoredNodes {
+pub(in crate::render::passes) fn bulbs_around(
+    light: Vec3,
+    draws: &DrawList<'_>,
+    scene: &GpuScene,
+) -> IgnoredNodes {
     let GpuScene { extents, batches, poses, .. } = scene;
     let holds_light = |it: Bounds| (it.min.cmple(light) & it.max.cmpge(light)).all();
     let chunks =

@@ -10,7 +10,7 @@ use crate::{Bounds, LightKind};
 use arrayvec::ArrayVec;
 
 /// A spot light that is wider than this from its axis, in radians, gets the faces of a cube.
-const MAX_SPOT_ANGLE: f32 = 1.1;
+pub(in crate::render::passes) const MAX_SPOT_ANGLE: f32 = 1.1;
 
 /// In lux after exposure. The shadows of a fainter light matter less.
 const FAINT: f32 = 0.25;

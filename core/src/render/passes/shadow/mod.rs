@@ -8,6 +8,8 @@ mod history;
 mod kept;
 mod receivers;
 
+pub(super) use bulbs::bulbs_around;
+pub(super) use fitter::MAX_SPOT_ANGLE;
 pub(crate) use kept::{AtlasSource, KeptAtlases};
 
 use super::DEPTH;
@@ -214,7 +216,7 @@ impl ShadowViews {
             let (source, layout) = (&sources[claim.light], atlas.layout(claim.halvings));
             let ignored = match source.is_directional() {
                 true => IgnoredNodes::new(),
-                false => bulbs::bulbs_around(source.position, draws, scene),
+                false => bulbs_around(source.position, draws, scene),
             };
             // Smaller cascades could be more than were claimed.
             let cascades = if claim.halvings == 0 { settings.cascades } else { claim.maps };
