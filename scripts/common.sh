@@ -5,6 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 fire=${CARGO_TARGET_DIR:-target}/debug/fire
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/fire
+python_tests=$cache/python-tests
 # Always built together, so that their dependencies have the same features and are built once.
 tools=(-p fire-api -p fire-shader-compiler)
 
@@ -72,6 +73,24 @@ EOF
     "${as_root[@]}" apt-get update -qq || say "The package lists were not all updated"
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# Makes a virtual environment in a folder with the packages that follow, unless it has them.
+python_packages() {
+    local venv=$1
+    [[ $(cat "$venv/installed" 2>/dev/null) != "${*:2}" ]] || return 0
+    say "Installing ${*:2} in $venv"
+    has python3 || install_missing python3
+    python3 -c 'import ensurepip' 2>/dev/null || install_missing python3-venv
+    python3 -m venv --clear "$venv"
+    "$venv/bin/pip" install -q --no-compile "${@:2}"
+    echo "${*:2}" >"$venv/installed"
+}
+
+# Tests the Python package that scripts/test-python has installed.
+run_pytest() {
+    FIRE=$(realpath "$fire") GALLIVM_PERF=nopt PYTHONPYCACHEPREFIX=$cache/bytecode \
+        "$python_tests/bin/pytest" -q -p no:cacheprovider python/tests "$@"
 }
 
 # Runs a cargo command that links nothing on every package but the tools. Naming a libFuzzer spares

@@ -21,6 +21,9 @@ const MIB: u64 = 1 << 20;
 /// Buffers start on a cache line, which is more than the contract's 16 bytes.
 const BUFFER_ALIGNMENT: u64 = 64;
 
+/// A driver may allow only 4,096 allocations.
+const FEW_OBJECTS: usize = 1024;
+
 pub(crate) struct Allocations {
     allocator: Allocator,
     live: FxHashMap<Resource, Allocation>,
@@ -104,7 +107,10 @@ impl Allocations {
             requirements,
             location,
             linear: true,
-            allocation_scheme: AllocationScheme::GpuAllocatorManaged,
+            allocation_scheme: match self.is_large(requirements) {
+                true => AllocationScheme::DedicatedBuffer(*buffer),
+                false => AllocationScheme::GpuAllocatorManaged,
+            },
         };
         // SAFETY: the buffer is unbound, and the memory meets its requirements.
         let bind =
@@ -132,8 +138,9 @@ impl Allocations {
         unsafe { device.raw.get_image_memory_requirements2(&query, &mut chain) };
         let requirements = chain.memory_requirements;
         self.check_size(desc.label, requirements.size)?;
-        // Drivers allow few allocations, so textures share blocks whatever they would prefer.
+        // Drivers allow few allocations, so smaller textures share blocks whatever they would prefer.
         let alone = dedicated.requires_dedicated_allocation == vk::TRUE
+            || self.is_large(requirements)
             || (dedicated.prefers_dedicated_allocation == vk::TRUE && desc.usage.attachment);
         let request = AllocationCreateDesc {
             name: desc.label,
@@ -150,6 +157,11 @@ impl Allocations {
         let bind = |memory, offset| unsafe { device.raw.bind_image_memory(*image, memory, offset) };
         self.allocate(ImageHandle::wrap(*image).into(), &request, bind)?;
         Ok(ImageHandle::wrap(ScopeGuard::into_inner(image)))
+    }
+
+    /// Such an object would have the allocator double its blocks, and leave most of one empty.
+    fn is_large(&self, requirements: vk::MemoryRequirements) -> bool {
+        requirements.size >= 16 * MIB && self.live.len() < FEW_OBJECTS
     }
 
     pub(crate) fn check_size(&self, label: &'static str, size: u64) -> DeviceResult<()> {

@@ -10,10 +10,9 @@ import math
 from pathlib import Path
 from typing import Any
 
+import fire_render as fr
 import numpy as np
 import ray
-
-import fire_render as fr
 
 FOV = 40
 
@@ -57,7 +56,9 @@ def ring(bounds: Any, count: int) -> list[fr.Camera]:
     distance = radius / math.sin(math.radians(FOV / 2))
     turns = np.linspace(0, math.tau, count, endpoint=False)
     ways = np.stack([0.94 * np.sin(turns), np.full(count, 0.34), 0.94 * np.cos(turns)], axis=1)
-    return [fr.Camera.look_at(middle + distance * it, middle, fov=FOV, near=radius / 100) for it in ways]
+    return [
+        fr.Camera.look_at(middle + distance * it, middle, fov=FOV, near=radius / 100) for it in ways
+    ]
 
 
 def run(

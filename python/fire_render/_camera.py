@@ -99,7 +99,7 @@ class Camera:
     def pose(self, *, convention: Convention) -> NDArray[np.float32]:
         """The 4x4 camera-to-world matrix."""
         flip = [1, -1, -1, 1] if _is_opencv(convention) else 1
-        return (np.array(self._lens.pose()) * flip).astype(np.float32)
+        return np.array(np.multiply(self._lens.pose(), flip), np.float32)
 
 
 def _is_opencv(convention: str) -> bool:

@@ -10,7 +10,8 @@ from ._native import DeviceError
 
 _NVIDIA_ADVICE = (
     "Install NVIDIA's Vulkan driver (libnvidia-gl on Ubuntu) with libvulkan1 and libegl1; in a "
-    "container, set NVIDIA_DRIVER_CAPABILITIES=all. To draw on the CPU instead, pass device='cpu'"
+    "container, set NVIDIA_DRIVER_CAPABILITIES=all. If nvidia_icd.json is in an unusual folder, "
+    "name it in VK_DRIVER_FILES. To draw on the CPU instead, pass device='cpu'"
 )
 _CPU_ADVICE = (
     "Install your GPU's driver, or one for the CPU: mesa-vulkan-drivers and libvulkan1 on Debian "

@@ -72,12 +72,16 @@ class Look:
         if not isinstance(self.environment, str | os.PathLike):
             raise TypeError("environment must be a name or a path")
         is_built_in = self.environment in ("studio", "dramatic", "none")
-        color = re.fullmatch("#?([0-9a-fA-F]{6})", check.instance("background", self.background, str))
+        color = re.fullmatch(
+            "#?([0-9a-fA-F]{6})", check.instance("background", self.background, str)
+        )
         if not color and self.background not in ("environment", "transparent"):
             raise ValueError("background must be 'RRGGBB', 'environment' or 'transparent'")
         if self.ground and self.up != "y":
             raise ValueError("ground needs up='y'")
-        sun = None if isinstance(self.sun, bool) else check.instance("sun", self.sun, Sun)._numbers()
+        sun = (
+            None if isinstance(self.sun, bool) else check.instance("sun", self.sun, Sun)._numbers()
+        )
         exposure = None if self.exposure == "auto" else check.positive("exposure", self.exposure)
         side = self.shadow_resolution
         switches = ["shadows", "ground", "bloom", "ambient_occlusion"]

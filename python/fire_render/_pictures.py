@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -80,11 +81,13 @@ class Pictures(Generic[Array]):
         return f"<{len(self)} Pictures>"
 
 
-def shaped(flat: tuple[NDArray[Any], ...], size: tuple[int, int]) -> Pictures[NDArray[Any]]:
-    """From the native module's flat arrays, of which those that were not asked for are empty."""
-    shape = (-1, size[1], size[0])
-    others = [
-        it.reshape(shape + channels) if it.size else None
-        for it, channels in zip(flat[1:], [(), (3,), ()])
-    ]
-    return Pictures(flat[0].reshape(*shape, 4), *others)
+def blank(
+    count: int, size: tuple[int, int], outputs: Sequence[bool]
+) -> tuple[Pictures[NDArray[Any]], list[NDArray[np.uint8]]]:
+    """Room for pictures with depth, normals and ids as `outputs` says, and the bytes of each."""
+    shape = (count, size[1], size[0])
+    kinds = [(shape, np.float32), ((*shape, 3), np.float32), (shape, np.int32)]
+    others = [np.empty(*kind) if wanted else None for kind, wanted in zip(kinds, outputs)]
+    color = np.empty((*shape, 4), np.uint8)
+    flat = [np.empty(0, np.uint8) if it is None else it.ravel() for it in (color, *others)]
+    return Pictures(color, *others), [it.view(np.uint8) for it in flat]

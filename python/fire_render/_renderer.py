@@ -14,7 +14,7 @@ from ._camera import Camera
 from ._devices import DeviceInfo, find
 from ._look import UP, Look
 from ._native import Device
-from ._pictures import Picture, shaped
+from ._pictures import Picture, blank
 from ._scene import Scene
 
 
@@ -47,7 +47,9 @@ def _shared(device: str | None) -> Renderer:
 
 
 def renderer_for(device: Renderer | str | None) -> Renderer:
-    return device if isinstance(device, Renderer) else _shared(check.optional("device", device, str))
+    return (
+        device if isinstance(device, Renderer) else _shared(check.optional("device", device, str))
+    )
 
 
 @lru_cache(maxsize=4)
@@ -118,10 +120,10 @@ def render(
         raise ValueError("camera is mounted on a body, which only Worlds have")
     else:
         lens = camera._lens
-    outputs = [bool(depth), bool(normals), bool(ids)]
+    pictures, arrays = blank(1, size, [depth, normals, ids])
     native = renderer_for(device)._device
-    flat = native.render(content._content, lens, look._style, size, outputs, light_exposure)
-    return shaped(flat, size)[0]
+    native.render(content._content, lens, look._style, size, light_exposure, arrays)
+    return pictures[0]
 
 
 def _point(name: str, value: ArrayLike | None, origin: ArrayLike) -> list[float] | None:

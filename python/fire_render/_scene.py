@@ -39,7 +39,9 @@ class Mesh:
         if colors is not None:
             if check.array("colors", colors, (len(points), None)).dtype.kind != "f":
                 raise TypeError("colors must hold floats, where 1 is white")
-            colors = _with_alpha("colors", check.floats("colors", colors, (len(points), None), 0), 1)
+            colors = _with_alpha(
+                "colors", check.floats("colors", colors, (len(points), None), 0), 1
+            )
         self._has_uvs = uvs is not None
         self._geometry = Geometry(
             points,
@@ -202,9 +204,9 @@ class Scene:
         placement, id, drawable = _placement(position, rotation, scale), _id(id), None
         parent, name = check.optional("parent", parent, Node), check.optional("name", name, str)
         if mesh := check.optional("mesh", mesh, Mesh):
-            if check.instance("material", material, Material).texture is not None:
-                if not mesh._has_uvs:
-                    raise ValueError("mesh needs uvs, since the material has a texture")
+            check.instance("material", material, Material)
+            if material.texture is not None and not mesh._has_uvs:
+                raise ValueError("mesh needs uvs, since the material has a texture")
             if mesh not in self._assets:
                 self._assets[mesh] = self._content.add_mesh(mesh._geometry)
             if material not in self._assets:

@@ -13,7 +13,7 @@ from . import _check as check
 from ._camera import Camera
 from ._look import Look, Sun
 from ._native import Batch, CudaTensor, Node
-from ._pictures import Pictures, shaped
+from ._pictures import Pictures, blank
 from ._renderer import Renderer, look_for, renderer_for
 from ._scene import Scene
 
@@ -45,7 +45,7 @@ class Worlds:
         self._count, self._size = check.integer("count", count, 1, 1 << 26), check.size(size)
         self._bodies = tuple(_each("bodies", bodies, Node))
         self.renderer = renderer_for(device)
-        outputs = [bool(depth), bool(normals), bool(ids)]
+        self._outputs = outputs = [bool(depth), bool(normals), bool(ids)]
         self._batch = Batch(
             self.renderer._device, scene._content, self._bodies, self._count, self._size, outputs
         )
@@ -61,13 +61,16 @@ class Worlds:
 
     def set_cameras(self, cameras: Camera | Iterable[Camera]) -> None:
         """Replaces the cameras. One that moves in every step is better mounted on a body."""
-        listed = _each("cameras", [cameras] * len(self) if isinstance(cameras, Camera) else cameras, Camera)
+        listed = _each(
+            "cameras", [cameras] * len(self) if isinstance(cameras, Camera) else cameras, Camera
+        )
         if not listed or len(listed) % len(self):
             raise ValueError(f"cameras must be a multiple of {len(self)} many, not {len(listed)}")
         indices = {None: None} | {body: index for index, body in enumerate(self._bodies)}
         if any(camera.body not in indices for camera in listed):
             raise ValueError("cameras: one is mounted on a node that is not among the bodies")
         self._batch.set_cameras([(camera._lens, indices[camera.body]) for camera in listed])
+        self._cameras_each = len(listed) // len(self)
 
     def poses(self) -> NDArray[np.float32]:
         """A copy of the poses that the host last gave, which at first are the scene's."""
@@ -135,10 +138,13 @@ class Worlds:
 
         What a batch cannot draw is drawn one picture at a time, with a warning.
         """
-        flat, reason = self._batch.render(self.look._style, self._subset(worlds))
-        if reason:
+        subset = self._subset(worlds)
+        pictures, arrays = blank(
+            len(subset or self) * self._cameras_each, self._size, self._outputs
+        )
+        if reason := self._batch.render(self.look._style, subset, arrays):
             warnings.warn(f"drawing one picture at a time: {reason}", RuntimeWarning, stacklevel=2)
-        return shaped(flat, self._size)
+        return pictures
 
     def render_cuda(self, worlds: ArrayLike | None = None) -> Pictures[CudaTensor]:
         """The same into CUDA memory, without a wait. Take each output with `from_dlpack`."""

@@ -99,7 +99,9 @@ def _camera(model: Any, name: str | int, bodies: Sequence[Any]) -> Camera:
         raise ValueError(f"cameras: {name!r} tracks or targets a body; only fixed ones are drawn")
     near, far = (float(it * model.stat.extent) for it in (model.vis.map.znear, model.vis.map.zfar))
     ahead, fov, sensor = (0, 0, -1), float(model.cam_fovy[index]), model.cam_sensorsize[index]
-    projections = model.cam_projection if hasattr(model, "cam_projection") else model.cam_orthographic
+    projections = (
+        model.cam_projection if hasattr(model, "cam_projection") else model.cam_orthographic
+    )
     if projections[index]:
         camera = Camera.orthographic((0, 0, 0), ahead, height=fov, far=far)
     elif sensor.all():
@@ -117,11 +119,11 @@ def _camera(model: Any, name: str | int, bodies: Sequence[Any]) -> Camera:
 def _rgba(model: Any, geom: int) -> NDArray[np.float32]:
     material, own = model.geom_matid[geom], model.geom_rgba[geom]
     has_own = material < 0 or tuple(own) != _DEFAULT_RGBA
-    return np.clip(own if has_own else model.mat_rgba[material], 0, 1, dtype=np.float32)
+    return np.array(np.clip(own if has_own else model.mat_rgba[material], 0, 1), np.float32)
 
 
 def _linear(srgb: NDArray[Any]) -> NDArray[Any]:
-    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+    return np.asarray(np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4))
 
 
 class _Shapes:
@@ -161,7 +163,9 @@ class _Shapes:
 
     def _asset(self, asset: int) -> Mesh:
         model = self.model
-        faces = slice(model.mesh_faceadr[asset], model.mesh_faceadr[asset] + model.mesh_facenum[asset])
+        faces = slice(
+            model.mesh_faceadr[asset], model.mesh_faceadr[asset] + model.mesh_facenum[asset]
+        )
         corners = model.mesh_vert[model.mesh_vertadr[asset] + model.mesh_face[faces]]
         normals = model.mesh_normal[model.mesh_normaladr[asset] + model.mesh_facenormal[faces]]
         # As in MuJoCo, a normal that strays far from its face's gives way to that.
@@ -181,7 +185,9 @@ class _Shapes:
         heights = model.hfield_data[model.hfield_adr[asset] :][: rows * columns]
         half_x, half_y, top, base = model.hfield_size[asset]
         # One more ring, straight below the rim, makes the sides.
-        grid = np.meshgrid(np.linspace(-half_x, half_x, columns), np.linspace(-half_y, half_y, rows))
+        grid = np.meshgrid(
+            np.linspace(-half_x, half_x, columns), np.linspace(-half_y, half_y, rows)
+        )
         x, y = (np.pad(it, 1, "edge") for it in grid)
         z = np.pad(top * heights.reshape(rows, columns), 1, constant_values=-base)
         at = np.arange(z.size).reshape(z.shape)

@@ -2,8 +2,9 @@
 
 use crate::content::{Content, Node, State};
 use crate::cuda::{self, Column, CudaTensor, Link};
-use crate::device::{Arrays, Device, Pixels, Stage};
+use crate::device::{Device, Stage};
 use crate::error::{NotInBatches, drawing_failed, invalid};
+use crate::pixels::{Arrays, Pixels};
 use crate::process::Guarded;
 use crate::view::{Lens, Style, SunNumbers, sun};
 use fire_backend_vulkan::Vulkan;
@@ -90,41 +91,29 @@ impl Inner {
         stage.check_validation().map(|()| pictures)
     }
 
-    fn read(&self) -> PyResult<Pixels> {
+    fn read(&self, pixels: &mut Pixels<'_>) -> PyResult<()> {
         let renderer = &mut self.stage.lock()?.renderer;
         let ticket = renderer.request_pictures(self.target()?).map_err(drawing_failed)?;
         let pictures = renderer.wait_pictures(&ticket).map_err(drawing_failed)?;
-        let mut pixels = Pixels::default();
-        let Pixels { color, depth, normals, ids } = &mut pixels;
-        // New memory faults in page by page, which is slower than the frame.
-        std::thread::scope(|scope| {
-            pictures.depth().map(|all| scope.spawn(|| depth.extend_from_slice(all)));
-            pictures
-                .normals()
-                .map(|all| scope.spawn(|| normals.extend_from_slice(bytemuck::cast_slice(all))));
-            pictures
-                .ids()
-                .map(|all| scope.spawn(|| ids.extend_from_slice(bytemuck::cast_slice(all))));
-            color.extend_from_slice(pictures.rgba8());
-        });
-        Ok(pixels)
+        pixels.append(pictures.rgba8(), pictures.depth(), pictures.normals(), pictures.ids());
+        Ok(())
     }
 
-    fn draw_one_by_one(&self, state: &mut State) -> PyResult<Pixels> {
+    fn draw_one_by_one(&self, state: &mut State, pixels: &mut Pixels<'_>) -> PyResult<()> {
         let (State { content, arena, .. }, batch) = (state, &self.batch);
-        let (mut stage, mut pixels, mut first) = (self.stage.lock()?, Pixels::default(), 0);
+        let (mut stage, mut first) = (self.stage.lock()?, 0);
         for run in batch.cameras.chunk_by(|a, b| a.world == b.world) {
             let drawn = batch.worlds.with_world(run[0].world, content, |content| {
                 let draws = arena.freeze(content);
                 (first..first + run.len()).try_for_each(|index| {
                     let view = batch.view(index).map_err(drawing_failed)?;
-                    stage.draw(&draws, &view, self.extent, &mut pixels)
+                    stage.draw(&draws, &view, self.extent, pixels)
                 })
             });
             drawn.map_err(drawing_failed)??;
             first += run.len();
         }
-        Ok(pixels)
+        Ok(())
     }
 }
 
@@ -258,24 +247,26 @@ impl Batch {
         Ok(())
     }
 
-    /// Also returns why it had to draw one picture at a time, if it had to.
-    fn render<'py>(
+    /// Returns why it had to draw one picture at a time, if it had to.
+    fn render(
         &self,
-        style: &Bound<'py, Style>,
+        style: &Bound<'_, Style>,
         worlds: Option<Vec<usize>>,
-    ) -> PyResult<(Arrays<'py>, Option<String>)> {
-        let py = style.py();
-        match self.draw(style, worlds.clone(), |it, state| {
-            it.submit(state, false).and_then(|_| it.read())
-        }) {
+        mut arrays: Arrays<'_>,
+    ) -> PyResult<Option<String>> {
+        let (py, pixels) = (style.py(), &mut Pixels::of(&mut arrays)?);
+        let drawn = self.draw(style, worlds.clone(), |inner, state| {
+            inner.submit(state, false).and_then(|_| inner.read(pixels))
+        });
+        match drawn {
             Err(error)
                 if error.is_instance_of::<NotInBatches>(py)
                     && !self.inner.lock()?.has_cuda_poses =>
             {
-                let pixels = self.draw(style, worlds, |it, state| it.draw_one_by_one(state))?;
-                Ok((pixels.into_arrays(py), Some(error.value(py).to_string())))
+                self.draw(style, worlds, |inner, state| inner.draw_one_by_one(state, pixels))?;
+                Ok(Some(error.value(py).to_string()))
             }
-            pixels => Ok((pixels?.into_arrays(py), None)),
+            drawn => drawn.map(|()| None),
         }
     }
 

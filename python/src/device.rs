@@ -2,6 +2,7 @@
 
 use crate::content::Content;
 use crate::error::{device_failed, drawing_failed, invalid};
+use crate::pixels::{Arrays, Pixels};
 use crate::process::{self, Guarded};
 use crate::view::{Lens, Style};
 use fire_backend_vulkan::{
@@ -11,7 +12,7 @@ use fire_core::backend::DeviceKind;
 use fire_core::*;
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder};
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray3, PyUntypedArrayMethods};
+use numpy::{PyReadonlyArray3, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use std::sync::Arc;
 
@@ -41,30 +42,6 @@ pub(crate) fn encode_png(rgba: PyReadonlyArray3<'_, u8>) -> PyResult<Vec<u8>> {
     Ok(file)
 }
 
-/// The pixels of one or more pictures, one after another. An output that was not asked for is empty.
-#[derive(Default)]
-pub(crate) struct Pixels {
-    pub(crate) color: Vec<u8>,
-    pub(crate) depth: Vec<f32>,
-    pub(crate) normals: Vec<f32>,
-    pub(crate) ids: Vec<i32>,
-}
-
-type Flat<'py, T> = Bound<'py, PyArray1<T>>;
-pub(crate) type Arrays<'py> = (Flat<'py, u8>, Flat<'py, f32>, Flat<'py, f32>, Flat<'py, i32>);
-
-impl Pixels {
-    pub(crate) fn into_arrays(self, py: Python<'_>) -> Arrays<'_> {
-        let Self { color, depth, normals, ids } = self;
-        (
-            color.into_pyarray(py),
-            depth.into_pyarray(py),
-            normals.into_pyarray(py),
-            ids.into_pyarray(py),
-        )
-    }
-}
-
 pub(crate) struct Stage {
     pub(crate) renderer: Renderer,
     target: TargetId<Vulkan>,
@@ -78,19 +55,14 @@ impl Stage {
         draws: &DrawList<'_>,
         view: &View,
         extent: Extent,
-        pixels: &mut Pixels,
+        pixels: &mut Pixels<'_>,
     ) -> PyResult<()> {
         let Self { renderer, target, .. } = self;
         let picture = (renderer.resize(*target, extent))
             .and_then(|()| renderer.draw_frame(*target, draws, view))
             .and_then(|_| renderer.read_pixels(*target))
             .map_err(drawing_failed)?;
-        pixels.color.extend(picture.rgba8());
-        pixels.depth.extend(picture.depth().unwrap_or_default());
-        pixels
-            .normals
-            .extend(bytemuck::cast_slice::<_, f32>(picture.normals().unwrap_or_default()));
-        pixels.ids.extend(bytemuck::cast_slice::<_, i32>(picture.ids().unwrap_or_default()));
+        pixels.append(picture.rgba8(), picture.depth(), picture.normals(), picture.ids());
         self.check_validation()
     }
 
@@ -132,24 +104,23 @@ impl Device {
     }
 
     /// `light_exposure` counts where the style leaves that to fire.
-    fn render<'py>(
+    fn render(
         &self,
-        content: &Bound<'py, Content>,
+        content: &Bound<'_, Content>,
         lens: Lens,
         style: &Style,
         size: [u32; 2],
-        outputs: [bool; 3],
         light_exposure: Option<f32>,
-    ) -> PyResult<Arrays<'py>> {
-        let (py, content) = (content.py(), content.get());
-        let pixels = py.detach(|| {
+        mut arrays: Arrays<'_>,
+    ) -> PyResult<()> {
+        let (py, content, mut pixels) = (content.py(), content.get(), Pixels::of(&mut arrays)?);
+        py.detach(|| {
             let (mut state, extent) = (content.0.lock()?, Extent::new(size[0], size[1]));
-            let (draws, mut pixels) = (state.freeze(), Pixels::default());
-            let mut view = style.view(&draws, extent, outputs);
+            let draws = state.freeze();
+            let mut view = style.view(&draws, extent, pixels.outputs());
             view.camera = lens.0;
             view.light_exposure = view.light_exposure.or(light_exposure);
-            self.0.lock()?.draw(&draws, &view, extent, &mut pixels).map(|()| pixels)
-        });
-        Ok(pixels?.into_arrays(py))
+            self.0.lock()?.draw(&draws, &view, extent, &mut pixels)
+        })
     }
 }

@@ -6,6 +6,7 @@ mod content;
 mod cuda;
 mod device;
 mod error;
+mod pixels;
 mod process;
 mod view;
 

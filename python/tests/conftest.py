@@ -1,10 +1,9 @@
 import os
 from pathlib import Path
 
+import fire_render as fr
 import numpy as np
 import pytest
-
-import fire_render as fr
 
 ROOT = Path(__file__).parents[2]
 KNIGHT = ROOT / "assets/knight.glb"

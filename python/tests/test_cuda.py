@@ -2,17 +2,16 @@
 
 import gc
 
+import fire_render as fr
 import numpy as np
 import pytest
 from conftest import random_poses
 from test_worlds import make
 
-import fire_render as fr
-
 if all(it.cuda is None for it in fr.devices()):
     pytest.skip("there is no CUDA device", allow_module_level=True)
 
-import torch  # noqa: E402
+import torch
 
 # About 50 ms of a GPU's clock.
 LONG = 100_000_000

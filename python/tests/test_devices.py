@@ -1,6 +1,5 @@
-import pytest
-
 import fire_render as fr
+import pytest
 from fire_render._devices import choose
 
 

@@ -5,9 +5,8 @@ import pytest
 
 os.environ.setdefault("MUJOCO_GL", "egl")
 
-import mujoco  # noqa: E402
-
-from fire_render.mujoco import MujocoWorlds  # noqa: E402
+import mujoco
+from fire_render.mujoco import MujocoWorlds
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*does not support batches:RuntimeWarning")
 

@@ -10,8 +10,8 @@ from conftest import KNIGHT, ROOT
 os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 sys.path.insert(0, str(ROOT / "python/examples"))
 
-import ray  # noqa: E402
-import ray_dataset  # noqa: E402
+import ray
+import ray_dataset
 
 
 @pytest.fixture

@@ -8,13 +8,13 @@ import sys
 import threading
 import time
 
+import fire_render as fr
 import numpy as np
 import OpenEXR
 import pytest
 from conftest import FIRE, KNIGHT, blocks
+from fire_render._pictures import blank
 from PIL import Image
-
-import fire_render as fr
 
 LIKE_THE_COMMAND = [
     ({}, ""),
@@ -23,7 +23,13 @@ LIKE_THE_COMMAND = [
         "--animation run --time 0.3 --eye 1,2,3 --fov 50 --environment dramatic",
     ),
     (
-        {"target": (0, 1, 0), "background": "ff8000", "tonemap": "agx", "exposure": 2, "ground": True},
+        {
+            "target": (0, 1, 0),
+            "background": "ff8000",
+            "tonemap": "agx",
+            "exposure": 2,
+            "ground": True,
+        },
         "--target 0,1,0 --background ff8000 --tonemap agx --exposure 2 --ground",
     ),
     (
@@ -110,8 +116,16 @@ WRONG = [
     (ValueError, "rotation", lambda: fr.Scene().add(rotation=(0, 0, 0, 0))),
     (ValueError, "roughness", lambda: fr.Scene().add(fr.Mesh.box(), fr.Material(roughness=2))),
     (ValueError, "another scene", lambda: fr.Scene().add(parent=blocks()[1][0])),
-    (ValueError, "pose", lambda: fr.Camera.look_at((1, 1, 1)).posed(2 * np.eye(4), convention="opencv")),
-    (ValueError, "intrinsics", lambda: fr.Camera.from_intrinsics(np.ones((3, 3)), 8, convention="opencv")),
+    (
+        ValueError,
+        "pose",
+        lambda: fr.Camera.look_at((1, 1, 1)).posed(2 * np.eye(4), convention="opencv"),
+    ),
+    (
+        ValueError,
+        "intrinsics",
+        lambda: fr.Camera.from_intrinsics(np.ones((3, 3)), 8, convention="opencv"),
+    ),
 ]
 
 
@@ -142,9 +156,9 @@ def test_other_threads_run_while_one_draws(device):
     sys.setswitchinterval(1000)
     counter = threading.Thread(target=count)
     counter.start()
-    look = fr.Look()._style
+    look, arrays = fr.Look()._style, blank(1, (900, 900), [False] * 3)[1]
     before = len(turns)
-    device._device.render(scene._content, camera._lens, look, (900, 900), [False] * 3, None)
+    device._device.render(scene._content, camera._lens, look, (900, 900), None, arrays)
     during, is_drawing = len(turns) - before, False
     sys.setswitchinterval(interval)
     counter.join()
@@ -152,8 +166,8 @@ def test_other_threads_run_while_one_draws(device):
 
 
 def run_python(code, **environment):
-    env = None if not environment else {**os.environ, **environment}
-    done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, timeout=120)
+    command, env = [sys.executable, "-c", code], {**os.environ, **environment}
+    done = subprocess.run(command, env=env, capture_output=True, timeout=120, check=False)
     assert done.returncode == 0, done.stderr.decode()
     return json.loads(done.stdout)
 

@@ -1,8 +1,7 @@
+import fire_render as fr
 import numpy as np
 import pytest
 from conftest import KNIGHT, blocks, circle, random_poses
-
-import fire_render as fr
 
 # Debian 12's lavapipe has no batches, and must give the same pictures one at a time.
 pytestmark = pytest.mark.filterwarnings("ignore:.*does not support batches:RuntimeWarning")
@@ -97,17 +96,33 @@ def with_nan(at):
 
 
 WRONG = [
-    (ValueError, r"poses must have the shape \(4, 2, 7\)", lambda it: it.set_poses(np.ones((4, 7)))),
+    (
+        ValueError,
+        r"poses must have the shape \(4, 2, 7\)",
+        lambda it: it.set_poses(np.ones((4, 7))),
+    ),
     (ValueError, r"poses has a NaN .* \(2, 1, 0\)", lambda it: it.set_poses(with_nan((2, 1, 0)))),
     (TypeError, "poses must hold numbers", lambda it: it.set_poses("up")),
-    (ValueError, "rotations has no", lambda it: it.set_poses(np.ones((4, 2, 3)), np.zeros((4, 2, 4)))),
+    (
+        ValueError,
+        "rotations has no",
+        lambda it: it.set_poses(np.ones((4, 2, 3)), np.zeros((4, 2, 4))),
+    ),
     (ValueError, "tints must not be below 0", lambda it: it.set_tints((1, -1, 1))),
     (TypeError, "visible must hold booleans", lambda it: it.set_visible([0.5, 1])),
     (ValueError, "suns", lambda it: it.set_lights([None])),
     (ValueError, "cameras must be a multiple of 4", lambda it: it.set_cameras(circle(3))),
-    (ValueError, "not among the bodies", lambda it: it.set_cameras(circle(1)[0].on(it.scene.ids[1]))),
+    (
+        ValueError,
+        "not among the bodies",
+        lambda it: it.set_cameras(circle(1)[0].on(it.scene.ids[1])),
+    ),
     (ValueError, "worlds", lambda it: it.render([4])),
-    (ValueError, "bodies", lambda it: fr.Worlds(fr.Scene(), circle(1), bodies=it.bodies, device=it.renderer)),
+    (
+        ValueError,
+        "bodies",
+        lambda it: fr.Worlds(fr.Scene(), circle(1), bodies=it.bodies, device=it.renderer),
+    ),
 ]
 
 

@@ -1,7 +1,7 @@
 // From the poses of a batch's bodies to its tables of motions, views and lights. `passes/batch` lays them out.
 //
 // Each light has maps of its whole world, which that world's cameras share. For a directional light, each
-// camera also has cascades of its own, of which those are drawn that are sharper.
+// camera also has cascades of its own, of which those are drawn that are sharper where that shows.
 //
 // @program PlaceWorlds place_worlds COMPUTE
 //
@@ -259,8 +259,10 @@ fn list_lookups(camera: CameraRecord, lens: Lens, light: Light, lamp: u32, first
         var fit: MapFit;
         if depths.y > depths.x && fits[first_fit].texel > 0.0 {
             let end = split_at(lens, depths, cascade, own.y + 1u);
+            let pixel = 2.0 * lens.half_size.y * select(1.0, start, lens.is_perspective) / f32(settings.picture.y);
+            let coarse = fits[first_fit].texel;
             fit = parallel_fit(-light.position.xyz, box, sphere_around(lens, start, end), map_layout());
-            fit.texel = select(0.0, fit.texel, fit.texel < 0.6 * fits[first_fit].texel);
+            fit.texel = select(0.0, fit.texel, fit.texel < 0.6 * coarse && coarse > pixel);
             start = end;
         }
         let map = camera.first_map + own.x + cascade;

@@ -118,7 +118,8 @@ fn sort_out(listed: ListedDraw, index: u32) -> u32 {
         return 0u;
     }
     if needs_clipping() {
-        return min(constants.view_tiles / TILES_A_CLIPPED_SLICE + 1u, MAX_SLICES);
+        let few = min(constants.view_tiles, TILES_A_CLIPPED_SLICE);
+        return clamp(constants.view_tiles / TILES_A_CLIPPED_SLICE + 1u, few, MAX_SLICES);
     }
     let it = snapped(triangle.clip);
     if is_dropped(it) {

@@ -50,13 +50,12 @@ struct ShadingView {
 
 var<immediate> constants: Constants;
 var<storage> shading_views: array<ShadingView>;
-var<storage> keys: array<u64>;
+// For each sample, its key, which is then replaced by its light as four half floats.
+var<storage, read_write> keys: array<u64>;
 // By node index.
 var<storage> ids: array<u32>;
 var panorama: texture_2d<f32>;
 var panorama_sampler: sampler;
-// Four half floats for each sample.
-var<storage, read_write> light: array<vec2u>;
 var<storage, read_write> pictures: array<u32>;
 
 fn background(seen_by: ShadingView, pixel: vec2u, size: vec2u) -> vec4f {
@@ -109,6 +108,7 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
             let other = keys[first + sample];
             samples |= u32((other == u64()) == (key == u64()) && ((other ^ key) & id_mask(view)) == u64()) << sample;
         }
+        samples &= left;
         var outputs: Outputs;
         var shaded: vec4f;
         if key == u64() {
@@ -124,7 +124,7 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
         }
         @if(SHADES) for (var sample = 0u; sample < sample_count(); sample++) {
             if ((samples >> sample) & 1u) != 0u {
-                light[first + sample] = vec2u(pack2x16float(shaded.rg), pack2x16float(shaded.ba));
+                keys[first + sample] = u64(pack2x16float(shaded.rg)) | (u64(pack2x16float(shaded.ba)) << 32u);
             }
         }
         left &= ~samples;

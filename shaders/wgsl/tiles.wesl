@@ -70,40 +70,53 @@ fn values_at(it: Snapped, edges: Edges, place: vec2i) -> vec3<i64> {
     return vec3<i64>(edges.across) * vec3<i64>(place.x - it.x.yzx) + vec3<i64>(edges.down) * vec3<i64>(place.y - it.y.yzx);
 }
 
-// Whether the square of pixels lies wholly outside one edge.
-fn misses(it: Snapped, edges: Edges, corner: vec2i, side: u32) -> bool {
-    let x = corner.x * SUBPIXELS + select(vec3i(), vec3i(i32(side) * SUBPIXELS), edges.across > vec3i());
-    let y = corner.y * SUBPIXELS + select(vec3i(), vec3i(i32(side) * SUBPIXELS), edges.down > vec3i());
+// Whether the tile lies wholly outside one edge.
+fn misses(it: Snapped, edges: Edges, corner: vec2i) -> bool {
+    const SIDE = vec3i(i32(TILE) * SUBPIXELS);
+    let x = corner.x * SUBPIXELS + select(vec3i(), SIDE, edges.across > vec3i());
+    let y = corner.y * SUBPIXELS + select(vec3i(), SIDE, edges.down > vec3i());
     let best = vec3<i64>(edges.across) * vec3<i64>(x - it.x.yzx) + vec3<i64>(edges.down) * vec3<i64>(y - it.y.yzx);
     return (best.x | best.y | best.z) < i64();
 }
 
-fn draw_pixel(it: Snapped, edges: Edges, pixel: vec2i) {
-    let middle = pixel * SUBPIXELS + SUBPIXELS / 2;
+// How the edge functions change from the middle of a pixel to one of its samples.
+fn to_sample(edges: Edges, sample: u32) -> vec3<i64> {
+    let place = place_of_sample(sample);
+    return vec3<i64>(edges.across) * i64(place.x) + vec3<i64>(edges.down) * i64(place.y);
+}
+
+// `values` are those at its middle.
+fn draw_pixel(edges: Edges, values: vec3<i64>, pixel: vec2i) {
     var covered = 0u;
     for (var sample = 0u; sample < sample_count(); sample++) {
-        let margins = values_at(it, edges, middle + place_of_sample(sample)) - vec3<i64>(edges.least);
+        let margins = values + (to_sample(edges, sample) - vec3<i64>(edges.least));
         covered |= u32((margins.x | margins.y | margins.z) >= i64()) << sample;
     }
     covered = without_holes(covered, pixel);
     for (var sample = 0u; sample < sample_count(); sample++) {
         if ((covered >> sample) & 1u) != 0u {
-            write_sample(edges, vec3f(values_at(it, edges, middle + place_of_sample(sample))), pixel, sample);
+            write_sample(edges, vec3f(values + to_sample(edges, sample)), pixel, sample);
         }
     }
 }
 
+// Each lane steps from block to block by itself, so the edge functions need only be added to.
 fn draw_tile(it: Snapped, edges: Edges, first: vec2i, lane: u32) {
+    const STEP = i32(BLOCK);
     let last = min(first + i32(TILE - 1u), it.high);
-    var block = first;
-    loop {
-        let pixel = block + vec2i(vec2u(lane % BLOCK, lane / BLOCK));
-        if !misses(it, edges, block, BLOCK) && all(pixel <= last) {
-            draw_pixel(it, edges, pixel);
+    let start = first + vec2i(vec2u(lane % BLOCK, lane / BLOCK));
+    var row = values_at(it, edges, start * SUBPIXELS + SUBPIXELS / 2);
+    var values = row;
+    var pixel = start;
+    while pixel.y <= last.y && start.x <= last.x {
+        draw_pixel(edges, values, pixel);
+        values += vec3<i64>(edges.across) * i64(STEP * SUBPIXELS);
+        pixel.x += STEP;
+        if pixel.x > last.x {
+            row += vec3<i64>(edges.down) * i64(STEP * SUBPIXELS);
+            values = row;
+            pixel = vec2i(start.x, pixel.y + STEP);
         }
-        block.x += i32(BLOCK);
-        block = select(block, vec2i(first.x, block.y + i32(BLOCK)), block.x > last.x);
-        continuing { break if block.y > last.y; }
     }
 }
 
@@ -119,7 +132,7 @@ fn draw_slice(slice: u32, slices: u32, lane: u32) {
         let tiles = vec2u(it.high - it.low) / TILE + 1u;
         for (var tile = slice; tile < tiles.x * tiles.y; tile += slices) {
             let first = it.low + vec2i(vec2u(tile % tiles.x, tile / tiles.x) * TILE);
-            if !misses(it, edges, first, TILE) {
+            if !misses(it, edges, first) {
                 draw_tile(it, edges, first, lane);
             }
         }

@@ -1983,11 +1983,10 @@ impl<'g> Compute<'g> for Shade<'_, 'g> {
 /// From `shade_batch.wesl`.
 pub struct ShadeBatch<'a, 'g> {
     pub shading_views: &'a Buffer<'g>,
-    pub keys: &'a Buffer<'g>,
+    pub keys: &'a mut Buffer<'g>,
     pub ids: &'a Buffer<'g>,
     pub panorama: Option<&'a Image<'g>>,
     pub panorama_sampler: Option<SamplerDesc>,
-    pub light: Option<&'a mut Buffer<'g>>,
     pub pictures: &'a mut Buffer<'g>,
     pub batch_lights: Option<&'a BatchLightsBindings<'g>>,
     pub drawables: &'a DrawablesBindings<'g>,
@@ -2012,7 +2011,6 @@ impl<'g> Program<'g> for ShadeBatch<'_, 'g> {
         { let it = &self.ids; to.buffer(it) }
         match &self.panorama { Some(it) => to.image(it), None => to.absent(1) }
         match &self.panorama_sampler { Some(it) => to.sampler(it), None => to.absent(1) }
-        match &self.light { Some(it) => to.buffer(it), None => to.absent(1) }
         { let it = &self.pictures; to.buffer(it) }
         match &self.batch_lights { Some(it) => it.bind(to), None => to.absent(3) }
         { let it = &self.drawables; it.bind(to) }
@@ -2037,11 +2035,11 @@ impl<'g> Compute<'g> for ShadeBatch<'_, 'g> {
     fn variant(&self) -> &'static Variant {
         let key = self;
         static VARIANTS: [Variant; 5] = [
-            Variant { stages: &[&SHADE_BATCH_SHADE_NOTHING], layout: &[Storage, Storage, Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 6, 10, 11, 12, 13, 14, 15, 19, 20, 21, 22, 23, 24, 25] },
-            Variant { stages: &[&SHADE_BATCH_SHADE_UNLIT], layout: &[Storage, Storage, Storage, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 6, 10, 11, 12, 13, 14, 15, 19, 20, 21, 22, 23, 24, 25] },
-            Variant { stages: &[&SHADE_BATCH_SHADE_PLAIN], layout: &[Storage, Storage, Storage, Texture(Flat), Sampler, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25] },
-            Variant { stages: &[&SHADE_BATCH_SHADE_CORE], layout: &[Storage, Storage, Storage, Texture(Flat), Sampler, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25] },
-            Variant { stages: &[&SHADE_BATCH_SHADE_LAYERED], layout: &[Storage, Storage, Storage, Texture(Flat), Sampler, WritableStorage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25] },
+            Variant { stages: &[&SHADE_BATCH_SHADE_NOTHING], layout: &[Storage, WritableStorage, Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 9, 10, 11, 12, 13, 14, 18, 19, 20, 21, 22, 23, 24] },
+            Variant { stages: &[&SHADE_BATCH_SHADE_UNLIT], layout: &[Storage, WritableStorage, Storage, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 5, 9, 10, 11, 12, 13, 14, 18, 19, 20, 21, 22, 23, 24] },
+            Variant { stages: &[&SHADE_BATCH_SHADE_PLAIN], layout: &[Storage, WritableStorage, Storage, Texture(Flat), Sampler, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24] },
+            Variant { stages: &[&SHADE_BATCH_SHADE_CORE], layout: &[Storage, WritableStorage, Storage, Texture(Flat), Sampler, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24] },
+            Variant { stages: &[&SHADE_BATCH_SHADE_LAYERED], layout: &[Storage, WritableStorage, Storage, Texture(Flat), Sampler, WritableStorage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Storage, Texture(Cube), Texture(Flat), Sampler, Storage, Uniform, Storage, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24] },
         ];
         &VARIANTS[0 * 5 + key.shading as usize]
     }

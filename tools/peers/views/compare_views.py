@@ -8,13 +8,23 @@ from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).parent
-COLUMNS = ["Workload", "fire, pictures/s", "Rival", "Ratio", "fire, MiB", "Rival, MiB", "Worst FLIP"]
+COLUMNS = [
+    "Workload",
+    "fire, pictures/s",
+    "Rival",
+    "Ratio",
+    "fire, MiB",
+    "Rival, MiB",
+    "Worst FLIP",
+]
 
 
 def run(program: Path, *words: object) -> dict[str, Any]:
     """Returns all its lines of JSON as one."""
     command = [sys.executable, "-B", str(program), *map(str, words)]
-    lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
+    lines = subprocess.run(
+        command, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout.splitlines()
     return {k: v for line in lines if line.startswith("{") for k, v in json.loads(line).items()}
 
 
@@ -36,7 +46,10 @@ def main(args: argparse.Namespace) -> None:
         name = Path(content).stem
         for count in (256, 4096):
             png = args.out / f"{name}-{count}-fire.png"
-            ours, theirs = run(HERE / "fire_views.py", "worlds", content, count, "--flip", "--png", png), {}
+            ours, theirs = (
+                run(HERE / "fire_views.py", "worlds", content, count, "--flip", "--png", png),
+                {},
+            )
             if count == 256:
                 png = args.out / f"{name}-{count}-sapien.png"
                 theirs = run(HERE / "sapien_worlds.py", content, count, "--png", png)

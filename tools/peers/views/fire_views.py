@@ -5,10 +5,9 @@ import json
 import math
 from typing import Any
 
+import fire_render as fr
 import numpy as np
 from workload import BLOCKS, SIDE, measure, used_mib
-
-import fire_render as fr
 
 # So many pictures are compared, spread over the batch.
 COMPARED = 32

@@ -108,13 +108,8 @@ impl BatchPasses {
         let mut raster = Rasterizer::import(graph, (draws, scene), look.layers, views, history)?;
 
         let (Self { lamps, parts, samples, .. }, extent) = (&*self, layout.extent);
-        let sample_bytes = |samples: u32| {
-            8 * u64::from(samples * extent.width)
-                * u64::from(extent.height)
-                * parts.most_cameras as u64
-        };
-        let mut keys = graph.buffer("the batch's samples", sample_bytes(*samples));
-        let mut light = graph.buffer("the batch's samples", sample_bytes(*samples));
+        let sample_bytes = parts::sample_bytes(extent, *samples) * parts.most_cameras as u64;
+        let mut keys = graph.buffer("the batch's samples", sample_bytes);
         let mut maps = graph.buffer("the batch's shadow maps", lamps.bytes_of(parts.most_maps));
         if parts.most_maps == 0 {
             graph.fill(&mut maps, 0);
@@ -166,11 +161,10 @@ impl BatchPasses {
                 );
                 let program = ShadeBatch {
                     shading_views: &tables.shading_views,
-                    keys: &keys,
+                    keys: &mut keys,
                     ids: &ids,
                     panorama: Some(&panorama),
                     panorama_sampler: Some(panorama_sampler()),
-                    light: Some(&mut light),
                     pictures: &mut pictures,
                     batch_lights: Some(&lights),
                     drawables: &raster.drawables,
@@ -195,7 +189,7 @@ impl BatchPasses {
             let stacked = Extent::new(extent.width, extent.height * count);
             let transparent = look.background == Background::Transparent;
             let target = (&mut pictures, first_pixel, stacked);
-            tone_map::to_bytes(graph, look, (&light, *samples), (is_lit, transparent), target);
+            tone_map::to_bytes(graph, look, (&keys, *samples), (is_lit, transparent), target);
         }
         self.history.keep_tally(graph, &raster.tally, inputs.slot);
         Some(())

@@ -7,7 +7,7 @@ use fire_shaders::constants::batch_views::NO_ROW;
 use std::ops::Range;
 
 /// A part has as many cameras as fit in this memory, and at least one.
-const PART_BYTES: u64 = 128 << 20;
+const PART_BYTES: u64 = 96 << 20;
 
 /// Every device's dispatches reach this far, at 8 rows of pixels for each workgroup.
 const MAX_CAMERAS: usize = 1024;
@@ -41,6 +41,11 @@ pub(super) struct Parts {
     pub(super) most_maps: u32,
 }
 
+/// Of one camera.
+pub(super) fn sample_bytes(extent: Extent, samples: u32) -> u64 {
+    8 * u64::from(samples) * u64::from(extent.width) * u64::from(extent.height)
+}
+
 impl Parts {
     pub(super) fn cut(
         &mut self,
@@ -53,20 +58,15 @@ impl Parts {
         self.worlds.clear();
         self.cameras.clear();
         (self.rows, self.most_cameras, self.most_maps) = (cameras.len(), 0, 0);
-        // A key and a light for each sample.
-        let own_bytes =
-            16 * u64::from(samples) * u64::from(extent.width) * u64::from(extent.height)
-                + lamps.bytes_of(lamps.camera_maps);
+        let own_bytes = sample_bytes(extent, samples) + lamps.bytes_of(lamps.camera_maps);
         let most = MAX_CAMERAS.min((MAX_PIXEL_ROWS / extent.height) as usize);
-        let limit =
-            std::env::var("FIRE_PART").map_or(PART_BYTES, |it| it.parse::<u64>().unwrap() << 20);
         let mut start = 0;
         while start < cameras.len() {
             let mut bytes = 0;
             let fitting = (start..cameras.len().min(start + most)).take_while(|&index| {
                 let is_new = index == start || cameras[index].world != cameras[index - 1].world;
                 bytes += own_bytes + if is_new { lamps.bytes_of(lamps.world_maps) } else { 0 };
-                bytes <= limit
+                bytes <= PART_BYTES
             });
             let end = start + fitting.count().max(1);
             self.add(cameras, start..end, lamps);
