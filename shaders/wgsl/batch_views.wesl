@@ -259,10 +259,10 @@ fn list_lookups(camera: CameraRecord, lens: Lens, light: Light, lamp: u32, first
         var fit: MapFit;
         if depths.y > depths.x && fits[first_fit].texel > 0.0 {
             let end = split_at(lens, depths, cascade, own.y + 1u);
-            let pixel = 2.0 * lens.half_size.y * select(1.0, start, lens.is_perspective) / f32(settings.picture.y);
+            let pixel = 2.0 * lens.half_size.y * select(1.0, sqrt(start * end), lens.is_perspective) / f32(settings.picture.y);
             let coarse = fits[first_fit].texel;
             fit = parallel_fit(-light.position.xyz, box, sphere_around(lens, start, end), map_layout());
-            fit.texel = select(0.0, fit.texel, fit.texel < 0.6 * coarse && coarse > pixel);
+            fit.texel = select(0.0, fit.texel, fit.texel < 0.6 * coarse && coarse > 1.5 * pixel);
             start = end;
         }
         let map = camera.first_map + own.x + cascade;

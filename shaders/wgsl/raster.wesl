@@ -10,13 +10,16 @@
 
 import package::draw_list::{DRAW_BITS, GROUPS_ACROSS, ListedDraw, MAX_GROUPS_DOWN, RASTER_LANES, low_part};
 import package::drawables::current_node;
+import package::features::{BODIES, has};
 import package::tiles::{TILE, TILE_LANES, draw_slice};
-import package::triangle::{SUBPIXELS, Snapped, choose_triangle, doubled_area, edges_of, is_dropped, is_outside, needs_clipping, place_of_sample, snapped, triangle, without_holes, write_sample};
+import package::triangle::{SUBPIXELS, Snapped, choose_triangle, doubled_area, edges_of, is_dropped, is_outside, needs_clipping, place_of_sample, plainly_faces_away, snapped, triangle, without_holes, write_sample};
 import package::visibility::sample_count;
 
 // Up to this many pixels along each side, edge functions fit in 32 bits.
 const MAX_SMALL_SIDE = 64i;
 const MAX_SMALL_PIXELS = 128i;
+// A batch has triangles enough to keep the device busy while one invocation takes longer.
+const MAX_SMALL_PIXELS_IN_BATCH = 256i;
 const MAX_SLICES = 4096u;
 // The size of a triangle is not known until it is clipped, so it gets a slice for so many tiles of the view.
 const TILES_A_CLIPPED_SLICE = 4u;
@@ -53,7 +56,7 @@ var<workgroup> found: array<vec4u, RASTER_LANES>;
 fn is_small(it: Snapped) -> bool {
     let sides = max(abs(it.x - it.x.yzx), abs(it.y - it.y.yzx));
     let pixels = it.high - it.low + 1;
-    return all(sides <= vec3i(MAX_SMALL_SIDE * SUBPIXELS)) && pixels.x * pixels.y <= MAX_SMALL_PIXELS;
+    return all(sides <= vec3i(MAX_SMALL_SIDE * SUBPIXELS)) && pixels.x * pixels.y <= select(MAX_SMALL_PIXELS, MAX_SMALL_PIXELS_IN_BATCH, has(BODIES));
 }
 
 fn draw_small(it: Snapped) {
@@ -118,8 +121,7 @@ fn sort_out(listed: ListedDraw, index: u32) -> u32 {
         return 0u;
     }
     if needs_clipping() {
-        let few = min(constants.view_tiles, TILES_A_CLIPPED_SLICE);
-        return clamp(constants.view_tiles / TILES_A_CLIPPED_SLICE + 1u, few, MAX_SLICES);
+        return select(min(constants.view_tiles / TILES_A_CLIPPED_SLICE + 1u, MAX_SLICES), 0u, plainly_faces_away());
     }
     let it = snapped(triangle.clip);
     if is_dropped(it) {

@@ -40,9 +40,12 @@ fn clipped() -> Polygon {
     polygon.corners[1] = triangle.clip[1];
     polygon.corners[2] = triangle.clip[2];
     polygon.count = 3u;
-    for (var index = select(CLIP_PLANES, 0u, needs_clipping()); index < CLIP_PLANES; index++) {
+    for (var index = 0u; index < CLIP_PLANES; index++) {
         let side = select(vec2f(), vec2f(select(-1.0, 1.0, index > 2u)), vec2u(index % 2u) == vec2u(0u, 1u));
         let plane = select(vec4f(side, 0.0, guard_band()), vec4f(0.0, 0.0, -1.0, 1.0), index == 0u);
+        if all(plane * triangle.clip >= vec3f()) {
+            continue;
+        }
         var kept: Polygon;
         for (var corner = 0u; corner < polygon.count; corner++) {
             let here = polygon.corners[corner];
@@ -120,22 +123,31 @@ fn draw_tile(it: Snapped, edges: Edges, first: vec2i, lane: u32) {
     }
 }
 
+fn draw_part(clip: mat3x4f, slice: u32, slices: u32, lane: u32) {
+    let it = snapped(clip);
+    if is_dropped(it) {
+        return;
+    }
+    let edges = edges_of(it);
+    let tiles = vec2u(it.high - it.low) / TILE + 1u;
+    for (var tile = slice; tile < tiles.x * tiles.y; tile += slices) {
+        let first = it.low + vec2i(vec2u(tile % tiles.x, tile / tiles.x) * TILE);
+        if !misses(it, edges, first) {
+            draw_tile(it, edges, first, lane);
+        }
+    }
+}
+
 // Draws one lane's pixels of one slice of the chosen triangle.
 fn draw_slice(slice: u32, slices: u32, lane: u32) {
+    // A polygon does not fit in registers, so only what needs one pays for it.
+    if !needs_clipping() {
+        draw_part(triangle.clip, slice, slices, lane);
+        return;
+    }
     var polygon = clipped();
     for (var corner = 2u; corner < polygon.count; corner++) {
-        let it = snapped(mat3x4f(polygon.corners[0], polygon.corners[corner - 1u], polygon.corners[corner]));
-        if is_dropped(it) {
-            continue;
-        }
-        let edges = edges_of(it);
-        let tiles = vec2u(it.high - it.low) / TILE + 1u;
-        for (var tile = slice; tile < tiles.x * tiles.y; tile += slices) {
-            let first = it.low + vec2i(vec2u(tile % tiles.x, tile / tiles.x) * TILE);
-            if !misses(it, edges, first) {
-                draw_tile(it, edges, first, lane);
-            }
-        }
+        draw_part(mat3x4f(polygon.corners[0], polygon.corners[corner - 1u], polygon.corners[corner]), slice, slices, lane);
     }
 }
 

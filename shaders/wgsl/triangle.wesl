@@ -73,6 +73,14 @@ fn needs_clipping() -> bool {
     return !all((max(abs(rows[0]), abs(rows[1])) < guard_band() * rows[3]) & (rows[2] <= rows[3]));
 }
 
+// Whether `is_dropped` would drop all that clipping leaves of it.
+fn plainly_faces_away() -> bool {
+    let corners = mat3x3f(triangle.clip[0].xyw, triangle.clip[1].xyw, triangle.clip[2].xyw);
+    let volume = determinant(corners) * select(1.0, -1.0, is_mirrored());
+    let doubt = 1e-3 * length(corners[0]) * length(corners[1]) * length(corners[2]);
+    return !has(DEPTHS_ONLY) && volume < -doubt && !batch_is(DOUBLE_SIDED);
+}
+
 // A triangle on the grid of subpixels, or one of those that clipping made of it.
 struct Snapped {
     x: vec3i,

@@ -8,7 +8,7 @@ use crate::render::programs::{Rasterize, RasterizeTiles, TriangleBindings};
 use crate::scene::CHUNK;
 use fire_shaders::constants::cull::TALLY_CAMERA;
 use fire_shaders::constants::draw_list::{DRAW_BITS, MAX_GROUPS_DOWN};
-use fire_shaders::constants::features::DEPTHS_ONLY;
+use fire_shaders::constants::features::{BODIES, DEPTHS_ONLY};
 use fire_shaders::constants::tiles::TILE;
 use std::mem::offset_of;
 use std::ops::Range;
@@ -18,6 +18,9 @@ const SHARED_DRAWS: usize = 1 << 20;
 
 /// The queue of large triangles has an entry for every two pixels, within these numbers.
 const QUEUE_ENTRIES: (u64, u64) = (1 << 16, 1 << 20);
+
+/// A batch draws more of its triangles as small ones.
+const BATCH_QUEUE_ENTRIES: u64 = 1 << 18;
 
 /// From this many triangles on, each invocation takes several, and searches the list less often.
 const SEVERAL_TURNS: (u64, u32) = (4_000_000, 4);
@@ -105,7 +108,8 @@ impl<'g> Rasterizer<'_, 'g> {
         state.features |= DEPTHS_ONLY * u32::from(shadow);
         let is_large = self.batches.placed_triangles * round.rows.len() as u64 >= SEVERAL_TURNS.0;
         let turns = if is_large { SEVERAL_TURNS.1 } else { 1 };
-        let queue_capacity = (round.pixels / 2).clamp(QUEUE_ENTRIES.0, QUEUE_ENTRIES.1) as u32;
+        let most = if state.features & BODIES == 0 { QUEUE_ENTRIES.1 } else { BATCH_QUEUE_ENTRIES };
+        let queue_capacity = (round.pixels / 2).clamp(QUEUE_ENTRIES.0, most) as u32;
         let view_tiles = round.extent.width.div_ceil(TILE) * round.extent.height.div_ceil(TILE);
         let mut list_head =
             graph.buffer("list's head", size_of::<ListHead>().max(size_of::<ListSize>()) as u64);
