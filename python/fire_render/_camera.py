@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,6 +12,9 @@ from . import _check as check
 from ._native import Lens, Node
 
 Convention = Literal["opencv", "opengl"]
+
+# In single precision, so that an angle is to the bit that of `fire render --fov`.
+_DEGREE = np.float32(np.pi) / np.float32(180)
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Camera:
         """`fov` is the vertical field of view, in degrees."""
         if not 0 < check.number("fov", fov) < 180:
             raise ValueError(f"fov must be above 0 and below 180 degrees, not {fov}")
-        lens = Lens.perspective(fov, *_depths(near, far))
+        lens = Lens.perspective(float(np.float32(fov) * _DEGREE), *_depths(near, far))
         return cls(lens).at(eye, target, up)
 
     @classmethod
@@ -121,3 +124,9 @@ def _quaternion(m: NDArray[np.float64]) -> list[float]:
     rows[3, :3] = rows[:3, 3] = skew
     rows[3, 3] = 1 + m.trace()
     return [float(it) for it in rows[rows.diagonal().argmax()]]
+
+
+def _restore(kind: str, arguments: tuple[Any, ...], place: tuple[Any, Any]) -> Lens:
+    """What `pickle` calls."""
+    lens: Lens = getattr(Lens, kind)(*arguments)
+    return lens.placed(*place)

@@ -60,6 +60,8 @@ class Pictures(Generic[Array]):
         return int(color.shape[0])
 
     def __getitem__(self: Pictures[NDArray[Any]], index: int) -> Picture:
+        if not isinstance(index, int | np.integer):
+            raise TypeError("index must be one integer; for several pictures, index their arrays")
         others = [it if it is None else it[index] for it in (self.depth, self.normals, self.ids)]
         return Picture(self.color[index], *others)
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _check as check
 from ._camera import Camera
 from ._look import Look
 from ._scene import Material, Mesh, Scene
@@ -30,7 +31,8 @@ class MujocoWorlds(Worlds):
 
     Each world gets all of `cameras`: the model's own by name or index, or a `Camera`. `groups` are
     the geom groups that are shown. The bodies are MuJoCo's, in its order, so a simulator on the GPU
-    can call `set_poses(xpos, xquat, scalar_first=True)`. Other keywords are those of `Worlds`.
+    can call `set_poses(xpos, xquat, scalar_first=True)`. `translucent` geoms are solid in MuJoCo's
+    depth and ids, and so here; batches cannot blend. Other keywords are those of `Worlds`.
     """
 
     def __init__(
@@ -40,18 +42,26 @@ class MujocoWorlds(Worlds):
         *,
         count: int = 1,
         groups: Iterable[int] = (0, 1, 2),
+        translucent: Literal["opaque", "hide", "blend"] = "opaque",
         **options: Any,
     ) -> None:
         if not hasattr(model, "geom_bodyid"):
             raise TypeError(f"model must be an MjModel, not {type(model).__name__}")
-        if isinstance(cameras, str | int | Camera):
+        check.choice("translucent", translucent, ("opaque", "hide", "blend"))
+        count = check.integer("count", count, 1, 2**31)
+        if isinstance(cameras, str) or not isinstance(cameras, Iterable):
             cameras = [cameras]
+        if not isinstance(groups, Iterable):
+            raise TypeError(f"groups must be a list of integers, not {type(groups).__name__}")
+        shown = {check.integer("groups", it, 0, 5) for it in groups}
         if model.nflex or model.nskin:
             warnings.warn("MuJoCo's flexes and skins are not drawn", stacklevel=2)
-        scene, shapes, shown = Scene(), _Shapes(model), set(groups)
+        scene, shapes = Scene(), _Shapes(model, blends=translucent == "blend")
         bodies = [scene.add(name=model.body(it).name) for it in range(model.nbody)]
         for geom in range(model.ngeom):
-            if model.geom_group[geom] in shown and _rgba(model, geom)[3] > 0:
+            alpha = _rgba(model, geom)[3]
+            is_hidden = alpha < 1 if translucent == "hide" else alpha == 0
+            if model.geom_group[geom] in shown and not is_hidden:
                 place = scene.add(
                     position=model.geom_pos[geom],
                     rotation=np.roll(model.geom_quat[geom], -1),
@@ -71,6 +81,8 @@ class MujocoWorlds(Worlds):
         each = data if isinstance(data, Sequence) else [data]
         if len(each) != len(self) or not all(hasattr(it, "xquat") for it in each):
             raise ValueError(f"data must be one MjData for each of {len(self)} worlds")
+        if not all(it.xquat[0].any() for it in each):
+            raise ValueError("data has no poses yet; call mj_forward or mj_step first")
         self.set_poses([it.xpos for it in each], [it.xquat for it in each], scalar_first=True)
 
 
@@ -129,17 +141,25 @@ def _linear(srgb: NDArray[Any]) -> NDArray[Any]:
 class _Shapes:
     """Makes each mesh and material once."""
 
-    def __init__(self, model: Any) -> None:
-        self.model = model
+    def __init__(self, model: Any, blends: bool) -> None:
+        self.model, self.blends = model, blends
         self.meshes: dict[tuple[Any, ...], Mesh] = {}
         self.materials: dict[tuple[Any, ...], Material] = {}
 
     def add(self, scene: Scene, geom: int, **options: Any) -> None:
         model = self.model
         kind, asset, size = model.geom_type[geom], model.geom_dataid[geom], model.geom_size[geom]
+        index = model.geom_matid[geom]
+        given = model.mat_texrepeat[index] if index >= 0 else np.ones(2)
+        density = np.where(given > 0, given, 1)
+        repeat = density * size[:2] if index >= 0 and model.mat_texuniform[index] else density
         if kind == _PLANE:
-            # An endless one reaches as far as MuJoCo's cameras see.
-            size = np.where(size > 0, size, model.vis.map.zfar * model.stat.extent)
+            # An endless one reaches as far as MuJoCo's cameras see. An odd number of repeats puts
+            # the middle of one at the origin.
+            odd = 2 * np.ceil(model.vis.map.zfar * model.stat.extent * density / 2) + 1
+            is_endless = size[:2] <= 0
+            size = np.where(is_endless, odd / density, size[:2])
+            repeat = np.where(is_endless, odd, repeat)
         key = (kind, asset) if kind in (_MESH, _SDF, _HFIELD) else (kind, *size)
         if key not in self.meshes:
             self.meshes[key] = self._mesh(kind, asset, size)
@@ -148,7 +168,7 @@ class _Shapes:
         if kind == _ELLIPSOID:
             options["scale"] = size
         mesh = self.meshes[key]
-        scene.add(mesh, self._material(geom, size, mesh._has_uvs), **options)
+        scene.add(mesh, self._material(geom, repeat, mesh._has_uvs), **options)
 
     def _mesh(self, kind: int, asset: int, size: NDArray[np.float64]) -> Mesh:
         if kind == _PLANE:
@@ -197,13 +217,11 @@ class _Shapes:
         uvs = np.stack([0.5 + x / (2 * half_x), 0.5 - y / (2 * half_y)], -1).reshape(-1, 2)
         return Mesh(np.stack([x, y, z], -1).reshape(-1, 3), triangles.reshape(-1, 3), uvs=uvs)
 
-    def _material(self, geom: int, size: NDArray[np.float64], has_uvs: bool) -> Material:
+    def _material(self, geom: int, repeat: NDArray[np.float64], has_uvs: bool) -> Material:
         model, rgba = self.model, _rgba(self.model, geom)
-        index, repeat = model.geom_matid[geom], np.ones(2)
+        index = model.geom_matid[geom]
         texture = model.mat_texid[index, _COLOR_ROLE] if index >= 0 else -1
-        if texture >= 0 and model.geom_type[geom] != _MESH:
-            repeat = model.mat_texrepeat[index] * (size[:2] if model.mat_texuniform[index] else 1)
-        key = (index, has_uvs, *rgba, *repeat)
+        key = (index, has_uvs, *rgba, *(repeat if texture >= 0 else ()))
         if key in self.materials:
             return self.materials[key]
         color, texels = _linear(rgba[:3]), None
@@ -219,6 +237,6 @@ class _Shapes:
             roughness = given if given >= 0 else 1 - 0.8 * model.mat_shininess[index]
             finish = {"roughness": np.clip(roughness, 0, 1), "metallic": np.clip(metallic, 0, 1)}
             finish["emission"] = color * model.mat_emission[index]
-        color = np.append(np.clip(color, 0, 1), rgba[3])
+        color = np.append(np.clip(color, 0, 1), rgba[3] if self.blends else 1)
         self.materials[key] = Material(color, texture=texels, texture_repeat=repeat, **finish)
         return self.materials[key]

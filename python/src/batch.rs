@@ -207,7 +207,7 @@ impl Batch {
             let shape = [worlds.count(), worlds.bodies().len()].map(|it| it as i64);
             (inner.link()?.cuda(), shape)
         };
-        // Importing runs Python, which may hand the GIL on, so nothing is locked meanwhile.
+        // Importing runs Python, which may call back here, so nothing is locked meanwhile.
         let tables = sources.iter().map(|(name, tensor, width, columns)| {
             cuda::Table::import(&cuda, name, tensor, [shape[0], shape[1], *width], columns)
         });

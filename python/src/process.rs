@@ -3,7 +3,8 @@
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use std::sync::{Mutex, MutexGuard, OnceLock};
+use pyo3::sync::MutexExt;
+use std::sync::{Mutex, MutexGuard, OnceLock, TryLockError};
 
 static FIRST_USER: OnceLock<u32> = OnceLock::new();
 
@@ -26,10 +27,15 @@ impl<T> Guarded<T> {
         Self(Some(Mutex::new(value)))
     }
 
-    /// Whoever holds it must not wait for the GIL.
+    /// It waits without the GIL, so other threads run on, and whoever holds it may wait for the GIL.
     pub(crate) fn lock(&self) -> PyResult<MutexGuard<'_, T>> {
         check()?;
-        let locked = self.0.as_ref().and_then(|value| value.lock().ok());
+        let locked = self.0.as_ref().and_then(|value| match value.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                Python::try_attach(|py| value.lock_py_attached(py)).and_then(Result::ok)
+            }
+            other => other.ok(),
+        });
         locked.ok_or_else(|| PyRuntimeError::new_err("an earlier call on this object panicked"))
     }
 }

@@ -5,6 +5,7 @@ use crate::process;
 use fire_core::glam::{Quat, Vec3};
 use fire_core::*;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use std::path::PathBuf;
 
 /// A camera.
@@ -21,8 +22,8 @@ impl Lens {
 #[pymethods]
 impl Lens {
     #[staticmethod]
-    fn perspective(fov_degrees: f32, near: f32, far: Option<f32>) -> PyResult<Self> {
-        Self::at_origin(Projection::Perspective { fov_y: fov_degrees.to_radians(), near, far })
+    fn perspective(fov_y: f32, near: f32, far: Option<f32>) -> PyResult<Self> {
+        Self::at_origin(Projection::Perspective { fov_y, near, far })
     }
 
     #[staticmethod]
@@ -51,6 +52,28 @@ impl Lens {
     fn looking(&self, eye: [f32; 3], target: [f32; 3], up: [f32; 3]) -> PyResult<Self> {
         let camera = Camera::look_at(eye.into(), target.into(), up.into(), self.0.projection());
         camera.map(Self).map_err(invalid)
+    }
+
+    /// For `pickle`: the call that makes it at the origin, and then its place.
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyTuple>> {
+        let (py, camera) = (this.py(), this.get().0);
+        let (kind, arguments) = match camera.projection() {
+            Projection::Perspective { fov_y, near, far } => {
+                ("perspective", (fov_y, near, far).into_pyobject(py)?)
+            }
+            Projection::Orthographic { half_height, near, far } => {
+                ("orthographic", (2.0 * half_height, near, far).into_pyobject(py)?)
+            }
+            Projection::Pinhole { focal_length, principal_point, image, near, far } => {
+                let [focal, principal] = [focal_length, principal_point].map(|it| it.to_array());
+                let size = [image.width, image.height];
+                ("pinhole", (focal, principal, size, near, far).into_pyobject(py)?)
+            }
+            other => return Err(invalid(format!("{other:?} cannot be pickled"))),
+        };
+        let restore = py.import("fire_render._camera")?.getattr("_restore")?;
+        let place = (camera.position().to_array(), camera.rotation().to_array());
+        (restore, (kind, arguments, place)).into_pyobject(py)
     }
 
     fn pose(&self) -> [[f32; 4]; 4] {

@@ -42,7 +42,7 @@ XML = """
     <body pos=".5 1 .5">
       <freejoint/>
       <geom type="box" size=".3 .2 .1"/>
-      <geom type="sphere" size=".25" pos="0 0 .4" rgba="1 1 0 1"/>
+      <geom type="sphere" size=".25" pos="0 0 .4" rgba="1 1 0 .3"/>
     </body>
   </worldbody>
 </mujoco>
@@ -81,8 +81,45 @@ def test_depth_and_ids_agree_with_mujocos_own_renderer(device):
     assert seen == {0, 1, 2, 4, 5, 6, 7, 8, 9}
 
 
+SQUARE = """vertex="-1 -1 0  1 -1 0  1 1 0  -1 1 0  0 0 -.5" texcoord="0 1  1 1  1 0  0 0  0 0"
+            face="0 1 2  0 2 3  1 0 4  2 1 4  3 2 4  0 3 4" """
+
+
+@pytest.mark.parametrize("uniform", ["false", "true"])
+@pytest.mark.parametrize(
+    "geom", ['type="plane" size="1.5 1 .1"', 'type="plane" size="0 0 .1"', 'type="mesh" mesh="m"']
+)
+def test_textures_lie_as_in_mujoco(device, geom, uniform):
+    model = mujoco.MjModel.from_xml_string(f"""<mujoco>
+      <visual><quality offsamples="0"/></visual>
+      <asset>
+        <texture name="t" type="2d" builtin="checker" width="64" height="64" rgb1="1 0 0" rgb2="0 1 0"/>
+        <material name="t" texture="t" texrepeat="2 1" texuniform="{uniform}"/>
+        <mesh name="m" {SQUARE}/>
+      </asset>
+      <worldbody><camera pos="0 0 4"/><geom {geom} material="t"/></worldbody>
+    </mujoco>""")
+    ours = MujocoWorlds(model, 0, size=96, ids=True, device=device).render()[0]
+    with mujoco.Renderer(model, 96, 96) as renderer:
+        renderer.update_scene(stepped(model, 0), 0)
+        theirs = renderer.render()
+    is_red = [(it[..., 0] > it[..., 1])[ours.ids > 0] for it in (ours.color, theirs)]
+    assert 0.4 < is_red[0].mean() < 0.6 and (is_red[0] == is_red[1]).mean() > 0.93
+
+
+def test_translucent_geoms_can_be_hidden(device):
+    model = mujoco.MjModel.from_xml_string(XML)
+    worlds = MujocoWorlds(model, "front", translucent="hide", ids=True, device=device)
+    assert {8, 9} & set(worlds.render().ids.ravel().tolist()) == {8}
+
+
 def test_wrong_arguments_are_named(device):
     model = mujoco.MjModel.from_xml_string(XML)
+    for name, value in [("count", 2.5), ("groups", 1), ("groups", ["0"]), ("translucent", True)]:
+        with pytest.raises((TypeError, ValueError), match=name):
+            MujocoWorlds(model, np.int64(0), device=device, **{name: value})
+    with pytest.raises(ValueError, match="call mj_forward"):
+        MujocoWorlds(model, np.int64(0), device=device).update(mujoco.MjData(model))
     with pytest.raises(ValueError, match="no camera 'side'"):
         MujocoWorlds(model, ["side"], device=device)
     with pytest.raises(ValueError, match="data must be one MjData for each of 2"):

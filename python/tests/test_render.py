@@ -3,6 +3,7 @@ import json
 import os
 import pickle
 import shutil
+import pickle
 import subprocess
 import sys
 import threading
@@ -163,6 +164,47 @@ def test_other_threads_run_while_one_draws(device):
     sys.setswitchinterval(interval)
     counter.join()
     assert during > 1
+
+
+def test_other_threads_run_while_one_waits_for_the_scene(device):
+    scene, turns, is_drawing = blocks()[0], [], True
+    look, arrays = fr.Look()._style, blank(1, (900, 900), [False] * 3)[1]
+    arguments = scene._content, fr.Camera.look_at((3, 1, 3))._lens, look, (900, 900), None, arrays
+    drawer = threading.Thread(target=device._device.render, args=arguments)
+
+    def count():
+        while is_drawing:
+            turns.append(None)
+            time.sleep(0.0001)
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    counter = threading.Thread(target=count)
+    counter.start()
+    drawer.start()
+    during = 0
+    while drawer.is_alive():
+        before = len(turns)
+        scene._content.origin()
+        during += len(turns) - before
+        drawer.join(0.0001)
+    is_drawing = False
+    sys.setswitchinterval(interval)
+    counter.join()
+    assert during > 1
+
+
+def test_a_pickled_camera_draws_the_same_bytes(device):
+    scene, matrix = blocks()[0], [[40, 0, 15], [0, 42, 17], [0, 0, 1]]
+    pinhole = fr.Camera.from_intrinsics(matrix, (32, 32), convention="opencv").at((3, 1, 3))
+    for camera in (
+        fr.Camera.look_at((3, 1, 3)),
+        fr.Camera.orthographic((3, 1, 3), height=4),
+        pinhole,
+    ):
+        both = camera, pickle.loads(pickle.dumps(camera))
+        first, second = (fr.render(scene, camera=it, size=32, device=device).color for it in both)
+        assert first.std() > 1 and (first == second).all()
 
 
 def run_python(code, **environment):

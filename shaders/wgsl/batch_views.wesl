@@ -10,7 +10,7 @@
 import package::common::{chained, greatest};
 import package::drawables::Motion;
 import package::lights::{CUBE_FACES, Light, ShadowLookup};
-import package::map_fit::{Lens, MapFit, MapLayout, WorldBox, depths_seen, lamp_fit, lookup_from, parallel_fit, sphere_around, split_at, viewpoint_of};
+import package::map_fit::{Lens, MapFit, MapLayout, WorldBounds, WorldBox, depths_seen, lamp_fit, lookup_from, parallel_fit, shadowed_box, sphere_around, split_at, viewpoint_of};
 import package::objects::ViewRow;
 import package::shade_batch::ShadingView;
 import package::visibility::RasterView;
@@ -45,7 +45,7 @@ struct BodyRecord {
     // From the scene's space to the body's.
     unposed: mat3x4f,
     // There, the box around all that follows it.
-    bounds: WorldBox,
+    bounds: WorldBounds,
     // A joint moves vertices even while it is hidden.
     is_joint: u32,
 }
@@ -102,7 +102,7 @@ var<storage> pose_words: array<u32>;
 var<storage> styles: array<vec4f>;
 var<storage> cameras: array<CameraRecord>;
 var<storage, read_write> all_motions: array<Motion>;
-var<storage, read_write> boxes: array<WorldBox>;
+var<storage, read_write> boxes: array<WorldBounds>;
 var<storage, read_write> fits: array<MapFit>;
 var<storage, read_write> view_rows: array<ViewRow>;
 var<storage, read_write> raster_rows: array<RasterView>;
@@ -110,7 +110,7 @@ var<storage, read_write> shading_views: array<ShadingView>;
 var<storage, read_write> all_lights: array<Light>;
 var<storage, read_write> all_lookups: array<ShadowLookup>;
 
-var<workgroup> corners: array<mat2x3f, WORLD_LANES>;
+var<workgroup> corners: array<array<mat2x3f, 2>, WORLD_LANES>;
 
 struct BodyPose {
     rows: mat3x4f,
@@ -185,12 +185,17 @@ fn list_map(row: u32, fit: MapFit, world: u32, map: u32, lamp: u32) {
     list_view(row, viewpoint_of(fit, map_layout()), world, size, first_texel(map), lamps[lamp].ignored);
 }
 
-fn world_map(light: Light, lamp: u32, face: u32, box: WorldBox) -> MapFit {
+fn world_map(light: Light, lamp: u32, face: u32, bounds: WorldBounds) -> MapFit {
+    let box = bounds.all;
     if !(greatest(light.color.rgb) > 0.0 && box.half.x >= 0.0) {
         return MapFit();
     }
     if light.position.w == 0.0 {
-        return parallel_fit(-light.position.xyz, box, vec4f(box.center, 1e30), map_layout());
+        let shadowed = shadowed_box(bounds, -light.position.xyz);
+        if shadowed.half.x < 0.0 {
+            return MapFit();
+        }
+        return parallel_fit(-light.position.xyz, shadowed, vec4f(shadowed.center, 1e30), map_layout());
     }
     let range = inverseSqrt(max(light.color.w, 1e-36));
     if lamps[lamp].world_maps.y != CUBE_FACES {
@@ -204,6 +209,21 @@ fn joined(a: mat2x3f, b: mat2x3f) -> mat2x3f {
     return mat2x3f(min(a[0], b[0]), max(a[1], b[1]));
 }
 
+const NO_CORNERS = mat2x3f(vec3f(1e37), vec3f(-1e37));
+
+fn corners_of(box: WorldBox, rows: mat3x4f) -> mat2x3f {
+    if !(box.half.x >= 0.0) {
+        return NO_CORNERS;
+    }
+    let center = vec4f(box.center, 1.0) * rows;
+    let half = vec4f(box.half, 0.0) * mat3x4f(abs(rows[0]), abs(rows[1]), abs(rows[2]));
+    return mat2x3f(center - half, center + half);
+}
+
+fn box_between(around: mat2x3f) -> WorldBox {
+    return WorldBox((around[0] + around[1]) / 2.0, (around[1] - around[0]) / 2.0);
+}
+
 // A workgroup takes one world.
 @compute @workgroup_size(WORLD_LANES)
 fn place_worlds(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
@@ -211,24 +231,22 @@ fn place_worlds(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     if world >= settings.world_count {
         return;
     }
-    var around = mat2x3f(vec3f(1e37), vec3f(-1e37));
+    var around = array(NO_CORNERS, NO_CORNERS);
     for (var body = lane; body <= settings.body_count; body += WORLD_LANES) {
         let motion = motion_of(world, body);
         all_motions[world * (settings.body_count + 1u) + body] = motion;
         let bounds = bodies[body].bounds;
-        if bounds.half.x >= 0.0 && (motion.is_shown | bodies[body].is_joint) != 0u {
+        if (motion.is_shown | bodies[body].is_joint) != 0u {
             let rows = pose_of(world, body).rows;
-            let center = vec4f(bounds.center, 1.0) * rows;
-            let half = vec4f(bounds.half, 0.0) * mat3x4f(abs(rows[0]), abs(rows[1]), abs(rows[2]));
-            around = joined(around, mat2x3f(center - half, center + half));
+            around = array(joined(around[0], corners_of(bounds.all, rows)), joined(around[1], corners_of(bounds.objects, rows)));
         }
     }
     corners[lane] = around;
     workgroupBarrier();
     for (var other = 0u; other <= min(settings.body_count, WORLD_LANES - 1u); other++) {
-        around = joined(around, corners[other]);
+        around = array(joined(around[0], corners[other][0]), joined(around[1], corners[other][1]));
     }
-    let box = WorldBox((around[0] + around[1]) / 2.0, (around[1] - around[0]) / 2.0);
+    let box = WorldBounds(box_between(around[0]), box_between(around[1]));
     if lane == 0u {
         boxes[world] = box;
     }
@@ -246,23 +264,37 @@ fn place_worlds(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_i
     }
 }
 
+// The cascade between two depths, which is drawn only where the world's map, with texels of `coarse`, would not do.
+fn cascade_fit(lens: Lens, axis: vec3f, box: WorldBox, start: f32, end: f32, coarse: f32) -> MapFit {
+    let pixel = 2.0 * lens.half_size.y * select(1.0, sqrt(start * end), lens.is_perspective) / f32(settings.picture.y);
+    var fit = parallel_fit(axis, box, sphere_around(lens, start, end), map_layout());
+    fit.texel = select(0.0, fit.texel, fit.texel < 0.6 * coarse && coarse > 1.5 * pixel);
+    return fit;
+}
+
 // Lists the lamp's maps for one camera from `first` on, the sharpest first, and returns how many they are.
 fn list_lookups(camera: CameraRecord, lens: Lens, light: Light, lamp: u32, first: u32) -> u32 {
-    let box = boxes[camera.world];
+    let axis = -light.position.xyz;
+    let box = shadowed_box(boxes[camera.world], axis);
     let own = lamps[lamp].camera_maps;
     let common_maps = lamps[lamp].world_maps;
     let first_fit = camera.world * settings.world_maps + common_maps.x;
     let depths = min(depths_seen(lens, box), vec2f(1e30, settings.shadow_distance));
     var at = first;
     var start = depths.x;
+    var coarse = 0.0;
+    // The world's map serves as the last cascade, unless it is too coarse for that too.
+    var slices = own.y + 1u;
+    if own.y > 0u && depths.y > depths.x && fits[first_fit].texel > 0.0 {
+        coarse = fits[first_fit].texel;
+        let last = cascade_fit(lens, axis, box, split_at(lens, depths, own.y - 1u, slices), depths.y, coarse);
+        slices -= u32(last.texel > 0.0);
+    }
     for (var cascade = 0u; cascade < own.y; cascade++) {
         var fit: MapFit;
-        if depths.y > depths.x && fits[first_fit].texel > 0.0 {
-            let end = split_at(lens, depths, cascade, own.y + 1u);
-            let pixel = 2.0 * lens.half_size.y * select(1.0, sqrt(start * end), lens.is_perspective) / f32(settings.picture.y);
-            let coarse = fits[first_fit].texel;
-            fit = parallel_fit(-light.position.xyz, box, sphere_around(lens, start, end), map_layout());
-            fit.texel = select(0.0, fit.texel, fit.texel < 0.6 * coarse && coarse > 1.5 * pixel);
+        if coarse > 0.0 {
+            let end = split_at(lens, depths, cascade, slices);
+            fit = cascade_fit(lens, axis, box, start, end, coarse);
             start = end;
         }
         let map = camera.first_map + own.x + cascade;

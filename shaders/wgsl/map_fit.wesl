@@ -14,6 +14,12 @@ struct WorldBox {
     half: vec3f,
 }
 
+struct WorldBounds {
+    all: WorldBox,
+    // Without the floor. That is flat, so each shadow falls from or on one of these.
+    objects: WorldBox,
+}
+
 struct MapLayout {
     side: f32,
     filter_radius: f32,
@@ -35,6 +41,23 @@ fn edge_of(maps: MapLayout) -> f32 {
 fn reach_along(axes: mat3x3f, box: WorldBox) -> vec3f {
     let half = box.half * mat3x3f(abs(axes[0]), abs(axes[1]), abs(axes[2]));
     return half + 1e-3 * greatest(half);
+}
+
+// The box around both ends of every shadow of a light that shines along `axis`.
+fn shadowed_box(bounds: WorldBounds, axis: vec3f) -> WorldBox {
+    let all = bounds.all;
+    let objects = bounds.objects;
+    if !(objects.half.x >= 0.0) {
+        return objects;
+    }
+    // How far the objects can slide with the light and against it before they have left the world.
+    let pace = max(abs(axis), vec3f(1e-6));
+    let ahead = sign(axis) * (all.center - objects.center);
+    let down = axis * -greatest(-(all.half + objects.half + ahead) / pace);
+    let up = axis * greatest(-(all.half + objects.half - ahead) / pace);
+    let low = max(objects.center - objects.half + min(down, up), all.center - all.half);
+    let high = min(objects.center + objects.half + max(down, up), all.center + all.half);
+    return WorldBox((low + high) / 2.0, max(high - low, vec3f()) / 2.0);
 }
 
 // The map of a light that shines along `axis`, for the part of the box inside the sphere.

@@ -50,11 +50,11 @@ const _: () = assert!(size_of::<BatchSettings>() == 56);
 #[repr(C)]
 pub struct BodyRecord {
     pub unposed: [glam::Vec4; 3],
-    pub bounds: WorldBox,
+    pub bounds: WorldBounds,
     pub is_joint: u32,
     pub _after_is_joint: [u32; 3],
 }
-const _: () = assert!(size_of::<BodyRecord>() == 96);
+const _: () = assert!(size_of::<BodyRecord>() == 128);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]
@@ -410,6 +410,15 @@ pub struct ViewRow {
     pub top_share: f32,
 }
 const _: () = assert!(size_of::<ViewRow>() == 80);
+
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[allow(dead_code)]
+#[repr(C)]
+pub struct WorldBounds {
+    pub all: WorldBox,
+    pub objects: WorldBox,
+}
+const _: () = assert!(size_of::<WorldBounds>() == 64);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]

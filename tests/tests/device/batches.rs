@@ -227,18 +227,31 @@ fn joints_and_lamps_follow_their_bodies() {
 
 #[test]
 #[ignore = "needs a Vulkan device"]
-fn shadows_near_the_camera_stay_sharp_on_a_wide_floor() {
+fn shadows_stay_sharp_on_a_wide_floor_and_with_an_object_far_away() {
     on_bench(|bench| {
         let bodies = bench.add_bodies();
         let floor = bench.content.scene.roots().next().unwrap();
-        bench.content.scene.set_scale(floor, Vec3::splat(30.0)).unwrap();
+        bench.content.scene.set_scale(floor, Vec3::splat(100.0)).unwrap();
         let mut batch = varied(&bench.content.scene, bodies, 2);
         batch.cameras.remove(0);
-        let alone = bench.alone(&batch, 0);
-        let sharp = mean_error(&bench.draw(&batch)[0].0, alone.rgba8());
-        batch.look.shadows.iter_mut().for_each(|it| it.cascades = 1);
-        let blurred = mean_error(&bench.draw(&batch)[0].0, alone.rgba8());
-        assert!(sharp < 0.3 && blurred > 2.0 * sharp, "{sharp} and {blurred}");
+        let compare = |bench: &mut Bench, batch: &mut ViewBatch, cascades| {
+            let mut shadows = batch.look.shadows.take().unwrap();
+            let unshadowed = bench.alone(batch, 0);
+            shadows.cascades = 4;
+            batch.look.shadows = Some(shadows);
+            let alone = bench.alone(batch, 0);
+            batch.look.shadows.iter_mut().for_each(|it| it.cascades = cascades);
+            let error = mean_error(&bench.draw(batch)[0].0, alone.rgba8());
+            let all = mean_error(unshadowed.rgba8(), alone.rgba8());
+            assert!(error < 0.15 * all, "{error} of {all} with {cascades} cascades");
+        };
+        let lens = Projection::perspective(0.7, 0.1);
+        for eye in [vec3(1.0, 0.5, 4.0), vec3(1.0, 4.0, 2.0)] {
+            batch.cameras[0].camera = Camera::look_at(eye, Vec3::NEG_Y, Vec3::Y, lens).unwrap();
+            [1, 4].into_iter().for_each(|cascades| compare(bench, &mut batch, cascades));
+        }
+        bench.add(None, MeshData::cuboid(Vec3::ONE), Material::default(), Vec3::X * 250.0);
+        compare(bench, &mut batch, 4);
     });
 }
 

@@ -59,6 +59,11 @@ impl BindGroupCache {
         }
     }
 
+    /// A group of empty arrays binds nothing that could take it along.
+    pub(super) fn clear(&mut self, retire: impl FnMut(Resource)) {
+        self.remove(|_, _| true, retire);
+    }
+
     fn remove(
         &mut self,
         is_stale: impl Fn(&Bindings, &Lease) -> bool,

@@ -2,7 +2,7 @@
 
 use crate::render::batch::unknown_body;
 use crate::render::gpu_scene::{Box3, GpuScene, SceneBounds};
-use crate::render::programs::{BodyRecord, WorldBox};
+use crate::render::programs::{BodyRecord, WorldBounds, WorldBox};
 use crate::render::{InputError, Pose, Worlds};
 use crate::revision::Revision;
 use crate::scene::{CHUNK, Role, Selection, WorldRows, set_bits};
@@ -71,18 +71,26 @@ impl Bodies {
         }
 
         let rests = nodes.iter().map(|node| Pose::of(&draws.world_at(node.0.index)).to_affine());
+        let empty = WorldBox { half: Vec3::NEG_ONE, ..Zeroable::zeroed() };
         self.records.clear();
         self.records.extend(rests.chain([Affine3A::IDENTITY]).map(|rest| BodyRecord {
             unposed: WorldRows::new(&rest.inverse()).0,
-            bounds: WorldBox { half: Vec3::NEG_ONE, ..Zeroable::zeroed() },
+            bounds: WorldBounds { all: empty, objects: empty, ..Zeroable::zeroed() },
             ..Zeroable::zeroed()
         }));
         let bounding = Selection { layers, role: Role::Bounding };
-        for (index, chunk) in gpu_scene.extents.chunks.iter().enumerate() {
-            for bit in set_bits(chunk.drawn & scene.appearances.selected(index, bounding)) {
-                self.bound((index * CHUNK + bit) as u32, draws, gpu_scene);
-            }
+        let drawn = || {
+            gpu_scene.extents.chunks.iter().enumerate().flat_map(|(index, chunk)| {
+                let bits = set_bits(chunk.drawn & scene.appearances.selected(index, bounding));
+                bits.map(move |bit| (index * CHUNK + bit) as u32)
+            })
+        };
+        let mut floor = (0.0, None);
+        for node_index in drawn() {
+            let area = flat_area(node_index, draws, gpu_scene);
+            floor = if area > floor.0 { (area, Some(node_index)) } else { floor };
         }
+        drawn().for_each(|it| self.bound(it, floor.1 == Some(it), draws, gpu_scene));
         Ok(())
     }
 
@@ -91,7 +99,13 @@ impl Bodies {
     }
 
     /// Adds a drawable to the boxes of the bodies that move it.
-    fn bound(&mut self, node_index: u32, draws: &DrawList<'_>, gpu_scene: &GpuScene) {
+    fn bound(
+        &mut self,
+        node_index: u32,
+        is_floor: bool,
+        draws: &DrawList<'_>,
+        gpu_scene: &GpuScene,
+    ) {
         let (scene, GpuScene { batches, poses, .. }) = (draws.scene(), gpu_scene);
         let (own, world) = (self.of_node(node_index), draws.world_at(node_index));
         let drawable = scene.drawables[node_index as usize];
@@ -99,35 +113,37 @@ impl Bodies {
         let margin = mesh.morph_margin(scene.morph_weights_at(node_index));
         let Some(skin) = scene.skin_at(node_index).filter(|_| mesh.joint_count() > 0) else {
             if mesh.shape().morph_targets > 0 {
-                return self.grow(own, mesh.bounds().grown(margin), world);
+                return self.grow(own, mesh.bounds().grown(margin), world, false);
             }
             let Box3 { center, half } =
                 SceneBounds::of_node(node_index, &Affine3A::IDENTITY, batches, poses);
             let bounds = Bounds { min: (center - half).into(), max: (center + half).into() };
-            return self.grow(own, bounds, world);
+            return self.grow(own, bounds, world, is_floor);
         };
-        self.grow(own, mesh.unweighted_bounds().grown(margin), world);
+        self.grow(own, mesh.unweighted_bounds().grown(margin), world, false);
         for &(joint, reach) in mesh.joint_bounds() {
             let (body, matrix) = match draws.joint_matrix(skin, joint.into()) {
                 Some(matrix) => (self.of_node(skin.joints()[usize::from(joint)].0.index), matrix),
                 None => (own, world),
             };
-            self.grow(body, reach.grown(margin), matrix);
+            self.grow(body, reach.grown(margin), matrix, false);
             self.records[body as usize].is_joint = 1;
         }
     }
 
-    fn grow(&mut self, body: u32, bounds: Bounds, to_scene: Affine3A) {
+    fn grow(&mut self, body: u32, bounds: Bounds, to_scene: Affine3A, is_floor: bool) {
         let record = &mut self.records[body as usize];
-        let mut all = bounds.transformed(&(WorldRows(record.unposed).to_affine() * to_scene));
-        if all.is_empty() {
+        let added = bounds.transformed(&(WorldRows(record.unposed).to_affine() * to_scene));
+        if added.is_empty() {
             return;
         }
-        let WorldBox { center, half, .. } = record.bounds;
-        if half.x >= 0.0 {
-            all = all.union(Bounds { min: center - half, max: center + half });
+        let WorldBounds { all, objects, .. } = &mut record.bounds;
+        for WorldBox { center, half, .. } in [all].into_iter().chain((!is_floor).then_some(objects))
+        {
+            let before = Bounds { min: *center - *half, max: *center + *half };
+            let both = if half.x >= 0.0 { added.union(before) } else { added };
+            (*center, *half) = (both.center(), both.half_extents());
         }
-        (record.bounds.center, record.bounds.half) = (all.center(), all.half_extents());
     }
 
     /// One world's part of `styles` in `batch_views.wesl`, with all that each body inherits.
@@ -140,4 +156,16 @@ impl Bodies {
         }
         &self.styles
     }
+}
+
+/// A quarter of the area of a drawable's box if that is flat, and otherwise 0.
+fn flat_area(node_index: u32, draws: &DrawList<'_>, gpu_scene: &GpuScene) -> f32 {
+    let GpuScene { batches, poses, .. } = gpu_scene;
+    let half = SceneBounds::of_node(node_index, &Affine3A::IDENTITY, batches, poses).half;
+    if half.min_element() > 1e-6 * half.max_element() {
+        return 0.0;
+    }
+    let axes = draws.world_at(node_index).matrix3;
+    let [x, y, z] = [axes.x_axis * half.x, axes.y_axis * half.y, axes.z_axis * half.z];
+    (x.cross(y) + y.cross(z) + z.cross(x)).length()
 }

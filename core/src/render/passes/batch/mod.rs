@@ -12,11 +12,12 @@ use super::{Contents, Environments, HDR, resolve, tone_map};
 use crate::DrawList;
 use crate::backend::{DeviceInfo, Extent};
 use crate::render::device::Mirror;
-use crate::render::gpu_scene::GpuScene;
+use crate::render::gpu_scene::{GpuScene, RenderQueue, ShaderKey};
 use crate::render::graph::{Buffer, Graph, Launch};
 use crate::render::programs::*;
 use crate::render::surfaces::{FRAME_SLOTS, SizedBuffer};
 use crate::render::{Background, BatchLayout, Error, InputError, ViewBatch};
+use crate::scene::{CHUNK, Role, Selection, set_bits};
 use bodies::Bodies;
 use bytemuck::Zeroable;
 use fire_shaders::constants::cull::{TALLY_CAMERA, TALLY_NOTHING};
@@ -55,6 +56,24 @@ pub(in crate::render) struct BatchPasses {
     pub(in crate::render) history: History,
 }
 
+/// Whether any drawable of such a class is visible on these layers.
+fn shows(
+    draws: &DrawList<'_>,
+    scene: &GpuScene,
+    layers: u32,
+    is: &dyn Fn(ShaderKey) -> bool,
+) -> bool {
+    let (batches, appearances) = (&scene.batches, &draws.scene().appearances);
+    let is_in = |(index, drawn): (usize, u64)| {
+        let selected = |role| appearances.selected(index, Selection { layers, role });
+        set_bits(drawn & (selected(Role::Seen) | selected(Role::Casting))).any(|bit| {
+            is(batches.group(batches.placement((index * CHUNK + bit) as u32).group).key.class)
+        })
+    };
+    batches.kinds.iter().any(|it| is(it.class))
+        && scene.extents.chunks.iter().map(|it| it.drawn).enumerate().any(is_in)
+}
+
 impl BatchPasses {
     /// Checks that a batch can draw the scene, and lays its tables out.
     pub(in crate::render) fn plan(
@@ -65,13 +84,13 @@ impl BatchPasses {
         device: &DeviceInfo,
     ) -> Result<(), InputError> {
         let (batches, appearances) = (&scene.batches, &draws.scene().appearances);
-        let contents = Contents::of(scene);
+        let shows = |is: &dyn Fn(ShaderKey) -> bool| shows(draws, scene, batch.look.layers, is);
         self.samples = resolve::sample_count(device, &batch.look);
         InputError::check_batch([
-            ("glass", contents.glass),
-            ("blended or faded surfaces", contents.blended || contents.additive),
-            ("users' materials", batches.kinds.iter().any(|it| it.class.material.shader.is_some())),
-            ("lines, points, or materials with so many maps", !batches.are_all_computed()),
+            ("glass", shows(&|it| it.queue() == RenderQueue::Transmissive)),
+            ("blended or faded surfaces", shows(&|it| it.queue() != RenderQueue::Opaque)),
+            ("users' materials", shows(&|it| it.material.shader.is_some())),
+            ("lines, points, or materials with so many maps", shows(&|it| !batches.computes(it))),
             ("billboards", batches.billboards.iter().any(|&mask| mask != 0)),
             ("nodes on top", appearances.on_top_count > 0),
             ("outlines", appearances.outlined_count > 0 && batch.look.outline_width > 0.0),

@@ -105,7 +105,7 @@ impl BatchPasses {
             lights: table::<Light>(graph, "the lights of all cameras", cameras * light_count),
             lookups: table::<ShadowLookup>(graph, "the shadow maps of all cameras", lookups),
         };
-        let mut boxes = table::<WorldBox>(graph, "the worlds' bounds", worlds);
+        let mut boxes = table::<WorldBounds>(graph, "the worlds' bounds", worlds);
         let fits = worlds * lamps.world_maps as usize;
         let mut fits = table::<MapFit>(graph, "the shadow maps of all worlds", fits);
         let settings = &graph.upload("the batch's settings", 1, |uniform| {
