@@ -74,6 +74,7 @@ impl MockConfig {
         let mut config = Self::default();
         let info = &mut config.info;
         (info.wide_atomics, info.bindless, info.weak_rasterizer) = (true, true, true);
+        info.shares_memory = true;
         info.max_shader_textures = 1 << 20;
         info.max_shader_samplers = 1 << 20;
         info.max_shader_storage_buffers = 1 << 20;

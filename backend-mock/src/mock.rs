@@ -74,8 +74,10 @@ impl Drop for Mock {
     }
 }
 
-fn nothing_to_share() -> DeviceError {
-    DeviceError::Unsupported("sharing the memory of a mock with other APIs".into())
+/// Stands in for an exported descriptor.
+fn empty_file() -> DeviceResult<File> {
+    let path = if cfg!(windows) { "NUL" } else { "/dev/null" };
+    File::open(path).map_err(|_| DeviceError::OutOfMemory)
 }
 
 // SAFETY: a submission does all its work inside `submit`, so whatever is reported as finished has
@@ -111,10 +113,11 @@ unsafe impl Backend for Mock {
 
     fn create_shared_buffer(
         &mut self,
-        _: Token<'_>,
-        _: &BufferDesc,
+        token: Token<'_>,
+        desc: &BufferDesc,
     ) -> DeviceResult<(BufferHandle, Exported)> {
-        Err(nothing_to_share())
+        let exported = Exported { memory: empty_file()?, size: desc.size };
+        Ok((self.create_buffer(token, desc)?, exported))
     }
 
     fn mapped(&mut self, _: Token<'_>, buffer: BufferHandle, range: Range<u64>) -> &mut [u8] {
@@ -189,8 +192,9 @@ unsafe impl Backend for Mock {
         self.create(Call::CreateTimeline, |device| Ok(device.create_timeline()))
     }
 
-    fn create_shared_timeline(&mut self, _: Token<'_>) -> DeviceResult<(TimelineHandle, File)> {
-        Err(nothing_to_share())
+    fn create_shared_timeline(&mut self, token: Token<'_>) -> DeviceResult<(TimelineHandle, File)> {
+        let file = empty_file()?;
+        Ok((self.create_timeline(token)?, file))
     }
 
     fn wait_timeline(

@@ -271,6 +271,8 @@ wrappers! {
         "vkWaitForFences" (a: Pointer, count: u32, c: Pointer, all: u32, time: u64) [DeviceLost];
         "vkCreateSemaphore" (a: Pointer, b: Pointer, c: Pointer, d: Pointer) [];
         "vkWaitSemaphores" (a: Pointer, b: Pointer, time: u64) [DeviceLost];
+        "vkGetMemoryFdKHR" (a: Pointer, b: Pointer, c: Pointer) [];
+        "vkGetSemaphoreFdKHR" (a: Pointer, b: Pointer, c: Pointer) [];
         "vkCreateCommandPool" (a: Pointer, b: Pointer, c: Pointer, d: Pointer) [];
         "vkAllocateCommandBuffers" (a: Pointer, b: Pointer, c: Pointer) [];
         "vkResetCommandPool" (a: Pointer, b: Object, flags: u32) [];

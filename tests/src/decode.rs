@@ -2,7 +2,7 @@
 
 use crate::model::{Expected, is_close};
 use fire_backend_mock::{Draw, DrawRange, SubmissionRecord};
-use fire_core::backend::{Attribute, Binding, Faces, VertexStream};
+use fire_core::backend::{Attribute, Binding, BindingKind, Faces, VertexStream};
 use fire_core::glam::{Affine3A, Mat4, Vec2, Vec3, Vec4};
 use fire_core::{DrawMode, RenderAssets};
 
@@ -118,9 +118,11 @@ pub fn summary(frame: &SubmissionRecord) -> Vec<String> {
         let color = (!pipeline.groups[MATERIAL].is_empty())
             .then(|| [0, 1, 2, 3].map(|index| bound(frame, draw, FACTORS, index)));
         for instance in (range.first_instance..).take(range.instance_count as usize) {
-            // A deformed instance is numbered by its pose instead.
-            let slot = bound(frame, draw, INSTANCES, instance);
-            let rows = (0..12).filter(|_| pipeline.groups[PAGE].is_empty());
+            // A deformed instance is numbered by its pose instead, and a user's shader binds elsewhere.
+            let is_plain =
+                pipeline.groups[MATERIAL].first().is_none_or(|it| *it == BindingKind::Uniform);
+            let slot = if is_plain { bound(frame, draw, INSTANCES, instance) } else { 0 };
+            let rows = (0..12).filter(|_| is_plain && pipeline.groups[PAGE].is_empty());
             let world: Vec<_> = rows.map(|at| bound(frame, draw, WORLDS, 12 * slot + at)).collect();
             // The signs of NaNs and zeros depend on the order of the arithmetic.
             let world: Vec<_> = world.into_iter().map(|bits| f32::from_bits(bits) + 0.0).collect();
@@ -145,7 +147,11 @@ fn stream(draw: &Draw, name: Attribute) -> VertexStream {
 fn bound(frame: &SubmissionRecord, draw: &Draw, which: Bound, index: u32) -> u32 {
     let (group, binding) = match which {
         Bound::Objects(from_end) => (0, draw.pipeline.groups[0].len() - from_end),
-        Bound::Factors => (MATERIAL, 0),
+        // A user's parameters come before them.
+        Bound::Factors => {
+            let kinds = draw.pipeline.groups[MATERIAL];
+            (MATERIAL, kinds.iter().rposition(|it| *it == BindingKind::Uniform).unwrap())
+        }
     };
     let Binding::Buffer(buffer, range) = &draw.groups[group].as_ref().unwrap().bindings[binding]
     else {

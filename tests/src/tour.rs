@@ -1,7 +1,7 @@
 //! One long script through all that a renderer does, for tests that make its calls fail.
 
 use crate::content::{checker, place, triangle_data, triangles};
-use crate::passes;
+use crate::{materials, passes};
 use fire_core::backend::Backend;
 use fire_core::glam::{Affine3A, Quat, Vec2, Vec3, Vec4};
 use fire_core::*;
@@ -23,6 +23,11 @@ pub trait Host {
 
     /// Runs `step` until it gives a value. `None` ends the tour, once the device is lost.
     fn attempt<T>(&mut self, step: impl FnMut() -> Result<Option<T>, Error>) -> Option<T>;
+
+    /// Whether something signals the semaphores that the renderer shares.
+    fn takes_turns(&self) -> bool {
+        false
+    }
 
     /// Called after each frame that had all of its assets, and so is the same in every run.
     fn shown(&mut self) {}
@@ -67,6 +72,18 @@ pub fn heavy_triangle() -> Mesh {
 pub fn heavy_texture() -> Texture {
     static HEAVY: LazyLock<Texture> = LazyLock::new(|| checker(182));
     HEAVY.clone()
+}
+
+/// A loaded model, turned differently in two worlds, with shadows and every output of a batch.
+pub fn two_worlds() -> (SceneContent, ViewBatch) {
+    let (mut content, camera) = (SceneContent::new(), Look::Plain.view().camera);
+    let body = content.add_model(cube()).unwrap().root();
+    let mut worlds = Worlds::new(&content.scene, vec![body], 2).unwrap();
+    worlds.poses_mut()[1] = Pose::new(Vec3::X, Quat::from_rotation_y(1.0));
+    let mut batch = ViewBatch::of_worlds(worlds, [0, 1].map(|it| BatchCamera::new(it, camera)));
+    let Outputs { depth, normals, ids, .. } = &mut batch.look.outputs;
+    [*depth, *normals, *ids] = [true; 3];
+    (content, batch)
 }
 
 impl Look {
@@ -228,10 +245,52 @@ impl<H: Host> Tour<'_, H> {
                 tour.show(screen)
             })?;
             self.call(|it| it.read_buffer(&result))?;
+            self.show_users_material(screen)?;
+            self.show_batch()?;
         }
         // The window's last frame is still on its way when the renderer goes.
         self.with_plain(&mut Look::Plain.content(), |tour| tour.show(screen))?;
         Some(picture)
+    }
+
+    fn show_users_material(&mut self, target: TargetId<H::Backend>) -> Option<()> {
+        let mut content = SceneContent::new();
+        let painted = Material::unlit(Vec4::ONE).with_shader(materials::idle(&mut content));
+        crate::device::place(&mut content, MeshData::cuboid(Vec3::ONE), painted, 0.0);
+        self.with_plain(&mut content, |tour| tour.show(target))
+    }
+
+    /// Two worlds to the host and then, where the host can take turns, to shared memory.
+    fn show_batch(&mut self) -> Option<()> {
+        let size = Extent::new(12, 8);
+        let target = self.call(|it| match it.create_batch_target(size) {
+            Err(Error::Device(DeviceError::Unsupported(_))) => Ok(None),
+            other => other.map(Some),
+        })?;
+        let Some(target) = target else { return Some(()) };
+        let (mut content, mut batch) = two_worlds();
+        let mut arena = DrawListArena::with_workers(Workers::new(1));
+        let draws = arena.freeze(&mut content);
+        (0..2).try_for_each(|_| self.call(|it| it.draw_batch(target, &draws, &batch)).map(drop))?;
+        let ticket = self.call(|it| it.request_pictures(target))?;
+        self.call(|it| it.poll_pictures(&ticket))?;
+
+        if self.host.takes_turns() {
+            self.call(|it| it.share_semaphores(target))?;
+            for step in 1..4 {
+                let mut exchange = Exchange::new(step);
+                let sizes = [size_of_val(batch.worlds.poses()) as u64, batch.layout(size).size];
+                exchange.poses = Some(self.call(|it| it.create_shared_buffer(sizes[0]))?.0);
+                exchange.pictures = Some(self.call(|it| it.create_shared_buffer(sizes[1]))?.0);
+                // This drops the last step's buffers, while its frame is on its way.
+                batch.exchange = Some(exchange);
+                self.call(|it| it.draw_batch(target, &draws, &batch))?;
+            }
+        }
+        self.call(|it| it.destroy_target(target))?;
+        let bytes = self.call(|it| Ok(it.wait_pictures(&ticket)?.rgba8().len()))?;
+        assert_eq!(bytes, 2 * 4 * 12 * 8);
+        Some(())
     }
 
     /// A tinted, outlined solid with its edges, cut by a section, and again in a viewport.

@@ -6,8 +6,8 @@
 # ORIGINAL occurs once in FILE. In REPLACEMENT, BROKEN is true only while this rule's turn lasts.
 
 rule repeat-a-timeline-value core/src/render/device/timeline.rs mock frame:: \
-    'value: serial.0' \
-    'value: if BROKEN { serial.0.min(3) } else { serial.0 }'
+    'let value = serial.0;' \
+    'let value = if BROKEN { serial.0.min(3) } else { serial.0 };'
 
 rule free-a-frame-early core/src/render/device/timeline.rs mock preparation:: \
     'push_back((self.submitted, resource))' \
@@ -84,3 +84,27 @@ rule keep-a-swapchain-without-images backend-vulkan/src/presentation.rs device i
 rule keep-dropped-environments core/src/render/engine.rs soak memory \
     'self.environments.forget_dropped();' \
     'if !BROKEN { self.environments.forget_dropped(); }'
+
+rule keep-the-shadow-of-a-caster-that-moved core/src/render/passes/shadow/history.rs mock kept_shadows:: \
+    'unchanged &= !(1 << page);' \
+    'if !BROKEN { unchanged &= !(1 << page); }'
+
+rule keep-the-shadows-of-another-scene core/src/render/passes/shadow/history.rs mock kept_shadows:: \
+    'if self.setting != setting {' \
+    'if self.setting != setting && !BROKEN {'
+
+rule write-scene-tables-under-a-batch core/src/render/batch/compile.rs mock batches:: \
+    'scene.tables.lend_to_next_submission(gpu);' \
+    'if !BROKEN { scene.tables.lend_to_next_submission(gpu); }'
+
+rule read-a-batch-too-early core/src/render/batch/renderer.rs mock batches:: \
+    'self.call(|engine, gpu| Ok(gpu.wait(engine.readbacks.get(ticket)?.submitted)?))?;' \
+    'if !BROKEN { self.call(|engine, gpu| Ok(gpu.wait(engine.readbacks.get(ticket)?.submitted)?))?; }'
+
+rule repeat-the-step-of-an-exchange core/src/render/surfaces/batch.rs mock batches:: \
+    '.inspect(|_| *last = step)' \
+    '.inspect(|_| if !BROKEN { *last = step })'
+
+rule keep-dropped-shared-buffers core/src/render/surfaces/shared.rs mock batches:: \
+    'lease.strong_count() > 0' \
+    'lease.strong_count() > 0 || BROKEN'

@@ -7,11 +7,12 @@
 
 use fire_backend_vulkan::interception::{Call, intercept};
 use fire_backend_vulkan::{Renderer, Vulkan};
-use fire_core::glam::{Quat, Vec3};
+use fire_core::glam::{Quat, Vec3, Vec4};
 use fire_core::*;
 use fire_tests::content::{checker, triangles};
-use fire_tests::effort;
-use fire_tests::tour::{Look, cube, heavy_texture, heavy_triangle};
+use fire_tests::device::place;
+use fire_tests::tour::{Look, cube, heavy_texture, heavy_triangle, two_worlds};
+use fire_tests::{effort, materials, passes};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 use std::alloc::System;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -101,6 +102,35 @@ impl Soak {
         content.remove_model(&model).unwrap();
     }
 
+    /// A user's material and pass, on content and memory that are new each time, with a ticket.
+    fn extend(&mut self) {
+        let (mut content, mut view) = (SceneContent::new(), Look::Plain.view());
+        let painted = Material::unlit(Vec4::ONE).with_shader(materials::idle(&mut content));
+        place(&mut content, MeshData::cuboid(Vec3::ONE), painted, 0.0);
+        view.passes.push(passes::every_call(&extend::LastingBuffer::new(12)));
+        let (renderer, draws) = (&mut self.renderer, self.arena.freeze(&mut content));
+        renderer.draw_frame(self.target, &draws, &view).unwrap();
+        let [read, _unread] = [(); 2].map(|()| renderer.request_pixels(self.target).unwrap());
+        renderer.wait_pixels(&read).unwrap();
+    }
+
+    /// A batch on a target of its own, and memory to share, as far as the device has them.
+    fn batch(&mut self) {
+        let (renderer, (mut content, batch)) = (&mut self.renderer, two_worlds());
+        let target = match renderer.create_batch_target(Extent::new(12, 8)) {
+            Err(Error::Device(DeviceError::Unsupported(_))) => return,
+            other => other.unwrap(),
+        };
+        renderer.draw_batch(target, &self.arena.freeze(&mut content), &batch).unwrap();
+        let ticket = renderer.request_pictures(target).unwrap();
+        renderer.wait_pictures(&ticket).unwrap();
+        if renderer.info().device.shares_memory {
+            renderer.share_semaphores(target).unwrap();
+            renderer.create_shared_buffer(1 << 20).unwrap();
+        }
+        renderer.destroy_target(target).unwrap();
+    }
+
     fn measure(&mut self) -> [u64; MEASURES.len()] {
         self.renderer.prepare(&self.arena.freeze(&mut self.content)).unwrap();
         self.renderer.wait_idle().unwrap();
@@ -131,6 +161,8 @@ fn soak() {
     let mut samples = Vec::with_capacity(rounds);
     for _ in 0..rounds {
         soak.views[0].environment = Environment::uniform(Vec3::splat(0.5));
+        soak.extend();
+        soak.batch();
         SIZES.into_iter().for_each(|size| soak.stretch(size, frames));
         samples.push(soak.measure());
     }

@@ -203,6 +203,11 @@ impl Device {
             self.signal(semaphore, Signal { from: Some(serial), guards });
         }
         self.signal_timeline(submission.timeline, submission.value);
+        // The other API is taken to keep its side of the bargain.
+        if let Some(Handshake { ready, done, step, .. }) = submission.handshake {
+            self.touch(ready);
+            self.signal_timeline(done, step);
+        }
         submission.wait.into_iter().chain(submission.signal).for_each(|it| self.touch(it));
         self.queue.make_progress();
     }

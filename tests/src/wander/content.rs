@@ -2,6 +2,7 @@
 
 use super::values::Dice;
 use crate::content::{checker, triangle, triangle_data};
+use crate::materials;
 use crate::tour::{Look, cube, deformable_triangle, heavy_texture, heavy_triangle};
 use fire_core::glam::{Affine3A, Vec3};
 use fire_core::*;
@@ -48,6 +49,27 @@ impl Contents {
             30 | 31 => self.show_lines(index, dice),
             _ => self.edit_scene(index, dice),
         }
+    }
+
+    pub(super) fn any_node(&self, dice: &mut Dice) -> NodeId {
+        dice.recent(&self.nodes)
+    }
+
+    /// Empties the nodes that are see-through, not triangles or a user's. Returns whether any was.
+    pub(super) fn keep_what_batches_draw(&mut self, index: usize) -> bool {
+        let SceneContent { scene, assets, .. } = &mut self.both[index];
+        let is_refused = |it: Drawable| {
+            assets.mesh(it.mesh).is_ok_and(|it| it.data().topology != Topology::Triangles)
+                || assets.material(it.material).is_ok_and(|it| {
+                    it.alpha_mode == AlphaMode::Blend
+                        || it.transmission > 0.0
+                        || it.shader().is_some()
+                })
+        };
+        let refused: Vec<_> =
+            scene.nodes().filter(|&it| scene.drawables(it).unwrap().any(is_refused)).collect();
+        refused.iter().for_each(|&node| scene.set_drawables(node, &[]).unwrap());
+        !refused.is_empty()
     }
 
     /// Puts `texture` on one of the materials, if that is still there.
@@ -141,6 +163,9 @@ impl Contents {
     }
 
     fn edit_assets(&mut self, index: usize, dice: &mut Dice) {
+        if dice.one_in(20) {
+            return self.add_shader(index, dice);
+        }
         let assets = &mut self.both[index].assets;
         let (mesh, texture) = (dice.recent(&self.meshes), dice.recent(&self.textures));
         let material = dice.recent(&self.materials);
@@ -164,6 +189,14 @@ impl Contents {
             }
             _ => assert_eq!(assets.remove_material(material).is_ok(), has_material),
         }
+    }
+
+    fn add_shader(&mut self, index: usize, dice: &mut Dice) {
+        let content = &mut self.both[index];
+        let mut paint = materials::idle(content);
+        (paint.shift, paint.max_displacement) = (dice.vector(), dice.number());
+        let material = Material::default().with_shader(paint);
+        _ = content.assets.replace_material(dice.recent(&self.materials), material);
     }
 
     fn edit_models(&mut self, index: usize, dice: &mut Dice) {

@@ -3,6 +3,7 @@
 //!
 //! Each call must succeed or be refused, as the ids and numbers that it was given decide.
 
+mod batch;
 mod content;
 mod values;
 
@@ -22,11 +23,15 @@ pub struct Wanderer<B: Backend> {
     pub view: View,
     /// What the renderer was last told.
     pub mode: DrawMode,
+    /// How many batches have been drawn.
+    pub batches: usize,
     contents: Contents,
     /// With the size of each that is this renderer's and offscreen. The first is never destroyed.
     targets: Vec<(TargetId<B>, Standing)>,
     /// Those whose last size was past the limit both ways.
     huge_windows: Vec<TargetId<B>>,
+    /// Each with the size that it asked for. They outlive their targets.
+    tickets: Vec<(Readback, Extent)>,
     dice: Dice,
 }
 
@@ -65,9 +70,11 @@ impl<B: Backend> Wanderer<B> {
             arena,
             view,
             mode: DrawMode::Batched,
+            batches: 0,
             contents,
             targets,
             huge_windows: Vec::new(),
+            tickets: Vec::new(),
             dice,
         }
     }
@@ -81,13 +88,15 @@ impl<B: Backend> Wanderer<B> {
     pub fn step(&mut self) -> Option<Drawn> {
         let content = usize::from(self.dice.one_in(5));
         let target = if self.dice.one_in(2) { 0 } else { self.dice.usize(..self.targets.len()) };
-        match self.dice.u8(..22) {
+        match self.dice.u8(..24) {
             0..=8 => self.contents.edit(content, &mut self.dice),
             9..=11 => self.dice.disturb(&mut self.view),
             12 => self.configure(content),
             13 | 14 => self.use_target(target),
             20 => self.pick(content),
             21 if self.dice.bool() => self.show_target(content, target),
+            22 => self.draw_batch(content),
+            23 => self.use_ticket(target),
             _ => return self.draw(content, target),
         }
         None
@@ -106,6 +115,29 @@ impl<B: Backend> Wanderer<B> {
         if let Some(hit) = draws.pick(&self.view.camera, extent, pixel) {
             assert!(hit.drawable_index < draws.scene().drawables(hit.node).unwrap().count());
             assert!(hit.position.is_finite() && hit.normal.is_finite(), "{hit:?}");
+        }
+    }
+
+    /// Asks for a rectangle, or reads or drops an earlier ticket.
+    fn use_ticket(&mut self, target: usize) {
+        let Self { renderer, dice, tickets, .. } = self;
+        let (id, standing) = self.targets[target];
+        let rect = Rect { x: dice.pick(&[0, 3, u32::MAX]), y: 0, extent: dice.extent(4096) };
+        match (renderer.request_rect(id, rect), standing) {
+            (Ok(ticket), Standing::Offscreen(size)) => {
+                assert!(rect.x + rect.extent.width <= size.width);
+                assert!(rect.extent.height <= size.height);
+                tickets.push((ticket, rect.extent));
+            }
+            (Err(Error::InvalidInput(_) | Error::InvalidState(StateError::NothingDrawn)), _) => {}
+            (other, _) => panic!("asking {standing:?} for {rect:?}: {other:?}"),
+        }
+        if !tickets.is_empty() && dice.bool() {
+            let (ticket, extent) = tickets.swap_remove(dice.usize(..tickets.len()));
+            renderer.poll_pixels(&ticket).unwrap();
+            if dice.bool() {
+                assert_eq!(renderer.wait_pixels(&ticket).unwrap().extent(), extent);
+            }
         }
     }
 
@@ -224,6 +256,12 @@ impl<B: Backend> Wanderer<B> {
                 )) if self.huge_windows.contains(&id) => {
                     self.huge_windows.retain(|window| *window != id);
                     self.renderer.resize(id, Extent::new(19, 19)).unwrap();
+                }
+                // A user's shader on a lit, skinned mesh is beyond the least of devices.
+                Err(Error::Device(DeviceError::Unsupported(what)))
+                    if what.contains("9 storage") =>
+                {
+                    self.contents.keep_what_batches_draw(content);
                 }
                 Err(error) => panic!("drawing to {standing:?}: {error}"),
             }

@@ -179,7 +179,7 @@ impl Dice {
 
     /// Changes one part of a view.
     pub(super) fn disturb(&mut self, view: &mut View) {
-        match self.u8(..20) {
+        match self.u8(..21) {
             0..=3 => view.camera = self.camera().unwrap_or(view.camera),
             4 => view.sun = self.maybe(|it| Sun::new(it.vector(), it.number())),
             5 => view.ground = self.maybe(|it| Ground::at(-3.0 * it.number())),
@@ -216,6 +216,11 @@ impl Dice {
                     self.maybe(|it| it.pick(&[Normals, BaseColor, Roughness, Wireframe]));
             }
             17 | 18 => self.add_triangle(&mut view.overlay, None),
+            20 if view.passes.is_empty() => {
+                let result = extend::LastingBuffer::new(12);
+                view.passes.push(crate::passes::every_call(&result));
+            }
+            20 => view.passes.clear(),
             19 => view.overlay.pixels_per_point = 2.0 * self.number(),
             _ => {
                 let Outputs { depth, normals, ids, linear_color, .. } = &mut view.outputs;

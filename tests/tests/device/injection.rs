@@ -208,6 +208,41 @@ fn every_call_of_a_plain_tour_runs_out_of_memory() {
     sweep(&[Failure::OutOfHostMemory, Failure::OutOfDeviceMemory], Look::Plain, ALLOCATING);
 }
 
+/// It needs no window, so that it runs on servers, whose devices share memory. lavapipe does not.
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn every_call_of_sharing_runs_out_of_memory() {
+    let countdown = Arc::new(Mutex::new(None));
+    let (due, (failed, names)) = (countdown.clone(), std::sync::mpsc::channel());
+    let hook = move |call: Call| {
+        let mut due = due.lock().unwrap();
+        let left: usize = due.filter(|_| call.failures.contains(&Failure::OutOfHostMemory))?;
+        *due = left.checked_sub(1);
+        (left == 0).then(|| failed.send(call.name).map(|()| Failure::OutOfHostMemory).unwrap())
+    };
+    let share = |config: &VulkanConfig| {
+        let mut renderer = renderer(config).unwrap();
+        if !renderer.info().device.shares_memory {
+            let refusal = renderer.create_shared_buffer(64).unwrap_err();
+            return assert!(matches!(refusal, Error::Device(DeviceError::Unsupported(_))));
+        }
+        let target = renderer.create_batch_target(Extent::new(8, 8)).unwrap();
+        for nth in 0.. {
+            *countdown.lock().unwrap() = Some(nth);
+            let made =
+                renderer.create_shared_buffer(64).and_then(|_| renderer.share_semaphores(target));
+            *countdown.lock().unwrap() = None;
+            match made {
+                Ok(_) => break,
+                Err(error) => assert!(matches!(error, Error::Device(DeviceError::OutOfMemory))),
+            }
+        }
+        let expected = "AllocateMemory BindBufferMemory GetMemoryFdKHR GetSemaphoreFdKHR";
+        assert_reached(&names.try_iter().collect(), expected);
+    };
+    validated(|config| intercept(hook, || share(config)));
+}
+
 /// The layer sees only whole blocks of memory, not what is lost inside one.
 #[test]
 #[ignore = "needs a Vulkan device"]

@@ -49,6 +49,17 @@ fn any_number_of_worlds_is_one_submission_that_allocates_nothing() {
 }
 
 #[test]
+fn the_scene_may_move_while_its_batches_are_on_their_way() {
+    let (mut rig, batch) = bench(2);
+    let node = rig.content.scene.roots().next().unwrap();
+    for step in 0..6 {
+        rig.content.scene.set_translation(node, Vec3::X * step as f32).unwrap();
+        draw(&mut rig, &batch).unwrap();
+    }
+    assert_eq!(rig.probe.violations(), []);
+}
+
+#[test]
 fn working_memory_does_not_grow_with_the_batch() {
     let beside_pictures = |count| {
         let (mut rig, batch) = bench(count);
@@ -114,6 +125,8 @@ fn surfaces_that_a_batch_cannot_draw_are_refused_and_not_left_out() {
     let faint = rig.content.assets.add_material(faint).unwrap();
     rig.content.scene.set_material(batch.worlds.bodies()[0], 0, faint).unwrap();
     assert!(refusal(&mut rig, &batch).contains("cannot draw blended"));
+    rig.content.scene.set_visible(batch.worlds.bodies()[0], false).unwrap();
+    draw(&mut rig, &batch).unwrap();
 }
 
 #[test]
@@ -166,4 +179,42 @@ fn the_scene_is_as_it_was_after_showing_a_world() {
     let (at, is_visible, tint) = batch.worlds.with_world(1, &mut rig.content, state).unwrap();
     assert!(at.abs_diff_eq(Vec3::Z, 1e-6) && !is_visible && tint == Vec3::X);
     assert_eq!(state(&mut rig.content), (Vec3::Y, true, Vec3::ONE));
+}
+
+#[test]
+fn an_exchange_takes_rising_steps_and_buffers_that_fit() {
+    let (mut rig, mut batch) = bench(3);
+    let size = batch.layout(SIZE).size;
+    let [poses, pictures, small] =
+        [6 * 28, size, 4].map(|size| rig.renderer.create_shared_buffer(size).unwrap().0);
+    let foreign = bench(1).0.renderer.create_shared_buffer(size).unwrap().0;
+    rig.renderer.share_semaphores(rig.target).unwrap();
+    for (step, poses, pictures, expected) in [
+        (0, &poses, &pictures, "a step"),
+        (2, &poses, &pictures, ""),
+        (2, &poses, &pictures, "a step"),
+        (1 << 40, &poses, &pictures, "a step"),
+        (3, &small, &pictures, "too small"),
+        (3, &poses, &poses, "too small"),
+        (3, &pictures, &pictures, "share one buffer"),
+        (3, &poses, &foreign, "another renderer"),
+        (3, &poses, &pictures, ""),
+    ] {
+        let exchange = batch.exchange.insert(Exchange::new(step));
+        (exchange.poses, exchange.pictures) = (Some(poses.clone()), Some(pictures.clone()));
+        let refusal = draw(&mut rig, &batch).err().map(|it| it.to_string()).unwrap_or_default();
+        assert!(
+            refusal.contains(expected) && refusal.is_empty() == expected.is_empty(),
+            "{refusal}"
+        );
+    }
+    let unread = rig.renderer.request_pictures(rig.target).unwrap_err();
+    assert!(matches!(unread, Error::InvalidState(StateError::NothingDrawn)));
+
+    rig.renderer.wait_idle().unwrap();
+    let before = rig.renderer.memory_usage().used;
+    drop((batch, pictures));
+    rig.renderer.prepare(&rig.arena.freeze(&mut rig.content)).unwrap();
+    rig.renderer.wait_idle().unwrap();
+    assert_eq!(rig.renderer.memory_usage().used, before - size);
 }

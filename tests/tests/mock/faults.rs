@@ -59,6 +59,10 @@ impl Host for Run {
         panic!("a step never succeeds");
     }
 
+    fn takes_turns(&self) -> bool {
+        true
+    }
+
     fn shown(&mut self) {
         let summary = if self.keeps_shadows { forward_summary } else { summary };
         self.frames.push(summary(&self.probe.last_frame().unwrap()));
@@ -174,6 +178,16 @@ fn the_full_tour_takes_in_every_pass_and_the_upload_thread() {
     assert_eq!(BTreeSet::from_iter(passes), expected.split(' ').collect());
     let copies = run.probe.events_of(CallKind::CopyToImage);
     assert!(copies.iter().any(|event| event.thread != std::thread::current().id()));
+}
+
+#[test]
+fn on_a_server_it_takes_in_compute_batches_and_exchanges() {
+    let run = Run::new(&MockConfig::server(), Look::Full, None);
+    let submits = run.probe.events_of(CallKind::Submit).into_iter().map(|event| event.call);
+    let turns = submits.filter(|call| matches!(call, Call::Submit(it) if it.handshake.is_some()));
+    assert_eq!(turns.count(), 3);
+    let pipelines = format!("{:?}", run.probe.events_of(CallKind::CreateComputePipeline));
+    assert!(["shade_batch", "place_worlds"].iter().all(|name| pipelines.contains(name)));
 }
 
 #[test]

@@ -10,8 +10,8 @@ use fire_tests::tour::Look;
 use fire_tests::wander::Wanderer;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// Returns how many frames were compared.
-fn wander(seed: u64, mut device: MockConfig, keeps_shadows: bool) -> usize {
+/// Returns how many frames were compared, and how many batches drawn.
+fn wander(seed: u64, mut device: MockConfig, keeps_shadows: bool) -> (usize, usize) {
     (device.latency, device.image_order) = (Latency::Random(seed), ImageOrder::Random(seed));
     let mut config = RendererConfig::default();
     (config.workers, config.gpu_timings) = (Workers::new(1 + seed as usize % 3), true);
@@ -27,7 +27,10 @@ fn wander(seed: u64, mut device: MockConfig, keeps_shadows: bool) -> usize {
         assert_eq!(probe.violations(), [], "step {step}");
         let Some(drawn) = drawn.filter(|_| step % 2 == 0) else { continue };
 
-        let mut twin = Rig::with(device.clone(), serial_config()).offscreen();
+        // A kept map is drawn even if nothing reads it, so the twin keeps as much.
+        let mut config = serial_config();
+        config.kept_shadow_bytes *= u64::from(keeps_shadows);
+        let mut twin = Rig::with(device.clone(), config).offscreen();
         twin.renderer.resize(twin.target, drawn.extent).unwrap();
         twin.renderer.set_draw_mode(wanderer.mode);
         let view = wanderer.view.clone();
@@ -45,8 +48,9 @@ fn wander(seed: u64, mut device: MockConfig, keeps_shadows: bool) -> usize {
         assert_eq!((difference, found.len()), (None, expected.len()), "step {step}");
         compared += 1;
     }
+    let batches = wanderer.batches;
     wanderer.finish();
-    compared
+    (compared, batches)
 }
 
 #[test]
@@ -82,18 +86,19 @@ fn a_far_neighbour_keeps_no_object_from_being_culled() {
 
 #[test]
 fn careless_calls_are_refused_or_draw_what_a_new_renderer_would() {
-    let (seeds, mut compared, mut broken) = (effort(40, 1000), 0, Vec::new());
+    let (seeds, mut compared, mut batches, mut broken) = (effort(40, 1000), 0, 0, Vec::new());
     for seed in 0..seeds + seeds / 2 {
         let device = match seed % 5 {
             1 => MockConfig::server(),
             rest => both_devices()[usize::from(rest == 0)].clone(),
         };
         match catch_unwind(AssertUnwindSafe(|| wander(seed, device, seed >= seeds))) {
-            Ok(count) => compared += count as u64,
+            Ok(counts) => (compared, batches) = (compared + counts.0 as u64, batches + counts.1),
             Err(_) => broken.push(seed),
         }
     }
-    println!("{compared} frames compared");
+    println!("{compared} frames compared, {batches} batches drawn");
     assert!(broken.is_empty(), "seeds {broken:?}");
     assert!(compared > 4 * seeds, "only {compared} frames were compared");
+    assert!(batches as u64 > seeds / 5, "only {batches} batches were drawn");
 }
