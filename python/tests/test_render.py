@@ -196,7 +196,9 @@ def test_other_threads_run_while_one_waits_for_the_scene(device):
 
 def test_a_pickled_camera_draws_the_same_bytes(device):
     scene, matrix = blocks()[0], [[40, 0, 15], [0, 42, 17], [0, 0, 1]]
-    pinhole = fr.Camera.from_intrinsics(matrix, (32, 32), convention="opencv").at((3, 1, 3))
+    pinhole = fr.Camera.from_intrinsics(matrix, (32, 32), convention="opencv").at(
+        (3, 1, 3), (0, 0, 0)
+    )
     for camera in (
         fr.Camera.look_at((3, 1, 3)),
         fr.Camera.orthographic((3, 1, 3), height=4),
