@@ -5,7 +5,7 @@ use crate::{Bounds, Camera, CameraError, Extent, Framable, Projection};
 use glam::{DQuat, DVec3, DVec4, EulerRot, Quat, Vec2, Vec3};
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-const FOV_Y: f32 = 40.0_f32.to_radians();
+const FIRST_FOV_Y: f32 = 40.0_f32.to_radians();
 /// From the front, which glTF puts at +z, a little to the right and above.
 const FIRST_DIRECTION: DVec3 = DVec3::new(-0.55, -0.4, -1.0);
 /// Zooming goes this many times closer, or further, than where it started.
@@ -44,6 +44,7 @@ pub struct Orbit {
     /// The distance before any zooming.
     home: f32,
     up: Vec3,
+    fov_y: f32,
     orthographic: bool,
     /// Around all that was ever framed, which an orthographic view keeps between its planes.
     framed: Bounds,
@@ -61,6 +62,7 @@ impl Default for Orbit {
             shift: Vec2::ZERO,
             home: 1.0,
             up: Vec3::Y,
+            fov_y: FIRST_FOV_Y,
             orthographic: false,
             framed: Bounds::EMPTY,
         }
@@ -80,9 +82,9 @@ impl Orbit {
         let aspect_ratio = if extent.is_empty() { 1.0 } else { extent.aspect_ratio() };
         let (Fit { pivot: target, eye, .. }, distance) = if self.orthographic {
             let (fit, height) = framing::fit_orthographic(&shape, self.rotation(), aspect_ratio);
-            (fit, height / slope())
+            (fit, height / self.slope())
         } else {
-            let opening = Opening::centered(FOV_Y, aspect_ratio);
+            let opening = Opening::centered(self.fov_y, aspect_ratio);
             let fit = framing::fit(&shape, None, self.rotation(), opening);
             let distance = fit.eye.z;
             (fit, distance)
@@ -119,7 +121,7 @@ impl Orbit {
     /// Slides the scene with a drag, y down. What is as deep as the target stays under the pointer,
     /// and in an orthographic view everything does.
     pub fn pan(&mut self, pixels: Vec2, extent: Extent) {
-        let pixel = 2.0 * self.distance * slope() / extent.height as f32;
+        let pixel = 2.0 * self.distance * self.slope() / extent.height as f32;
         let target = self.target + self.rotation() * Vec3::new(-pixels.x, pixels.y, 0.0) * pixel;
         self.change(Self { target, ..*self });
     }
@@ -136,7 +138,7 @@ impl Orbit {
         let Some(distance) = self.zoomed(factor).filter(|_| !extent.is_empty()) else { return };
         // The whole rig shrinks about the point under the pixel that is as deep as the target.
         let from_middle = (2.0 * pixel - extent.as_vec2()) / extent.height as f32;
-        let aside = self.shift + from_middle * Vec2::new(1.0, -1.0) * slope();
+        let aside = self.shift + from_middle * Vec2::new(1.0, -1.0) * self.slope();
         let target = self.target + self.rotation() * aside.extend(0.0) * (self.distance - distance);
         self.change(Self { target, distance, ..*self });
     }
@@ -192,6 +194,19 @@ impl Orbit {
         self.change(Self { orthographic, ..*self });
     }
 
+    /// The vertical field of view in radians, which starts at 40 degrees. An orthographic view is as
+    /// high as this angle is at the target.
+    pub fn fov_y(&self) -> f32 {
+        self.fov_y
+    }
+
+    /// Sets [`Self::fov_y`], above 0 and below π. The eye stays where it is.
+    pub fn set_fov_y(&mut self, fov_y: f32) {
+        if fov_y > 0.0 && fov_y < PI {
+            self.change(Self { fov_y, ..*self });
+        }
+    }
+
     /// The point that is circled.
     pub fn target(&self) -> Vec3 {
         self.target
@@ -202,7 +217,7 @@ impl Orbit {
         self.distance
     }
 
-    /// The present view. In perspective it is 40 degrees high, with no far plane and a near one that
+    /// The present view. In perspective it has no far plane, and a near one that
     /// follows the zoom. An orthographic one also sees behind the camera's position, so that zooming
     /// in cuts nothing off what has been framed.
     pub fn camera(&self) -> Camera {
@@ -216,6 +231,11 @@ impl Orbit {
         let closest = (self.home / ZOOM_RANGE).max(resolved).min(self.distance);
         let furthest = (self.home * ZOOM_RANGE).max(self.distance);
         (factor > 0.0).then(|| (self.distance / factor).clamp(closest, furthest))
+    }
+
+    /// Half the height of the view, for each unit of distance.
+    fn slope(&self) -> f32 {
+        (self.fov_y / 2.0).tan()
     }
 
     /// From the target to the eye, along the camera's axes.
@@ -238,7 +258,7 @@ impl Orbit {
 
     fn projection(&self) -> Projection {
         if !self.orthographic {
-            return Projection::perspective(FOV_Y, self.distance * NEAR);
+            return Projection::perspective(self.fov_y, self.distance * NEAR);
         }
         let mut reach = DEPTH_REACH * self.home.max(self.distance);
         if !self.framed.is_empty() {
@@ -247,7 +267,7 @@ impl Orbit {
             reach = reach.max((2.0 * furthest).min(self.home * ZOOM_RANGE));
         }
         let (near, far) = (self.distance - reach, self.distance + reach);
-        Projection::Orthographic { half_height: self.distance * slope(), near, far }
+        Projection::Orthographic { half_height: self.distance * self.slope(), near, far }
     }
 
     fn checked_camera(&self) -> Result<Camera, CameraError> {
@@ -262,11 +282,6 @@ impl Orbit {
             *self = changed;
         }
     }
-}
-
-/// Half the height of the view, for each unit of distance.
-fn slope() -> f32 {
-    (FOV_Y / 2.0).tan()
 }
 
 /// The azimuth and elevation of an eye in this direction, with +y up.

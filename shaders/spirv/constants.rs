@@ -35,9 +35,33 @@ pub mod cull {
 }
 
 pub mod debug {
+    pub const ALPHA: u32 = 9;
+    pub const ANISOTROPY: u32 = 26;
+    pub const ANISOTROPY_DIRECTION: u32 = 27;
     pub const BASE_COLOR: u32 = 1;
+    pub const BITANGENTS: u32 = 8;
+    pub const CLEARCOAT: u32 = 15;
+    pub const CLEARCOAT_NORMALS: u32 = 17;
+    pub const CLEARCOAT_ROUGHNESS: u32 = 16;
+    pub const COORDINATES: u32 = 4;
+    pub const DIFFUSE_TRANSMISSION: u32 = 22;
+    pub const DIFFUSE_TRANSMISSION_COLOR: u32 = 23;
+    pub const EMISSION: u32 = 12;
+    pub const GEOMETRY_NORMALS: u32 = 5;
+    pub const IRIDESCENCE: u32 = 24;
+    pub const IRIDESCENCE_THICKNESS: u32 = 25;
+    pub const METALLIC: u32 = 10;
     pub const NORMALS: u32 = 0;
+    pub const NORMAL_MAP: u32 = 6;
+    pub const OCCLUSION: u32 = 11;
     pub const ROUGHNESS: u32 = 2;
+    pub const SHEEN_COLOR: u32 = 18;
+    pub const SHEEN_ROUGHNESS: u32 = 19;
+    pub const SPECULAR: u32 = 13;
+    pub const SPECULAR_COLOR: u32 = 14;
+    pub const TANGENTS: u32 = 7;
+    pub const THICKNESS: u32 = 21;
+    pub const TRANSMISSION: u32 = 20;
     pub const WIREFRAME: u32 = 3;
 }
 
@@ -166,6 +190,11 @@ pub mod shade_batch {
     pub const BEHIND_COLOR: u32 = 0;
     pub const BEHIND_CUBE: u32 = 1;
     pub const BEHIND_PANORAMA: u32 = 2;
+}
+
+pub mod sky {
+    pub const BLUR_TAPS: f32 = 12.0;
+    pub const GOLDEN_ANGLE: f32 = 2.399963;
 }
 
 pub mod tiles {

@@ -2,9 +2,11 @@
 //
 // @program Edges fragment
 
-import package::common::decode_srgb;
+import package::common::encode_srgb;
 
 struct Constants {
+    // Linear, with its opacity.
+    color: vec4f,
     // The texels along each side of a pixel: 1 or 2.
     scale: i32,
     encode_srgb: u32,
@@ -12,8 +14,6 @@ struct Constants {
 
 var<immediate> constants: Constants;
 var slopes: texture_2d<f32>;
-
-const LINE = vec3f(0.86, 0.89, 0.93);
 
 // Whether the texels on either side of this one are of two triangles, allowing for rounding.
 fn is_between(texel: vec2i, step: vec2i) -> bool {
@@ -30,5 +30,6 @@ fn fragment(@builtin(position) pixel: vec4f, @location(0) uv: vec2f) -> @locatio
         let texel = vec2i(pixel.xy) * constants.scale + vec2i(i & 1, i >> 1u) * (constants.scale - 1);
         covered += 0.25 * f32(is_between(texel, vec2i(1, 0)) || is_between(texel, vec2i(0, 1)));
     }
-    return vec4f(select(decode_srgb(LINE), LINE, constants.encode_srgb != 0u), 1.0) * covered;
+    let line = constants.color;
+    return vec4f(select(line.rgb, encode_srgb(line.rgb), constants.encode_srgb != 0u), 1.0) * line.a * covered;
 }

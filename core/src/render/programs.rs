@@ -905,27 +905,39 @@ impl<'g> Program<'g> for Debug<'_, 'g> {
     }
 }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DebugMaps { BaseColor, Core, Wide }
+pub enum DebugMaps { BaseColor, Core, Few, Wide, Shared, All }
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DebugVariant { pub deformed: bool, pub thin: bool, pub maps: DebugMaps }
 impl<'g> Draw<'g> for Debug<'_, 'g> {
     type Key = DebugVariant;
     const NAME: &'static str = "Debug";
-    fn index(key: Self::Key) -> usize { ((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 3 + key.maps as usize }
+    fn index(key: Self::Key) -> usize { ((0 * 2 + key.deformed as usize) * 2 + key.thin as usize) * 6 + key.maps as usize }
     fn variant(key: Self::Key) -> &'static Variant {
-        static VARIANTS: [Variant; 12] = [
+        static VARIANTS: [Variant; 24] = [
             Variant { stages: &[&DEBUG_VERTEX_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&DEBUG_VERTEX_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_FEW, &DEBUG_FRAGMENT_FEW], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&DEBUG_VERTEX_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_SHARED, &DEBUG_FRAGMENT_SHARED], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_SHARED, &DEBUG_FRAGMENT_ALL], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&DEBUG_VERTEX_THIN_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&DEBUG_VERTEX_THIN_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_THIN_FEW, &DEBUG_FRAGMENT_FEW], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&DEBUG_VERTEX_THIN_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_THIN_SHARED, &DEBUG_FRAGMENT_SHARED], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_THIN_SHARED, &DEBUG_FRAGMENT_ALL], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&DEBUG_VERTEX_DEFORMED_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&DEBUG_VERTEX_DEFORMED_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_FEW, &DEBUG_FRAGMENT_FEW], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&DEBUG_VERTEX_DEFORMED_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_SHARED, &DEBUG_FRAGMENT_SHARED], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_SHARED, &DEBUG_FRAGMENT_ALL], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_BASECOLOR, &DEBUG_FRAGMENT_BASECOLOR], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_CORE, &DEBUG_FRAGMENT_CORE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_FEW, &DEBUG_FRAGMENT_FEW], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
             Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_WIDE, &DEBUG_FRAGMENT_WIDE], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_SHARED, &DEBUG_FRAGMENT_SHARED], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
+            Variant { stages: &[&DEBUG_VERTEX_DEFORMED_THIN_SHARED, &DEBUG_FRAGMENT_ALL], layout: &[Storage, Uniform, Storage, Storage, Storage, Storage], fields: &[0, 1, 2, 3, 4, 5] },
         ];
         &VARIANTS[Self::index(key)]
     }
@@ -962,14 +974,16 @@ impl<'g> Draw<'g> for DepthOnly<'_, 'g> {
 /// From `edges.wesl`.
 pub struct Edges<'a, 'g> {
     pub slopes: &'a Image<'g>,
+    pub color: glam::Vec4,
     pub scale: i32,
     pub encode_srgb: u32,
 }
 impl<'g> Program<'g> for Edges<'_, 'g> {
     fn bind(&self, to: &mut Binder<'_, 'g>) {
         { let it = &self.slopes; to.image(it) }
-        to.constant(0, &self.scale);
-        to.constant(4, &self.encode_srgb);
+        to.constant(0, &self.color);
+        to.constant(16, &self.scale);
+        to.constant(20, &self.encode_srgb);
     }
 }
 impl<'g> Fullscreen<'g> for Edges<'_, 'g> {

@@ -67,6 +67,8 @@ pub enum ToneMapping {
 
 /// What to show of each surface, in place of its shading. No light, effect or tone mapping applies,
 /// and a background that is not a colour is black.
+///
+/// Colours come out in sRGB. A number from 0 to 1, or a direction's from -1 to 1, is the bytes 0 to 255.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DebugView {
@@ -78,6 +80,56 @@ pub enum DebugView {
     Roughness,
     /// The edges of the triangles that are seen, on grey. Alpha is ignored.
     Wireframe,
+    /// The world-space normal before normal mapping.
+    GeometryNormals,
+    /// The normal in tangent space, as the normal map and its scale give it.
+    NormalMap,
+    /// The world-space tangent: the mesh's, or else the one that its UVs give.
+    Tangents,
+    /// The world-space bitangent, which is reversed where UVs are mirrored.
+    Bitangents,
+    /// The mesh's first UV set in red and green, wrapped to 0 to 1. Black if it has none.
+    Uv0,
+    /// The same of its second UV set.
+    Uv1,
+    /// The alpha before masking, on surfaces that are all drawn solid. 1 for an opaque material.
+    Alpha,
+    /// How metallic the surface is.
+    Metallic,
+    /// The material's own ambient occlusion.
+    Occlusion,
+    /// The light that the material gives off, cut off at 1.
+    Emission,
+    /// The strength of a dielectric's reflection.
+    Specular,
+    /// The colour of a dielectric's reflection head-on, where glTF's default of 4% is white.
+    SpecularColor,
+    /// The clearcoat's strength.
+    Clearcoat,
+    /// The clearcoat's roughness.
+    ClearcoatRoughness,
+    /// The clearcoat's world-space normal.
+    ClearcoatNormals,
+    /// The sheen's colour.
+    SheenColor,
+    /// The sheen's roughness.
+    SheenRoughness,
+    /// How much light passes through.
+    Transmission,
+    /// The volume's thickness, as a share of its factor.
+    Thickness,
+    /// How much light scatters through.
+    DiffuseTransmission,
+    /// The colour of that light.
+    DiffuseTransmissionColor,
+    /// The thin film's strength.
+    Iridescence,
+    /// The thin film's thickness, where 1 is 1,200 nm.
+    IridescenceThickness,
+    /// The anisotropy's strength.
+    Anisotropy,
+    /// The anisotropy's direction in tangent space, in red and green.
+    AnisotropyDirection,
 }
 
 /// How one frame looks at a scene.
@@ -97,12 +149,17 @@ pub struct View {
     pub outputs: Outputs,
     /// Shows one property of the surfaces instead of shading them.
     pub debug_view: Option<DebugView>,
+    /// Draws the edges of the triangles that are seen over the picture, in this linear colour and
+    /// opacity. The materials' alpha is ignored.
+    pub wireframe: Option<Vec4>,
     /// Up to 64 other views, each drawn over those before it, and under this view's overlay.
     pub viewports: Vec<Viewport>,
     /// 2D triangles that are drawn last, over everything.
     pub overlay: Overlay,
     /// What shows where nothing is drawn.
     pub background: Background,
+    /// Blurs a [`Background::Environment`] as a surface of this roughness would, from 0 to 1.
+    pub background_blur: f32,
     /// The light from all around, to which the scene's own lights add.
     pub environment: Environment,
     /// Multiplies the environment's light.
@@ -169,9 +226,11 @@ impl View {
             outline_width: 2.0,
             outputs: Outputs::default(),
             debug_view: None,
+            wireframe: None,
             viewports: Vec::new(),
             overlay: Overlay::new(),
             background: Background::Color(Vec3::ZERO),
+            background_blur: 0.0,
             environment: Environment::studio(),
             environment_intensity: 1.0,
             environment_rotation: 0.0,
@@ -267,6 +326,8 @@ impl View {
         let is_factor = |value: f32| value.is_finite() && value >= 0.0;
         let checks = [
             ("background", !matches!(self.background, Background::Color(c) if !c.is_finite())),
+            ("background_blur", (0.0..=1.0).contains(&self.background_blur)),
+            ("wireframe", self.wireframe.is_none_or(Vec4::is_finite)),
             ("environment_intensity", is_factor(self.environment_intensity)),
             ("environment_rotation", self.environment_rotation.is_finite()),
             ("environment_up", self.environment_up.try_normalize().is_some()),

@@ -93,6 +93,8 @@ fn what_is_wrong_with_a_batch_is_named_and_the_next_is_drawn() {
         ("body 1 of world 0", |it| it.worlds.tints_mut()[1].x = -1.0),
         ("sun", |it| it.worlds.lights_mut()[2].sun = Some(Sun::new(Vec3::ZERO, 1.0))),
         ("cannot draw bloom", |it| it.look.bloom = Some(Bloom::default())),
+        ("cannot draw a wireframe", |it| it.look.wireframe = Some(glam::Vec4::ONE)),
+        ("cannot draw a blurred background", |it| it.look.background_blur = 0.5),
         ("shared semaphores", |it| it.exchange = Some(Exchange::new(1))),
     ];
     let (mut rig, batch) = bench(3);

@@ -214,3 +214,16 @@ fn an_orthographic_view_of_a_small_part_cuts_nothing_off_the_whole() {
         assert!(depth > 0.0 && depth < 1.0, "{depth}");
     }
 }
+
+#[test]
+fn a_wider_lens_keeps_the_eye_and_pans_with_the_pointer() {
+    let mut orbit = on_z_axis();
+    for fov_y in [FRAC_PI_2, 0.0, PI, f32::NAN] {
+        orbit.set_fov_y(fov_y);
+    }
+    assert_eq!(orbit.fov_y(), FRAC_PI_2);
+    assert_eye(&orbit, Vec3::Z * 10.0);
+    assert!(pixel_of(Vec3::Y * 10.0, &orbit).abs_diff_eq(Vec2::new(400.0, 0.0), 0.01));
+    orbit.pan(Vec2::new(30.0, 0.0), SIZE);
+    assert!(pixel_of(Vec3::ZERO, &orbit).abs_diff_eq(Vec2::new(430.0, 300.0), 0.01));
+}

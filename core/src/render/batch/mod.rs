@@ -135,6 +135,8 @@ impl ViewBatch {
             ("ambient occlusion", look.ambient_occlusion.is_some()),
             ("sections", !look.sections.is_empty()),
             ("a debug view", look.debug_view.is_some()),
+            ("a wireframe", look.wireframe.is_some()),
+            ("a blurred background", look.background_blur > 0.0),
             ("viewports", !look.viewports.is_empty()),
             ("an overlay", !look.overlay.batches.is_empty()),
             ("users' passes", !look.passes.is_empty()),

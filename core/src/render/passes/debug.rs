@@ -11,10 +11,13 @@ use crate::render::programs::{Debug, DebugMaps, DebugVariant, Edges, Slopes, Slo
 use crate::render::visibility::{CAMERA, List};
 use crate::render::{DebugView, View};
 use crate::{AlphaMode, Topology};
-use fire_shaders::constants::debug::{BASE_COLOR, NORMALS, ROUGHNESS, WIREFRAME};
+use fire_shaders::constants::debug as shown;
+use glam::Vec4;
 
 /// Above this, a wireframe's pixels are small enough to need no smoothing.
 const MOST_SMOOTHED_PIXELS: u64 = 4 << 20;
+/// The lines of [`DebugView::Wireframe`]: 0.86, 0.89 and 0.93 in sRGB.
+const LINE: Vec4 = Vec4::new(0.710_566_5, 0.767_768_8, 0.848_088_2, 1.0);
 
 struct Property<'a, 'g> {
     view: &'a View,
@@ -52,13 +55,13 @@ pub(super) fn debug_view<'g>(
         resolve(graph, samples, output);
     }
     if shown == DebugView::Wireframe {
-        edges(graph, objects, output);
+        edges(graph, objects, LINE, output);
     }
 }
 
 impl<'g> Shading<'g> for Property<'_, 'g> {
     fn is_layer(&self, class: ShaderKey) -> bool {
-        class.is_blended() && self.shown != DebugView::Wireframe
+        class.is_blended() && !matches!(self.shown, DebugView::Wireframe | DebugView::Alpha)
     }
 
     fn draw(&self, pass: RenderPass<'_, 'g>, phase: Phase, packets: Packets<'_, 'g>) {
@@ -68,19 +71,17 @@ impl<'g> Shading<'g> for Property<'_, 'g> {
             view: CAMERA as u32,
             phase: phase as u32,
             samples: self.target.samples.min(u32::BITS),
-            shown: match self.shown {
-                DebugView::Normals => NORMALS,
-                DebugView::BaseColor => BASE_COLOR,
-                DebugView::Roughness => ROUGHNESS,
-                DebugView::Wireframe => WIREFRAME,
-            },
+            shown: number_of(self.shown),
             encode_srgb: (!self.target.format.is_srgb()).into(),
         };
         self.objects.draw(pass, program, packets, |class| {
             let maps = match class.material.maps {
                 Maps::BaseColor => DebugMaps::BaseColor,
-                wide if wide.is_wide() => DebugMaps::Wide,
-                _ => DebugMaps::Core,
+                Maps::Core => DebugMaps::Core,
+                Maps::Few => DebugMaps::Few,
+                Maps::FewWide => DebugMaps::Wide,
+                Maps::Shared => DebugMaps::Shared,
+                Maps::All => DebugMaps::All,
             };
             let variant = DebugVariant {
                 deformed: class.deformed,
@@ -92,14 +93,59 @@ impl<'g> Shading<'g> for Property<'_, 'g> {
                 Phase::Solid => !(self.is_layer(class) && is_never_solid),
                 _ => self.is_layer(class),
             };
-            is_drawn.then(|| phase.technique(variant, class))
+            let mut technique = is_drawn.then(|| phase.technique(variant, class))?;
+            technique.second_uv_set = match self.shown {
+                DebugView::Uv0 => Some(0),
+                DebugView::Uv1 => Some(1),
+                _ => None,
+            };
+            Some(technique)
         });
+    }
+}
+
+/// What `debug.wesl` knows the view by.
+fn number_of(view: DebugView) -> u32 {
+    match view {
+        DebugView::Normals => shown::NORMALS,
+        DebugView::BaseColor => shown::BASE_COLOR,
+        DebugView::Roughness => shown::ROUGHNESS,
+        DebugView::Wireframe => shown::WIREFRAME,
+        DebugView::GeometryNormals => shown::GEOMETRY_NORMALS,
+        DebugView::NormalMap => shown::NORMAL_MAP,
+        DebugView::Tangents => shown::TANGENTS,
+        DebugView::Bitangents => shown::BITANGENTS,
+        DebugView::Alpha => shown::ALPHA,
+        DebugView::Metallic => shown::METALLIC,
+        DebugView::Occlusion => shown::OCCLUSION,
+        DebugView::Emission => shown::EMISSION,
+        DebugView::Specular => shown::SPECULAR,
+        DebugView::SpecularColor => shown::SPECULAR_COLOR,
+        DebugView::Clearcoat => shown::CLEARCOAT,
+        DebugView::ClearcoatRoughness => shown::CLEARCOAT_ROUGHNESS,
+        DebugView::ClearcoatNormals => shown::CLEARCOAT_NORMALS,
+        DebugView::SheenColor => shown::SHEEN_COLOR,
+        DebugView::SheenRoughness => shown::SHEEN_ROUGHNESS,
+        DebugView::Transmission => shown::TRANSMISSION,
+        DebugView::Thickness => shown::THICKNESS,
+        DebugView::DiffuseTransmission => shown::DIFFUSE_TRANSMISSION,
+        DebugView::DiffuseTransmissionColor => shown::DIFFUSE_TRANSMISSION_COLOR,
+        DebugView::Iridescence => shown::IRIDESCENCE,
+        DebugView::IridescenceThickness => shown::IRIDESCENCE_THICKNESS,
+        DebugView::Anisotropy => shown::ANISOTROPY,
+        DebugView::AnisotropyDirection => shown::ANISOTROPY_DIRECTION,
+        DebugView::Uv0 | DebugView::Uv1 => shown::COORDINATES,
     }
 }
 
 /// Drawing triangles as lines is an optional feature. Instead each is filled with values that no
 /// neighbour shares, and a line is drawn wherever those change.
-fn edges<'g>(graph: &mut Graph<'g>, objects: &Objects<'_, 'g>, output: &mut Image<'g>) {
+pub(super) fn edges<'g>(
+    graph: &mut Graph<'g>,
+    objects: &Objects<'_, 'g>,
+    color: Vec4,
+    output: &mut Image<'g>,
+) {
     let Extent { width, height } = output.extent();
     let smoothed = u64::from(width) * u64::from(height) <= MOST_SMOOTHED_PIXELS
         && 2 * width.max(height) <= graph.device().max_image_side;
@@ -119,6 +165,7 @@ fn edges<'g>(graph: &mut Graph<'g>, objects: &Objects<'_, 'g>, output: &mut Imag
     );
     let edges = Edges {
         slopes: &slopes,
+        color: color.clamp(Vec4::ZERO, Vec4::ONE),
         scale: scale as i32,
         encode_srgb: (!output.desc().format.is_srgb()).into(),
     };

@@ -166,6 +166,7 @@ impl Passes {
         let is_transparent =
             view.background == Background::Transparent && view.debug_view.is_none() && !is_window;
         let has_layer = self.outline_row.is_some()
+            || view.wireframe.is_some()
             || overlay::is_shown(frame)
             || viewport::shown(view, frame.extent).next().is_some();
         let mut picture = (is_transparent && has_layer).then(|| overlay::empty_layer(graph, frame));
@@ -220,10 +221,13 @@ impl Passes {
         }
         path.into_iter().for_each(|path| path.finish(graph, &mut self.history));
         if has_layer {
-            let mut layer = match self.outline_row {
-                Some(row) => outline::outlines(graph, frame, objects, row),
-                None => overlay::empty_layer(graph, frame),
-            };
+            let mut layer = overlay::empty_layer(graph, frame);
+            if let Some(color) = view.wireframe {
+                debug::edges(graph, objects, color, &mut layer);
+            }
+            if let Some(row) = self.outline_row {
+                outline::outlines(graph, frame, objects, row, &mut layer);
+            }
             viewports(graph, user, &mut layer);
             if overlay::is_shown(frame) {
                 overlay::overlay(graph, frame, &mut layer);

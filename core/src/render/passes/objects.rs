@@ -75,12 +75,14 @@ pub(super) struct Technique<Key> {
     pub(super) culls: bool,
     /// The label layer by which depths are biased.
     label_layer: u8,
+    /// A UV set of the mesh that the shader gets as its second, whatever the material reads.
+    pub(super) second_uv_set: Option<u32>,
 }
 
 impl<Key> Technique<Key> {
     pub(super) fn new(variant: Key, blend: Blend, depth: DepthMode) -> Self {
         let raster = Raster { blend, depth, ..Raster::default() };
-        Self { variant, raster, culls: true, label_layer: 0 }
+        Self { variant, raster, culls: true, label_layer: 0, second_uv_set: None }
     }
 
     /// Moves labels in front of the faces that they lie in. Passes that share depths must agree on it.
@@ -190,7 +192,10 @@ impl<'a, 'g> Objects<'a, 'g> {
         technique: impl Fn(ShaderKey) -> Option<Technique<P::Key>>,
     ) {
         let states = self.batches.kinds.iter().map(|kind| {
-            let Technique { variant, raster, culls, label_layer } = technique(kind.class)?;
+            let Technique { variant, raster, culls, label_layer, second_uv_set } =
+                technique(kind.class)?;
+            let pair = second_uv_set.map(|set| [kind.uv_sets.first().copied().unwrap_or(0), set]);
+            let uv_sets = pair.as_ref().map_or(&kind.uv_sets[..], |pair| pair);
             let (variant, own_features) = match kind.class.material.shader {
                 None => (P::variant(variant), 0),
                 Some(shader) => {
@@ -225,7 +230,7 @@ impl<'a, 'g> Objects<'a, 'g> {
                 culls: culls && !kind.layout.widened,
                 geometry: Geometry {
                     buffer: page.buffer,
-                    streams: kind.layout.streams(attributes, &kind.uv_sets),
+                    streams: kind.layout.streams(attributes, uv_sets),
                 },
                 mesh_group: (DEFORM_LAYOUT, page.storage),
                 material_layout: kind.class.material.layout(),

@@ -2,20 +2,21 @@
 
 use super::objects::{Objects, Packets, Technique};
 use super::resolve::{multisampled, resolve};
-use super::{FrameInputs, HDR, overlay};
+use super::{FrameInputs, HDR};
 use crate::backend::{Blend, DepthMode, ImageDesc};
 use crate::render::graph::{Graph, Image};
 use crate::render::programs::{NearestInRow, Outlines, Silhouettes, SilhouettesVariant};
 use crate::render::visibility::List;
 use crate::{AlphaMode, Topology};
 
-/// Draws around all that the view in `row` sees, hidden or not. The result is a layer for the overlay.
+/// Draws around all that the view in `row` sees, hidden or not. `layer` is the overlay's.
 pub(super) fn outlines<'g>(
     graph: &mut Graph<'g>,
     frame: &FrameInputs<'_>,
     objects: &Objects<'_, 'g>,
     row: usize,
-) -> Image<'g> {
+    layer: &mut Image<'g>,
+) {
     let (desc, view, width) =
         (ImageDesc::new(frame.extent, HDR), row as u32, frame.view.outline_width);
     let mut silhouettes = graph.image("silhouettes", desc);
@@ -44,7 +45,5 @@ pub(super) fn outlines<'g>(
     let program = NearestInRow { silhouettes, view, samples, width };
     graph.fullscreen("outline", program, &mut nearest);
     let program = Outlines { silhouettes, nearest: &nearest, view, samples, width };
-    let mut layer = overlay::empty_layer(graph, frame);
-    graph.fullscreen("outline", program, &mut layer);
-    layer
+    graph.blend_fullscreen("outline", program, layer, Blend::Premultiplied);
 }

@@ -7,6 +7,7 @@ use crate::camera::ViewVolume;
 use crate::render::Background;
 use crate::render::graph::{Graph, Image};
 use crate::render::programs::{Sky, SkySource};
+use fire_shaders::constants::environment::ROUGHNESS_LEVELS;
 use glam::Vec3;
 
 /// Parallel rays would all show one texel, so an orthographic camera sees the sky with this angle.
@@ -26,14 +27,19 @@ pub(super) fn sky<'g>(graph: &mut Graph<'g>, frame: &FrameInputs<'_>, color: &mu
         return;
     }
     let environment = frame.environments.get(&view.environment);
-    let source = if environment.panorama.is_some() { SkySource::Panorama } else { SkySource::Cube };
-    let image = graph.import(environment.panorama.as_ref().unwrap_or(&environment.filtered));
+    let panorama = environment.panorama.as_ref().filter(|_| view.background_blur == 0.0);
+    let image = graph.import(panorama.unwrap_or(&environment.filtered));
 
     let aspect_ratio = frame.extent.aspect_ratio();
     let ViewVolume { middle, half_size, .. } =
         sky_volume(view.camera.fitted(aspect_ratio).projection(), aspect_ratio);
     let turn = view.environment_turn(0.0) * view.camera.rotation();
     let pixel_angle = 2.0 * half_size.y / frame.extent.height as f32;
+    let texels_in_pixel = pixel_angle * image.extent().height as f32 / std::f32::consts::PI;
+    let (source, level) = match panorama {
+        Some(_) => (SkySource::Panorama, texels_in_pixel.log2().max(0.0)),
+        None => (SkySource::Cube, view.background_blur * (ROUGHNESS_LEVELS - 1) as f32),
+    };
     let program = Sky {
         panorama: Some(&image),
         cube: Some(&image),
@@ -41,7 +47,7 @@ pub(super) fn sky<'g>(graph: &mut Graph<'g>, frame: &FrameInputs<'_>, color: &mu
         forward: turn * middle.extend(-1.0),
         gain: environment.scale * view.environment_gain(),
         right: turn * Vec3::X * half_size.x,
-        level: (pixel_angle * image.extent().height as f32 / std::f32::consts::PI).log2().max(0.0),
+        level,
         down: turn * Vec3::NEG_Y * half_size.y,
         source,
     };

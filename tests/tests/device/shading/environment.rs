@@ -164,3 +164,21 @@ fn the_studio_lights_every_side_in_grey_and_the_top_most() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_wholly_blurred_background_is_what_a_matt_surface_gives_back() {
+    on_device(|rig| {
+        rig.view.environment = environment_of(compass);
+        rig.view.background = Background::Environment;
+        let mut behind = |blur| {
+            rig.view.background_blur = blur;
+            middle(rig, &mut SceneContent::new())
+        };
+        let (sharp, soft, matt) = (behind(0.0), behind(0.3), behind(1.0));
+        // The cosine keeps two thirds of what changes linearly with the direction.
+        let mean = (compass(Vec3::Z) + compass(-Vec3::Z)) / 2.0;
+        assert!(matt.abs_diff_eq(mean.lerp(sharp, 2.0 / 3.0), 0.03), "{matt} from {sharp}");
+        assert!(soft != sharp && soft.distance(sharp) < matt.distance(sharp) / 2.0, "{soft}");
+    });
+}

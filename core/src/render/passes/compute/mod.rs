@@ -57,6 +57,7 @@ pub(in crate::render) fn suits(
         && shaders.all(|shader| shader.compute_program(device).is_some())
         && config.draw_mode == DrawMode::Batched
         && view.debug_view.is_none()
+        && view.wireframe.is_none()
         && view.sections.is_empty()
         && samples <= MAX_SAMPLES
         && fits(extent, 8 * u64::from(samples))
