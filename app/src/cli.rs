@@ -13,9 +13,9 @@ use clap_complete::Shell;
 use std::ffi::OsString;
 use std::fmt::Display;
 
-/// Shows, renders and benchmarks glTF models. With no command, opens FILE in a window.
+/// Shows, renders and benchmarks glTF models. With no command, opens files and folders in a window.
 #[derive(Debug, Parser)]
-#[command(name = "fire", version)]
+#[command(name = "fire", version, subcommand_precedence_over_arg = true)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,

@@ -1,18 +1,19 @@
 //! The model, the environment and the effect on their way from disk to the screen.
 
-use super::document::Document;
+use super::document::{Document, Opening};
+use super::playlist::Playlist;
 use super::settings::Settings;
 use super::source::Source;
 use super::{ViewerArgs, short_name};
 use crate::effect::Effect;
-use crate::model::{self, LoadArgs, PoseArgs};
+use crate::model::{self, LoadArgs};
 use crate::terminal;
 use crate::triangles::TriangleLimit;
 use crate::{look, output};
 use anyhow::{Context, Result};
 use fire_backend_vulkan::Renderer;
 use fire_core::{Environment, Uploads};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// A file that loads, or fails, within this time does so before a window opens.
@@ -20,6 +21,8 @@ const HEAD_START: Duration = Duration::from_millis(200);
 const STREAMING: Uploads = Uploads::stream(32 << 20);
 
 pub struct Files {
+    pub playlist: Playlist,
+    opening: Opening,
     loading: LoadArgs,
     triangles: TriangleLimit,
     model: Source<Document>,
@@ -29,8 +32,10 @@ pub struct Files {
     is_environment_dropped: bool,
     /// Read, and shown once the device has all of it.
     uploading: Option<Document>,
-    /// Until a model has been shown, a failure ends the program.
+    /// Until a model has been shown, a failure leads to the next file, or ends the program.
     has_shown: bool,
+    /// Why the last file that was passed over so is not on show.
+    skipped: Option<String>,
     /// The scene that was chosen in the panel.
     scene: Option<usize>,
     context: egui::Context,
@@ -39,41 +44,62 @@ pub struct Files {
 impl Files {
     pub fn open(args: &ViewerArgs, context: &egui::Context) -> Result<Self> {
         let mut files = Self {
-            loading: args.model.loading.clone(),
+            playlist: Playlist::new(&args.files)?,
+            opening: Opening { pose: args.pose.clone(), camera: args.camera.clone() },
+            loading: args.loading.clone(),
             triangles: args.triangles,
-            model: Source::new(args.model.file.clone(), context),
+            model: Source::new(None, context),
             environment: Source::new(args.look.environment_file().map(Into::into), context),
             effect: Source::new(args.look.effect_file().map(Into::into), context),
             is_environment_dropped: false,
             uploading: None,
             has_shown: false,
+            skipped: None,
             scene: None,
             context: context.clone(),
         };
-        files.read_model(args.pose.clone());
-        files.uploading = files.model.take(HEAD_START).transpose()?;
+        files.read_current(files.opening.clone());
+        while let Some(result) = files.model.take(HEAD_START) {
+            match result {
+                Ok(document) => files.uploading = Some(document),
+                Err(error) => files.skip(error)?,
+            }
+        }
         Ok(files)
     }
 
-    /// Opens a file that was dropped on the window.
-    pub fn drop_in(&mut self, file: &Path) {
-        let is = |wanted| output::has_extension(file, wanted);
-        if is("hdr") || is("exr") {
-            self.environment.set_file(Some(file.into()));
-            self.is_environment_dropped = true;
-            self.read_environment();
-        } else if is("wesl") || is("wgsl") {
-            self.effect.set_file(Some(file.into()));
-            self.read_effect();
-        } else {
-            self.model.set_file(Some(file.into()));
-            self.scene = None;
-            self.read_model(PoseArgs::default());
+    /// Opens what was dropped on the window. Models and folders join the playlist.
+    pub fn drop_in(&mut self, paths: impl Iterator<Item = PathBuf>) {
+        let mut models = Vec::new();
+        for path in paths {
+            let is = |wanted| output::has_extension(&path, wanted);
+            if is("hdr") || is("exr") {
+                self.environment.set_file(Some(path));
+                self.is_environment_dropped = true;
+                self.read_environment();
+            } else if is("wesl") || is("wgsl") {
+                self.effect.set_file(Some(path));
+                self.read_effect();
+            } else {
+                models.push(path);
+            }
+        }
+        match self.playlist.add(&models) {
+            Ok(()) if models.is_empty() => {}
+            Ok(()) => self.read_current(Opening::default()),
+            Err(error) => self.model.fail(&error),
         }
     }
 
+    /// Opens another file of the playlist.
+    pub fn go_to(&mut self, index: usize) {
+        self.playlist.go_to(index);
+        self.skipped = None;
+        self.read_current(self.opening.clone());
+    }
+
     pub fn reload(&mut self) {
-        self.read_model(PoseArgs::default());
+        self.read_model(Opening::default());
         self.read_effect();
         if self.environment.file().is_some() {
             self.read_environment();
@@ -85,10 +111,12 @@ impl Files {
         let (file, model) = (document.file.clone(), document.model().clone());
         if self.model.file() != file.as_ref() {
             self.model.set_file(file.clone());
+            let listed = self.playlist.files().iter().position(|it| Some(it) == file.as_ref());
+            listed.into_iter().for_each(|index| self.playlist.go_to(index));
         }
         (self.scene, self.uploading) = (Some(scene), None);
-        let (pose, triangles) = (PoseArgs::default(), self.triangles);
-        self.model.start(move || Document::new(file, &model, Some(scene), &pose, triangles));
+        let (opening, triangles) = (Opening::default(), self.triangles);
+        self.model.start(move || Document::new(file, &model, Some(scene), &opening, triangles));
     }
 
     /// Puts an environment that has arrived into `settings`.
@@ -99,7 +127,9 @@ impl Files {
         match self.environment.take(Duration::ZERO) {
             Some(Ok((environment, file))) => {
                 settings.set_environment(environment, file);
-                settings.choices.studio &= !std::mem::take(&mut self.is_environment_dropped);
+                if std::mem::take(&mut self.is_environment_dropped) {
+                    settings.choices.built_in = None;
+                }
                 self.environment.error = None;
             }
             Some(Err(error)) => self.environment.fail(&error),
@@ -131,13 +161,14 @@ impl Files {
     /// A model that is ready to take the place of the one on show.
     pub fn next_document(&mut self, renderer: &mut Renderer) -> Result<Option<Document>> {
         if self.model.take_change() {
-            self.read_model(PoseArgs::default());
+            self.read_model(Opening::default());
         }
         match self.advance_model(renderer) {
             Err(error) if self.has_shown => {
                 self.model.fail(&error);
                 Ok(None)
             }
+            Err(error) => self.skip(error).map(|()| None),
             result => result,
         }
     }
@@ -156,8 +187,13 @@ impl Files {
     }
 
     /// Why the model, the environment and the effect on show are not the ones that were asked for.
-    pub fn errors(&mut self) -> [&mut Option<String>; 3] {
-        [&mut self.model.error, &mut self.environment.error, &mut self.effect.error]
+    pub fn errors(&mut self) -> [&mut Option<String>; 4] {
+        [
+            &mut self.skipped,
+            &mut self.model.error,
+            &mut self.environment.error,
+            &mut self.effect.error,
+        ]
     }
 
     fn advance_model(&mut self, renderer: &mut Renderer) -> Result<Option<Document>> {
@@ -178,16 +214,43 @@ impl Files {
         Ok(Some(document))
     }
 
-    fn read_model(&mut self, pose: PoseArgs) {
+    /// Goes on from a first file that failed, unless it is the last.
+    fn skip(&mut self, error: anyhow::Error) -> Result<()> {
+        let Some(next @ 1..) = self.playlist.after(1) else { return Err(error) };
+        terminal::error(&error);
+        self.go_to(next);
+        self.skipped = Some(terminal::escape(terminal::with_causes(&error)));
+        self.context.request_repaint();
+        Ok(())
+    }
+
+    fn read_current(&mut self, opening: Opening) {
+        self.model.set_file(self.playlist.current().cloned());
+        self.scene = None;
+        self.read_model(opening);
+    }
+
+    fn read_model(&mut self, opening: Opening) {
         let (file, loading, scene) = (self.model.file().cloned(), self.loading.clone(), self.scene);
-        let triangles = self.triangles;
+        let (triangles, is_one_of_many) = (self.triangles, self.playlist.files().len() > 1);
         self.uploading = None;
         self.model.start(move || {
             let model = loading.load(file.as_deref())?;
             for warning in crate::warning::summary(model.warnings()) {
                 terminal::warn(format_args!("{}: {warning}", model::name(file.as_deref())));
             }
-            Document::new(file, &model, scene, &pose, triangles)
+            let open = |opening| Document::new(file.clone(), &model, scene, opening, triangles);
+            let plain = Opening::default();
+            match open(&opening) {
+                // The flags may name a clip or a camera that only some of the files have.
+                Err(error) if is_one_of_many => {
+                    let name = model::name(file.as_deref());
+                    let document = open(&plain).with_context(|| format!("cannot show {name}"))?;
+                    terminal::warn(format_args!("{name}: {error}"));
+                    Ok(document)
+                }
+                result => result,
+            }
         });
     }
 

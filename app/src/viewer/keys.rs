@@ -1,9 +1,10 @@
 //! What keys and buttons ask for, and the help that lists them.
 
+use super::axis::Axis;
 use super::settings::VIEWS;
 use super::theme;
 use egui::{Event, Key, RichText};
-use fire_core::DebugView;
+use fire_core::{DebugView, NodeId};
 
 /// Done between frames.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,12 +12,29 @@ pub enum Action {
     Frame,
     Home,
     NextCamera,
+    /// From the axis's negative end, if true.
+    ViewFrom(Axis, bool),
+    Orthographic,
+    PrintView,
+    Search,
+    Hide,
+    Isolate(Option<NodeId>),
+    ToggleIsolation,
     Play,
     Step(i8),
     Clip(Option<usize>),
     Variant(Option<usize>),
     Scene(usize),
     Show(Option<DebugView>),
+    NextView(i8),
+    NextBackdrop(i8),
+    Wireframe,
+    Grid,
+    Gizmo,
+    Lights,
+    Section,
+    File(usize),
+    NextFile(i8),
     Reload,
     Screenshot,
     Panel,
@@ -25,28 +43,69 @@ pub enum Action {
     Leave,
 }
 
-const HELP: [&[(&str, &str)]; 2] = [
+/// A title, and each input with its effect.
+type Group = (&'static str, &'static [(&'static str, &'static str)]);
+
+const HELP: [&[Group]; 2] = [
     &[
-        ("Drag", "Orbit"),
-        ("Right, middle or Shift drag", "Pan"),
-        ("Wheel or pinch", "Zoom"),
-        ("Click", "Select a node"),
-        ("Double click", "Orbit around that point"),
-        ("Drop a file", "Open a model, .hdr or .exr"),
+        (
+            "Mouse",
+            &[
+                ("Drag", "Orbit"),
+                ("Right or Shift drag", "Pan"),
+                ("Wheel or pinch", "Zoom"),
+                ("Click", "Select a node"),
+                ("Double click", "Orbit around that point"),
+                ("Drop", "Open models, folders, .hdr, .exr"),
+            ],
+        ),
+        (
+            "Camera",
+            &[
+                ("F", "Frame the selection or the model"),
+                ("Home", "Go back to the first view"),
+                ("X, Y, Z", "Look from that axis; Shift: opposite"),
+                ("O", "Orthographic or perspective"),
+                ("C", "The file's next camera"),
+                ("V", "Print the view as flags"),
+            ],
+        ),
+        (
+            "Nodes and clips",
+            &[
+                ("/", "Search the nodes"),
+                ("H, I", "Hide or isolate the selection"),
+                ("Space", "Play or pause"),
+                ("Left, Right", "Step through the clip"),
+            ],
+        ),
     ],
     &[
-        ("F", "Frame the selection or the model"),
-        ("Home", "Go back to the first view"),
-        ("C", "Next camera"),
-        ("Space", "Play or pause"),
-        ("Left, Right", "Step through the clip"),
-        ("1 to 5", "Shaded and debug views"),
-        ("S", "Save a screenshot"),
-        ("R", "Reload"),
-        ("P", "Hide or show the panel"),
-        ("F11", "Full screen"),
-        ("?", "This help"),
-        ("Esc", "Close"),
+        (
+            "Picture",
+            &[
+                ("1 to 9", "Shaded and debug views"),
+                ("D", "Next debug view; Shift: previous"),
+                ("W", "Wireframe over the shading"),
+                ("G, A", "Grid, axes"),
+                ("B", "Next background"),
+                ("L", "The file's lights"),
+                ("K", "Section plane"),
+            ],
+        ),
+        (
+            "Files and window",
+            &[
+                ("N, Page Down", "Next file"),
+                ("Shift+N, Page Up", "Previous file"),
+                ("R", "Reload"),
+                ("S", "Save a screenshot"),
+                ("P", "Hide or show the panel"),
+                ("F11", "Full screen"),
+                ("?", "This help"),
+                ("Esc", "Close"),
+            ],
+        ),
     ],
 ];
 
@@ -59,10 +118,12 @@ pub fn pressed(context: &egui::Context, input: &egui::RawInput) -> Vec<Action> {
     let action = |event: &Event| match *event {
         // By what is typed, since layouts put the mark on different keys.
         Event::Text(ref text) if text == "?" => Some(Action::Help),
+        Event::Text(ref text) if text == "/" => Some(Action::Search),
         Event::Key { key, pressed: true, modifiers, .. } => {
             let is_repeat = !held.insert(key);
             let plain = !(modifiers.command || modifiers.ctrl || modifiers.alt);
-            action_of(key).filter(|it| plain && (!is_repeat || matches!(it, Action::Step(_))))
+            action_of(key, modifiers.shift)
+                .filter(|it| plain && (!is_repeat || matches!(it, Action::Step(_))))
         }
         Event::Key { key, .. } => {
             held.remove(&key);
@@ -73,12 +134,31 @@ pub fn pressed(context: &egui::Context, input: &egui::RawInput) -> Vec<Action> {
     input.events.iter().filter_map(action).collect()
 }
 
-fn action_of(key: Key) -> Option<Action> {
-    let digits = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5];
+fn action_of(key: Key, shift: bool) -> Option<Action> {
+    use Key::{Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9};
+    let digits = [Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9];
+    let steps = if shift { -1 } else { 1 };
     Some(match key {
         Key::F => Action::Frame,
         Key::Home => Action::Home,
         Key::C => Action::NextCamera,
+        Key::X => Action::ViewFrom(Axis::X, shift),
+        Key::Y => Action::ViewFrom(Axis::Y, shift),
+        Key::Z => Action::ViewFrom(Axis::Z, shift),
+        Key::O => Action::Orthographic,
+        Key::V => Action::PrintView,
+        Key::H => Action::Hide,
+        Key::I => Action::ToggleIsolation,
+        Key::D => Action::NextView(steps),
+        Key::B => Action::NextBackdrop(steps),
+        Key::W => Action::Wireframe,
+        Key::G => Action::Grid,
+        Key::A => Action::Gizmo,
+        Key::L => Action::Lights,
+        Key::K => Action::Section,
+        Key::N => Action::NextFile(steps),
+        Key::PageDown => Action::NextFile(1),
+        Key::PageUp => Action::NextFile(-1),
         Key::Space => Action::Play,
         Key::ArrowLeft => Action::Step(-1),
         Key::ArrowRight => Action::Step(1),
@@ -96,22 +176,28 @@ fn action_of(key: Key) -> Option<Action> {
 pub fn help(context: &egui::Context) -> bool {
     let modal = egui::Modal::new(egui::Id::unique("help")).frame(theme::card().inner_margin(20));
     let shown = modal.show(context, |ui| {
-        egui::ScrollArea::vertical().min_scrolled_height(ui.content_rect().height() - 60.0).show(
-            ui,
-            |ui| {
-                egui::Grid::new("keys").spacing([24.0, 3.0]).min_row_height(18.0).show(ui, |ui| {
-                    for (title, rows) in ["Mouse", "Keys"].into_iter().zip(HELP) {
-                        ui.heading(title);
-                        ui.end_row();
-                        for (input, effect) in rows {
-                            ui.label(RichText::new(*input).color(theme::ACCENT));
-                            ui.label(*effect);
-                            ui.end_row();
-                        }
-                    }
-                });
-            },
-        );
+        let room = ui.content_rect().size() - egui::Vec2::splat(60.0);
+        ui.set_max_width(room.x);
+        egui::ScrollArea::vertical().min_scrolled_height(room.y).show(ui, |ui| {
+            let columns = |ui: &mut egui::Ui| HELP.into_iter().for_each(|it| column(ui, it));
+            ui.spacing_mut().item_spacing.x = 36.0;
+            if room.x > 800.0 { ui.horizontal_top(columns) } else { ui.vertical(columns) }
+        });
     });
     !shown.backdrop_response.clicked()
+}
+
+fn column(ui: &mut egui::Ui, groups: &[Group]) {
+    egui::Grid::new(groups[0].0).spacing([20.0, 3.0]).min_row_height(18.0).show(ui, |ui| {
+        for (title, rows) in groups {
+            ui.heading(*title);
+            ui.end_row();
+            for (input, effect) in *rows {
+                ui.label(RichText::new(*input).color(theme::ACCENT));
+                ui.label(*effect);
+                ui.end_row();
+            }
+            ui.end_row();
+        }
+    });
 }

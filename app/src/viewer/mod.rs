@@ -1,35 +1,49 @@
-//! `fire [FILE]`: a model in a window.
+//! `fire [FILE]...`: models in a window.
 //!
 //! The model is drawn into an offscreen target, which the interface shows as a texture. So the
 //! panel hides none of it, and a frame in which only the interface changes draws no scene.
 
+mod axis;
+mod camera;
 mod canvas;
+mod controls;
 mod document;
 mod files;
+mod gizmo;
+mod grid;
+mod info;
+mod inspector;
 mod interface;
 mod keys;
+mod material;
 mod notices;
 mod panel;
 mod picture;
+mod playlist;
 mod screenshot;
 mod settings;
 mod source;
+#[cfg(test)]
+mod tests;
 mod theme;
+mod thumbnails;
 mod timeline;
 mod times;
 mod tree;
 mod viewport;
 mod watch;
+mod widgets;
 
 use crate::cli::Ineffective;
 use crate::gpu::Gpu;
 use crate::look::LookArgs;
-use crate::model::{ModelArgs, PoseArgs};
+use crate::model::{LoadArgs, PoseArgs};
 use crate::stage::{self, Next, Show, Stage, Venue};
 use crate::triangles::TriangleLimit;
 use crate::window::{PresentModeFlag, WindowOptions};
 use crate::{framing, terminal};
 use anyhow::{Context, Result};
+use camera::CameraArgs;
 use canvas::Canvas;
 use clap::{Args, value_parser};
 use document::Document;
@@ -39,8 +53,8 @@ use interface::Interface;
 use keys::Action;
 use notices::Notices;
 use picture::Picture;
-use settings::Settings;
-use std::path::Path;
+use settings::{BACKDROPS, Settings, VIEWS, cycled};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 use winit::dpi::LogicalSize;
@@ -49,13 +63,19 @@ use winit::window::{Fullscreen, Window};
 
 #[derive(Debug, Args)]
 pub struct ViewerArgs {
+    /// .gltf or .glb files, or folders of them; N shows the next [default: the built-in cube]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
     #[command(flatten)]
-    model: ModelArgs,
+    loading: LoadArgs,
     #[command(flatten)]
     pose: PoseArgs,
     /// Start with only the picture; P brings the panel back
     #[arg(long)]
     no_panel: bool,
+    /// Start with a grid under the model; G takes it away
+    #[arg(long)]
+    grid: bool,
     /// Leave after showing N frames of the model
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     frames: Option<u64>,
@@ -64,6 +84,8 @@ pub struct ViewerArgs {
     present_mode: PresentModeFlag,
     #[command(flatten)]
     triangles: TriangleLimit,
+    #[command(flatten)]
+    camera: CameraArgs,
     #[command(flatten)]
     look: LookArgs,
 }
@@ -83,16 +105,17 @@ pub fn run(args: &ViewerArgs, gpu: &Gpu) -> Result<()> {
         look: args.look.clone(),
         files: Files::open(args, &context)?,
         document: None,
-        interface: Interface::new(!args.no_panel),
+        interface: Interface::new(!args.no_panel, args.camera.lens()),
         notices: Notices::default(),
         canvas: Canvas::new(context, camera),
         picture: None,
         frames_left: args.frames,
     };
+    viewer.settings.choices.grid = args.grid;
     viewer.settings.effect.iter().for_each(|effect| viewer.files.watch_effect(*effect));
     let panel = if args.no_panel { 0 } else { panel::WIDTH as u32 };
     let window = WindowOptions {
-        title: title(args.model.file.as_deref()),
+        title: title(viewer.files.playlist.current().map(PathBuf::as_path)),
         size: LogicalSize::new(framing::SIZE.width + panel, framing::SIZE.height).into(),
         present_mode: args.present_mode,
     };
@@ -134,7 +157,9 @@ impl Show for Viewer {
             }
         };
 
-        input.dropped_files.drain(..).for_each(|file| self.files.drop_in(file.path()));
+        if !input.dropped_files.is_empty() {
+            self.files.drop_in(input.dropped_files.drain(..).map(|file| file.path().into()));
+        }
         self.files.follow_environment(&mut self.settings);
         self.files.follow_effect(&mut self.settings);
         if let Some(mut new) = self.files.next_document(&mut stage.renderer)? {
@@ -152,13 +177,17 @@ impl Show for Viewer {
         let mut actions = keys::pressed(&self.canvas.context, &input);
         let delay = self.canvas.run(&window, input, |ui| {
             let shown = (self.document.as_mut(), &mut self.settings);
-            self.interface.show(ui, shown, picture.texture, &mut actions);
+            self.interface.show(ui, shown, (&self.files.playlist, picture.texture), &mut actions);
             self.notices.show(ui, self.interface.viewport.rect, &mut self.files);
         });
 
         let delay = delay.min(self.files.due_in());
 
-        let busy = self.draw_picture(stage)?;
+        let mut busy = self.draw_picture(stage)?;
+        if let Some(document) = &self.document {
+            let thumbnails = &mut self.interface.panel.inspector.thumbnails;
+            busy |= thumbnails.update(&mut self.canvas.painter, document.assets());
+        }
         let shown = self.canvas.draw(stage)? && self.document.is_some();
 
         let mut next = match delay {
@@ -187,13 +216,18 @@ impl Viewer {
         let (Some(picture), Some(document)) = (&mut self.picture, &mut self.document) else {
             return Ok(false);
         };
-        let (renderer, times) = (&mut stage.renderer, &mut self.interface.times);
+        let (renderer, times) = (&mut stage.renderer, &mut self.interface.panel.times);
         if self.frames_left.is_some() {
             picture.outdate();
         }
         // The device's times of a frame are collected when its slot is next used.
         let repeats = if times.open { renderer.info().frame_slots } else { 0 };
         let sight = self.interface.viewport.sight(document);
+        document.outline_selection();
+        let grid = document.grid();
+        document.set_grid(self.settings.has_grid().then_some(sight.up))?;
+        // The caption has been laid out already.
+        let has_new_grid = grid != document.grid();
         match picture.draw(renderer, (document, &self.settings), sight, repeats) {
             Ok(None) => Ok(document.is_moving()),
             Ok(Some(left)) => {
@@ -204,7 +238,7 @@ impl Viewer {
                 let faults = renderer.report(picture.target)?.shader_faults();
                 self.notices.drawing_error = faults.first().map(terminal::escape);
                 times.note(renderer.report(picture.target)?, left == 0);
-                Ok(times.open || document.is_moving())
+                Ok(times.open || has_new_grid || document.is_moving())
             }
             // Another size, setting or file may well work.
             Err(
@@ -221,12 +255,12 @@ impl Viewer {
     }
 
     fn perform(&mut self, action: Action, stage: &mut Stage) -> Result<Option<Next>> {
-        let interface = &mut self.interface;
+        let (interface, choices) = (&mut self.interface, &mut self.settings.choices);
         match (action, &mut self.document) {
             (Action::Leave, _) if interface.help => interface.help = false,
             (Action::Leave, _) => return Ok(Some(Next::Exit)),
             (Action::Help, _) => interface.help ^= true,
-            (Action::Panel, _) => interface.panel ^= true,
+            (Action::Panel, _) => interface.is_shown ^= true,
             (Action::Fullscreen, _) => {
                 if let Some(window) = stage.window() {
                     let whole = window.fullscreen().is_none();
@@ -234,20 +268,60 @@ impl Viewer {
                 }
             }
             (Action::Reload, _) => self.files.reload(),
-            (Action::Show(view), _) => self.settings.choices.debug_view = view,
+            (Action::File(index), _) => self.files.go_to(index),
+            (Action::NextFile(steps), _) => {
+                self.files.playlist.after(steps).into_iter().for_each(|it| self.files.go_to(it));
+            }
+            (Action::Show(view), _) => choices.debug_view = view,
+            (Action::NextView(steps), _) => {
+                choices.debug_view = cycled(&VIEWS, choices.debug_view, steps)
+            }
+            (Action::NextBackdrop(steps), _) => {
+                choices.backdrop = cycled(&BACKDROPS, choices.backdrop, steps)
+            }
+            (Action::Wireframe, _) => choices.wireframe ^= true,
+            (Action::Grid, _) => choices.grid ^= true,
+            (Action::Lights, _) => choices.lights ^= true,
+            (Action::Section, _) => choices.is_cut ^= true,
+            (Action::Gizmo, _) => self.settings.gizmo ^= true,
+            (Action::Search, _) => {
+                (interface.is_shown, interface.panel.tab) = (true, panel::Tab::Nodes);
+                interface.panel.tree.wants_focus = true;
+            }
             (_, None) => {}
             (Action::Frame, Some(document)) => interface.viewport.frame(document),
             (Action::Home, Some(document)) => interface.viewport.go_home(document),
             (Action::NextCamera, Some(document)) => document.next_camera(),
+            (Action::ViewFrom(axis, behind), Some(document)) => {
+                interface.viewport.view_from(document, axis, behind)
+            }
+            (Action::Orthographic, Some(document)) => {
+                interface.viewport.toggle_orthographic(document)
+            }
+            (Action::PrintView, Some(document)) => {
+                terminal::print(interface.viewport.flags(document))?;
+                self.notices.say("Printed the view's flags in the terminal".into());
+            }
+            (Action::Hide, Some(document)) => {
+                if let Some(node) = document.selected {
+                    document.set_visible(node, document.scene().is_visible(node) != Ok(true));
+                }
+            }
+            (Action::Isolate(node), Some(document)) => document.isolate(node),
+            (Action::ToggleIsolation, Some(document)) => {
+                document.isolate(document.selected.filter(|_| document.isolated().is_none()));
+            }
             (Action::Play, Some(document)) => document.playing ^= true,
             (Action::Step(frames), Some(document)) => document.step(frames),
             (Action::Clip(clip), Some(document)) => document.set_clip(clip),
             (Action::Variant(variant), Some(document)) => document.set_variant(variant)?,
             (Action::Scene(scene), Some(document)) => self.files.place_scene(document, scene),
             (Action::Screenshot, Some(document)) => {
-                if let Some(picture) = &self.picture {
-                    let read = stage.renderer.read_pixels(picture.target).map_err(Into::into);
-                    match read.and_then(|it| screenshot::save(&it, document.file.as_deref())) {
+                if let Some(picture) = &mut self.picture {
+                    let sight = interface.viewport.sight(document);
+                    let read = picture.read(&mut stage.renderer, (document, &self.settings), sight);
+                    let save = |it| screenshot::save(&it, document.file.as_deref());
+                    match read.map_err(Into::into).and_then(save) {
                         Ok(file) => self.notices.say(format!("Saved {}", short_name(&file))),
                         Err(error) => {
                             self.notices.error =

@@ -30,8 +30,9 @@ impl Notices {
                 .pivot(side)
                 .fixed_pos(side.pos_in_rect(&picture.shrink(MARGIN)))
         };
-        let [model, environment, effect] = files.errors();
-        let errors = [model, environment, effect, &mut self.drawing_error, &mut self.error];
+        let [skipped, model, environment, effect] = files.errors();
+        let errors =
+            [skipped, model, environment, effect, &mut self.drawing_error, &mut self.error];
         if errors.iter().any(|error| error.is_some()) {
             let width = (picture.width() - 4.0 * MARGIN).clamp(100.0, 640.0);
             area("errors", Align2::CENTER_TOP).show(ui.ctx(), |ui| {

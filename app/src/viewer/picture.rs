@@ -1,5 +1,6 @@
 //! The offscreen target that holds the model's picture, drawn again only when it would differ.
 
+use super::axis::Axis;
 use super::document::Document;
 use super::settings::{Choices, Settings};
 use fire_backend_vulkan::{Renderer, TargetId};
@@ -18,6 +19,7 @@ pub struct Picture {
 pub struct ViewportState {
     pub camera: Camera,
     pub extent: Extent,
+    pub up: Axis,
 }
 
 impl Picture {
@@ -45,12 +47,24 @@ impl Picture {
         let done = if self.shows == wanted { self.repeats.saturating_add(1) } else { 0 };
         let Some(left) = repeats.checked_sub(done) else { return Ok(None) };
         (self.shows, self.repeats) = (wanted, usize::MAX);
-        let mut view = settings.view(sight.camera, document.bounds());
-        view.time = document.time();
-        view.light_exposure.get_or_insert(document.light_exposure);
+        let view = settings.view(sight.camera, sight.up, document);
         renderer.resize(self.target, sight.extent)?;
         renderer.draw_frame(self.target, &document.freeze(), &view)?;
         self.repeats = done;
         Ok(Some(left))
+    }
+
+    /// The picture without the selection's outline, which is part of the interface.
+    pub fn read(
+        &mut self,
+        renderer: &mut Renderer,
+        (document, settings): (&mut Document, &Settings),
+        sight: ViewportState,
+    ) -> Result<fire_core::Picture, Error> {
+        let mut view = settings.view(sight.camera, sight.up, document);
+        view.outline_width = 0.0;
+        self.outdate();
+        renderer.draw_frame(self.target, &document.freeze(), &view)?;
+        renderer.read_pixels(self.target)
     }
 }

@@ -5,6 +5,8 @@ use egui::{Color32, FontId, Frame, Margin, Stroke, TextStyle, Theme, vec2};
 pub const ACCENT: Color32 = Color32::from_rgb(0xff, 0x9a, 0x4d);
 pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x6b, 0x6b);
 pub const WELL: Color32 = Color32::from_rgb(0x0f, 0x11, 0x15);
+/// Behind the tab or the choice that is current.
+pub const LIT: Color32 = Color32::from_rgb(0x45, 0x30, 0x24);
 const PANEL: Color32 = Color32::from_rgb(0x16, 0x18, 0x1d);
 const LINE: Color32 = Color32::from_rgb(0x2d, 0x32, 0x3c);
 const TEXT: Color32 = Color32::from_rgb(0xd5, 0xd9, 0xe0);

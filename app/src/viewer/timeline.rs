@@ -2,7 +2,7 @@
 
 use super::document::Document;
 use super::keys::Action;
-use super::panel::{choice, none_or};
+use super::widgets::{choice, none_or};
 use egui::{Align, Button, DragValue, Layout, Rect, RichText, Shape, Slider, Stroke, Ui, vec2};
 use fire_core::ItemKind;
 

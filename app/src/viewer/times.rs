@@ -1,8 +1,8 @@
-//! How long the picture took, by phase on the host and by pass on the device.
+//! What the picture drew, and how long that took, by phase on the host and by pass on the device.
 
-use super::panel::counted;
 use super::theme;
-use egui::{Align2, Rect, RichText, Sense, TextStyle, Ui, vec2};
+use super::widgets::fact;
+use egui::{Align2, Rect, Sense, TextStyle, Ui, vec2};
 use fire_core::FrameReport;
 use std::time::{Duration, Instant};
 
@@ -25,13 +25,26 @@ impl Times {
         }
     }
 
+    pub fn show_counts(&mut self, ui: &mut Ui) {
+        self.open = true;
+        let (report, triangles) = (&self.report, self.report.triangles());
+        for (name, count) in [
+            ("Objects", report.visible_objects() as u64),
+            ("Draw calls", report.draws() as u64),
+            ("Triangles drawn", triangles.drawn),
+            ("    hidden or out of view", triangles.outside_view),
+            ("    covered by others", triangles.occluded),
+            ("    saved by levels of detail", triangles.simplified),
+            ("Shadow maps", (report.shadow_maps_drawn() + report.shadow_maps_kept()) as u64),
+        ] {
+            fact(ui, name, indicatif::HumanCount(count).to_string());
+        }
+    }
+
     pub fn show(&mut self, ui: &mut Ui) {
         self.open = true;
         ui.spacing_mut().item_spacing.y = 1.0;
         let report = &self.report;
-        let objects = counted(report.visible_objects(), "object");
-        let summary = format!("{objects} in {}", counted(report.draws(), "draw call"));
-        ui.label(RichText::new(summary).small().weak());
         // The picture is offscreen, so it has no phases of presenting.
         let of_windows = ["presentation", "acquire_wait", "present"];
         table(

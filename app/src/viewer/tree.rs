@@ -5,10 +5,10 @@ use super::keys::Action;
 use super::theme;
 use egui::{Align2, Rect, RichText, ScrollArea, Sense, TextStyle, Ui, pos2, vec2};
 use fire_core::{NodeId, Scene};
-use std::collections::{HashSet, VecDeque};
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet, VecDeque};
 
 const ROW_HEIGHT: f32 = 20.0;
-const ROWS_IN_SIGHT: usize = 8;
 const INDENT: f32 = 10.0;
 /// A new model's branches are open as far as fits in this many rows.
 const FIRST_ROWS: usize = 24;
@@ -17,13 +17,25 @@ const FIRST_ROWS: usize = 24;
 pub struct Tree {
     open: HashSet<NodeId>,
     /// Each node whose ancestors are all open, with its depth.
-    rows: Vec<(NodeId, usize)>,
+    pub rows: Vec<(NodeId, usize)>,
     /// The selection that has been scrolled to.
     revealed: Option<NodeId>,
+    query: String,
+    /// During a search, the nodes to list, and whether each matches or only leads to a match.
+    found: Option<HashMap<NodeId, bool>>,
+    pub wants_focus: bool,
+    /// Of the list in the last frame, and how far that was scrolled.
+    height: f32,
+    offset: f32,
 }
 
 fn children(scene: &Scene, node: NodeId) -> impl Iterator<Item = NodeId> {
     scene.children(node).into_iter().flatten()
+}
+
+fn ancestors(scene: &Scene, node: NodeId) -> impl Iterator<Item = NodeId> {
+    let parent = |node: &NodeId| scene.parent(*node).ok().flatten();
+    std::iter::successors(parent(&node), parent)
 }
 
 impl Tree {
@@ -43,7 +55,10 @@ impl Tree {
     }
 
     pub fn reloaded(&self, new: &Document, old: &Document) -> Self {
-        Self::with_open(self.open.iter().filter_map(|&it| new.same_node(old, it)).collect(), new)
+        let open = self.open.iter().filter_map(|&it| new.same_node(old, it)).collect();
+        let mut tree = Self::with_open(open, new);
+        tree.search(&self.query, new);
+        tree
     }
 
     fn with_open(open: HashSet<NodeId>, document: &Document) -> Self {
@@ -60,8 +75,11 @@ impl Tree {
                 path.pop();
                 continue;
             };
+            if self.found.as_ref().is_some_and(|found| !found.contains_key(&node)) {
+                continue;
+            }
             self.rows.push((node, path.len() - 1));
-            if self.open.contains(&node) {
+            if self.found.is_some() || self.open.contains(&node) {
                 path.push(children(document.scene(), node));
             }
         }
@@ -71,52 +89,116 @@ impl Tree {
     fn reveal(&mut self, document: &Document) -> Option<usize> {
         let before = std::mem::replace(&mut self.revealed, document.selected);
         let node = document.selected.filter(|&node| before != Some(node))?;
-        let parent = |node: &NodeId| document.scene().parent(*node).ok().flatten();
-        self.open.extend(std::iter::successors(parent(&node), parent));
+        self.open.extend(ancestors(document.scene(), node));
         self.list_rows(document);
         self.rows.iter().position(|row| row.0 == node)
     }
 
+    pub fn search(&mut self, text: &str, document: &Document) {
+        self.query = text.into();
+        let wanted = text.trim().to_lowercase();
+        self.found = (!wanted.is_empty()).then(|| {
+            let mut found = HashMap::new();
+            let matches =
+                |node: &NodeId| document.node_name(*node).to_lowercase().contains(&wanted);
+            for node in document.branch(document.root()).into_iter().skip(1).filter(matches) {
+                found.insert(node, true);
+                // Parents come first, so the way to any that is known is known too.
+                for above in ancestors(document.scene(), node) {
+                    let Entry::Vacant(entry) = found.entry(above) else { break };
+                    entry.insert(false);
+                }
+            }
+            found
+        });
+        self.list_rows(document);
+    }
+
+    /// Enough for every row, with the search box and the line about isolation.
+    pub fn full_height(&self) -> f32 {
+        ROW_HEIGHT * self.rows.len() as f32 + 80.0
+    }
+
+    /// Takes all the room that there is.
     pub fn show(&mut self, ui: &mut Ui, document: &mut Document, actions: &mut Vec<Action>) {
-        let revealed = self.reveal(document);
-        let height = ROW_HEIGHT * self.rows.len().min(ROWS_IN_SIGHT) as f32;
-        let mut area = ScrollArea::vertical().auto_shrink([false, true]);
-        if let Some(row) = revealed {
-            let middle = ROW_HEIGHT * (row as f32 + 0.5) - height / 2.0;
-            let last = ROW_HEIGHT * self.rows.len() as f32 - height;
-            area = area.vertical_scroll_offset(middle.clamp(0.0, last));
+        self.search_box(ui, document);
+        if let Some(node) = document.isolated() {
+            let name =
+                RichText::new(format!("Only {}", document.node_name(node))).color(theme::ACCENT);
+            let sides = egui::Sides::new().shrink_left().truncate();
+            let (_, all) = sides.show(ui, |ui| ui.label(name), |ui| ui.button("Show all"));
+            actions.extend(all.clicked().then_some(Action::Isolate(None)));
         }
+        let revealed = self.reveal(document);
         let mut toggled = None;
         egui::Frame::new().fill(theme::WELL).corner_radius(4).inner_margin(2).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            let area = area.max_height(height).min_scrolled_height(height);
-            area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, in_sight| {
+            let mut area = ScrollArea::vertical().auto_shrink(false).min_scrolled_height(0.0);
+            let height = ui.available_height();
+            // The selection's details take their room a frame or two after it is made.
+            let selected = || self.rows.iter().position(|row| Some(row.0) == document.selected);
+            let has_shrunk = height < std::mem::replace(&mut self.height, height);
+            if let Some(row) = revealed.or_else(|| has_shrunk.then(selected).flatten()) {
+                let top = ROW_HEIGHT * row as f32;
+                area = area
+                    .vertical_scroll_offset(self.offset.max(top + ROW_HEIGHT - height).min(top));
+            }
+            if self.rows.is_empty() && self.found.is_some() {
+                ui.weak("  No node has that in its name");
+            }
+            let shown = area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, in_sight| {
                 let rows = &self.rows[in_sight];
                 // Deep branches slide left, so that their names stay in the panel.
                 let shift = rows.iter().map(|row| row.1.saturating_sub(4)).min().unwrap_or(0);
                 for &(node, depth) in rows {
-                    let open = self.open.contains(&node);
-                    if row(ui, (node, (depth - shift).min(14), open), document, actions) {
+                    let state = match &self.found {
+                        Some(found) => State::Found(found[&node]),
+                        None => State::Open(self.open.contains(&node)),
+                    };
+                    if row(ui, (node, (depth - shift).min(14), state), document, actions) {
                         toggled = Some(node);
                     }
                 }
             });
+            self.offset = shown.state.clamped_offset().y;
         });
         self.revealed = document.selected;
         if let Some(node) = toggled {
             _ = self.open.remove(&node) || self.open.insert(node);
             self.list_rows(document);
         }
-        if let Some(node) = document.selected {
-            selection(ui, node, document);
+    }
+
+    fn search_box(&mut self, ui: &mut Ui, document: &Document) {
+        let mut query = self.query.clone();
+        let edit = egui::TextEdit::singleline(&mut query).hint_text("Search  /");
+        let response = ui.add(edit.desired_width(f32::INFINITY).margin(vec2(8.0, 4.0)));
+        if std::mem::take(&mut self.wants_focus) {
+            response.request_focus();
+        }
+        if response.lost_focus() && ui.input(|it| it.key_pressed(egui::Key::Escape)) {
+            query.clear();
+        }
+        if query != self.query {
+            self.search(&query, document);
+            // The selection may be in another row now.
+            self.revealed = None;
         }
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// Whether its children are listed.
+    Open(bool),
+    /// In a search, whether it matches or only leads to a match.
+    Found(bool),
 }
 
 /// Returns whether the node's arrow was clicked.
 fn row(
     ui: &mut Ui,
-    (node, depth, open): (NodeId, usize, bool),
+    (node, depth, state): (NodeId, usize, State),
     document: &mut Document,
     actions: &mut Vec<Action>,
 ) -> bool {
@@ -130,12 +212,16 @@ fn row(
     }
     let left = line.left() + INDENT * depth as f32;
     let arrow = Rect::from_x_y_ranges(left..=left + 18.0, line.y_range());
-    let toggled = children(scene, node).next().is_some() && {
+    let toggled = matches!(state, State::Open(_)) && children(scene, node).next().is_some() && {
         let arrow = ui.interact(arrow, ui.scope_id().with((node, "arrow")), Sense::CLICK);
         let icon = arrow
             .clone()
             .with_new_rect(Rect::from_center_size(arrow.rect.center(), vec2(9.0, 9.0)));
-        egui::collapsing_header::paint_default_icon(ui, f32::from(open), &icon);
+        egui::collapsing_header::paint_default_icon(
+            ui,
+            f32::from(state == State::Open(true)),
+            &icon,
+        );
         arrow.clicked()
     };
 
@@ -144,7 +230,8 @@ fn row(
     let end = line.right_center() - vec2(10.0, 0.0);
     let role = ui.painter().text(end, Align2::RIGHT_CENTER, role(scene, node), small, weak);
     let painter = ui.painter().with_clip_rect(line.with_max_x(role.left() - 6.0));
-    let color = if scene.is_visible(node) == Ok(true) { text } else { weak };
+    let is_bright = scene.is_visible(node) == Ok(true) && state != State::Found(false);
+    let color = if is_bright { text } else { weak };
     let start = pos2(arrow.right(), line.center().y);
     painter.text(start, Align2::LEFT_CENTER, document.node_name(node), body, color);
 
@@ -166,15 +253,5 @@ fn role(scene: &Scene, node: NodeId) -> &'static str {
         "light"
     } else {
         ""
-    }
-}
-
-fn selection(ui: &mut Ui, node: NodeId, document: &mut Document) {
-    let mut visible = document.scene().is_visible(node) == Ok(true);
-    let at = document.freeze().world_transform(node).unwrap_or_default().translation;
-    let place = RichText::new(format!("at {:.3}, {:.3}, {:.3}", at.x, at.y, at.z)).small().weak();
-    let sides = egui::Sides::new().shrink_right().truncate();
-    if sides.show(ui, |ui| ui.checkbox(&mut visible, "Visible"), |ui| ui.label(place)).0.changed() {
-        document.set_visible(node, visible);
     }
 }

@@ -1,12 +1,15 @@
 //! The picture in the window: the mouse moves its camera, and picks what is in it.
 
+use super::axis::Axis;
+use super::camera::{self, Lens};
 use super::document::Document;
 use super::picture::ViewportState;
+use super::settings::Settings;
 use super::theme;
 use egui::emath::GuiRounding;
 use egui::{Color32, Event, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, pos2};
 use fire_core::glam::{BVec3, Vec2, Vec3, Vec4};
-use fire_core::{Bounds, Extent, NodeId, Orbit};
+use fire_core::{Extent, Orbit, PickOptions};
 
 /// The points of scrolling that double the size of things.
 const SCROLL_TO_DOUBLE: f32 = 200.0;
@@ -19,23 +22,18 @@ pub struct Viewport {
     orbit: Option<Orbit>,
     /// egui spreads a turn of the wheel over several frames. Framing the model drops the rest of it.
     follows_wheel: bool,
-    /// The selection's box, with the node and the revision that it is of.
-    outline: Option<((NodeId, u64), Bounds)>,
-}
-
-impl Default for Viewport {
-    fn default() -> Self {
-        Self {
-            rect: Rect::ZERO,
-            extent: Extent::new(0, 0),
-            orbit: None,
-            follows_wheel: false,
-            outline: None,
-        }
-    }
+    /// The panel changes it, and the orbit follows.
+    pub lens: Lens,
+    /// What the flags gave.
+    first_lens: Lens,
 }
 
 impl Viewport {
+    pub fn new(lens: Lens) -> Self {
+        let (rect, extent) = (Rect::ZERO, Extent::new(0, 0));
+        Self { rect, extent, orbit: None, follows_wheel: false, lens, first_lens: lens }
+    }
+
     pub fn take_in(&mut self, is_reload: bool) {
         self.orbit.take_if(|_| !is_reload);
     }
@@ -46,12 +44,15 @@ impl Viewport {
         ViewportState {
             camera: own.unwrap_or_else(|| self.free(document).camera()),
             extent: self.extent,
+            up: self.lens.up,
         }
     }
 
-    /// Shows the whole of the selection, or else of the model, from the present direction.
+    /// Shows the whole of the selection, or else of what is shown, from the present direction.
     pub fn frame(&mut self, document: &mut Document) {
-        let selection = self.selection_bounds(document).filter(|bounds| !bounds.is_empty());
+        let isolated = document.isolated().and_then(|it| document.freeze().branch_bounds(it).ok());
+        let selection =
+            document.selection_bounds().into_iter().chain(isolated).find(|it| !it.is_empty());
         let extent = self.extent;
         match selection {
             Some(bounds) => self.take_hold(document).frame(bounds, extent),
@@ -65,10 +66,40 @@ impl Viewport {
 
     pub fn go_home(&mut self, document: &mut Document) {
         document.refresh_bounds();
-        (self.orbit, self.follows_wheel, document.camera) = (None, false, None);
+        (self.orbit, self.follows_wheel, document.camera) = (None, false, document.home.camera);
+        self.lens = Lens { up: self.lens.up, ..self.first_lens };
     }
 
-    pub fn show(&mut self, ui: &mut Ui, document: &mut Document, picture: egui::TextureId) {
+    /// Looks along an axis, from its positive end or from behind.
+    pub fn view_from(&mut self, document: &mut Document, axis: Axis, behind: bool) {
+        let (is_framed, extent) = (self.orbit.is_none() && document.camera.is_none(), self.extent);
+        let orbit = self.take_hold(document);
+        orbit.view_from(if behind { -axis.direction() } else { axis.direction() });
+        if is_framed {
+            orbit.frame(document.hull(), extent);
+        }
+    }
+
+    /// Switches the free camera's projection, and leaves any camera of the file's.
+    pub fn toggle_orthographic(&mut self, document: &mut Document) {
+        if document.camera.is_some() {
+            self.take_hold(document);
+        }
+        self.lens.orthographic ^= true;
+    }
+
+    /// The present view, as flags.
+    pub fn flags(&self, document: &mut Document) -> String {
+        let orbit = self.standing(document);
+        camera::flags(document, orbit, self.lens)
+    }
+
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        (document, settings): (&mut Document, &Settings),
+        picture: egui::TextureId,
+    ) {
         let scale = ui.pixels_per_point();
         self.rect = ui.max_rect().round_to_pixels(scale);
         let size = (self.rect.size() * scale).round();
@@ -78,22 +109,32 @@ impl Viewport {
         let response =
             ui.interact(self.rect, ui.scope_id().with("picture"), Sense::CLICK | Sense::DRAG);
         self.steer(ui, &response, document);
-        self.pick(&response, scale, document);
-        self.outline(ui, document);
+        self.pick(&response, scale, document, settings);
+        self.mark(ui, document);
     }
 
     fn free(&self, document: &Document) -> Orbit {
-        self.orbit.unwrap_or_else(|| Orbit::framing(document.hull(), self.extent))
+        let home = || document.home.orbit(document, self.lens, self.extent);
+        let mut orbit = self.orbit.unwrap_or_else(home);
+        self.lens.apply(&mut orbit);
+        orbit
     }
 
-    /// The orbit, to be moved. It takes over from a camera of the file's where that stands.
-    fn take_hold(&mut self, document: &mut Document) -> &mut Orbit {
+    /// The orbit, which stands where a camera of the file's does if that is looked through.
+    fn standing(&self, document: &mut Document) -> Orbit {
         let (mut orbit, camera) = (self.free(document), self.sight(document).camera);
-        if document.camera.take().is_some() {
+        if document.camera.is_some() {
             let (eye, bounds) = (camera.position(), document.bounds());
             let distance = eye.distance(bounds.center()).max(bounds.half_extents().length() / 4.0);
             orbit.look_at(eye, eye + camera.rotation() * Vec3::NEG_Z * distance);
         }
+        orbit
+    }
+
+    /// The orbit, to be moved. It takes over from a camera of the file's.
+    fn take_hold(&mut self, document: &mut Document) -> &mut Orbit {
+        let orbit = self.standing(document);
+        document.camera = None;
         self.orbit.insert(orbit)
     }
 
@@ -117,32 +158,39 @@ impl Viewport {
         }
     }
 
-    fn pick(&mut self, response: &Response, scale: f32, document: &mut Document) {
+    fn pick(
+        &mut self,
+        response: &Response,
+        scale: f32,
+        document: &mut Document,
+        settings: &Settings,
+    ) {
         let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked()) else {
             return;
         };
-        let (pixel, ViewportState { camera, extent }) =
+        let (pixel, ViewportState { camera, extent, .. }) =
             ((pointer - self.rect.min) * scale, self.sight(document));
-        let hit = document.freeze().pick(&camera, extent, Vec2::new(pixel.x, pixel.y));
+        let sections = settings.sections(document.bounds());
+        let (pixel, options) =
+            (Vec2::new(pixel.x, pixel.y), PickOptions::new().sections(&sections));
+        let hit = document.freeze().pick_with(&camera, extent, pixel, &options);
         document.selected = hit.map(|hit| hit.node);
         if let Some(hit) = hit.filter(|_| response.double_clicked()) {
-            self.take_hold(document).look_at(camera.position(), hit.position);
+            let orbit = self.take_hold(document);
+            // Without perspective, the distance from the eye is the zoom.
+            let eye = match orbit.is_orthographic() {
+                true => hit.position + camera.rotation() * Vec3::Z * orbit.distance(),
+                false => camera.position(),
+            };
+            orbit.look_at(eye, hit.position);
         }
         // The panel has been laid out already.
         response.ctx.request_repaint();
     }
 
-    fn selection_bounds(&mut self, document: &mut Document) -> Option<Bounds> {
-        let key = (document.selected?, document.revision());
-        if self.outline.is_none_or(|(of, _)| of != key) {
-            self.outline = Some((key, document.freeze().branch_bounds(key.0).ok()?));
-        }
-        self.outline.map(|(_, bounds)| bounds)
-    }
-
     /// Marks the corners of the selection's box, or its origin if it draws nothing.
-    fn outline(&mut self, ui: &Ui, document: &mut Document) {
-        let Some((node, bounds)) = document.selected.zip(self.selection_bounds(document)) else {
+    fn mark(&self, ui: &Ui, document: &mut Document) {
+        let Some((node, bounds)) = document.selected.zip(document.selection_bounds()) else {
             return;
         };
         let matrix = self.sight(document).camera.view_projection(self.extent.aspect_ratio());
@@ -153,7 +201,8 @@ impl Viewport {
             // Depth is reversed, so this is the near plane.
             (clip.z <= clip.w && at.is_finite()).then_some(at)
         };
-        let (painter, stroke) = (ui.painter_at(self.rect), Stroke::new(1.5, theme::ACCENT));
+        let (painter, stroke) =
+            (ui.painter_at(self.rect), Stroke::new(1.0, theme::ACCENT.gamma_multiply(0.7)));
         if bounds.is_empty() {
             let origin = document.freeze().world_transform(node).unwrap_or_default().translation;
             on_screen(origin.into()).map(|at| painter.circle_stroke(at, 5.0, stroke));
@@ -164,7 +213,7 @@ impl Viewport {
             Vec3::select(high, bounds.max, bounds.min)
         };
         for (bits, axis) in (0..8).flat_map(|bits| [1, 2, 4].map(|axis| (bits, axis))) {
-            let (from, to) = (corner(bits), corner(bits).lerp(corner(bits ^ axis), 0.2));
+            let (from, to) = (corner(bits), corner(bits).lerp(corner(bits ^ axis), 0.12));
             if let (Some(from), Some(to)) = (on_screen(from), on_screen(to)) {
                 painter.line_segment([from, to], stroke);
             }

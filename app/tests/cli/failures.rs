@@ -7,7 +7,8 @@ use serde_json::json;
 fn wrong_usage_exits_with_2_and_names_what_is_wrong() {
     let cases = [
         ("--colour red", "--colour"),
-        ("a.glb b.glb", "b.glb"),
+        ("inspect a.glb b.glb", "b.glb"),
+        ("--camera 0 --fov 50", "--fov"),
         ("--frames 0", "--frames"),
         ("--present-mode soon", "--present-mode"),
         ("--validation loud devices", "--validation"),

@@ -1,19 +1,32 @@
 //! The model on show, and what has been chosen in it.
 
+mod selection;
+
+use super::axis::Axis;
+use super::camera::{CameraArgs, Home};
+use super::grid::Grid;
 use crate::model::{DefaultClip, PoseArgs, Posed};
 use crate::terminal;
 use crate::triangles::TriangleLimit;
 use anyhow::Result;
-use fire_core::Topology;
+use fire_core::glam::DVec3;
 use fire_core::{
     Bounds, Clip, DrawList, DrawListArena, Hull, ItemKind, Model, NodeId, Player, Scene,
 };
+use fire_core::{ModelInstance, RenderAssets, Topology};
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 /// One press of an arrow key, in seconds.
 const STEP: f32 = 1.0 / 30.0;
+
+/// The flags that say how a model is first seen.
+#[derive(Clone, Default)]
+pub struct Opening {
+    pub pose: PoseArgs,
+    pub camera: CameraArgs,
+}
 
 pub struct Document {
     pub file: Option<PathBuf>,
@@ -23,7 +36,13 @@ pub struct Document {
     pub cameras: Vec<NodeId>,
     /// One of `cameras`, if the model is seen through it.
     pub camera: Option<NodeId>,
+    pub home: Home,
     pub selected: Option<NodeId>,
+    outlined: Option<NodeId>,
+    isolated: Option<NodeId>,
+    /// The selection's box, with the node and the revision that it is of.
+    measured: Option<((NodeId, u64), Bounds)>,
+    grid: Option<(Grid, NodeId)>,
     pub playing: bool,
     pub speed: f32,
     posed: Posed,
@@ -46,7 +65,7 @@ impl Document {
         file: Option<PathBuf>,
         model: &Model,
         scene: Option<usize>,
-        pose: &PoseArgs,
+        Opening { pose, camera }: &Opening,
         triangles: TriangleLimit,
     ) -> Result<Self> {
         let exists = |scene: &usize| *scene < model.labels(ItemKind::Scene).len();
@@ -60,13 +79,18 @@ impl Document {
         let draws = arena.freeze(&mut posed.content);
         let meshes = draws.items().filter_map(|item| draws.assets().mesh(item.drawable.mesh).ok());
         let solid = meshes.map(|mesh| mesh.data()).filter(|it| it.topology == Topology::Triangles);
-        Ok(Self {
+        let mut document = Self {
             file,
             scene_index,
             triangles: solid.map(|data| data.corner_count() / 3).sum(),
             cameras: posed.instance.cameras().map(|(_, node)| node).collect(),
             camera: None,
+            home: Home::default(),
             selected: None,
+            outlined: None,
+            isolated: None,
+            measured: None,
+            grid: None,
             playing: true,
             speed: 1.0,
             indices: posed.instance.nodes().map(|(index, node)| (node, index)).collect(),
@@ -78,12 +102,15 @@ impl Document {
             light_exposure,
             advanced_at: None,
             revision: 0,
-        })
+        };
+        document.home = camera.home(&document)?;
+        document.camera = document.home.camera;
+        Ok(document)
     }
 
     /// Repeats the choices that were made in an earlier version of the file.
     pub fn carry_over(&mut self, old: &Self) -> Result<()> {
-        if !old.model().labels(ItemKind::Clip).is_empty() {
+        if old.has_clips() {
             let same = |clip| self.counterpart(old, ItemKind::Clip, clip).or(self.clip);
             self.set_clip(old.clip.and_then(same));
             self.seek(old.time());
@@ -91,8 +118,11 @@ impl Document {
         }
         self.set_variant(old.variant.and_then(|it| self.counterpart(old, ItemKind::Variant, it)))?;
         self.selected = old.selected.and_then(|node| self.same_node(old, node));
-        self.camera = old.camera.and_then(|node| self.same_node(old, node));
-        self.camera.take_if(|node| !self.cameras.contains(node));
+        self.isolate(old.isolated.and_then(|node| self.same_node(old, node)));
+        let same_camera = |node| self.same_node(old, node).filter(|it| self.cameras.contains(it));
+        let [camera, first] = [old.camera, old.home.camera].map(|it| it.and_then(same_camera));
+        (self.camera, self.home) = (camera, old.home);
+        self.home.camera = first;
         Ok(())
     }
 
@@ -112,6 +142,19 @@ impl Document {
 
     pub fn model(&self) -> &Model {
         self.posed.instance.model()
+    }
+
+    pub fn instance(&self) -> &ModelInstance {
+        &self.posed.instance
+    }
+
+    pub fn assets(&self) -> &RenderAssets {
+        &self.posed.content.assets
+    }
+
+    /// Where the scene's own origin is in the file's coordinates.
+    pub fn origin(&self) -> DVec3 {
+        self.posed.content.origin()
     }
 
     pub fn scene(&self) -> &Scene {
@@ -134,10 +177,9 @@ impl Document {
 
     /// An item's name on one line, or else `word` and its index.
     pub fn item_name(&self, kind: ItemKind, word: &str, index: usize) -> String {
-        const LONGEST: usize = 200;
         let name = self.model().labels(kind).get(index).and_then(|label| label.name());
         match name.filter(|name| !name.trim().is_empty()) {
-            Some(name) => terminal::escape(&name[..name.floor_char_boundary(LONGEST)]),
+            Some(name) => terminal::escape(shortened(name)),
             None => format!("{word} {index}"),
         }
     }
@@ -164,6 +206,25 @@ impl Document {
         }
     }
 
+    pub fn grid(&self) -> Option<Grid> {
+        self.grid.map(|(grid, _)| grid)
+    }
+
+    /// Puts a grid under the model with this axis up, or takes it away.
+    pub fn set_grid(&mut self, up: Option<Axis>) -> Result<()> {
+        let wanted = up.and_then(|up| Grid::under(self.bounds(), up));
+        if self.grid() != wanted {
+            let content = &mut self.posed.content;
+            if let Some((_, node)) = self.grid.take() {
+                Grid::remove_from(content, node)?;
+            }
+            self.grid =
+                wanted.map(|grid| grid.add_to(content).map(|node| (grid, node))).transpose()?;
+            self.revision += 1;
+        }
+        Ok(())
+    }
+
     pub fn set_visible(&mut self, node: NodeId, visible: bool) {
         self.revision += u64::from(self.posed.content.scene.set_visible(node, visible).is_ok());
         self.light_exposure = self.posed.light_exposure(&mut self.arena);
@@ -185,6 +246,10 @@ impl Document {
             (self.variant, self.revision) = (variant, self.revision + 1);
         }
         Ok(())
+    }
+
+    pub fn has_clips(&self) -> bool {
+        !self.model().labels(ItemKind::Clip).is_empty()
     }
 
     pub fn clip(&self) -> Option<usize> {
@@ -234,4 +299,9 @@ impl Document {
             self.revision += 1;
         }
     }
+}
+
+/// As much of a file's text as the interface shows.
+pub fn shortened(text: &str) -> &str {
+    &text[..text.floor_char_boundary(200)]
 }

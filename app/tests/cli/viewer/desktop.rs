@@ -58,11 +58,17 @@ impl Desktop {
     pub fn open_scaled_viewer(&self, arguments: &str, scale: &str) -> Viewer<'_> {
         let mut command = self.folder.command(arguments);
         command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
-        command.env("WINIT_X11_SCALE_FACTOR", scale).stdout(Stdio::null());
+        command.env("WINIT_X11_SCALE_FACTOR", scale);
+        command.stdout(fs::File::create(self.screen_folder.path().join("printed")).unwrap());
         let process = Process(command.spawn().unwrap());
         self.wait_for_color(BACKGROUND);
         let window = self.xdotool("search --onlyvisible --name fire$");
         Viewer { desktop: self, process, window }
+    }
+
+    /// The last viewer's standard output so far.
+    pub fn printed(&self) -> String {
+        fs::read_to_string(self.screen_folder.path().join("printed")).unwrap()
     }
 
     pub fn xdotool(&self, arguments: &str) -> String {

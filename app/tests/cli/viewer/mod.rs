@@ -6,7 +6,7 @@
 mod desktop;
 mod dropping;
 
-use crate::support::{Folder, wait_for};
+use crate::support::{Folder, NO_DRIVER, wait_for};
 use desktop::{BACKGROUND, Color, Desktop};
 use serde_json::json;
 use std::fs;
@@ -16,6 +16,8 @@ const GREEN: Color = [0, 255, 0];
 const BLUE: Color = [0, 0, 255];
 /// The row of the selected node.
 const SELECTED: Color = [0x9c, 0x4f, 0x1c];
+/// The line around the selected node.
+const OUTLINE: Color = [0xff, 0x9a, 0x4d];
 /// The line around an error.
 const ERROR: Color = [0xff, 0x6b, 0x6b];
 /// Flat colours come out as they are, and quickly.
@@ -243,8 +245,9 @@ fn the_loaded_environment_can_be_chosen_again_after_the_studio() {
         desktop.open_viewer(&format!("mirror.glb --animation none --environment sky.hdr {PLAIN}"));
     desktop.wait_for_color(BLUE);
     let picture = desktop.wait_for_color(BACKGROUND);
+    viewer.click((picture.right + 180, picture.top + 70), 1);
     let choose = |entry: usize| {
-        let (x, list) = (picture.right + 150, picture.top + 275);
+        let (x, list) = (picture.right + 150, picture.top + 102);
         for y in [list, list + 28 + 24 * entry] {
             viewer.wait_until_asleep();
             viewer.click((x, y), 1);
@@ -281,4 +284,67 @@ fn an_effect_is_reloaded_when_it_changes_and_kept_when_that_fails() {
     write("vec4f(0.0, 1.0, 0.0, 1.0)");
     desktop.wait_for_color(GREEN);
     drop(viewer);
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn next_and_previous_go_through_a_folder_and_past_its_broken_files() {
+    let desktop = Desktop::start();
+    let folder = &desktop.folder;
+    fs::create_dir(folder.path("all")).unwrap();
+    fs::write(folder.path("all/a.glb"), "glTF").unwrap();
+    write_cubes(folder, "all/b.glb", &[RED]);
+    write_cubes(folder, "c.glb", &[GREEN]);
+    // Neither has the clip.
+    let viewer = desktop.open_viewer(&format!("all c.glb --animation Run {PLAIN}"));
+    desktop.wait_for_color(RED);
+    desktop.wait_for_color(ERROR);
+    viewer.press("n");
+    desktop.wait_for_color(GREEN);
+    desktop.wait_for_no(ERROR);
+    viewer.press("Next");
+    desktop.wait_for_color(ERROR);
+    assert!(desktop.find(GREEN).is_some());
+    viewer.press("shift+n");
+    desktop.wait_for_no(ERROR);
+    viewer.press("Prior");
+    desktop.wait_for_color(RED);
+    assert_eq!(desktop.xdotool(&format!("getwindowname {}", viewer.window)), "b.glb - fire");
+    viewer.leaves_on("Escape");
+}
+
+#[test]
+fn files_that_give_nothing_to_show_end_the_viewer_before_it_needs_a_device() {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("empty")).unwrap();
+    write_cubes(&folder, "a.glb", &[RED]);
+    folder.run_with("empty", NO_DRIVER).fails_naming(&["empty", ".glb"]);
+    folder.run_with("a.glb gone.glb", NO_DRIVER).fails_naming(&["gone.glb"]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn render_draws_the_printed_view_as_the_screenshot_has_it_without_the_selection() {
+    let desktop = Desktop::start();
+    let folder = &desktop.folder;
+    write_cubes(folder, "a.glb", &[RED, GREEN]);
+    let viewer = desktop.open_viewer(&format!("a.glb --no-panel {PLAIN} --eye -3,4,9 --fov 55"));
+    let red = desktop.wait_for_color(RED);
+    viewer.click(red.middle(), 1);
+    desktop.wait_for_patch(OUTLINE, |it| it.left < red.left && it.bottom > red.bottom);
+    viewer.press("s");
+    let saved =
+        wait_for("a screenshot", || image::open(folder.path("a-001.png")).ok()).into_rgba8();
+    viewer.press("v");
+    let flags = wait_for("the flags", || Some(desktop.printed().lines().nth(1)?.to_owned()));
+    viewer.press("i");
+    desktop.wait_for_no(GREEN);
+    viewer.leaves_on("Escape");
+
+    for flags in [&flags, "--eye -3,4,9 --fov 55"] {
+        folder.run(&format!("render a.glb -o b.png {PLAIN} {flags}")).exits(0);
+        let drawn = folder.picture("b.png");
+        let different = drawn.pixels().zip(saved.pixels()).filter(|(a, b)| a != b).count();
+        assert!(drawn.dimensions() == saved.dimensions() && different < 20, "{different}: {flags}");
+    }
 }
