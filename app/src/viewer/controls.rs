@@ -5,8 +5,8 @@ use super::camera::Lens;
 use super::document::Document;
 use super::keys::Action;
 use super::settings::{BACKDROPS, Backdrop, Choices, Settings, VIEWS};
-use super::short_name;
 use super::widgets::{choice, heading, named_choice, none_or, number, row, segments, slider};
+use super::{picker, short_name};
 use crate::look::BuiltIn;
 use egui::{Checkbox, RichText, Slider, Ui};
 use fire_core::{ItemKind, ToneMapping};
@@ -30,11 +30,7 @@ pub fn view(
     content(ui, document, actions);
     named_choice(ui, "Background", &mut choices.backdrop, &BACKDROPS);
     match choices.backdrop {
-        Backdrop::Color => row(ui, "Colour", |ui| {
-            ui.color_edit_button_srgb(&mut choices.color);
-            let [red, green, blue] = choices.color;
-            ui.label(RichText::new(format!("{red:02x}{green:02x}{blue:02x}")).monospace().weak());
-        }),
+        Backdrop::Color => row(ui, "Colour", |ui| picker::show(ui, &mut choices.color)),
         Backdrop::Environment => {
             slider(ui, "Blur", Slider::new(&mut choices.blur, 0.0..=1.0).max_decimals(2));
         }

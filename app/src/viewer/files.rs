@@ -68,8 +68,8 @@ impl Files {
         Ok(files)
     }
 
-    /// Opens what was dropped on the window. Models and folders join the playlist.
-    pub fn drop_in(&mut self, paths: impl Iterator<Item = PathBuf>) {
+    /// Opens what was dropped on the window, or chosen in the dialog. Models and folders join the playlist.
+    pub fn drop_in(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
         let mut models = Vec::new();
         for path in paths {
             let is = |wanted| output::has_extension(&path, wanted);

@@ -3,7 +3,7 @@
 use super::document::Document;
 use super::keys::Action;
 use super::thumbnails::Thumbnails;
-use super::widgets::{counted, fact, number, slider};
+use super::widgets::{counted, fact, number, numbers, slider};
 use super::{info, material, theme};
 use crate::origin;
 use egui::{CollapsingHeader, Label, RichText, ScrollArea, Slider, Ui};
@@ -125,7 +125,7 @@ fn switches(
 fn measures(ui: &mut Ui, document: &mut Document, node: NodeId, summary: &Summary) {
     let at = document.freeze().world_transform(node).unwrap_or_default().translation;
     let at = origin::to_file(at.into(), document.origin());
-    fact(ui, "Position", at.to_array().map(number).join(", "));
+    fact(ui, "Position", numbers(at.to_array()).join(", "));
     document.selection_bounds().into_iter().for_each(|bounds| info::size(ui, bounds));
     for (name, count) in [("Triangles", summary.triangles), ("Vertices", summary.vertices)] {
         if count > 0 {

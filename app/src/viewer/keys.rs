@@ -33,6 +33,7 @@ pub enum Action {
     Gizmo,
     Lights,
     Section,
+    Open,
     File(usize),
     NextFile(i8),
     Reload,
@@ -96,6 +97,7 @@ const HELP: [&[Group]; 2] = [
         (
             "Files and window",
             &[
+                ("Ctrl+O", "Open a file or folder"),
                 ("N, Page Down", "Next file"),
                 ("Shift+N, Page Up", "Previous file"),
                 ("R", "Reload"),
@@ -119,6 +121,9 @@ pub fn pressed(context: &egui::Context, input: &egui::RawInput) -> Vec<Action> {
         // By what is typed, since layouts put the mark on different keys.
         Event::Text(ref text) if text == "?" => Some(Action::Help),
         Event::Text(ref text) if text == "/" => Some(Action::Search),
+        Event::Key { key: Key::O, pressed: true, modifiers, .. } if modifiers.command => {
+            Some(Action::Open)
+        }
         Event::Key { key, pressed: true, modifiers, .. } => {
             let is_repeat = !held.insert(key);
             let plain = !(modifiers.command || modifiers.ctrl || modifiers.alt);

@@ -4,6 +4,7 @@
 //! panel hides none of it, and a frame in which only the interface changes draws no scene.
 
 mod axis;
+mod browser;
 mod camera;
 mod canvas;
 mod controls;
@@ -18,6 +19,7 @@ mod keys;
 mod material;
 mod notices;
 mod panel;
+mod picker;
 mod picture;
 mod playlist;
 mod screenshot;
@@ -43,6 +45,7 @@ use crate::triangles::TriangleLimit;
 use crate::window::{PresentModeFlag, WindowOptions};
 use crate::{framing, terminal};
 use anyhow::{Context, Result};
+use browser::{Browser, Outcome};
 use camera::CameraArgs;
 use canvas::Canvas;
 use clap::{Args, value_parser};
@@ -109,6 +112,7 @@ pub fn run(args: &ViewerArgs, gpu: &Gpu) -> Result<()> {
         notices: Notices::default(),
         canvas: Canvas::new(context, camera),
         picture: None,
+        browser: None,
         frames_left: args.frames,
     };
     viewer.settings.choices.grid = args.grid;
@@ -142,6 +146,7 @@ struct Viewer {
     notices: Notices,
     canvas: Canvas,
     picture: Option<Picture>,
+    browser: Option<Browser>,
     frames_left: Option<u64>,
 }
 
@@ -175,10 +180,18 @@ impl Show for Viewer {
         self.document.iter_mut().for_each(Document::advance);
 
         let mut actions = keys::pressed(&self.canvas.context, &input);
+        actions.retain(|_| self.browser.is_none());
         let delay = self.canvas.run(&window, input, |ui| {
             let shown = (self.document.as_mut(), &mut self.settings);
             self.interface.show(ui, shown, (&self.files.playlist, picture.texture), &mut actions);
             self.notices.show(ui, self.interface.viewport.rect, &mut self.files);
+            if let Some(outcome) = self.browser.as_mut().and_then(|it| it.show(ui.ctx())) {
+                self.browser = None;
+                if let Outcome::Open(path) = outcome {
+                    self.files.drop_in([path]);
+                }
+                ui.request_repaint();
+            }
         });
 
         let delay = delay.min(self.files.due_in());
@@ -266,6 +279,10 @@ impl Viewer {
                     let whole = window.fullscreen().is_none();
                     window.set_fullscreen(whole.then_some(Fullscreen::Borderless(None)));
                 }
+            }
+            (Action::Open, document) => {
+                self.browser =
+                    Some(Browser::new(document.as_ref().and_then(|it| it.file.as_deref())));
             }
             (Action::Reload, _) => self.files.reload(),
             (Action::File(index), _) => self.files.go_to(index),

@@ -89,7 +89,11 @@ impl Panel {
             |ui| ui.label(RichText::new(name).heading().strong()),
             |ui| {
                 actions
-                    .extend(ui.button("?").on_hover_text("Help").clicked().then_some(Action::Help))
+                    .extend(ui.button("?").on_hover_text("Help").clicked().then_some(Action::Help));
+                let open = ui
+                    .button("Open")
+                    .on_hover_text("A model, folder, environment or effect (Ctrl+O)");
+                actions.extend(open.clicked().then_some(Action::Open));
             },
         );
         let count = |kind, word| counted(document.model().labels(kind).len(), word);

@@ -61,8 +61,8 @@ pub const BACKDROPS: [(Backdrop, &str); 3] = [
     (Backdrop::Checkerboard, "Transparent"),
 ];
 
-/// A cyan that shows on dark and on light surfaces, and is not the selection's colour.
-const WIRE: Vec4 = Vec4::new(0.05, 0.6, 0.85, 0.7);
+/// A blue that shows on dark and on light surfaces, and is not the selection's colour.
+const WIRE: Vec4 = Vec4::new(0.01, 0.35, 0.9, 0.9);
 
 pub struct Settings {
     pub choices: Choices,

@@ -33,6 +33,8 @@ pub fn apply(context: &egui::Context) {
         visuals.window_stroke = Stroke::new(1.0, LINE);
         visuals.selection.bg_fill = Color32::from_rgb(0x9c, 0x4f, 0x1c);
         visuals.selection.stroke = Stroke::new(1.0, Color32::WHITE);
+        // A blinking one would keep an idle window drawing.
+        visuals.text_cursor.blink = false;
         visuals.slider_trailing_fill = true;
         visuals.handle_shape = egui::style::HandleShape::Circle;
         visuals.indent_has_left_vline = false;

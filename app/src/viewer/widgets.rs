@@ -132,7 +132,18 @@ pub fn counted(count: usize, word: &str) -> String {
 /// With four digits that count, or all those before the point, and no zeros at the end.
 pub fn number(value: impl Into<f64>) -> String {
     let value: f64 = value.into();
-    let decimals = (3.0 - value.abs().log10().floor()).clamp(0.0, 9.0) as usize;
+    rounded(value, value.abs())
+}
+
+/// As [`number`] shows the greatest of them, so that rounding errors beside it are 0.
+pub fn numbers(values: [f64; 3]) -> [String; 3] {
+    let greatest = values.into_iter().map(f64::abs).fold(0.0, f64::max);
+    // Map coordinates are large, and their millimetres still count.
+    values.map(|value| rounded(value, greatest.min(1.0)))
+}
+
+fn rounded(value: f64, scale: f64) -> String {
+    let decimals = (3.0 - scale.log10().floor()).clamp(0.0, 9.0) as usize;
     let rounded: f64 = format!("{value:.decimals$}").parse().unwrap_or(value);
     // The sum turns -0 into 0.
     (rounded + 0.0).to_string()
@@ -144,5 +155,6 @@ mod tests {
     fn a_number_keeps_the_digits_that_count() {
         let shown = [0.0, -1e-12, 0.5, 1.23456, -0.00012344, 6_378_137.4].map(super::number);
         assert_eq!(shown, ["0", "0", "0.5", "1.235", "-0.0001234", "6378137"]);
+        assert_eq!(super::numbers([4e-7, -1e-7, 5_000_000.25]), ["0", "0", "5000000.25"]);
     }
 }

@@ -84,7 +84,7 @@ fn a_frame_of_a_batch_can_be_dropped_in_any_state() {
 #[test]
 fn what_is_wrong_with_a_batch_is_named_and_the_next_is_drawn() {
     type Edit = fn(&mut ViewBatch);
-    let edits: [(&str, Edit); 9] = [
+    let edits: [(&str, Edit); 11] = [
         ("no camera", |it| it.cameras.clear()),
         ("no world 3", |it| it.cameras[1].world = 3),
         ("mounted on a body", |it| it.cameras[1].body = Some(2)),
