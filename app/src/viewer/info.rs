@@ -2,7 +2,7 @@
 
 use super::document::{Document, shortened};
 use super::times::Times;
-use super::widgets::{fact, number};
+use super::widgets::{fact, numbers};
 use crate::terminal;
 use egui::{CollapsingHeader, RichText, Ui};
 use fire_core::{Bounds, ItemKind};
@@ -53,7 +53,7 @@ fn file(ui: &mut Ui, document: &Document) {
 /// Along x, y and z. glTF's unit is the metre.
 pub fn size(ui: &mut Ui, bounds: Bounds) {
     if !bounds.is_empty() {
-        let sides = (bounds.max - bounds.min).to_array().map(number);
+        let sides = numbers((bounds.max - bounds.min).as_dvec3().to_array());
         fact(ui, "Size", format!("{} m", sides.join(" × ")));
     }
 }

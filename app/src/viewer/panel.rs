@@ -36,6 +36,7 @@ pub struct Panel {
     pub tree: Tree,
     pub inspector: Inspector,
     pub times: Times,
+    selection_height: f32,
 }
 
 impl Panel {
@@ -55,25 +56,47 @@ impl Panel {
         let area = ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
         let area = area.content_margin(margin);
         match self.tab {
-            Tab::Nodes => {
-                if document.selected.is_some() {
-                    let room = ui.available_height();
-                    let height = (SELECTION_SHARE * room).max(room - self.tree.full_height());
-                    let bottom = egui::Panel::bottom("selection").frame(egui::Frame::NONE);
-                    let height = self.inspector.height().min(height);
-                    bottom.resizable(false).exact_size(height).show(ui, |ui| {
-                        self.inspector.show(ui, document, actions);
-                    });
-                }
-                let rest = CentralPanel::no_frame().frame(egui::Frame::new().inner_margin(margin));
-                rest.show(ui, |ui| self.tree.show(ui, document, actions));
-            }
+            Tab::Nodes => self.nodes(ui, document, margin, actions),
             Tab::View => {
                 _ = area.show(ui, |ui| controls::view(ui, document, settings, lens, actions))
             }
             Tab::Light => _ = area.show(ui, |ui| controls::light(ui, document, settings, lens.up)),
             Tab::Info => _ = area.show(ui, |ui| info::show(ui, document, &mut self.times)),
         }
+    }
+
+    /// The tree, and the selection under it.
+    fn nodes(
+        &mut self,
+        ui: &mut Ui,
+        document: &mut Document,
+        margin: Margin,
+        actions: &mut Vec<Action>,
+    ) {
+        let room = ui.available_height();
+        // The rows must stay put between the clicks of a double click.
+        let delay = ui.options(|it| it.input_options.max_double_click_delay) as f32;
+        let wait = delay - ui.input(|it| it.pointer.time_since_last_click());
+        let tree = ui
+            .available_rect_before_wrap()
+            .split_top_bottom_at_y(ui.max_rect().bottom() - self.selection_height)
+            .0;
+        if wait > 0.0 && ui.rect_contains_pointer(tree) {
+            ui.ctx().request_repaint_after_secs(wait);
+        } else {
+            let most = (SELECTION_SHARE * room).max(room - self.tree.full_height());
+            self.selection_height =
+                document.selected.map_or(0.0, |_| self.inspector.height().min(most));
+        }
+        if self.selection_height > 0.0 {
+            let bottom = egui::Panel::bottom("selection").frame(egui::Frame::NONE).resizable(false);
+            bottom.exact_size(self.selection_height).show(ui, |ui| {
+                ui.take_available_space();
+                self.inspector.show(ui, document, actions);
+            });
+        }
+        let rest = CentralPanel::no_frame().frame(egui::Frame::new().inner_margin(margin));
+        rest.show(ui, |ui| self.tree.show(ui, document, actions));
     }
 
     fn header(

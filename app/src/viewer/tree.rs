@@ -27,6 +27,8 @@ pub struct Tree {
     /// Of the list in the last frame, and how far that was scrolled.
     height: f32,
     offset: f32,
+    /// The row that the next frame brings into sight.
+    to_show: Option<usize>,
 }
 
 fn children(scene: &Scene, node: NodeId) -> impl Iterator<Item = NodeId> {
@@ -138,10 +140,15 @@ impl Tree {
             // The selection's details take their room a frame or two after it is made.
             let selected = || self.rows.iter().position(|row| Some(row.0) == document.selected);
             let has_shrunk = height < std::mem::replace(&mut self.height, height);
-            if let Some(row) = revealed.or_else(|| has_shrunk.then(selected).flatten()) {
-                let top = ROW_HEIGHT * row as f32;
-                area = area
-                    .vertical_scroll_offset(self.offset.max(top + ROW_HEIGHT - height).min(top));
+            // egui springs back from an offset that the last frame's list had no room for, so it waits.
+            let fresh = revealed.or_else(|| has_shrunk.then(selected).flatten());
+            fresh.inspect(|_| ui.request_repaint());
+            if let (Some(row), None) = (std::mem::replace(&mut self.to_show, fresh), fresh) {
+                // A row to spare keeps it clear of the list's fading ends.
+                let (top, spare) = (ROW_HEIGHT * row as f32, ROW_HEIGHT.min(height / 4.0));
+                let offset = self.offset.max(top + ROW_HEIGHT + spare - height).min(top - spare);
+                let last = (ROW_HEIGHT * self.rows.len() as f32 - height).max(0.0);
+                area = area.vertical_scroll_offset(offset.clamp(0.0, last));
             }
             if self.rows.is_empty() && self.found.is_some() {
                 ui.weak("  No node has that in its name");

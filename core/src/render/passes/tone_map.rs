@@ -70,7 +70,7 @@ pub(super) fn to_bytes<'g>(
     (pixels, first_pixel, Extent { width, height }): (&mut Buffer<'g>, u32, Extent),
 ) {
     let program = ToneMapSamples {
-        sample_light: sample_light,
+        sample_light,
         pixels,
         first_pixel,
         count: count as i32,
