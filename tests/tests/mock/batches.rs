@@ -95,7 +95,7 @@ fn a_frame_of_a_batch_can_be_dropped_in_any_state() {
 #[test]
 fn what_is_wrong_with_a_batch_is_named_and_the_next_is_drawn() {
     type Edit = fn(&mut ViewBatch);
-    let edits: [(&str, Edit); 9] = [
+    let edits: [(&str, Edit); 11] = [
         ("no camera", |it| it.cameras.clear()),
         ("no world 3", |it| it.cameras[1].world = 3),
         ("mounted on a body", |it| it.cameras[1].body = Some(2)),
@@ -104,6 +104,8 @@ fn what_is_wrong_with_a_batch_is_named_and_the_next_is_drawn() {
         ("body 1 of world 0", |it| it.worlds.tints_mut()[1].x = -1.0),
         ("sun", |it| it.worlds.lights_mut()[2].sun = Some(Sun::new(Vec3::ZERO, 1.0))),
         ("cannot draw bloom", |it| it.look.bloom = Some(Bloom::default())),
+        ("cannot draw a wireframe", |it| it.look.wireframe = Some(glam::Vec4::ONE)),
+        ("cannot draw a blurred background", |it| it.look.background_blur = 0.5),
         ("shared semaphores", |it| it.exchange = Some(Exchange::new(1))),
     ];
     let (mut rig, batch) = bench(3);
