@@ -116,11 +116,23 @@ impl Passes {
         if view.debug_view.is_none() {
             let lens = Lens::of(&view.camera, extent);
             self.sources.clear();
+            let whole = view.shadows.and_then(|shadows| shadows.whole_picture);
+            let (fitted, size) = whole.unwrap_or((view.camera, extent));
+            let whole_lens = Lens::of(&fitted, size);
+            let projection = fitted.eye_relative_view_projection(size.aspect_ratio());
+            let whole = Viewpoint { eye: whole_lens.eye, projection, ..views[CAMERA].clone() };
             if self.contents.lit {
-                light_sources::gather(view, draws, &lens, &mut self.sources);
+                light_sources::gather(view, draws, &whole_lens, &mut self.sources);
             }
-            self.shadows.fit(view, &self.sources, &lens, draws, scene, &views[CAMERA]);
-            self.shadows.list_stale(view, &lens, draws, scene, atlases, views)?;
+            self.shadows.fit(view, &self.sources, &whole_lens, draws, scene, &whole);
+            self.shadows.list_stale(view, (&whole_lens, &whole), draws, scene, atlases, views)?;
+            // An orthographic tile has an eye of its own, which the shaders measure from.
+            if lens.eye != whole_lens.eye {
+                self.sources.iter_mut().for_each(|it| it.from_eye = it.position - lens.eye);
+                for row in self.shadows.cascades.iter_mut().flat_map(|it| &mut it.rows) {
+                    row.w += row.truncate().dot(lens.eye - whole_lens.eye);
+                }
+            }
             let bounds = view.ground.map_or(Bounds::EMPTY, |_| scene.bounds(draws, view.layers));
             self.ground.list(view, draws, &lens, bounds, extent, views);
             let casting = Selection { layers: view.layers, role: Role::Casting };

@@ -155,7 +155,7 @@ impl ShadowViews {
     pub(super) fn list_stale(
         &mut self,
         view: &View,
-        lens: &Lens,
+        (lens, camera): (&Lens, &Viewpoint),
         draws: &DrawList<'_>,
         scene: &GpuScene,
         source: &mut AtlasSource<'_>,
@@ -178,7 +178,7 @@ impl ShadowViews {
         }
         // What does not count in the bounds receives shadows too, and limits must not change those.
         if self.fitted_to != scene.extents.bounds {
-            self.receivers.find(&views[CAMERA], scene.extents.bounds);
+            self.receivers.find(camera, scene.extents.bounds);
         }
         let (held, whole) = self.loan.as_ref().map_or((0, 0), |it| (it.held, it.whole));
         self.tiles.reserve(self.maps.len());
