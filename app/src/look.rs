@@ -20,7 +20,7 @@ pub struct LookArgs {
     #[arg(long, value_name = "FILE|dramatic|none")]
     environment: Option<PathBuf>,
     /// What is behind the model; a colour comes out exactly as given [default: 20242c]
-    #[arg(long, value_name = "RRGGBB|environment|transparent", value_parser = background)]
+    #[arg(long, value_name = "RRGGBB|white|environment|transparent", value_parser = background)]
     background: Option<Background>,
     /// How light becomes colours
     #[arg(long, value_name = "CURVE", default_value = "auto")]
@@ -133,6 +133,11 @@ impl LookArgs {
 
     pub fn is_transparent(&self) -> bool {
         self.background == Some(Background::Transparent)
+    }
+
+    /// With another default for `--background`.
+    pub fn or_background(&self, default: Option<Background>) -> Self {
+        Self { background: self.background.clone().or(default), ..self.clone() }
     }
 
     pub fn is_multisampled(&self) -> bool {

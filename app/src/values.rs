@@ -3,12 +3,12 @@
 use fire_core::Extent;
 use fire_core::glam::DVec3;
 
-/// `WxH`, in pixels.
+/// `WxH` in pixels, or one number for a square.
 pub fn size(text: &str) -> Result<Extent, &'static str> {
-    let side = |side: &str| side.parse().ok().filter(|&side| side > 0);
-    let sides = text.split_once(['x', 'X']).and_then(|(w, h)| side(w).zip(side(h)));
-    let (width, height) = sides.ok_or("expected a width and height above 0, such as 800x600")?;
-    Ok(Extent::new(width, height))
+    let side = |side: &str| side.trim().parse().ok().filter(|&side| side > 0);
+    let (width, height) = text.split_once(['x', 'X']).unwrap_or((text, text));
+    let extent = side(width).zip(side(height)).map(|(width, height)| Extent::new(width, height));
+    extent.ok_or("expected a width and height above 0, such as 800x600, or 512 for a square")
 }
 
 /// `X,Y,Z`, with the digits that map coordinates need.
@@ -20,12 +20,17 @@ pub fn point(text: &str) -> Result<DVec3, &'static str> {
     }
 }
 
-/// `RRGGBB`, with or without a leading `#`.
+/// `RRGGBB`, with or without a leading `#`, or the name of a grey as CSS has it.
 pub fn color(text: &str) -> Result<[u8; 3], &'static str> {
-    let digits = text.strip_prefix('#').unwrap_or(text);
+    let digits = match text.to_ascii_lowercase().as_str() {
+        "white" => "ffffff",
+        "grey" | "gray" => "808080",
+        "black" => "000000",
+        _ => text.strip_prefix('#').unwrap_or(text),
+    };
     match u32::from_str_radix(digits, 16).map(u32::to_be_bytes) {
         Ok([_, rgb @ ..]) if digits.len() == 6 && !digits.starts_with('+') => Ok(rgb),
-        _ => Err("expected six hexadecimal digits, such as 20242c"),
+        _ => Err("expected six hexadecimal digits, such as 20242c, `white`, `grey` or `black`"),
     }
 }
 
@@ -43,6 +48,45 @@ pub fn seconds(text: &str) -> Result<f32, &'static str> {
 /// A multiplier.
 pub fn factor(text: &str) -> Result<f32, &'static str> {
     finite(text).filter(|&factor| factor > 0.0).ok_or("expected a number above 0")
+}
+
+/// A length in metres that keeps its decimal digits.
+pub fn length(text: &str) -> Result<f64, &'static str> {
+    factor(text).and_then(|_| text.trim().parse().or(Err("expected a number above 0")))
+}
+
+pub fn number(text: &str) -> Result<f32, &'static str> {
+    finite(text).ok_or("expected a number")
+}
+
+/// Degrees above the horizon: one angle, or the least and the greatest.
+pub fn elevations(text: &str) -> Result<[f32; 2], &'static str> {
+    let (low, high) = text.split_once(',').unwrap_or((text, text));
+    match finite(low).zip(finite(high)) {
+        Some((low, high)) if -90.0 <= low && low <= high && high <= 90.0 => Ok([low, high]),
+        _ => Err("expected degrees from -90 to 90, or a range of them such as 0,60"),
+    }
+}
+
+/// A percentage of the picture's side, with or without `%`.
+pub fn margin(text: &str) -> Result<f32, &'static str> {
+    let percent = finite(text.strip_suffix('%').unwrap_or(text));
+    percent.filter(|it| (0.0..=45.0).contains(it)).ok_or("expected a percentage from 0 to 45")
+}
+
+/// `FX,FY,CX,CY`, in pixels.
+pub fn intrinsics(text: &str) -> Result<[f32; 4], &'static str> {
+    match text.split(',').map(finite).collect::<Vec<_>>()[..] {
+        [Some(fx), Some(fy), Some(cx), Some(cy)] if fx.min(fy) > 0.0 => Ok([fx, fy, cx, cy]),
+        _ => Err("expected two focal lengths above 0 and a point, such as 600,600,400,300"),
+    }
+}
+
+/// Two counts, each from 1 to `MOST`.
+pub fn counts<const MOST: u32>(text: &str) -> Result<[u32; 2], String> {
+    let count = |text: &str| text.trim().parse().ok().filter(|it| (1..=MOST).contains(it));
+    let pair = text.split_once(',').and_then(|(a, b)| Some([count(a)?, count(b)?]));
+    pair.ok_or_else(|| format!("expected two numbers from 1 to {MOST}, such as 100,200"))
 }
 
 fn finite(text: &str) -> Option<f32> {

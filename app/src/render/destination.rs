@@ -3,12 +3,16 @@
 //! In a folder, the names follow from the model's own path and never from the other inputs, so
 //! they are the same however a list is split.
 
-use super::encode::{Content, PictureFormat};
-use super::files::{Files, create_folder, joined};
+use super::encode::{Content, NormalSpace, PictureFormat};
+use super::files::{Files, Numbering, create_folder, joined};
+use super::layout::Layout;
+use super::names::{Rendition, Template};
 use super::{RenderArgs, inputs};
 use crate::output::{self, has_extension};
+use crate::values;
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, value_parser};
+use fire_core::Extent;
 use std::path::{self, Component, Path, PathBuf};
 
 #[derive(Debug, Args)]
@@ -20,21 +24,39 @@ pub struct OutputArgs {
     /// The format of the pictures in a folder [default: png]
     #[arg(long, ignore_case = true)]
     format: Option<PictureFormat>,
-    /// The quality of JPEG pictures, from 1 to 100
+    /// The quality of JPEG and --lossy pictures, from 1 to 100
     #[arg(long, value_name = "N", default_value_t = 90, value_parser = value_parser!(u8).range(1..=100))]
     pub quality: u8,
-    /// Also write the depth along the camera's axis, in metres [default: beside the picture]
-    #[arg(long, value_name = "OUT.exr")]
-    depth: Option<Option<PathBuf>>,
-    /// Also write world-space normals, in 16 bits [default: beside the picture]
-    #[arg(long, value_name = "OUT.png")]
-    normals: Option<Option<PathBuf>>,
+    /// Make WebP pictures smaller, at --quality; their alpha stays exact
+    #[arg(long)]
+    pub lossy: bool,
+    /// Also write the depth along the camera's axis, as exr, npy or 16-bit png [default: beside the picture]
+    #[arg(long, value_name = "OUT.exr|FORMAT")]
+    pub depth: Option<Option<PathBuf>>,
+    /// What a stored depth of 1 is [default: 1, or 0.001 in a PNG and for nerfstudio]
+    #[arg(long, value_name = "METRES", value_parser = values::length, requires = "depth")]
+    pub depth_unit: Option<f64>,
+    /// Also write normals, as 16-bit png or npy [default: beside the picture]
+    #[arg(long, value_name = "OUT.png|FORMAT")]
+    pub normals: Option<Option<PathBuf>>,
+    /// The space of the normals
+    #[arg(long, value_name = "SPACE", default_value = "world")]
+    pub normal_space: NormalSpace,
     /// Also write each node's id in 16 bits, and their names to OUT.json [default: beside the picture]
     #[arg(long, value_name = "OUT.png")]
     ids: Option<Option<PathBuf>>,
+    /// Also write a mask that is white where there is a surface [default: beside the picture]
+    #[arg(long, value_name = "OUT.png")]
+    mask: Option<Option<PathBuf>>,
+    /// Also write a single picture's camera, as transforms.json has it [default: beside the picture]
+    #[arg(long, value_name = "OUT.json")]
+    pub save_camera: Option<Option<PathBuf>>,
     /// Name the pictures in a folder by each model's path from DIR [default: the working directory]
     #[arg(long, value_name = "DIR")]
     base: Option<PathBuf>,
+    /// Name them by {path}, {dir}, {stem}, {variant}, {size}, {width} and {height} [default: {path}]
+    #[arg(long, value_name = "TEMPLATE")]
+    pub name: Option<Template>,
     /// Leave out each picture that is there, and each frame that was made from the same model, cameras and look
     #[arg(long)]
     pub skip_existing: bool,
@@ -42,24 +64,37 @@ pub struct OutputArgs {
 
 /// What the flags ask for.
 pub struct Destination<'a> {
-    args: &'a OutputArgs,
+    render: &'a RenderArgs,
     is_folder: bool,
-    is_sequence: bool,
+    /// Whether the folder is itself the one model's dataset.
+    is_dataset: bool,
     format: PictureFormat,
-    /// Each image of a frame with its path, or in a folder with the ending of its name. The
-    /// picture is last, so that whoever waits for it finds the others too.
-    images: Vec<(Content, PathBuf)>,
+    /// The picture is last, so that whoever waits for it finds the others too.
+    images: Vec<(Content, Name)>,
+    camera: Option<Name>,
+}
+
+enum Name {
+    /// What follows the stem of the picture's.
+    Ending(PathBuf),
+    Path(PathBuf),
 }
 
 impl<'a> Destination<'a> {
     /// Any error is one of usage.
     pub fn new(render: &'a RenderArgs) -> Result<Self> {
-        let (args, out) = (&render.output, &render.output.output);
+        let (args, out, layout) = (&render.output, &render.output.output, render.layout.layout);
         let is_one_model =
             render.inputs.len() < 2 && !render.inputs.iter().any(|it| inputs::is_plural(it));
         let is_named_folder = out.is_dir() || out.to_string_lossy().ends_with(path::is_separator);
         let named_format = PictureFormat::of(out).filter(|_| !is_named_folder);
-        let is_folder = named_format.is_none();
+        let (is_folder, is_sequence) = (named_format.is_none(), render.sequence.is_wanted());
+        let is_several = render.sizes().len() > 1 || render.all_variants;
+        let folder_flags = [
+            ("--base", args.base.is_some()),
+            ("--shard", render.shard.is_some()),
+            ("--name", args.name.is_some()),
+        ];
         if is_folder {
             ensure!(
                 is_named_folder || !is_one_model || out.extension().is_none(),
@@ -70,49 +105,70 @@ impl<'a> Destination<'a> {
                 is_one_model,
                 "for a folder, a list or several files, '--output' must be a folder"
             );
-            ensure!(args.base.is_none(), "'--base' needs '--output' to be a folder");
-            ensure!(render.shard.is_none(), "'--shard' needs '--output' to be a folder");
+            for (flag, is_given) in
+                folder_flags.into_iter().chain([("--layout", layout != Layout::Fire)])
+            {
+                ensure!(!is_given, "'{flag}' needs '--output' to be a folder");
+            }
             ensure!(
-                args.format.is_none_or(|format| Some(format) == named_format),
-                "'--format' disagrees with the extension of '--output'"
+                !(is_sequence && is_several),
+                "for sequences in several sizes or variants, '--output' must be a folder"
             );
         }
+        let named_format = named_format.or(args.name.as_ref().and_then(|name| name.format));
         let format = named_format.or(args.format).unwrap_or(PictureFormat::Png);
+        ensure!(
+            args.format.is_none_or(|given| given == format),
+            "'--format' disagrees with the extension of '--output' or '--name'"
+        );
         ensure!(
             format != PictureFormat::Jpg || !render.look.is_transparent(),
             "JPEG has no alpha for '--background transparent'; write PNG, WebP or EXR"
         );
+        ensure!(
+            layout == Layout::Fire || is_sequence,
+            "'--layout' needs '--views', '--turntable', '--cameras' or '--fps'"
+        );
+        ensure!(
+            layout != Layout::Nerf || format == PictureFormat::Png,
+            "the readers of '--layout nerf' look only for PNG pictures"
+        );
+        ensure!(
+            !render.all_variants || args.name.as_ref().is_none_or(|name| name.has("variant")),
+            "with '--all-variants', '--name' needs {{variant}}"
+        );
 
-        let mut images = Vec::new();
-        for (content, flag, extension, given) in [
-            (Content::Depth, "depth", "exr", &args.depth),
-            (Content::Normals, "normals", "png", &args.normals),
-            (Content::Ids, "ids", "png", &args.ids),
-        ] {
-            let usual = format!("{flag}.{extension}");
-            let name = match given {
-                None => continue,
-                Some(None) if is_folder => usual.into(),
-                Some(None) => out.with_extension(usual),
-                Some(Some(name)) if !has_extension(name, extension) => bail!(
-                    "'--{flag}' takes a name that ends in .{extension}, or none, but got {name:?}"
-                ),
-                Some(Some(name)) if is_folder && name.components().count() > 1 => bail!(
-                    "with '--output DIR', '--{flag}' takes the ending of each file's name, such \
-                     as {usual}, or nothing"
-                ),
-                Some(Some(name)) => name.clone(),
-            };
-            images.push((content, name));
-        }
-        let picture = if is_folder { format.extension().into() } else { out.clone() };
-        images.push((Content::Picture(format), picture));
-
-        let this =
-            Self { args, is_folder, is_sequence: render.sequence.is_wanted(), format, images };
-        let sample = this.files_at(Path::new("NAME"));
+        let mut depths =
+            [("exr", Content::DepthExr), ("npy", Content::DepthNpy), ("png", Content::DepthPng)];
+        // nerfstudio reads no EXR, and 16 bits of millimetres end at 65 m.
+        depths.rotate_left(layout.has_millimetres().into());
+        let normals = [("png", Content::NormalsPng), ("npy", Content::NormalsNpy)];
+        let side = |flag, formats: &[(&str, Content)], given| {
+            side_name(flag, flag, formats, given, is_folder)
+        };
+        let picture = match (is_folder, layout) {
+            (false, _) => Name::Path(out.clone()),
+            (true, Layout::Fire) => Name::Ending(format.extension().into()),
+            (true, _) => Name::Ending(format!("images.{}", format.extension()).into()),
+        };
+        let images = [
+            side("depth", &depths, &args.depth)?,
+            side("normals", &normals, &args.normals)?,
+            side("ids", &[("png", Content::Ids)], &args.ids)?,
+            side("mask", &[("png", Content::Mask)], &args.mask)?,
+            Some((Content::Picture(format), picture)),
+        ];
+        let camera =
+            side_name("save-camera", "camera", &[("json", ())], &args.save_camera, is_folder)?;
+        let is_dataset = layout != Layout::Fire
+            && is_one_model
+            && !render.inputs.is_empty()
+            && !is_several
+            && folder_flags.iter().all(|(_, is_given)| !is_given);
+        let (images, camera) = (images.into_iter().flatten().collect(), camera.map(|it| it.1));
+        let this = Self { render, is_folder, is_dataset, format, images, camera };
         let mut paths =
-            sample.all(1).iter().map(|it| in_real_folder(it)).collect::<Result<Vec<_>>>()?;
+            this.sample().iter().map(|it| in_real_folder(it)).collect::<Result<Vec<_>>>()?;
         paths.sort();
         match paths.windows(2).find(|pair| pair[0] == pair[1]) {
             Some(pair) => {
@@ -122,8 +178,9 @@ impl<'a> Destination<'a> {
         }
     }
 
-    pub fn is_folder(&self) -> bool {
-        self.is_folder
+    /// Whether it takes any number of models.
+    pub fn is_batch(&self) -> bool {
+        self.is_folder && !self.is_dataset
     }
 
     pub fn format(&self) -> PictureFormat {
@@ -133,43 +190,96 @@ impl<'a> Destination<'a> {
     /// Fails if nothing could be written, so that no work is done for nothing.
     pub fn prepare(&self) -> Result<()> {
         if !self.is_folder {
-            return self.images.iter().try_for_each(|(_, path)| output::check_folder(path));
+            return self.sample().iter().try_for_each(|path| create_folder(output::folder(path)));
         }
-        if let Some(base) = &self.args.base {
+        if let Some(base) = &self.render.output.base {
             ensure!(base.is_dir(), "there is no folder {} for --base", base.display());
         }
-        create_folder(&self.args.output)
+        create_folder(&self.render.output.output)
     }
 
-    pub fn files(&self, model: Option<&Path>) -> Result<Files> {
-        Ok(self.files_at(&self.name(model)?))
+    pub fn files(&self, model: Option<&Path>, rendition: Rendition<'_>) -> Result<Files> {
+        let name = self.name(model)?;
+        if let Some(template) = &self.render.output.name {
+            return Ok(self.files_at(&template.expand(&name, rendition)?, ""));
+        }
+        let Extent { width, height } = rendition.extent;
+        let variant = self.render.all_variants.then(|| format!(".{}", rendition.variant));
+        let size = (self.render.sizes().len() > 1).then(|| format!(".{width}x{height}"));
+        Ok(self.files_at(&name, &variant.into_iter().chain(size).collect::<String>()))
     }
 
-    /// What the names of the model's files start with, in a folder.
+    /// The model's path from the base, in a batch.
     pub fn name(&self, model: Option<&Path>) -> Result<PathBuf> {
-        match model.filter(|_| self.is_folder) {
-            Some(model) => name_from(self.args.base.as_deref().unwrap_or(Path::new(".")), model),
-            None => Ok(PathBuf::new()),
-        }
+        let base = self.render.output.base.as_deref().unwrap_or(Path::new("."));
+        model.filter(|_| self.is_batch()).map_or(Ok(PathBuf::new()), |model| name_from(base, model))
     }
 
-    fn files_at(&self, name: &Path) -> Files {
-        let out = &self.args.output;
-        if !self.is_folder {
-            let transforms = self.is_sequence.then(|| out.with_file_name("transforms.json"));
-            return Files { images: self.images.clone(), transforms, folder: None };
-        }
-        let stem = out.join(name);
-        if self.is_sequence {
-            let folder = stem.with_added_extension("frames");
-            let images =
-                self.images.iter().map(|(content, ending)| (*content, folder.join(ending)));
-            let transforms = Some(folder.join("transforms.json"));
-            return Files { images: images.collect(), transforms, folder: Some(folder) };
-        }
-        let images = self.images.iter().map(|(content, ending)| (*content, joined(&stem, ending)));
-        Files { images: images.collect(), transforms: None, folder: stem.parent().map(Into::into) }
+    fn sample(&self) -> Vec<PathBuf> {
+        self.files_at(Path::new("NAME"), "").all(1)
     }
+
+    /// `suffix` tells sizes and variants apart.
+    fn files_at(&self, name: &Path, suffix: &str) -> Files {
+        let (out, layout) = (&self.render.output.output, self.render.layout.layout);
+        let numbering = match layout {
+            _ if !self.render.sequence.is_wanted() => Numbering::Still,
+            Layout::Fire if self.is_folder => Numbering::Prefix,
+            Layout::Fire => Numbering::Suffix,
+            Layout::Nerf => Numbering::Splits([0, usize::MAX, usize::MAX]),
+            _ => Numbering::Folders(layout),
+        };
+        let suffixed = |mut stem: PathBuf| {
+            stem.as_mut_os_string().push(suffix);
+            stem
+        };
+        let stem = suffixed(if self.is_folder { out.join(name) } else { out.with_extension("") });
+        let place = |name: &Name| match (name, &numbering) {
+            (Name::Path(path), _) => {
+                joined(&suffixed(path.with_extension("")), path.extension().unwrap_or_default())
+            }
+            (Name::Ending(ending), Numbering::Still | Numbering::Suffix) => joined(&stem, ending),
+            (Name::Ending(ending), _) if self.is_dataset => out.join(ending),
+            (Name::Ending(ending), _) => joined(&stem, "frames").join(ending),
+        };
+        let images = self.images.iter().map(|(content, name)| (*content, place(name))).collect();
+        let transforms = match numbering {
+            Numbering::Still => self.camera.as_ref().map(place),
+            Numbering::Suffix => Some(out.with_file_name("transforms.json")),
+            Numbering::Prefix => Some(place(&Name::Ending("transforms.json".into()))),
+            _ => None,
+        };
+        Files { images, transforms, numbering }
+    }
+}
+
+/// What a flag such as `--depth` asks for. The first of `formats` is its default.
+fn side_name<T: Copy>(
+    flag: &str,
+    kind: &str,
+    formats: &[(&str, T)],
+    given: &Option<Option<PathBuf>>,
+    is_folder: bool,
+) -> Result<Option<(T, Name)>> {
+    let usual = |&(extension, content): &(&str, T)| {
+        Some((content, Name::Ending(format!("{kind}.{extension}").into())))
+    };
+    let Some(given) = given else { return Ok(None) };
+    let Some(name) = given else { return Ok(usual(&formats[0])) };
+    if let Some(format) = formats.iter().find(|it| name.as_os_str().eq_ignore_ascii_case(it.0)) {
+        return Ok(usual(format));
+    }
+    let Some(&(_, content)) = formats.iter().find(|it| has_extension(name, it.0)) else {
+        let endings = formats.iter().map(|it| it.0).collect::<Vec<_>>().join(" or .");
+        bail!("'--{flag}' takes a name that ends in .{endings}, or none, but got {name:?}");
+    };
+    ensure!(
+        !is_folder || name.components().count() == 1 && !name.with_extension("").ends_with(".."),
+        "with '--output DIR', '--{flag}' takes the ending of each file's name, such as {kind}.{}, \
+         or nothing",
+        formats[0].0
+    );
+    Ok(Some((content, if is_folder { Name::Ending } else { Name::Path }(name.clone()))))
 }
 
 /// The model's path from `base`, or from the root if it lies outside. It keeps its extension, which

@@ -5,6 +5,7 @@
 //! writes the record. A kill between any two steps leaves the rule true.
 
 use super::files::{Files, Series, is_written};
+use super::layout::Dataset;
 use super::record::{Found, Recipe, Record};
 use super::shots::MAX_FRAMES;
 use super::side_file::SideFile;
@@ -28,6 +29,8 @@ pub struct Existing<'a> {
 pub struct Tables {
     pub transforms: Option<Vec<u8>>,
     pub id_table: Option<Vec<u8>>,
+    /// Those of a layout other than fire's.
+    pub dataset: Option<Dataset>,
 }
 
 /// What is left to do.
@@ -70,7 +73,8 @@ impl<'a> Existing<'a> {
 
     /// Whether a single picture is there with all that goes with it. It has no record.
     pub fn has_whole_still(&self) -> bool {
-        self.transforms.is_none()
+        !self.files.is_sequence()
+            && self.transforms.iter().all(|camera| camera.json().is_some_and(Value::is_object))
             && self.id_table.iter().all(|table| table.json().is_some_and(ids::is_table))
             && self.has_all(1)
     }
@@ -78,9 +82,11 @@ impl<'a> Existing<'a> {
     /// The length of a finished sequence from before there were records, if it is what the flags
     /// ask for as far as can be told without the model.
     pub fn unrecorded_frames(&self, args: &RenderArgs) -> Option<usize> {
-        let listing = self.listing()?;
+        let listing = self.listing().filter(|_| self.files.is_sequence())?;
         let frames = transforms::frame_count(listing);
         let is_asked_for = args.sequence.turntable.is_none_or(|count| count as usize == frames)
+            && args.sequence.views.is_none()
+            && args.sequence.cameras.is_none()
             && transforms::has_size(listing, args.extent());
         (is_asked_for && self.is_finished_without_record()).then_some(frames)
     }
@@ -91,7 +97,7 @@ impl<'a> Existing<'a> {
         let (Some(file), Some(listing)) = (&self.transforms, self.listing()) else { return Ok(()) };
         let (theirs, ours) = (transforms::first_picture(listing), self.files.picture().frame(0));
         ensure!(
-            theirs.file_stem() == ours.file_stem(),
+            theirs.file_stem() == ours.file_stem() || !self.files.is_sequence(),
             "{} holds the cameras of {theirs:?}; give each sequence a folder of its own",
             terminal::path(&file.path)
         );
@@ -110,11 +116,14 @@ impl<'a> Existing<'a> {
         let parse = |json: &Option<Vec<u8>>| {
             json.as_deref().map(serde_json::from_slice::<Value>).transpose()
         };
-        let (cameras, ids) = (parse(&tables.transforms)?, parse(&tables.id_table)?);
+        let (cameras, ids) =
+            (parse(&tables.transforms)?.map(transforms::essentials), parse(&tables.id_table)?);
         let holds = |file: &Option<SideFile>, json: &Option<Value>| {
             file.as_ref().zip(json.as_ref()).is_none_or(|(file, json)| file.holds(json))
         };
-        let has_tables = holds(&self.transforms, &cameras) && holds(&self.id_table, &ids);
+        let has_tables = holds(&self.transforms, &cameras)
+            && holds(&self.id_table, &ids)
+            && tables.dataset.iter().all(Dataset::is_finished);
         if skips && self.is_finished_without_record() {
             // It is whole and agrees with its own table, however it was framed.
             let cameras = cameras
@@ -144,9 +153,18 @@ impl<'a> Existing<'a> {
                     terminal::path(&path)
                 );
             }
-            let frames = (0..count.max(self.frames_of(series, found))).map(|it| series.frame(it));
+            let frames = series.any_frames(count.max(self.frames_of(series, found))).into_iter();
             let before = stale_frames.len();
             stale_frames.extend(frames.filter(|path| path.is_file()));
+            // A layout's names are common ones, which the user did not choose.
+            if let (Some(_), Found::Nothing, Some(frame)) =
+                (&tables.dataset, found, stale_frames.get(before))
+            {
+                bail!(
+                    "fire has no record of writing {}, so it is not replaced; move it, or write to another folder",
+                    terminal::path(frame)
+                );
+            }
             if skips && stale_frames.len() > before {
                 left.reason = Some(reason);
             }
@@ -171,7 +189,7 @@ impl<'a> Existing<'a> {
     }
 
     fn table_paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.tables().map(|table| table.path.clone())
+        self.files.layout_tables().rev().chain(self.tables().map(|table| table.path.clone()))
     }
 
     fn listing(&self) -> Option<&Value> {

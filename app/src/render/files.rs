@@ -1,6 +1,8 @@
 //! The names of one model's files.
 
 use super::encode::Content;
+use super::layout::Layout;
+use super::shots::{Shot, Split};
 use anyhow::{Context, Result};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -8,10 +10,22 @@ use std::path::{Path, PathBuf};
 pub struct Files {
     /// The images of a frame, before they get its number. The picture is last.
     pub(super) images: Vec<(Content, PathBuf)>,
-    /// Only a sequence has this.
+    /// The cameras of a sequence in fire's layout, or that of a still.
     pub transforms: Option<PathBuf>,
-    /// The model's folder in a batch.
-    pub(super) folder: Option<PathBuf>,
+    pub(super) numbering: Numbering,
+}
+
+/// Where a frame's number goes.
+pub enum Numbering {
+    Still,
+    /// `fox_0000.png`
+    Suffix,
+    /// `0000.png`
+    Prefix,
+    /// `images/0000.png`
+    Folders(Layout),
+    /// `train/r_0.png`, with the first frame of each split.
+    Splits([usize; 3]),
 }
 
 /// One kind of image, in every frame.
@@ -26,17 +40,42 @@ impl Series<'_> {
     pub fn frame(self, frame: usize) -> PathBuf {
         let path = self.path;
         let part = |part: Option<&OsStr>| part.unwrap_or_default().to_owned();
-        match (&self.files.transforms, &self.files.folder) {
-            (None, _) => path.to_owned(),
-            (Some(_), Some(folder)) => {
-                joined(&folder.join(format!("{frame:04}")), part(path.file_name()))
-            }
-            (Some(_), None) => {
+        match self.files.numbering {
+            Numbering::Still => path.to_owned(),
+            Numbering::Suffix => {
                 let mut stem = part(path.file_stem());
                 stem.push(format!("_{frame:04}"));
                 joined(&path.with_file_name(stem), part(path.extension()))
             }
+            Numbering::Prefix => {
+                joined(&path.with_file_name(format!("{frame:04}")), part(path.file_name()))
+            }
+            Numbering::Folders(_) => {
+                joined(&path.with_extension("").join(format!("{frame:04}")), part(path.extension()))
+            }
+            Numbering::Splits(starts) => {
+                let split = starts.partition_point(|&start| start <= frame) - 1;
+                self.in_split(Split::ALL[split], frame - starts[split])
+            }
         }
+    }
+
+    /// Every name that a sequence of this length may have had.
+    pub fn any_frames(self, count: usize) -> Vec<PathBuf> {
+        let of = |split| (0..count).map(move |index| self.in_split(split, index));
+        match self.files.numbering {
+            Numbering::Splits(_) => Split::ALL.into_iter().flat_map(of).collect(),
+            _ => (0..count).map(|frame| self.frame(frame)).collect(),
+        }
+    }
+
+    fn in_split(self, split: Split, index: usize) -> PathBuf {
+        let ending = match self.content {
+            Content::Picture(_) => self.path.extension(),
+            _ => self.path.file_name(),
+        };
+        let stem = self.path.with_file_name(split.name()).join(format!("r_{index}"));
+        joined(&stem, ending.unwrap_or_default())
     }
 
     /// Where a sequence keeps its record. The name must not start as those of temporary files do,
@@ -44,11 +83,32 @@ impl Series<'_> {
     pub fn record(self) -> Option<PathBuf> {
         let mut name = OsString::from(".");
         name.extend([self.path.file_name()?, ".record".as_ref()]);
-        self.files.transforms.is_some().then(|| self.path.with_file_name(name))
+        self.files.is_sequence().then(|| self.path.with_file_name(name))
     }
 }
 
 impl Files {
+    pub fn is_sequence(&self) -> bool {
+        !matches!(self.numbering, Numbering::Still)
+    }
+
+    /// A layout other than fire's, with the dataset's folder.
+    pub fn layout(&self) -> Option<(Layout, &Path)> {
+        let layout = match self.numbering {
+            Numbering::Folders(layout) => layout,
+            Numbering::Splits(_) => Layout::Nerf,
+            _ => return None,
+        };
+        Some((layout, self.picture().path.parent()?))
+    }
+
+    /// Learns where the splits begin, which may depend on the model.
+    pub fn split_as(&mut self, shots: &[Shot]) {
+        if let Numbering::Splits(starts) = &mut self.numbering {
+            *starts = Split::ALL.map(|split| shots.partition_point(|shot| shot.split < split));
+        }
+    }
+
     /// In the order of writing.
     pub fn series(&self) -> impl DoubleEndedIterator<Item = Series<'_>> {
         self.images.iter().map(|(content, path)| Series { content: *content, path, files: self })
@@ -56,6 +116,10 @@ impl Files {
 
     pub fn picture(&self) -> Series<'_> {
         self.series().next_back().expect("there is always a picture")
+    }
+
+    pub fn has(&self, is: impl Fn(Content) -> bool) -> bool {
+        self.series().any(|series| is(series.content))
     }
 
     /// The images of a frame, in the order of writing.
@@ -68,16 +132,18 @@ impl Files {
         ids.map(|series| series.path.with_extension("json"))
     }
 
+    pub fn layout_tables(&self) -> impl DoubleEndedIterator<Item = PathBuf> {
+        let layout = self.layout().into_iter();
+        layout.flat_map(|(layout, folder)| layout.tables().iter().map(|name| folder.join(name)))
+    }
+
     /// Every file of a model with this many frames but the records, the first picture first.
     pub fn all(&self, frames: usize) -> Vec<PathBuf> {
         let series =
             std::iter::once(self.picture()).chain(self.series().take(self.images.len() - 1));
         let images = series.flat_map(|series| (0..frames).map(move |frame| series.frame(frame)));
-        images.chain(self.id_table()).chain(self.transforms.clone()).collect()
-    }
-
-    pub fn create_folder(&self) -> Result<()> {
-        self.folder.as_deref().map_or(Ok(()), create_folder)
+        let tables = self.id_table().into_iter().chain(self.transforms.clone());
+        images.chain(tables).chain(self.layout_tables()).collect()
     }
 }
 

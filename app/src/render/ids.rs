@@ -46,7 +46,7 @@ pub fn assign(posed: &mut Posed) -> Result<Vec<u8>> {
         scene.set_output_id(node, Some(id))?;
         table.nodes.push(Entry { id, node: index, name: labels[index].name() });
     }
-    Ok(serde_json::to_vec_pretty(&table)?)
+    Ok(format!("{}\n", serde_json::to_string_pretty(&table)?).into())
 }
 
 /// Whether the keys are exactly those that fire writes.

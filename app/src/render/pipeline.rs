@@ -4,27 +4,27 @@
 //! pictures in memory are as few as the threads, however long the list.
 
 use super::RenderArgs;
-use super::destination::Destination;
+use super::budget::Budget;
+use super::draw::{Order, Painter};
+use super::frame::Frame;
 use super::inputs::Input;
 use super::job::Job;
-use super::plan::{Drawing, Plan, Planner};
+use super::plan::{Drawing, Planner, Task};
 use super::report::{Outcome, Reporter, Subject};
+use super::shots::Shot;
 use super::turns::{Turn, Turns};
 use crate::gpu::Gpu;
 use crate::look::Look;
 use crate::stage::Stage;
 use crate::timings::Timings;
-use anyhow::{Result, anyhow};
-use fire_core::{
-    DeviceError, DrawList, DrawListArena, Error, Extent, Picture, RendererConfig, View,
-};
+use anyhow::{Result, ensure};
+use fire_core::{Background, Bounds, DeviceError, DrawListArena, Error, Extent, RendererConfig};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
 pub struct Run<'a> {
     pub args: &'a RenderArgs,
-    pub destination: Destination<'a>,
     pub planner: Planner<'a>,
     pub look: Look,
     pub gpu: &'a Gpu,
@@ -35,8 +35,8 @@ pub struct Run<'a> {
 /// A frame on its way to the disk.
 struct Drawn {
     job: Arc<Job>,
-    frame: usize,
-    picture: Picture,
+    number: usize,
+    frame: Frame,
 }
 
 impl Run<'_> {
@@ -73,18 +73,20 @@ impl Run<'_> {
             Input::Model(file) => (Subject::new(file), Ok(())),
             Input::Unusable(path, error) => (Subject::new(Some(path)), Err(error)),
         };
-        let files = found.and_then(|()| self.destination.files(subject.file.as_deref()));
-        let plan = files.and_then(|files| {
-            self.timings.time("read model", || self.planner.plan(&mut subject, files, turns))
+        let plan = found.and_then(|()| {
+            self.timings.time("read model", || self.planner.plan(&mut subject, turns))
         });
         self.reporter.warn(&subject);
-        let outcome = match plan {
-            Ok(Plan::Draw(drawing)) => return Some(*drawing),
-            Ok(Plan::Skip(outputs)) => Outcome::Skipped(outputs),
-            Err(error) => Outcome::Failed(error),
-        };
-        self.reporter.report(&subject, outcome);
-        None
+        match plan {
+            Ok((outcomes, drawing)) => {
+                outcomes.release(&self.reporter);
+                drawing
+            }
+            Err(error) => {
+                self.reporter.report(&subject, Outcome::Failed(error));
+                None
+            }
+        }
     }
 
     fn draw_all(
@@ -99,37 +101,35 @@ impl Run<'_> {
             config.levels_of_detail = fire_core::When::Never;
             // Its pipelines take 2 s longer to compile, and save a few milliseconds a picture.
             config.compute_path = fire_core::When::Never;
+            // Each frame sets the size.
             self.timings
-                .time("start device", || Stage::offscreen(self.gpu, self.args.extent(), config))
+                .time("start device", || Stage::offscreen(self.gpu, Extent::new(1, 1), config))
         };
         // It starts while the first model loads, and its failure counts only once there is one.
         let mut device = start();
         device.iter().for_each(|stage| self.args.look.check_samples(&stage.renderer.info().device));
         starting.end_with_device(device.as_ref().ok().map(|it| it.renderer.info().device.kind));
-        for Drawing { mut posed, bounds, light_exposure, shots, job, turn } in drawings {
+        let budget = Arc::default();
+        for Drawing { mut posed, bounds, tasks, turn } in drawings {
             let (mut stage, mut arena) = (device?, DrawListArena::new());
             let mut is_lost = false;
-            self.reporter.expect_frames(shots.len());
-            for (frame, shot) in shots.into_iter().take_while(|_| !job.has_failed()) {
-                posed.seek(shot.seconds);
-                let mut view = self.look.view(shot.camera, bounds);
-                view.time = shot.seconds;
-                view.light_exposure.get_or_insert(light_exposure);
-                view.shadows = view.shadows.map(|it| it.fitted(self.args.extent()));
-                job.files.series().for_each(|series| series.content.ask(&mut view.outputs));
-                let picture = self.draw(&mut stage, &arena.freeze(&mut posed.content), &view);
+            self.reporter.expect_frames(tasks.iter().map(|task| task.frames.len()).sum());
+            for task in tasks {
+                let (args, timings) = (self.args, self.timings);
+                let mut painter = Painter {
+                    args,
+                    timings,
+                    stage: &mut stage,
+                    posed: &mut posed,
+                    arena: &mut arena,
+                };
+                let drawn = self.draw(&mut painter, &task, bounds, &budget, to_disk);
                 self.gpu.check_validation()?;
-                is_lost = matches!(picture, Err(Error::Device(DeviceError::DeviceLost)));
-                let sent = |picture| _ = to_disk.send(Drawn { job: job.clone(), frame, picture });
-                let picture = picture.map_err(|error| self.explain(error)).and_then(|picture| {
-                    match stage.renderer.report(stage.target)?.shader_faults() {
-                        [] => Ok(picture),
-                        [fault, ..] => Err((*fault).into()),
-                    }
-                });
-                job.note(picture.map(sent));
+                let cause = drawn.as_ref().err().and_then(|error| error.downcast_ref());
+                is_lost |= matches!(cause, Some(Error::Device(DeviceError::DeviceLost)));
+                task.job.note(drawn);
+                self.release(task.job);
             }
-            self.release(job);
             drop((posed, arena));
             // The renderer frees a model's assets when asked, but keeps the tables that it grew.
             device = if is_lost || turn.is_alone || stage.renderer.wait_idle().is_err() {
@@ -143,47 +143,75 @@ impl Run<'_> {
         self.gpu.check_validation()
     }
 
-    fn draw(&self, stage: &mut Stage, draws: &DrawList<'_>, view: &View) -> Result<Picture, Error> {
-        let (renderer, target, timings) = (&mut stage.renderer, stage.target, self.timings);
-        if self.args.timings {
-            // The device's part of these would count as drawing, unless each is waited for.
-            timings
-                .time("upload", || renderer.prepare(draws).and_then(|_| renderer.wait_idle()))?;
-            timings
-                .time("create pipelines", || renderer.begin_frame(target, draws, view).map(drop))?;
-            timings.time("filter environment", || renderer.wait_idle())?;
+    /// `bounds` hold the model in all frames.
+    fn draw(
+        &self,
+        painter: &mut Painter<'_>,
+        Task { job, variant, light_exposure, frames }: &Task,
+        bounds: Bounds,
+        budget: &Arc<Budget>,
+        to_disk: &SyncSender<Drawn>,
+    ) -> Result<()> {
+        if self.args.all_variants {
+            painter.posed.content.select_variant(&painter.posed.instance, *variant)?;
         }
-        timings.time("draw and read back", || {
-            renderer.draw_frame(target, draws, view)?;
-            renderer.read_pixels(target)
-        })
-    }
-
-    /// Adds the way round a limit of the device, in terms of the flags.
-    fn explain(&self, error: Error) -> anyhow::Error {
-        let Error::Device(DeviceError::AllocationTooLarge { size, limit, .. }) = error else {
-            return error.into();
+        let look = |shot: &Shot| {
+            let mut view = self.look.view(shot.camera, bounds);
+            view.time = shot.seconds;
+            view.light_exposure.get_or_insert(*light_exposure);
+            view.shadows = view.shadows.map(|it| it.fitted(shot.extent));
+            view
         };
-        let Extent { width, height } = self.args.extent();
-        let or_fewer = if self.args.look.is_multisampled() { "--msaa 1, or " } else { "" };
-        anyhow!(
-            "a picture of {width}x{height} needs {} MiB in one piece, above this device's limit of \
-             {} MiB for one allocation; use {or_fewer}a smaller --size",
-            size.div_ceil(1 << 20),
-            limit >> 20
-        )
+        let view = &|shot: &Shot| {
+            let mut view = look(shot);
+            job.work.files.series().for_each(|series| series.content.ask(&mut view.outputs));
+            view
+        };
+        let deliver = &mut |number, frame| {
+            self.gpu.check_validation()?;
+            ensure!(!job.has_failed(), "an earlier frame could not be written");
+            _ = to_disk.send(Drawn { job: job.clone(), number, frame });
+            Ok(())
+        };
+        let supersample = self.args.supersample;
+        let order = &mut Order { view, supersample, budget: Some(budget), deliver };
+        let shots: Vec<_> = frames.iter().map(|&number| (number, job.work.shots[number])).collect();
+        match self.args.batched {
+            true => painter.batched(&shots, order)?,
+            false => painter.singly(&shots, order)?,
+        }
+
+        let Some(dataset) = job.dataset() else { return Ok(()) };
+        let view = &|shot: &Shot| {
+            let mut view = look(shot);
+            // Points on an edge must not take the colour of what is behind.
+            (view.background, view.ground) = (Background::Transparent, None);
+            (view.outputs.depth, view.outputs.normals) = (true, true);
+            view
+        };
+        let mut probes = Vec::new();
+        let deliver = &mut |number, frame| {
+            probes.push((number, frame));
+            Ok(())
+        };
+        painter.singly(
+            &dataset.probes(),
+            &mut Order { view, supersample: 1, budget: None, deliver },
+        )?;
+        job.keep_probes(probes);
+        Ok(())
     }
 
-    fn write(&self, Drawn { job, frame, picture }: Drawn) {
-        let quality = self.args.output.quality;
-        job.note(self.timings.time("write picture", || job.write_frame(frame, &picture, quality)));
+    fn write(&self, Drawn { job, number, frame }: Drawn) {
+        job.note(self.timings.time("write picture", || job.write_frame(number, &frame)));
+        drop(frame);
         self.reporter.frame_written();
         self.release(job);
     }
 
     fn release(&self, job: Arc<Job>) {
-        if let Some((subject, outcome)) = Arc::into_inner(job).map(Job::finish) {
-            self.reporter.report(&subject, outcome);
+        if let Some(outcomes) = Arc::into_inner(job).map(Job::finish) {
+            outcomes.release(&self.reporter);
         }
     }
 }

@@ -1,5 +1,5 @@
-//! Keeps one model's outputs off the inputs of the whole run: the environment, the effect, the list,
-//! the other models and the files that those name.
+//! Keeps one model's outputs off the inputs of the whole run: the environment, the effect, the cameras,
+//! the list, the other models and the files that those name.
 //!
 //! A batch may hold millions of models. So they are looked at only once a file is about to be
 //! replaced, and read only if that file lies where they may reach.
@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 
 pub struct Protection {
     /// Each with what it is to the user.
-    look: Vec<(PathBuf, &'static str)>,
+    shared: Vec<(PathBuf, &'static str)>,
     /// Standard input, if the list came from there.
     list: Option<Handle>,
     /// Those of other shards too.
@@ -25,7 +25,7 @@ pub struct Protection {
 
 #[derive(Default)]
 struct Index {
-    /// The files of the look, and the models' own files.
+    /// The files that all models share, and the models' own files.
     named: Sources,
     /// By the real path of each folder that models may read from.
     roots: HashMap<PathBuf, Root>,
@@ -42,11 +42,11 @@ impl Protection {
     pub fn new(
         models: Vec<PathBuf>,
         has_list: bool,
-        look: Vec<(PathBuf, &'static str)>,
+        shared: Vec<(PathBuf, &'static str)>,
         confine: Option<PathBuf>,
     ) -> Self {
         let list = has_list.then(Handle::stdin).and_then(Result::ok);
-        Self { look, list, models, confine, index: OnceLock::new() }
+        Self { shared, list, models, confine, index: OnceLock::new() }
     }
 
     /// Fails if `output` is an input.
@@ -81,7 +81,7 @@ impl Protection {
                 index.roots.entry(root).or_default().models.push(number);
             }
         }
-        self.look.iter().for_each(|(file, role)| index.named.add(file, role));
+        self.shared.iter().for_each(|(file, role)| index.named.add(file, role));
         index
     }
 

@@ -4,12 +4,12 @@
 //! of one sequence may lie in different folders and be written by different runs. A record names no
 //! path, so models and datasets can be moved.
 
-use super::encode::{Content, PictureFormat};
+use super::encode::{Content, Encoder, NormalSpace, PictureFormat};
 use super::shots::Shot;
 use super::side_file;
 use crate::{output, references, terminal};
 use anyhow::{Context, Result, bail};
-use fire_core::{Extent, Model};
+use fire_core::Model;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -73,22 +73,36 @@ pub struct Recipe<'a> {
     /// The model, and the choices among what it holds.
     pub model: Origin,
     pub shots: &'a [Shot],
-    pub extent: Extent,
     pub look: &'a Origin,
-    pub jpeg_quality: u8,
+    pub encoder: &'a Encoder,
+    /// Whether the views are drawn in batches.
+    pub is_batched: bool,
 }
 
 impl Recipe<'_> {
-    /// The record of the series that shows `content`, and starts with the file `first`.
+    /// The record of the series that shows `content`, and starts with the file `first`. A flag that
+    /// is at its default is left out, so that a new flag outdates no record.
     pub fn record(&self, content: Content, first: &Path) -> Record {
-        let mut made_from = self.model.clone();
+        let (mut made_from, encoder) = (self.model.clone(), self.encoder);
         let mut add = |name: &str, value| _ = made_from.insert(name.into(), value);
+        let extent = self.shots[0].extent;
         add("cameras", json!(self.cameras()));
-        add("--size", json!([self.extent.width, self.extent.height]));
+        add("--size", json!([extent.width, extent.height]));
         let name = first.file_name().unwrap_or_default().to_string_lossy();
         add("output", json!({"first": name, "key": super::transforms::path_key(content)}));
-        if content == Content::Picture(PictureFormat::Jpg) {
-            add("--quality", json!(self.jpeg_quality));
+        let is_lossy = content == Content::Picture(PictureFormat::Webp) && encoder.is_lossy;
+        if is_lossy || content == Content::Picture(PictureFormat::Jpg) {
+            add("--quality", json!(encoder.quality));
+        }
+        let unit = encoder.depth_unit / encoder.world.scale();
+        if content.is_depth() && unit != 1.0 {
+            add("--depth-unit", json!(unit.to_string()));
+        }
+        if content.is_normals() && encoder.normal_space == NormalSpace::Camera {
+            add("--normal-space", json!("camera"));
+        }
+        if self.is_batched {
+            add("--batched", json!(true));
         }
         // Depth, normals and ids are the same in any light.
         if matches!(content, Content::Picture(_)) {
@@ -100,12 +114,16 @@ impl Recipe<'_> {
     /// Of the cameras and times themselves and not of the flags, so that a change in how fire
     /// frames a model counts too.
     fn cameras(&self) -> String {
-        let mut digest = Xxh3::new();
-        for Shot { camera, seconds } in self.shots {
-            let lens = camera.projection().matrix(self.extent.aspect_ratio()).to_cols_array();
+        let (mut digest, first) = (Xxh3::new(), self.shots[0]);
+        for Shot { camera, extent, seconds, split } in self.shots {
+            let lens = camera.projection().matrix(extent.aspect_ratio()).to_cols_array();
             let (position, rotation) = (camera.position().to_array(), camera.rotation().to_array());
             for number in lens.iter().chain(&position).chain(&rotation).chain([seconds]) {
                 digest.update(&number.to_le_bytes());
+            }
+            if (*extent, *split) != (first.extent, first.split) {
+                let numbers = [extent.width, extent.height, *split as u32];
+                digest.update(numbers.map(u32::to_le_bytes).as_flattened());
             }
         }
         hex(digest.digest128())
@@ -114,13 +132,13 @@ impl Recipe<'_> {
 
 /// A digest of the model's file and of those that it read. One that is missing counts as that.
 pub fn model_digest(file: Option<&Path>, model: &Model) -> Result<String> {
-    let Some(file) = file else { return Ok(hex(xxh3_128(fire_assets::CUBE_GLB))) };
+    let Some(file) = file else { return Ok(digest(fire_assets::CUBE_GLB)) };
     let mut digests = file_digest(file)?;
     for part in model.files() {
         let found = references::in_any_case(part).and_then(|part| file_digest(&part).ok());
         digests += found.as_deref().unwrap_or("missing");
     }
-    Ok(hex(xxh3_128(digests.as_bytes())))
+    Ok(digest(digests.as_bytes()))
 }
 
 pub fn file_digest(path: &Path) -> Result<String> {
@@ -139,6 +157,10 @@ pub fn file_digest(path: &Path) -> Result<String> {
     };
     read()
         .with_context(|| format!("cannot read {} for the sequence's record", terminal::path(path)))
+}
+
+pub fn digest(bytes: &[u8]) -> String {
+    hex(xxh3_128(bytes))
 }
 
 fn hex(digest: u128) -> String {

@@ -10,7 +10,7 @@ use serde::Serialize;
 use std::borrow::Cow;
 use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// The model that a report is about.
 #[derive(Clone)]
@@ -25,6 +25,11 @@ impl Subject {
         Self { file, warnings: Vec::new() }
     }
 
+    /// Adds one of fire's own warnings, which come before the loader's.
+    pub fn warn(&mut self, kind: &'static str, message: &str) {
+        self.warnings.insert(0, Warning::new(kind, message));
+    }
+
     fn name(&self) -> String {
         model::name(self.file.as_deref())
     }
@@ -34,6 +39,38 @@ pub enum Outcome {
     Rendered(Vec<PathBuf>),
     Skipped(Vec<PathBuf>),
     Failed(Error),
+}
+
+/// How each size and variant of one model ended. Its last holder reports it.
+pub struct Outcomes {
+    subject: Subject,
+    each: Mutex<Vec<Option<Outcome>>>,
+}
+
+impl Outcomes {
+    pub fn new(subject: Subject, each: Vec<Option<Outcome>>) -> Arc<Self> {
+        Arc::new(Self { subject, each: Mutex::new(each) })
+    }
+
+    pub fn set(&self, index: usize, outcome: Outcome) {
+        self.each.lock().unwrap_or_else(PoisonError::into_inner)[index] = Some(outcome);
+    }
+
+    pub fn release(self: Arc<Self>, reporter: &Reporter) {
+        let Some(Self { subject, each }) = Arc::into_inner(self) else { return };
+        let (mut all, mut is_rendered) = (Vec::new(), false);
+        for outcome in
+            each.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().flatten()
+        {
+            is_rendered |= matches!(outcome, Outcome::Rendered(_));
+            match outcome {
+                Outcome::Rendered(outputs) | Outcome::Skipped(outputs) => all.extend(outputs),
+                Outcome::Failed(_) => return reporter.report(&subject, outcome),
+            }
+        }
+        reporter
+            .report(&subject, if is_rendered { Outcome::Rendered } else { Outcome::Skipped }(all));
+    }
 }
 
 #[derive(Serialize)]

@@ -1,35 +1,19 @@
 //! When and from where each frame of a model is seen.
 
 use super::RenderArgs;
-use super::transforms::Leeway;
+use super::cameras::{CameraFile, Moment, PLACING, Rig};
+use super::layout::Layout;
+use super::lens::Lens;
+use super::world::World;
 use crate::model::{self, Posed};
-use crate::{framing, origin, values};
+use crate::values;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
-use fire_core::glam::{DVec3, Quat, Vec3};
 use fire_core::{Bounds, Camera, DrawListArena, Extent, Hull, ItemKind, NodeId, Workers};
-use std::f32::consts::TAU;
+use std::path::PathBuf;
 
 /// A file can claim a clip of any length.
 pub const MAX_FRAMES: u32 = 100_000;
-
-#[derive(Debug, Args)]
-#[command(next_help_heading = "Camera")]
-pub struct CameraArgs {
-    /// Look through one of the file's cameras; the name may be its node's
-    #[arg(long, value_name = "INDEX|NAME", conflicts_with_all = ["eye", "target", "fov", "turntable"])]
-    camera: Option<String>,
-    /// Where the camera is, in the file's coordinates [default: as close as shows the whole model]
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    eye: Option<DVec3>,
-    /// What it looks at [default: the middle of the model]
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    target: Option<DVec3>,
-    /// The vertical field of view
-    #[arg(long, value_name = "DEGREES", value_parser = values::field_of_view)]
-    #[arg(default_value_t = framing::FOV_DEGREES, allow_negative_numbers = true)]
-    fov: f32,
-}
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Sequence")]
@@ -37,6 +21,19 @@ pub struct SequenceArgs {
     /// Write N numbered frames from a circle around the model, and transforms.json
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
     pub turntable: Option<u32>,
+    /// Write N numbered frames from cameras spread evenly over a sphere, and transforms.json
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
+    #[arg(conflicts_with = "turntable")]
+    pub views: Option<u32>,
+    /// Chooses another set of --views
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Write a frame for each camera of a transforms.json, a COLMAP model or a dataset's folder
+    #[arg(long, value_name = "FILE|DIR", conflicts_with_all = PLACING, conflicts_with = "camera")]
+    pub cameras: Option<PathBuf>,
+    /// Draw --cameras that have lens distortion as pinholes
+    #[arg(long, requires = "cameras")]
+    pub ignore_distortion: bool,
     /// Write numbered frames of the clip, F to a second, and transforms.json
     #[arg(long, value_name = "F", value_parser = values::factor, allow_negative_numbers = true)]
     pub fps: Option<f32>,
@@ -44,21 +41,41 @@ pub struct SequenceArgs {
 
 impl SequenceArgs {
     pub fn is_wanted(&self) -> bool {
-        self.turntable.is_some() || self.fps.is_some()
+        self.turntable.or(self.views).is_some() || self.fps.is_some() || self.cameras.is_some()
+    }
+}
+
+/// The time of each frame. The clip's end is left out, since a loop starts again there.
+fn times(count: Option<u32>, fps: Option<f32>, start: f32, duration: f32) -> Result<Vec<f32>> {
+    // Key times are rounded, so a clip may end a hair after a frame.
+    const SLACK: f32 = 0.01;
+    let count = match (count, fps) {
+        (Some(count), _) => count,
+        (None, Some(fps)) => (((duration - start) * fps - SLACK).ceil() as u32).max(1),
+        (None, None) => 1,
+    };
+    ensure!(count <= MAX_FRAMES, "the clip has over {MAX_FRAMES} frames; lower --fps");
+    let time = |frame| fps.map_or(start, |fps| start + frame as f32 / fps);
+    Ok((0..count).map(time).collect())
+}
+
+/// What a frame of NeRF's layout is for. In any other, all are for training.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Split {
+    Train,
+    Val,
+    Test,
+}
+
+impl Split {
+    pub const ALL: [Self; 3] = [Self::Train, Self::Val, Self::Test];
+
+    pub fn name(self) -> &'static str {
+        ["train", "val", "test"][self as usize]
     }
 
-    /// The time of each frame. The clip's end is left out, since a loop starts again there.
-    fn times(&self, start: f32, duration: f32) -> Result<Vec<f32>> {
-        // Key times are rounded, so a clip may end a hair after a frame.
-        const SLACK: f32 = 0.01;
-        let count = match (self.turntable, self.fps) {
-            (Some(count), _) => count,
-            (None, Some(fps)) => (((duration - start) * fps - SLACK).ceil() as u32).max(1),
-            (None, None) => 1,
-        };
-        ensure!(count <= MAX_FRAMES, "the clip has over {MAX_FRAMES} frames; lower --fps");
-        let time = |frame| self.fps.map_or(start, |fps| start + frame as f32 / fps);
-        Ok((0..count).map(time).collect())
+    pub fn transforms(self) -> String {
+        format!("transforms_{}.json", self.name())
     }
 }
 
@@ -66,43 +83,159 @@ impl SequenceArgs {
 #[derive(Clone, Copy)]
 pub struct Shot {
     pub camera: Camera,
+    pub extent: Extent,
     /// The time in the clip.
     pub seconds: f32,
+    pub split: Split,
 }
 
-/// Returns the frames from the model's present time on, and the box around the model in all of them.
-pub fn plan(posed: &mut Posed, args: &RenderArgs) -> Result<(Vec<Shot>, Bounds)> {
-    let (camera, sequence, extent) = (&args.camera, &args.sequence, args.extent());
-    let carrier = camera.camera.as_deref().map(|wanted| carrier(posed, wanted)).transpose()?;
-    let times = sequence.times(posed.time(), posed.duration())?;
-    // The shared workers are busy with the model before this one.
-    let mut arena = DrawListArena::with_workers(Workers::new(1));
-    let (mut bounds, mut seconds, mut cameras) = (Bounds::EMPTY, Vec::new(), Vec::new());
-    let mut hull = Hull::default();
-    for time in times {
-        posed.seek(time);
-        let has_moved = seconds.last() != Some(&posed.time());
-        seconds.push(posed.time());
-        let draws = arena.freeze(&mut posed.content);
-        if has_moved {
-            // A clip can show nodes that were hidden.
-            args.triangles.check(&draws)?;
-            bounds = bounds.union(draws.exact_bounds());
-            if carrier.is_none() && camera.eye.is_none() {
-                hull.extend(draws.hull().points().iter().copied());
+impl Shot {
+    pub fn lens(&self) -> Lens {
+        Lens::of(self.camera.projection(), self.extent)
+    }
+}
+
+/// A model's frames from its present time on, before they have a size.
+pub struct Schedule<'a> {
+    args: &'a RenderArgs,
+    file: Option<&'a CameraFile>,
+    frames: Vec<(Split, f32)>,
+    /// For each frame, the camera that `--camera` names.
+    carried: Vec<Camera>,
+    hull: Hull,
+    /// The box around the model in all of them.
+    pub bounds: Bounds,
+}
+
+impl<'a> Schedule<'a> {
+    pub fn new(
+        posed: &mut Posed,
+        args: &'a RenderArgs,
+        file: Option<&'a CameraFile>,
+    ) -> Result<Self> {
+        let carrier = args.camera.camera.as_deref().map(|it| carrier(posed, it)).transpose()?;
+        let mut frames = moments(posed, args, file)?;
+        // The shared workers are busy with the model before this one.
+        let mut arena = DrawListArena::with_workers(Workers::new(1));
+        let (mut bounds, mut hull, mut carried) = (Bounds::EMPTY, Hull::default(), Vec::new());
+        let mut before = None;
+        for (_, seconds) in &mut frames {
+            posed.seek(*seconds);
+            *seconds = posed.time();
+            let draws = arena.freeze(&mut posed.content);
+            if before.replace(*seconds) != Some(*seconds) {
+                // A clip can show nodes that were hidden.
+                args.triangles.check(&draws)?;
+                bounds = bounds.union(draws.exact_bounds());
+                if file.is_none() && args.camera.needs_hull() {
+                    hull.extend(draws.hull().points().iter().copied());
+                }
+            }
+            if let Some(node) = carrier {
+                carried.extend(draws.scene().camera(node)?);
             }
         }
-        if let Some(node) = carrier {
-            cameras.extend(draws.scene().camera(node)?.map(|it| it.fitted(extent.aspect_ratio())));
+        Ok(Self { args, file, frames, carried, hull, bounds })
+    }
+
+    /// Without a size, each camera of a file has its own.
+    pub fn shots(&self, size: Option<Extent>, world: &World) -> Result<Vec<Shot>> {
+        let extent = size.unwrap_or(self.args.extent());
+        let cameras: Vec<_> = match self.file {
+            Some(file) => {
+                let listed = file.cameras.iter();
+                let sized = listed
+                    .map(|it| Ok((it.camera(world, self.bounds)?, size.unwrap_or(it.lens.extent))));
+                sized.collect::<Result<_>>()?
+            }
+            None => self.placed(extent, world)?.into_iter().map(|it| (it, extent)).collect(),
+        };
+        let shots = cameras.iter().cycle().zip(&self.frames);
+        let mut shots: Vec<_> = shots
+            .map(|(&(camera, extent), &(split, seconds))| Shot { camera, extent, seconds, split })
+            .collect();
+        if self.args.layout.layout == Layout::Nerf {
+            // D-NeRF wants each split in the order of time.
+            shots.sort_by(|a, b| a.split.cmp(&b.split).then(a.seconds.total_cmp(&b.seconds)));
         }
+        Ok(shots)
     }
-    if carrier.is_none() {
-        let (origin, count) = (posed.content.origin(), sequence.turntable.unwrap_or(1));
-        cameras = camera.circle(&hull, bounds, origin, extent, count)?;
+
+    /// One for each frame, or one for all.
+    fn placed(&self, extent: Extent, world: &World) -> Result<Vec<Camera>> {
+        let (args, sequence) = (&self.args.camera, &self.args.sequence);
+        if args.camera.is_some() {
+            return Ok(self.carried.iter().map(|it| it.fitted(extent.aspect_ratio())).collect());
+        }
+        let (hull, bounds, calibrated) = (&self.hull, self.bounds, self.args.extent());
+        let rig = Rig { args, hull, bounds, world, extent, calibrated };
+        if sequence.turntable.or(sequence.views).is_none() {
+            return rig.circle(1, [0.0].into_iter());
+        }
+        let mut cameras = Vec::new();
+        for frames in self.frames.chunk_by(|a, b| a.0 == b.0) {
+            let (count, split) = (frames.len() as u64, frames[0].0 as u8);
+            cameras.extend(match sequence.turntable {
+                // Held-out cameras lie a third and two thirds of a step past those for training.
+                Some(steps) => {
+                    let step = |index| (index * u64::from(steps) / count) as f32;
+                    let at = (0..count).map(|index| step(index) + f32::from(split) / 3.0);
+                    rig.circle(steps as usize, at)?
+                }
+                None => rig.sphere(frames.len(), sequence.seed, split)?,
+            });
+        }
+        Ok(cameras)
     }
-    let shots =
-        cameras.iter().cycle().zip(seconds).map(|(&camera, seconds)| Shot { camera, seconds });
-    Ok((shots.collect(), bounds))
+}
+
+/// The split and the time of each frame.
+fn moments(
+    posed: &mut Posed,
+    args: &RenderArgs,
+    file: Option<&CameraFile>,
+) -> Result<Vec<(Split, f32)>> {
+    let (sequence, duration) = (&args.sequence, posed.duration());
+    let count = sequence.turntable.or(sequence.views).or(file.map(|it| it.cameras.len() as u32));
+    let times = times(count, sequence.fps, posed.time(), duration)?;
+    let mut frames: Vec<_> = times.into_iter().map(|time| (Split::Train, time)).collect();
+    let listed = file.iter().flat_map(|file| &file.cameras);
+    for ((_, time), listed) in frames.iter_mut().zip(listed).filter(|_| sequence.fps.is_none()) {
+        *time = match listed.moment {
+            Some(Moment::Seconds(seconds)) => seconds,
+            // The end itself would wrap round to the start.
+            Some(Moment::Share(share)) => share.clamp(0.0, 1.0 - 1e-6) * duration,
+            None => *time,
+        };
+    }
+    if args.layout.layout != Layout::Nerf {
+        return Ok(frames);
+    }
+    if let Some(file) = file {
+        let has = |split| file.cameras.iter().any(|it| it.split == Some(split));
+        let is_split = Split::ALL.into_iter().all(has);
+        ensure!(frames.len() >= 3, "the three splits of --layout nerf need at least 3 cameras");
+        for (index, ((split, _), listed)) in frames.iter_mut().zip(&file.cameras).enumerate() {
+            let dealt = match index % 10 {
+                1 => Split::Val,
+                2 => Split::Test,
+                _ => Split::Train,
+            };
+            *split = listed.split.filter(|_| is_split).unwrap_or(dealt);
+        }
+        return Ok(frames);
+    }
+    let (mut first, mut last) = (f32::MAX, 0.0_f32);
+    for &(_, time) in &frames {
+        posed.seek(time);
+        (first, last) = (first.min(posed.time()), last.max(posed.time()));
+    }
+    for (split, count) in args.layout.held_out(frames.len()) {
+        let share = |index| index as f32 / (count - 1).max(1) as f32;
+        frames.extend((0..count).map(|it| (split, (first + (last - first) * share(it)).min(last))));
+    }
+    ensure!(frames.len() <= MAX_FRAMES as usize, "the three splits have over {MAX_FRAMES} frames");
+    Ok(frames)
 }
 
 /// The node that carries the camera which `--camera` names.
@@ -120,77 +253,12 @@ fn carrier(posed: &Posed, wanted: &str) -> Result<NodeId> {
     }
 }
 
-impl CameraArgs {
-    /// What the flags leave to fire.
-    pub fn leeway(&self) -> Leeway {
-        match self {
-            Self { camera: Some(_), .. } => Leeway::Zoom,
-            Self { eye: Some(_), .. } => Leeway::None,
-            Self { target: Some(_), .. } => Leeway::Distance,
-            _ => Leeway::Position,
-        }
-    }
-
-    /// `count` cameras at equal steps around the target, counter-clockwise as seen from above.
-    fn circle(
-        &self,
-        hull: &Hull,
-        bounds: Bounds,
-        origin: DVec3,
-        extent: Extent,
-        count: u32,
-    ) -> Result<Vec<Camera>> {
-        /// The margin has room for what lies between more sides than these.
-        const MOST_SIDES: u32 = 120;
-        let middle = if bounds.is_empty() { Vec3::ZERO } else { bounds.center() };
-        let target = self.target.map_or(middle, |target| origin::to_scene(target, origin));
-        let turns = |count: u32| {
-            (0..count).map(move |step| Quat::from_rotation_y(TAU * step as f32 / count as f32))
-        };
-        let (fov, aspect_ratio) = (self.fov.to_radians(), extent.aspect_ratio());
-        let first = match self.eye {
-            Some(eye) => {
-                Camera::facing(origin::to_scene(eye, origin), Some(target), Vec3::Y, fov, bounds)?
-            }
-            None if count == 1 && self.target.is_none() => {
-                Camera::framing(hull, framing::DIRECTION, fov, aspect_ratio)?
-            }
-            None => {
-                let framed = |turn: Quat| {
-                    Camera::framing_around(
-                        hull,
-                        target,
-                        turn * framing::DIRECTION,
-                        fov,
-                        aspect_ratio,
-                    )
-                };
-                let all =
-                    turns(count.min(MOST_SIDES)).map(framed).collect::<Result<Vec<_>, _>>()?;
-                // One distance must show the whole model from every side.
-                let distance = |camera: &Camera| camera.position().distance(target);
-                let further = all.iter().map(distance).fold(0.0, f32::max) - distance(&all[0]);
-                let position = all[0].position() - further * framing::DIRECTION.normalize();
-                Camera::new(position, all[0].rotation(), all[0].projection())?
-            }
-        };
-        let turned = |turn: Quat| {
-            let position = target + turn * (first.position() - target);
-            Ok(Camera::new(position, turn * first.rotation(), first.projection())?)
-        };
-        std::iter::once(Ok(first)).chain(turns(count).skip(1).map(turned)).collect()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn a_clip_gives_the_frames_before_its_end() {
-        let times = |turntable, fps, start, duration| {
-            SequenceArgs { turntable, fps }.times(start, duration)
-        };
         assert_eq!(times(None, Some(2.0), 0.0, 2.0).unwrap(), [0.0, 0.5, 1.0, 1.5]);
         assert_eq!(times(None, Some(2.0), 1.0, 2.1).unwrap(), [1.0, 1.5, 2.0]);
         assert_eq!(times(None, Some(24.0), 0.0, 0.708_334).unwrap().len(), 17);

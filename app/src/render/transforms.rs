@@ -1,29 +1,73 @@
 //! `transforms.json`: the cameras of a sequence, as NeRF and its descendants read them.
 
+use super::cameras::Exact;
 use super::destination::absolute;
-use super::encode::Content;
+use super::encode::{Content, Encoder};
 use super::files::{Files, Series};
 use super::shots::Shot;
 use super::side_file::has_keys;
-use crate::{origin, terminal};
+use super::world::World;
+use crate::gpu::flag_value;
+use crate::terminal;
 use anyhow::{Context, Result};
-use fire_core::glam::{DMat4, DVec3, Mat4, Vec2, Vec4};
-use fire_core::{Camera, Extent};
+use fire_core::glam::DVec3;
+use fire_core::{Bounds, Extent};
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
-const PATH_KEYS: [&str; 4] = ["file_path", "depth_file_path", "normal_file_path", "id_file_path"];
+const PATH_KEYS: [&str; 6] =
+    ["file_path", "depth_file_path", "normal_file_path", "id_file_path", "mask_path", "depth_path"];
+/// The keys at the top that describe the scene. A file has them if its frames have `exact`.
+const SCENE_KEYS: [&str; 4] = ["bounds", "up", "scale", "offset"];
+/// Those that it may have besides.
+const MORE_KEYS: [&str; 4] =
+    ["animation", "depth_unit_scale_factor", "integer_depth_scale", "normal_space"];
+
+/// All that is said of a model's frames.
+pub struct Listing<'a> {
+    pub files: &'a Files,
+    pub shots: &'a [Shot],
+    pub world: &'a World,
+    pub encoder: &'a Encoder,
+    pub bounds: Bounds,
+    /// The index and length of the clip that moves the model.
+    pub clip: Option<(usize, f32)>,
+}
 
 #[derive(Serialize)]
-struct Transforms {
+pub struct Transforms {
     camera_model: &'static str,
-    w: u32,
-    h: u32,
+    #[serde(flatten)]
+    size: Option<Size>,
     #[serde(flatten)]
     lens: Option<Lens>,
-    frames: Vec<Frame>,
+    bounds: [[f64; 3]; 2],
+    up: [f64; 3],
+    /// With `offset`, it takes the model into instant-ngp's unit cube.
+    scale: f64,
+    offset: [f64; 3],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model_to_world: Option<[[f64; 4]; 4]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    animation: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    depth_unit_scale_factor: Option<f64>,
+    /// The same for instant-ngp, which reads only 16-bit depths.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    integer_depth_scale: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    normal_space: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ply_file_path: Option<&'static str>,
+    pub frames: Vec<Frame>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+struct Size {
+    w: u32,
+    h: u32,
 }
 
 /// In pixels from the picture's top left corner.
@@ -40,87 +84,99 @@ struct Lens {
 }
 
 #[derive(Serialize)]
-struct Frame {
+pub struct Frame {
     #[serde(flatten)]
-    paths: BTreeMap<&'static str, String>,
+    pub paths: BTreeMap<&'static str, String>,
+    /// The share of the clip that has passed, as D-NeRF has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<f32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seconds: Option<f32>,
     #[serde(flatten)]
-    moment: Option<Moment>,
+    size: Option<Size>,
     #[serde(flatten)]
     lens: Option<Lens>,
-    /// From the camera to the file's coordinates, by rows.
+    /// From the camera to the world, by rows.
     transform_matrix: [[f64; 4]; 4],
-}
-
-#[derive(Serialize)]
-struct Moment {
-    /// The share of the clip that has passed, as D-NeRF has it.
-    time: f32,
-    seconds: f32,
+    exact: Exact,
 }
 
 impl Lens {
-    /// Neither glTF's cameras nor those of the flags are off centre.
-    fn of(camera: &Camera, extent: Extent) -> Self {
-        let matrix = camera.projection().matrix(extent.aspect_ratio());
-        let middle = Vec2::new(extent.width as f32, extent.height as f32) / 2.0;
-        let focal = matrix.y_axis.y * middle.y;
-        let is_perspective = matrix.row(3) != Vec4::W;
-        let angle = |half: f32| is_perspective.then(|| 2.0 * (half / focal).atan());
-        let (camera_angle_x, camera_angle_y) = (angle(middle.x), angle(middle.y));
-        Self {
-            camera_angle_x,
-            camera_angle_y,
-            fl_x: focal,
-            fl_y: focal,
-            cx: middle.x,
-            cy: middle.y,
-        }
+    fn of(shot: &Shot) -> Self {
+        let lens = shot.lens();
+        let [camera_angle_x, camera_angle_y] =
+            lens.angles().to_array().map(|angle| lens.is_perspective.then_some(angle));
+        let ([fl_x, fl_y], [cx, cy]) = (lens.focal.into(), lens.center.into());
+        Self { camera_angle_x, camera_angle_y, fl_x, fl_y, cx, cy }
     }
 }
 
-/// The text of the file at `path`. `duration` is that of the clip, or 0 without one.
-pub fn json(
-    path: &Path,
-    files: &Files,
-    shots: &[Shot],
-    origin: DVec3,
-    extent: Extent,
-    duration: f32,
-) -> Result<Vec<u8>> {
-    let lens = |shot: &Shot| Lens::of(&shot.camera, extent);
-    let first = lens(&shots[0]);
-    // Readers take a lens at the top for that of every frame.
-    let zooms = shots.iter().any(|shot| lens(shot) != first);
-    let entry =
-        |(content, image): (Content, PathBuf)| Ok((path_key(content), listed_name(path, &image)?));
-    let frame = |(index, shot): (usize, &Shot)| {
-        let Shot { camera, seconds } = *shot;
-        let turn = Mat4::from_quat(camera.rotation()).to_cols_array().map(origin::widened);
-        let mut to_world = DMat4::from_cols_array(&turn);
-        to_world.w_axis = origin::to_file(camera.position(), origin).extend(1.0);
-        Ok(Frame {
-            paths: files.frame(index).map(entry).collect::<Result<_>>()?,
-            moment: (duration > 0.0).then(|| Moment { time: seconds / duration, seconds }),
-            lens: zooms.then(|| lens(shot)),
-            transform_matrix: to_world.transpose().to_cols_array_2d(),
+impl Listing<'_> {
+    /// The file at `path`, which lists these frames.
+    pub fn of(&self, path: &Path, frames: impl Iterator<Item = usize>) -> Result<Transforms> {
+        /// The share of instant-ngp's cube that the model's longest side fills.
+        const FILL: f64 = 0.8;
+        let Self { files, shots, world, encoder, bounds, clip } = *self;
+        let size = |shot: &Shot| Size { w: shot.extent.width, h: shot.extent.height };
+        let (first_size, first_lens) = (size(&shots[0]), Lens::of(&shots[0]));
+        // Readers take what is at the top for that of every frame.
+        let resizes = shots.iter().any(|shot| size(shot) != first_size);
+        let zooms = shots.iter().any(|shot| Lens::of(shot) != first_lens);
+        let entry = |(content, image): (Content, PathBuf)| {
+            Ok((path_key(content), listed_name(path, &image)?))
+        };
+        let has_integer_depth = files.has(|content| content == Content::DepthPng);
+        let frame = |index: usize| {
+            let shot = &shots[index];
+            let mut paths = files.frame(index).map(entry).collect::<Result<BTreeMap<_, _>>>()?;
+            if has_integer_depth {
+                paths.insert("depth_path", paths["depth_file_path"].clone());
+            }
+            Ok(Frame {
+                paths,
+                time: clip.map(|(_, duration)| shot.seconds / duration),
+                seconds: clip.map(|_| shot.seconds),
+                size: resizes.then(|| size(shot)),
+                lens: zooms.then(|| Lens::of(shot)),
+                transform_matrix: world.pose(&shot.camera).transpose().to_cols_array_2d(),
+                exact: Exact::of(&shot.camera),
+            })
+        };
+        let [min, max] = world.corners(bounds);
+        let scale = if min == max { 1.0 } else { FILL / (max - min).max_element() };
+        Ok(Transforms {
+            camera_model: if shots[0].lens().is_perspective { "PINHOLE" } else { "ORTHOGRAPHIC" },
+            size: (!resizes).then_some(first_size),
+            lens: (!zooms).then_some(first_lens),
+            bounds: [min.into(), max.into()],
+            up: (world.turn().y_axis + 0.0).into(),
+            scale,
+            offset: (0.5 - min.midpoint(max) * scale).into(),
+            model_to_world: world.model_to_world.map(|it| it.transpose().to_cols_array_2d()),
+            animation: clip.map(|(index, _)| index),
+            depth_unit_scale_factor: files.has(Content::is_depth).then_some(encoder.depth_unit),
+            integer_depth_scale: has_integer_depth.then_some(encoder.depth_unit),
+            normal_space: files.has(Content::is_normals).then(|| flag_value(&encoder.normal_space)),
+            ply_file_path: None,
+            frames: frames.map(frame).collect::<Result<_>>()?,
         })
-    };
-    Ok(serde_json::to_vec_pretty(&Transforms {
-        camera_model: if first.camera_angle_x.is_some() { "PINHOLE" } else { "ORTHOGRAPHIC" },
-        w: extent.width,
-        h: extent.height,
-        lens: (!zooms).then_some(first),
-        frames: shots.iter().enumerate().map(frame).collect::<Result<_>>()?,
-    })?)
+    }
+}
+
+impl Transforms {
+    pub fn text(&self) -> Result<Vec<u8>> {
+        Ok(format!("{}\n", serde_json::to_string_pretty(self)?).into())
+    }
 }
 
 /// The key under which a frame names an image.
 pub fn path_key(content: Content) -> &'static str {
     PATH_KEYS[match content {
         Content::Picture(_) => 0,
-        Content::Depth => 1,
-        Content::Normals => 2,
+        Content::DepthExr | Content::DepthNpy | Content::DepthPng => 1,
+        Content::NormalsPng | Content::NormalsNpy => 2,
         Content::Ids => 3,
+        Content::Mask => 4,
     }]
 }
 
@@ -146,13 +202,23 @@ pub fn is_ours(json: &Value) -> bool {
         Some("ORTHOGRAPHIC") => &LENS[..4],
         _ => return false,
     };
-    let (at_top, in_frames) =
-        if json.get("fl_x").is_some() { (lens, &[][..]) } else { (&[][..], lens) };
-    let required = [&["file_path", "transform_matrix"], in_frames].concat();
-    let optional = [&PATH_KEYS[1..], &["time", "seconds"]].concat();
-    has_keys(json, &[&["camera_model", "w", "h", "frames"], at_top].concat(), &[])
+    let (mut at_top, mut in_frames) =
+        (vec!["camera_model", "frames"], vec!["file_path", "transform_matrix"]);
+    for keys in [lens, &["w", "h"]] {
+        if json.get(keys[0]).is_some() { &mut at_top } else { &mut in_frames }.extend(keys);
+    }
+    // Someone who added `scale` to a file without `exact` has made it theirs.
+    let is_described = json["frames"][0].get("exact").is_some();
+    if is_described {
+        at_top.extend(SCENE_KEYS);
+        in_frames.push("exact");
+    }
+    let (more, paths) =
+        if is_described { (&MORE_KEYS[..], &PATH_KEYS[..]) } else { (&[][..], &PATH_KEYS[..4]) };
+    let optional = [paths, &["time", "seconds"]].concat();
+    has_keys(json, &at_top, more)
         && !frames(json).is_empty()
-        && frames(json).iter().all(|frame| has_keys(frame, &required, &optional))
+        && frames(json).iter().all(|frame| has_keys(frame, &in_frames, &optional))
 }
 
 fn frames(json: &Value) -> &[Value] {
@@ -229,6 +295,17 @@ pub fn framed_like(mut ours: Value, theirs: &Value, leeway: Leeway) -> Value {
     ours
 }
 
+/// Only the cameras, times and paths. The rest follows from those or may be tuned by hand, and
+/// format 1 lacks it.
+pub fn essentials(mut json: Value) -> Value {
+    if let Some(top) = json.as_object_mut() {
+        top.retain(|key, _| !SCENE_KEYS.iter().chain(&MORE_KEYS).any(|it| it == key));
+    }
+    let frames = json["frames"].as_array_mut().into_iter().flatten();
+    frames.filter_map(Value::as_object_mut).for_each(|frame| _ = frame.remove("exact"));
+    json
+}
+
 /// Only the cameras and times.
 pub fn without_paths(mut json: Value) -> Value {
     let frames = json["frames"].as_array_mut().into_iter().flatten();
@@ -257,6 +334,7 @@ mod tests {
         };
         assert!(is_ours_after(|_| {}));
         assert!(is_ours_after(|it| it["frames"][0]["depth_file_path"] = json!("a.exr")));
+        assert!(!is_ours_after(|it| it["scale"] = json!(0.5)));
         assert!(!is_ours_after(|it| it["ply_file_path"] = json!("points.ply")));
         assert!(!is_ours_after(|it| it["frames"][1]["sharpness"] = json!(3)));
         assert!(!is_ours_after(|it| it["camera_model"] = json!("OPENCV")));

@@ -11,11 +11,11 @@ use std::f32::consts::TAU;
 /// The front face is 3 away, and covers the middle 16 of 48 pixels.
 const FACE_ON: &str = "--size 48x48 --eye 0,0,4 --target 0,0,0 --fov 90";
 
-fn read_json(folder: &Folder, name: &str) -> Value {
+pub fn read_json(folder: &Folder, name: &str) -> Value {
     serde_json::from_slice(&folder.bytes(name)).unwrap()
 }
 
-fn read_depth(folder: &Folder, name: &str) -> Vec<f32> {
+pub fn read_depth(folder: &Folder, name: &str) -> Vec<f32> {
     let image = read_first_flat_layer_from_file(folder.path(name)).unwrap();
     let [grey, depth] = &image.layer_data.channel_data.list[..] else { panic!("not two channels") };
     assert_eq!([grey.name.to_string(), depth.name.to_string()], ["Y", "Z"]);
@@ -23,17 +23,17 @@ fn read_depth(folder: &Folder, name: &str) -> Vec<f32> {
     depth.sample_data.values_as_f32().collect()
 }
 
-fn read_samples(folder: &Folder, name: &str, color: ColorType) -> Vec<u16> {
+pub fn read_samples(folder: &Folder, name: &str, color: ColorType) -> Vec<u16> {
     let image = image::open(folder.path(name)).unwrap();
     assert_eq!(image.color(), color);
     image.as_flat_samples_u16().unwrap().samples.to_vec()
 }
 
-fn number(value: &Value) -> f32 {
+pub fn number(value: &Value) -> f32 {
     value.as_f64().unwrap() as f32
 }
 
-fn to_world(frame: &Value) -> Mat4 {
+pub fn to_world(frame: &Value) -> Mat4 {
     let rows = serde_json::from_value(frame["transform_matrix"].clone()).unwrap();
     Mat4::from_cols_array_2d(&rows).transpose()
 }
@@ -184,7 +184,7 @@ fn each_frame_of_a_clip_is_the_still_of_its_time_and_missing_ones_are_resumed() 
     assert_ne!(folder.bytes("a_0000.png"), b"kept", "another sequence starts afresh");
 }
 
-fn write_choices(folder: &Folder) {
+pub fn write_choices(folder: &Folder) {
     folder.write_cube("a.glb", |cube| {
         let lens = json!({"xmag": 2, "ymag": 2, "znear": 1, "zfar": 50});
         cube["cameras"] = json!([{"name": "Plan", "type": "orthographic", "orthographic": lens}]);

@@ -33,7 +33,20 @@ fn wrong_usage_exits_with_2_and_names_what_is_wrong() {
         ("render a.glb -o out --shard 1", "0/8"),
         ("completions cmd", "bash"),
         ("render -o a.png --size 0x10", "--size"),
-        ("render -o a.png --size 640", "--size"),
+        ("render -o a.png --size 640x", "--size"),
+        ("render -o a.png --views 4 --eye 1,2,3", "--eye"),
+        ("render -o a.png --elevation 0,60", "--views"),
+        ("render -o a.png --elevation 91", "--elevation"),
+        ("render -o a.png --margin 50", "--margin"),
+        ("render -o a.png --intrinsics 0,1,2,3", "--intrinsics"),
+        ("render -o a.png --cameras a.json --fov 30", "--cameras"),
+        ("render -o a.png --views 4 --layout colmap", "folder"),
+        ("render -o a.png --views 4 --size 8,16", "folder"),
+        ("render a.glb -o out --layout colmap", "--views"),
+        ("render a.glb -o out --views 4 --layout nerf --format jpg", "PNG"),
+        ("render a.glb -o out --name ../{stem}", "inside"),
+        ("render a.glb -o out --name {steam}", "{stem}"),
+        ("render a.glb -o out --name {stem} --all-variants", "{variant}"),
         ("render -o a.png --eye 1,2", "--eye"),
         ("render -o a.png --eye 1,2,3,4", "--eye"),
         ("render -o a.png --target 0,nan,0", "--target"),
@@ -106,8 +119,10 @@ fn an_unreadable_environment_is_named_with_its_fault_before_a_device_is_needed()
 }
 
 #[test]
-fn a_missing_output_folder_is_named_before_any_work() {
-    Folder::new().run_with("render -o gone/a.png", NO_DRIVER).fails_naming(&["gone", "create"]);
+fn an_output_folder_that_cannot_be_created_is_named_before_any_work() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("taken"), "").unwrap();
+    folder.run_with("render -o taken/a.png", NO_DRIVER).fails_naming(&["taken", "create"]);
 }
 
 #[test]
@@ -209,6 +224,10 @@ fn a_device_is_chosen_by_name_or_index_and_an_unknown_one_is_refused() {
 #[ignore = "needs a Vulkan device"]
 fn a_picture_past_the_devices_limit_is_refused() {
     Folder::new().run("render -o a.png --size 1000000x10").fails_naming(&["limit"]);
+    Folder::new().run("render -o a.webp --size 20000x10").fails_naming(&["limit", "WebP"]);
+    Folder::new()
+        .run("render -o a.png --size 60000x10 --bloom")
+        .fails_naming(&["limit", "--bloom"]);
 }
 
 #[test]
@@ -216,8 +235,9 @@ fn a_picture_past_the_devices_limit_is_refused() {
 fn a_picture_too_large_for_one_allocation_names_that_limit_and_the_way_round() {
     // At 4 samples, each takes over 4 GiB in one image.
     for size in ["12000x12000", "16384x9000"] {
-        let ended = Folder::new().run(&format!("render -o a.png --size {size} --device llvmpipe"));
+        let line = format!("render -o a.png --size {size} --ground --device llvmpipe");
+        let ended = Folder::new().run(&line);
         assert!(!ended.stderr.contains("out of memory"), "{ended:?}");
-        ended.fails_naming(&[size, "one allocation", "--msaa 1", "--size"]);
+        ended.fails_naming(&[size, "one allocation", "--ground", "--msaa 1", "--size"]);
     }
 }

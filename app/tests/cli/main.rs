@@ -3,6 +3,7 @@
 
 mod batch;
 mod benchmark;
+mod cameras;
 mod dataset;
 mod effect;
 mod failures;
@@ -10,10 +11,12 @@ mod flags;
 mod framing;
 mod inspect;
 mod isolation;
+mod layouts;
 mod lights;
 mod overwriting;
 mod render;
 mod resume;
 mod smoke;
 mod support;
+mod thumbnails;
 mod viewer;

@@ -1,0 +1,229 @@
+//! From shots to frames, on the device.
+
+use super::RenderArgs;
+use super::budget::Budget;
+use super::frame::{Frame, pixels};
+use super::shots::Shot;
+use super::tiles::{self, Part};
+use crate::model::Posed;
+use crate::stage::Stage;
+use crate::terminal;
+use crate::timings::Timings;
+use anyhow::{Result, anyhow};
+use fire_backend_vulkan::Vulkan;
+use fire_core::{BatchReadback, DeviceError, DrawList, DrawListArena, Error, Extent, InputError};
+use fire_core::{Outputs, Picture, Readback, TargetId, View, ViewBatch};
+use std::sync::{Arc, Once};
+
+/// A larger part is waited for at once, since a second one in flight would cost much memory.
+const MOST_PIXELS_IN_FLIGHT: u64 = 1 << 21;
+/// What one batch of views may read back.
+const BATCH_BYTES: u64 = 64 << 20;
+const BATCH_VIEWS: u64 = 256;
+
+/// Draws one model.
+pub struct Painter<'a> {
+    pub args: &'a RenderArgs,
+    pub timings: &'a Timings,
+    pub stage: &'a mut Stage,
+    pub posed: &'a mut Posed,
+    pub arena: &'a mut DrawListArena,
+}
+
+/// How some shots are drawn, and where they go.
+pub struct Order<'a> {
+    pub view: &'a dyn Fn(&Shot) -> View,
+    pub supersample: u32,
+    /// For frames that wait for a writer.
+    pub budget: Option<&'a Arc<Budget>>,
+    /// Gets each frame with its number, in any order. An error stops the drawing.
+    pub deliver: &'a mut dyn FnMut(usize, Frame) -> Result<()>,
+}
+
+/// Where a part belongs.
+struct Slot {
+    number: usize,
+    extent: Extent,
+    outputs: Outputs,
+    part: Part,
+    is_last: bool,
+}
+
+impl Painter<'_> {
+    /// One view at a time. The next is submitted before the last is read, so the device stays busy.
+    pub fn singly(&mut self, shots: &[(usize, Shot)], order: &mut Order<'_>) -> Result<()> {
+        let (mut in_flight, mut frame) = (None::<(Slot, Readback)>, None);
+        let Self { args, timings, stage, posed, arena } = self;
+        let max_side = stage.renderer.info().device.max_image_side;
+        for &(number, ref shot) in shots {
+            posed.seek(shot.seconds);
+            let (draws, whole) = (arena.freeze(&mut posed.content), (order.view)(shot));
+            let (extent, outputs) = (shot.extent, whole.outputs);
+            let obstacle = || tiles::obstacle(&whole, &draws);
+            let parts = tiles::parts(extent, order.supersample, outputs, max_side, obstacle)?;
+            for (index, &part) in parts.iter().enumerate() {
+                let slot =
+                    Slot { number, extent, outputs, part, is_last: index + 1 == parts.len() };
+                let view = part.view(&whole, extent)?;
+                let explain = |error| explain(error, args, part.drawn(), obstacle());
+                submit(stage, &draws, &view, part.drawn(), timings, args.timings)
+                    .map_err(explain)?;
+                // An effect's faults are known only of the latest frame.
+                let waits = args.timings
+                    || !view.passes.is_empty()
+                    || pixels(part.drawn()) > MOST_PIXELS_IN_FLIGHT;
+                let (renderer, target) = (&mut stage.renderer, stage.target);
+                let ticket = (!waits).then(|| renderer.request_pixels(target)).transpose()?;
+                if let Some((slot, ticket)) = in_flight.take() {
+                    order.receive(&slot, &renderer.wait_pixels(&ticket)?, &mut frame)?;
+                }
+                if let Some(ticket) = ticket {
+                    in_flight = Some((slot, ticket));
+                    continue;
+                }
+                let picture = timings.time("draw and read back", || renderer.read_pixels(target));
+                let picture = picture.map_err(explain)?;
+                if let [fault, ..] = renderer.report(target)?.shader_faults() {
+                    return Err((*fault).into());
+                }
+                order.receive(&slot, &picture, &mut frame)?;
+            }
+        }
+        let Some((slot, ticket)) = in_flight else { return Ok(()) };
+        order.receive(&slot, &stage.renderer.wait_pixels(&ticket)?, &mut frame)
+    }
+
+    /// Many views in each frame of the device. Which shots go singly instead follows from each
+    /// shot alone, so that its bytes do not depend on which others are left to draw.
+    pub fn batched(&mut self, shots: &[(usize, Shot)], order: &mut Order<'_>) -> Result<()> {
+        let device = &self.stage.renderer.info().device;
+        let is_able = device.wide_atomics && device.bindless && device.sample_shading;
+        for shots in shots.chunk_by(|a, b| a.1.extent == b.1.extent) {
+            let extent = shots[0].1.extent;
+            if !is_able || extent.width.max(extent.height) > 1024 {
+                warn_unbatched(match is_able {
+                    true => "batches are for pictures of up to 1024 pixels a side",
+                    false => "this device lacks the compute path",
+                });
+                self.singly(shots, order)?;
+                continue;
+            }
+            let target = self.stage.renderer.create_batch_target(extent)?;
+            let refused = self.batches(target, shots, order);
+            self.stage.renderer.destroy_target(target)?;
+            self.singly(&refused?, order)?;
+        }
+        Ok(())
+    }
+
+    /// Returns the shots that a batch cannot draw.
+    fn batches(
+        &mut self,
+        target: TargetId<Vulkan>,
+        shots: &[(usize, Shot)],
+        order: &mut Order<'_>,
+    ) -> Result<Vec<(usize, Shot)>> {
+        let (renderer, mut refused) = (&mut self.stage.renderer, Vec::new());
+        let (extent, outputs) = (shots[0].1.extent, (order.view)(&shots[0].1).outputs);
+        let count = (BATCH_BYTES / Frame::bytes(extent, outputs)).clamp(1, BATCH_VIEWS) as usize;
+        let poses = shots.chunk_by(|a, b| a.1.seconds == b.1.seconds);
+        let mut in_flight = None::<(&[(usize, Shot)], BatchReadback)>;
+        for shots in poses.flat_map(|shots| shots.chunks(count)).map(Some).chain([None]) {
+            let mut submitted = None;
+            if let Some(shots) = shots {
+                self.posed.seek(shots[0].1.seconds);
+                let mut batch = ViewBatch::new(shots.iter().map(|(_, shot)| shot.camera));
+                batch.look = (order.view)(&shots[0].1);
+                let draws = self.arena.freeze(&mut self.posed.content);
+                let draw = || renderer.draw_batch(target, &draws, &batch);
+                match self.timings.time("draw and read back", draw) {
+                    Err(Error::InvalidInput(InputError::NotInBatches(part))) => {
+                        warn_unbatched(&format!("a batch cannot draw {part}"));
+                        refused.extend_from_slice(shots);
+                    }
+                    drawn => {
+                        drawn?;
+                        submitted = Some((shots, renderer.request_pictures(target)?));
+                    }
+                }
+            }
+            if let Some((shots, ticket)) = std::mem::replace(&mut in_flight, submitted) {
+                let wait = || renderer.wait_pictures(&ticket).map(drop);
+                self.timings.time("draw and read back", wait)?;
+                let pictures = renderer.wait_pictures(&ticket)?;
+                for (index, (number, _)) in shots.iter().enumerate() {
+                    let mut frame = order.empty_frame(extent, outputs)?;
+                    frame.take(&pictures, index);
+                    (order.deliver)(*number, frame)?;
+                }
+            }
+        }
+        Ok(refused)
+    }
+}
+
+impl Order<'_> {
+    fn empty_frame(&self, extent: Extent, outputs: Outputs) -> Result<Frame> {
+        Frame::new(extent, outputs, self.budget.map(|it| it.take(Frame::bytes(extent, outputs))))
+    }
+
+    /// `begun` holds the frame between its parts.
+    fn receive(&mut self, slot: &Slot, picture: &Picture, begun: &mut Option<Frame>) -> Result<()> {
+        let mut frame =
+            begun.take().map_or_else(|| self.empty_frame(slot.extent, slot.outputs), Ok)?;
+        frame.put(&slot.part, picture);
+        if slot.is_last {
+            return (self.deliver)(slot.number, frame);
+        }
+        *begun = Some(frame);
+        Ok(())
+    }
+}
+
+fn submit(
+    stage: &mut Stage,
+    draws: &DrawList<'_>,
+    view: &View,
+    extent: Extent,
+    timings: &Timings,
+    is_timed: bool,
+) -> Result<(), Error> {
+    let (renderer, target) = (&mut stage.renderer, stage.target);
+    renderer.resize(target, extent)?;
+    if is_timed {
+        // The device's part of these would count as drawing, unless each is waited for.
+        timings.time("upload", || renderer.prepare(draws).and_then(|_| renderer.wait_idle()))?;
+        timings.time("create pipelines", || renderer.begin_frame(target, draws, view).map(drop))?;
+        timings.time("filter environment", || renderer.wait_idle())?;
+    }
+    timings.time("draw and read back", || renderer.draw_frame(target, draws, view).map(drop))
+}
+
+/// Adds the way round a limit of the device, in terms of the flags.
+fn explain(
+    error: Error,
+    args: &RenderArgs,
+    drawn: Extent,
+    obstacle: Option<&str>,
+) -> anyhow::Error {
+    let (Error::Device(DeviceError::AllocationTooLarge { size, limit, .. }), Some(obstacle)) =
+        (&error, obstacle)
+    else {
+        return error.into();
+    };
+    let Extent { width, height } = drawn;
+    let or_fewer = if args.look.is_multisampled() { "--msaa 1, or " } else { "" };
+    anyhow!(
+        "a picture of {width}x{height} needs {} MiB in one piece, above this device's limit of {} \
+         MiB for one allocation, and {obstacle} cannot be drawn in tiles; use {or_fewer}a smaller \
+         --size",
+        size.div_ceil(1 << 20),
+        limit >> 20
+    )
+}
+
+fn warn_unbatched(reason: &str) {
+    // Once, however many models a run has.
+    static WARNING: Once = Once::new();
+    WARNING.call_once(|| terminal::warn(format_args!("views are drawn singly, since {reason}")));
+}

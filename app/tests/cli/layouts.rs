@@ -1,0 +1,180 @@
+//! `--layout`: what training tools need of a dataset, and what is never replaced.
+
+use crate::cameras::{PLAIN, assert_on_cube, read_npy, surface};
+use crate::dataset::{number, read_depth, read_json, to_world};
+use crate::support::{Folder, NO_DRIVER, files_under};
+use fire_core::glam::{DQuat, DVec3, Mat4, Vec3};
+use serde_json::json;
+use std::fs;
+
+const MIDDLE: Vec3 = Vec3::new(30.0, -2.0, 3.0);
+const COLOR: [u8; 3] = [188, 137, 99];
+
+fn with_model() -> Folder {
+    let folder = Folder::new();
+    folder.write_cube("a.glb", |cube| {
+        let color = json!({"baseColorFactor": [0.5, 0.25, 0.125, 1]});
+        let unlit = json!({"KHR_materials_unlit": {}});
+        cube["materials"][0] = json!({"pbrMetallicRoughness": color, "extensions": unlit});
+        cube["nodes"][0]["translation"] = json!(MIDDLE.to_array());
+    });
+    folder
+}
+
+/// Reads a COLMAP table from its front.
+struct Table<'a>(&'a [u8]);
+
+impl Table<'_> {
+    fn bytes<const N: usize>(&mut self) -> [u8; N] {
+        self.0.split_off(..N).unwrap().try_into().unwrap()
+    }
+
+    fn u32(&mut self) -> usize {
+        u32::from_le_bytes(self.bytes()) as usize
+    }
+
+    fn u64(&mut self) -> usize {
+        u64::from_le_bytes(self.bytes()) as usize
+    }
+
+    fn f64s<const N: usize>(&mut self) -> [f64; N] {
+        std::array::from_fn(|_| f64::from_le_bytes(self.bytes()))
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_colmap_model_has_coloured_points_on_the_surface_where_its_images_see_them() {
+    let folder = with_model();
+    let flags = format!("--layout colmap --points 500 --depth {PLAIN}");
+    let line = format!("render a.glb -o set --views 6 --size 40x30 {flags}");
+    folder.run(&line).exits(0);
+    let files = files_under(&folder, "set");
+    let [mut cameras, mut images, mut points] =
+        ["cameras", "images", "points3D"].map(|it| Table(&files[&format!("sparse/0/{it}.bin")]));
+    let head = [cameras.u64(), cameras.u32(), cameras.u32(), cameras.u64(), cameras.u64()];
+    assert_eq!(head, [1, 1, 1, 40, 30]);
+    let [fx, fy, cx, cy] = cameras.f64s();
+    assert_eq!(images.u64(), 6);
+    let image = |index: usize| {
+        let (id, [w, x, y, z], shift) = (images.u32(), images.f64s(), images.f64s());
+        assert_eq!([id, images.u32()], [index + 1, 1]);
+        assert_eq!(images.bytes::<9>(), format!("000{index}.png\0").as_bytes());
+        let sightings: Vec<_> = (0..images.u64()).map(|_| (images.f64s(), images.u64())).collect();
+        (DQuat::from_xyzw(x, y, z, w), DVec3::from(shift), sightings)
+    };
+    let images: Vec<_> = (0..6).map(image).collect();
+    assert_eq!(points.u64(), 500);
+    for _ in 0..500 {
+        let (id, position, color) = (points.u64(), DVec3::from(points.f64s()), points.bytes::<3>());
+        assert_on_cube(position.as_vec3() - MIDDLE);
+        assert!(color.iter().zip(COLOR).all(|(a, b)| a.abs_diff(b) <= 1), "{color:?}");
+        let (_error, length) = (points.f64s::<1>(), points.u64());
+        assert!(length > 0);
+        for _ in 0..length {
+            let (turn, shift, sightings) = &images[points.u32() - 1];
+            let (([x, y], seen), local) = (sightings[points.u32()], *turn * position + *shift);
+            assert_eq!(seen, id);
+            assert!(
+                (fx * local.x / local.z + cx - x).hypot(fy * local.y / local.z + cy - y) < 0.01
+            );
+        }
+    }
+    assert!(points.0.is_empty());
+
+    // nerfstudio takes any depth for millimetres.
+    let top = read_json(&folder, "set/transforms.json");
+    let depths = read_npy(&folder, "set/depth/0000.npy", "(30, 40)");
+    let depths: Vec<_> = depths.iter().map(|depth| depth / 1000.0).collect();
+    surface(&top, &top["frames"][0], &depths).iter().for_each(|it| assert_on_cube(it.1 - MIDDLE));
+    assert!(files.contains_key(top["ply_file_path"].as_str().unwrap()));
+
+    folder.run(&format!("render a.glb -o again --cameras set/sparse/0 {flags}")).exits(0);
+    let again = read_json(&folder, "again/transforms.json");
+    assert!(to_world(&again["frames"][5]).abs_diff_eq(to_world(&top["frames"][5]), 1e-5));
+    assert!(folder.bytes("again/images/0005.png") == files["images/0005.png"]);
+
+    let resume = || folder.run(&format!("{line} --skip-existing --json")).json()["status"].take();
+    for lost in ["images/0003.png", "sparse/0/points3D.bin"] {
+        fs::remove_file(folder.path(&format!("set/{lost}"))).unwrap();
+        assert_eq!([resume(), resume()], ["rendered", "skipped"]);
+        assert!(files_under(&folder, "set") == files, "{lost}");
+    }
+    fs::write(folder.path("set/sparse/0/images.bin"), "refined").unwrap();
+    folder.run(&line).fails_naming(&["images.bin", "not replaced"]);
+    folder.run(&line.replace("colmap", "nerf")).fails_naming(&["colmap", "folder of its own"]);
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn nerf_splits_lie_in_the_volume_and_span_the_times_that_their_readers_assume() {
+    let folder = with_model();
+    let flags = format!("--layout nerf --depth {PLAIN}");
+    // Whole quarter turns leave the cube as it is.
+    let fps = 4.0 / fire_assets::CUBE_TURN_SECONDS;
+    for (views, held_out) in [(9, [3, 4]), (6, [2, 2])] {
+        let placing = format!("--views {views} --held-out {},{}", held_out[0], held_out[1]);
+        folder
+            .run(&format!("render a.glb -o set {placing} --fps {fps} --size 24 {flags}"))
+            .exits(0);
+    }
+    let mut eyes = Vec::<Vec3>::new();
+    for (split, count) in [("train", 6), ("val", 2), ("test", 2)] {
+        let top = read_json(&folder, &format!("set/transforms_{split}.json"));
+        let frames = top["frames"].as_array().unwrap();
+        assert_eq!(
+            [frames.len(), files_under(&folder, &format!("set/{split}")).len() / 2],
+            [count; 2]
+        );
+        assert_eq!([&frames[0]["time"], &frames[count - 1]["time"]], [0.0, 1.0]);
+        let rows = serde_json::from_value(top["model_to_world"].clone()).unwrap();
+        let to_model = Mat4::from_cols_array_2d(&rows).transpose().inverse();
+        assert!(to_model.z_axis.truncate().normalize().abs_diff_eq(Vec3::Y, 1e-6), "z is up");
+        for (index, frame) in frames.iter().enumerate() {
+            assert_eq!(frame["file_path"], format!("./{split}/r_{index}"));
+            assert_eq!(folder.picture(&format!("set/{split}/r_{index}.png")).get_pixel(0, 0)[3], 0);
+            let eye = to_world(frame).w_axis.truncate();
+            assert!(
+                (eye.length() - 4.0).abs() < 1e-3 && eyes.iter().all(|it| it.distance(eye) > 0.1)
+            );
+            eyes.push(eye);
+            let depths = read_depth(&folder, &format!("set/{split}/r_{index}.depth.exr"));
+            for (at, point) in surface(&top, frame, &depths) {
+                assert!((2.0..6.0).contains(&depths[at]) && point.abs().max_element() < 1.3);
+                if number(&frame["seconds"]) == 0.0 {
+                    assert_on_cube(to_model.transform_point3(point) - MIDDLE);
+                }
+            }
+        }
+    }
+    folder.run(&format!("render a.glb -o again --cameras set {flags}")).exits(0);
+    assert!(files_under(&folder, "set") == files_under(&folder, "again"));
+}
+
+#[test]
+fn a_layout_replaces_no_file_of_another_tool_and_takes_no_camera_that_its_readers_would_misread() {
+    for (layout, theirs) in [
+        ("colmap", "images/0001.png"),
+        ("colmap", "sparse/0/cameras.bin"),
+        ("colmap", "sparse/0/cameras.txt"),
+        ("nerf", "test/r_0.png"),
+        ("nerf", "transforms_train.json"),
+        ("nerfstudio", "transforms.json"),
+    ] {
+        let folder = with_model();
+        let path = folder.path(&format!("set/{theirs}"));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, "theirs").unwrap();
+        let line = format!("render a.glb -o set --views 2 --layout {layout}");
+        let name = path.file_name().unwrap().to_str().unwrap();
+        folder.run_with(&line, NO_DRIVER).fails_naming(&[name, "not replaced"]);
+        assert!(files_under(&folder, "set").into_values().eq([b"theirs"]));
+    }
+    for (flags, word) in [
+        ("colmap --orthographic", "orthographic"),
+        ("nerf --intrinsics 900,900,380,300", "centred"),
+    ] {
+        let line = format!("render a.glb -o set --views 2 --layout {flags}");
+        with_model().run_with(&line, NO_DRIVER).fails_naming(&[word]);
+    }
+}

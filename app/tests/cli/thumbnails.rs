@@ -1,0 +1,135 @@
+//! Pictures for people: angles, sizes, variants and names, and pictures of any size.
+
+use crate::cameras::PLAIN;
+use crate::dataset::{read_depth, write_choices};
+use crate::support::{Folder, NO_DRIVER, files_under};
+use serde_json::json;
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn an_angle_and_a_margin_frame_what_is_not_hidden() {
+    let folder = Folder::new();
+    folder.write_cube("a.glb", |cube| {
+        cube["nodes"] = json!([
+            {"mesh": 0, "scale": [1, 2, 4]},
+            {"name": "Stand.001", "children": [2]},
+            {"mesh": 0, "translation": [0, 50, 0]},
+        ]);
+        cube["scenes"][0]["nodes"] = json!([0, 1]);
+    });
+    for (angle, columns, rows) in [
+        ("--azimuth 90 --elevation 0", 4..36, 12..28),
+        ("--azimuth 0 --elevation 90", 16..24, 4..36),
+        ("--azimuth -90 --elevation 90 --orthographic", 4..36, 16..24),
+    ] {
+        let flags = format!("--size 40 --margin 10 --hide Stand* --background white {PLAIN}");
+        folder.run(&format!("render a.glb -o new/folder/a.png {angle} {flags}")).exits(0);
+        for (x, y, pixel) in folder.picture("new/folder/a.png").enumerate_pixels() {
+            let is_model = columns.contains(&x) && rows.contains(&y);
+            assert_eq!(pixel.0 != [255; 4], is_model, "{angle}: at {x}, {y}");
+        }
+    }
+    folder.run("render a.glb -o a.png --hide Stand").fails_naming(&["Stand", "--hide"]);
+    let line = folder.run(&format!("render a.glb -o out --size 8 --hide Stand {PLAIN}")).json();
+    assert_eq!(line["warnings"][0]["kind"], "no_such_node");
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn each_size_and_variant_of_one_run_is_the_picture_of_a_run_of_its_own() {
+    let folder = Folder::new();
+    write_choices(&folder);
+    let line = format!("render a.glb -o out --size 8,16x12 --all-variants --skip-existing {PLAIN}");
+    let report = folder.run(&format!("{line} --name {{width}}/{{stem}}-{{variant}}.webp")).json();
+    let names = ["16/a-Night.webp", "16/a-default.webp", "8/a-Night.webp", "8/a-default.webp"];
+    assert!(files_under(&folder, "out").keys().eq(names));
+    assert_eq!(report["outputs"].as_array().unwrap().len(), 4);
+    assert_eq!([0; 2].map(|_| folder.run(&line).json()["status"].take()), ["rendered", "skipped"]);
+
+    folder.run(&format!("render a.glb -o a.png --size 8,16x12 {PLAIN}")).exits(0);
+    folder.run(&format!("render a.glb -o b.png --size 16x12 --variant Night {PLAIN}")).exits(0);
+    assert!(folder.bytes("a.8x8.png") == folder.bytes("out/a.glb.default.8x8.png"));
+    assert!(folder.picture("a.16x12.png") == folder.picture("out/16/a-default.webp"));
+    assert!(folder.picture("b.png") == folder.picture("out/16/a-Night.webp"));
+    assert!(folder.picture("b.png") != folder.picture("a.16x12.png"));
+}
+
+#[test]
+fn names_that_collide_are_refused_before_anything_is_drawn() {
+    let folder = Folder::new();
+    for (flags, words) in [
+        ("x/a.glb y/A.gltf --name {stem}", ["a.glb", "A.gltf"]),
+        ("x/a.glb y/a.glb --name {stem} --shard 0/2", ["--name", "both"]),
+        ("a.glb --size 8x8,8x9 --name {stem}{width}", ["8x8", "8x9"]),
+        ("a.glb a.mask.glb --mask --name {stem}", ["a.mask.png", "both"]),
+    ] {
+        folder.run_with(&format!("render -o out {flags}"), NO_DRIVER).fails_naming(&words);
+    }
+    assert!(files_under(&folder, "out").is_empty());
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn supersampling_averages_the_colours_alone_and_a_lossy_picture_keeps_its_alpha() {
+    let folder = Folder::new();
+    for flags in [
+        "a.png --size 96",
+        "b.png --size 32",
+        "c.png --size 32 --supersample 3",
+        "d.webp --size 96 --lossy",
+        "e.webp --size 96",
+    ] {
+        folder.run(&format!("render -o {flags} --depth --background transparent {PLAIN}")).exits(0);
+    }
+    let [large, small, lossy] = ["a.png", "c.png", "d.webp"].map(|name| folder.picture(name));
+    for (x, y, pixel) in small.enumerate_pixels() {
+        let samples = (0..9).map(|at| large.get_pixel(3 * x + at % 3, 3 * y + at / 3));
+        let covered: Vec<_> = samples.filter(|sample| sample[3] > 0).map(|it| it[1]).collect();
+        assert_eq!(pixel[3], (covered.len() as f32 * 255.0 / 9.0).round() as u8);
+        let range = *covered.iter().min().unwrap_or(&0)..=*covered.iter().max().unwrap_or(&0);
+        assert!(range.contains(&pixel[1]), "{pixel:?} is not among {covered:?}");
+    }
+    assert!(folder.bytes("b.depth.exr") == folder.bytes("c.depth.exr"));
+
+    assert!(folder.bytes("d.webp").len() < folder.bytes("e.webp").len());
+    assert!(large.pixels().zip(lossy.pixels()).all(|(a, b)| a[3] == b[3]));
+    let seen = large.pixels().zip(lossy.pixels()).filter(|(exact, _)| exact[3] > 0);
+    let errors: Vec<_> = seen.map(|(a, b)| usize::from(a[1].abs_diff(b[1]))).collect();
+    assert!(errors.iter().sum::<usize>() < 4 * errors.len());
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_picture_wider_than_any_device_draws_has_the_pixels_and_shadows_of_one_that_is_not() {
+    let folder = Folder::new();
+    // A wall across three tiles, in the shadow of a post.
+    folder.write_cube("a.glb", |cube| {
+        cube["nodes"] = json!([
+            {"mesh": 0, "scale": [3, 3, 0.1]},
+            {"mesh": 0, "scale": [0.2, 3, 0.2], "translation": [0.5, 0, 1.5]},
+        ]);
+        cube["scenes"][0]["nodes"] = json!([0, 1]);
+    });
+    for lens in ["--fov 0.05", "--orthographic=0.008"] {
+        for (name, width) in [("whole", 8000), ("tiled", 34_000)] {
+            let flags = format!("--size {width}x6 --eye 0,0.3,9 --target 0,0.3,0 {lens} --msaa 1");
+            folder.run(&format!("render a.glb -o {name}.png {flags} --depth")).exits(0);
+        }
+        let [whole, tiled] = ["whole.png", "tiled.png"].map(|name| folder.picture(name));
+        let depths =
+            ["whole", "tiled"].map(|name| read_depth(&folder, &format!("{name}.depth.exr")));
+        let differs = |&(x, y, pixel): &(u32, u32, &image::Rgba<u8>)| {
+            let depth = depths[1][(y * 34_000 + x + 13_000) as usize];
+            (depths[0][(y * 8000 + x) as usize] - depth).abs() > 1e-3
+                || tiled
+                    .get_pixel(x + 13_000, y)
+                    .0
+                    .iter()
+                    .zip(pixel.0)
+                    .any(|(a, b)| a.abs_diff(b) > 1)
+        };
+        assert!(depths[0].iter().filter(|&&depth| depth > 0.0).count() > 6 * 4000);
+        let count = whole.enumerate_pixels().filter(differs).count();
+        assert!(count < 10, "{lens}: {count} pixels differ");
+    }
+}
