@@ -268,14 +268,10 @@ impl<'a> Planner<'a> {
             return Ok(Plan::Skip(outputs));
         }
         if args.layout.layout == Layout::Nerf {
-            let is_sampled;
-            (world, is_sampled) = layout::normalized(world, &shots, bounds);
-            if !is_sampled {
-                subject.warn(
-                    "near_camera",
-                    "a camera is so close that NeRF's near plane at 2 may cut the model",
-                );
-            }
+            world = layout::normalized(world, &shots, bounds);
+        }
+        if let Some(warning) = args.layout.layout.near_plane_warning(&shots, bounds, &world) {
+            subject.warn("near_camera", &warning);
         }
         let encoder = &self.encoder(&files, &shots, bounds, world)?;
         let listing =

@@ -2,7 +2,7 @@
 
 use super::RenderArgs;
 use super::cameras::{CameraFile, Moment, PLACING, Rig};
-use super::layout::Layout;
+use super::layout::{self, Layout};
 use super::lens::Lens;
 use super::world::World;
 use crate::model::{self, Posed};
@@ -168,7 +168,9 @@ impl<'a> Schedule<'a> {
             return Ok(self.carried.iter().map(|it| it.fitted(extent.aspect_ratio())).collect());
         }
         let (hull, bounds, calibrated) = (&self.hull, self.bounds, self.args.extent());
-        let rig = Rig { args, hull, bounds, world, extent, calibrated };
+        let is_nerf = self.args.layout.layout == Layout::Nerf;
+        let least_distance = is_nerf.then(|| layout::least_distance(bounds));
+        let rig = Rig { args, hull, bounds, world, extent, calibrated, least_distance };
         if sequence.turntable.or(sequence.views).is_none() {
             return rig.circle(1, [0.0].into_iter());
         }
@@ -212,17 +214,18 @@ fn moments(
         return Ok(frames);
     }
     if let Some(file) = file {
-        let has = |split| file.cameras.iter().any(|it| it.split == Some(split));
-        let is_split = Split::ALL.into_iter().all(has);
-        ensure!(frames.len() >= 3, "the three splits of --layout nerf need at least 3 cameras");
+        let is_listed =
+            Split::ALL.map(|split| file.cameras.iter().any(|it| it.split == Some(split)));
         for (index, ((split, _), listed)) in frames.iter_mut().zip(&file.cameras).enumerate() {
-            let dealt = match index % 10 {
-                1 => Split::Val,
-                2 => Split::Test,
-                _ => Split::Train,
-            };
-            *split = listed.split.filter(|_| is_split).unwrap_or(dealt);
+            // A split that the cameras lack takes every tenth of those for training.
+            let dealt = Split::ALL.get(index % 10).filter(|&&it| !is_listed[it as usize]);
+            let own = listed.split.filter(|&it| it != Split::Train);
+            *split = own.or(dealt.copied()).unwrap_or(Split::Train);
         }
+        ensure!(
+            Split::ALL.iter().all(|split| frames.iter().any(|it| it.0 == *split)),
+            "there are too few cameras for the three splits of --layout nerf"
+        );
         return Ok(frames);
     }
     let (mut first, mut last) = (f32::MAX, 0.0_f32);

@@ -8,7 +8,7 @@ use fire_core::{Background, Camera, DrawList, Extent, Outputs, Projection, Rect,
 
 /// A picture of more pixels is tiled. 3840x2160 is not.
 const MOST_WHOLE: u64 = 1 << 23;
-const TILE_SIDE: u32 = 2048;
+const TILE_SIDE: u32 = 1024;
 
 const MAX_SIDE: u32 = 65_535;
 const MAX_PIXELS: u64 = 1 << 30;
@@ -39,7 +39,6 @@ pub fn check_size(extent: Extent) -> Result<()> {
 pub fn obstacle(view: &View, draws: &DrawList<'_>) -> Option<&'static str> {
     let is_parallel = matches!(view.camera.projection(), Projection::Orthographic { .. });
     let flags = [
-        ("--ground", view.ground.is_some()),
         ("--bloom", view.bloom.is_some()),
         ("--ambient-occlusion", view.ambient_occlusion.is_some()),
         ("--effect", !view.passes.is_empty()),
@@ -114,7 +113,8 @@ impl Part {
         }
         if self.area != extent.into() {
             view.camera = self.camera(&whole.camera, extent)?;
-            view.shadows.iter_mut().for_each(|it| it.whole_picture = Some((whole.camera, extent)));
+            let drawn = Extent::new(extent.width * self.factor, extent.height * self.factor);
+            view.shadows.iter_mut().for_each(|it| it.whole_picture = Some((whole.camera, drawn)));
         }
         Ok(view)
     }

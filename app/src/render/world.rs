@@ -10,9 +10,12 @@ use fire_core::{Bounds, Camera, Transform};
 /// The axis of the file that points up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
 pub enum Up {
+    #[value(alias = "+x")]
     X,
     #[default]
+    #[value(alias = "+y")]
     Y,
+    #[value(alias = "+z")]
     Z,
     #[value(name = "-x")]
     MinusX,

@@ -235,9 +235,9 @@ fn a_picture_past_the_devices_limit_is_refused() {
 fn a_picture_too_large_for_one_allocation_names_that_limit_and_the_way_round() {
     // At 4 samples, each takes over 4 GiB in one image.
     for size in ["12000x12000", "16384x9000"] {
-        let line = format!("render -o a.png --size {size} --ground --device llvmpipe");
+        let line = format!("render -o a.png --size {size} --bloom --device llvmpipe");
         let ended = Folder::new().run(&line);
         assert!(!ended.stderr.contains("out of memory"), "{ended:?}");
-        ended.fails_naming(&[size, "one allocation", "--ground", "--msaa 1", "--size"]);
+        ended.fails_naming(&[size, "one allocation", "--bloom", "--msaa 1", "--size"]);
     }
 }

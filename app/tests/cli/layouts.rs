@@ -149,6 +149,12 @@ fn nerf_splits_lie_in_the_volume_and_span_the_times_that_their_readers_assume() 
     }
     folder.run(&format!("render a.glb -o again --cameras set {flags}")).exits(0);
     assert!(files_under(&folder, "set") == files_under(&folder, "again"));
+
+    // No test view may end up in training.
+    fs::remove_file(folder.path("set/transforms_val.json")).unwrap();
+    folder.run(&format!("render a.glb -o dealt --cameras set {flags}")).exits(0);
+    assert!(folder.bytes("set/test/r_0.png") == folder.bytes("dealt/test/r_0.png"));
+    assert!(folder.bytes("set/train/r_1.png") == folder.bytes("dealt/val/r_0.png"));
 }
 
 #[test]
@@ -169,6 +175,15 @@ fn a_layout_replaces_no_file_of_another_tool_and_takes_no_camera_that_its_reader
         let name = path.file_name().unwrap().to_str().unwrap();
         folder.run_with(&line, NO_DRIVER).fails_naming(&[name, "not replaced"]);
         assert!(files_under(&folder, "set").into_values().eq([b"theirs"]));
+    }
+    for (flags, is_near) in
+        [("nerf --distance 1.2", true), ("colmap --distance 1.1", true), ("nerf --fov 120", false)]
+    {
+        let line = format!("render a.glb -o set --views 2 --layout {flags}");
+        assert_eq!(
+            with_model().run_with(&line, NO_DRIVER).stderr.contains("cut the model"),
+            is_near
+        );
     }
     for (flags, word) in [
         ("colmap --orthographic", "orthographic"),

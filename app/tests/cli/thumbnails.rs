@@ -55,6 +55,33 @@ fn each_size_and_variant_of_one_run_is_the_picture_of_a_run_of_its_own() {
 }
 
 #[test]
+#[ignore = "needs a Vulkan device"]
+fn an_orthographic_view_from_an_eye_shows_what_the_field_of_view_spans_at_the_target() {
+    let folder = Folder::new();
+    let flags = "--size 16 --eye 0,0,0.5 --target 0,0,-3.5 --fov 90 --orthographic --depth";
+    folder.run(&format!("render -o a.png {flags} {PLAIN}")).exits(0);
+    assert_eq!(read_depth(&folder, "a.depth.exr").iter().filter(|&&it| it > 0.0).count(), 4 * 4);
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_shadow_on_the_ground_runs_across_tiles() {
+    let folder = Folder::new();
+    // Only the supersampled picture is too wide for the device. Both pass the cube's foot.
+    for (name, factor) in [("whole", 1), ("tiled", 3)] {
+        let camera = "--eye 0,5,3 --target 0,-1,-0.9 --orthographic=0.02 --size 12000x24";
+        let look = format!("--ground --background white --msaa 1 --supersample {factor}");
+        folder.run(&format!("render -o {name}.png {camera} {look}")).exits(0);
+    }
+    let [whole, tiled] = ["whole.png", "tiled.png"].map(|name| folder.picture(name));
+    // The cube itself spans the middle 2,400.
+    let ground = || (0..4700).chain(7300..12_000).step_by(20);
+    let green = |picture: &image::RgbaImage, x| picture.get_pixel(x, 12)[1];
+    assert!(ground().filter(|&x| green(&whole, x) < 245).count() > 20, "there is no shadow");
+    assert!(ground().all(|x| green(&whole, x).abs_diff(green(&tiled, x)) < 12));
+}
+
+#[test]
 fn names_that_collide_are_refused_before_anything_is_drawn() {
     let folder = Folder::new();
     for (flags, words) in [
@@ -102,11 +129,15 @@ fn supersampling_averages_the_colours_alone_and_a_lossy_picture_keeps_its_alpha(
 #[ignore = "needs a Vulkan device"]
 fn a_picture_wider_than_any_device_draws_has_the_pixels_and_shadows_of_one_that_is_not() {
     let folder = Folder::new();
-    // A wall across three tiles, in the shadow of a post.
+    // A wall across several tiles, in the shadow of a post.
     folder.write_cube("a.glb", |cube| {
+        // Anisotropic filtering of the post's squeezed texture would magnify any rounding.
+        let mut plain = cube["meshes"][0].clone();
+        plain["primitives"][0].as_object_mut().unwrap().remove("material");
+        cube["meshes"].as_array_mut().unwrap().push(plain);
         cube["nodes"] = json!([
             {"mesh": 0, "scale": [3, 3, 0.1]},
-            {"mesh": 0, "scale": [0.2, 3, 0.2], "translation": [0.5, 0, 1.5]},
+            {"mesh": 1, "scale": [0.2, 3, 0.2], "translation": [0.5, 0, 1.5]},
         ]);
         cube["scenes"][0]["nodes"] = json!([0, 1]);
     });

@@ -57,8 +57,8 @@ pub struct Shadows {
     /// How far from the camera a directional light's shadows must reach. The default, `None`, is
     /// the far side of the scene.
     pub distance: Option<f32>,
-    /// For a view that draws one tile of a picture: that picture's camera and size. The maps are
-    /// fitted to those, so that all tiles have the same shadows. Batches do not use it.
+    /// For a view that draws one tile of a picture: that picture's camera and size. The maps and the
+    /// ground's shadow are fitted to those, so that the tiles show no seams. Batches do not use it.
     pub whole_picture: Option<(Camera, Extent)>,
 }
 

@@ -69,9 +69,10 @@ pub struct CameraArgs {
     #[arg(long, value_name = "FX,FY,CX,CY", value_parser = values::intrinsics)]
     #[arg(conflicts_with = "fov", allow_hyphen_values = true)]
     intrinsics: Option<[f32; 4]>,
-    /// Draw without perspective, HEIGHT metres from bottom to top [default: the whole model]
+    /// Draw without perspective, HEIGHT metres from bottom to top [default: the whole model, or
+    /// from --eye or --distance what --fov spans at the target]
     #[arg(long, value_name = "HEIGHT", value_parser = values::factor, require_equals = true)]
-    #[arg(conflicts_with_all = ["fov", "intrinsics"])]
+    #[arg(conflicts_with = "intrinsics")]
     orthographic: Option<Option<f32>>,
     /// The model's axis that points up, for the camera, the light and the ground [default: y]
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, ignore_case = true)]
@@ -97,6 +98,6 @@ impl CameraArgs {
 
     /// Whether the cameras depend on the model's outline.
     pub fn needs_hull(&self) -> bool {
-        self.camera.is_none() && (self.eye.is_none() || self.orthographic == Some(None))
+        self.camera.is_none() && self.eye.is_none()
     }
 }

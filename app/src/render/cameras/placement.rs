@@ -23,6 +23,8 @@ pub struct Rig<'a> {
     pub extent: Extent,
     /// The size that `--intrinsics` is measured in.
     pub calibrated: Extent,
+    /// How near the target a camera may come that no flag places.
+    pub least_distance: Option<f32>,
 }
 
 impl Rig<'_> {
@@ -51,7 +53,8 @@ impl Rig<'_> {
             Some(distance) => distance,
             None => {
                 let (fov, aspect_ratio) = self.opening()?;
-                radius / ((fov / 2.0).tan() * aspect_ratio.min(1.0) * FILL).atan().sin()
+                let angle = ((fov / 2.0).tan() * aspect_ratio.min(1.0) * FILL).atan();
+                (radius / angle.sin()).max(self.least_distance.unwrap_or(0.0))
             }
         };
         let half_height = || radius / self.extent.aspect_ratio().min(1.0);
@@ -72,7 +75,8 @@ impl Rig<'_> {
         let facing =
             |eye, up| Camera::facing(eye, Some(target), up, args.fov.to_radians(), self.bounds);
         // The outline is centred, and not the box, where nothing turns and nothing is asked for.
-        let is_free = count == 1 && args.target.is_none() && args.distance.is_none();
+        let is_free =
+            count == 1 && args.target.is_none() && args.distance.or(self.least_distance).is_none();
         let (swing, direction) = self.direction();
         let mut camera = match (args.eye, args.distance) {
             (Some(eye), _) => facing(self.world.point_to_scene(eye), Vec3::Y)?,
@@ -109,7 +113,23 @@ impl Rig<'_> {
         if projection == camera.projection() {
             return Ok(camera);
         }
-        Ok(Camera::new(camera.position(), camera.rotation(), projection)?)
+        let mut position = camera.position();
+        // Such an eye says only how large things are, so it must not cut the model.
+        if args.orthographic == Some(None) && args.eye.is_some() {
+            let short = 1.01 * self.reach() - position.distance(target);
+            position += camera.rotation() * Vec3::Z * short.max(0.0);
+        }
+        Ok(Camera::new(position, camera.rotation(), projection)?)
+    }
+
+    /// How far from the target the model's box may lie.
+    fn reach(&self) -> f32 {
+        match self.bounds.is_empty() {
+            true => 1.0,
+            false => {
+                self.bounds.center().distance(self.target()) + self.bounds.half_extents().length()
+            }
+        }
     }
 
     /// The turn about +y, and the direction of view before it.
@@ -141,7 +161,8 @@ impl Rig<'_> {
         }
         // One distance must show the whole model from every side.
         let distance = |camera: &Camera| camera.position().distance(target);
-        let further = all.iter().map(distance).fold(0.0, f32::max) - distance(&all[0]);
+        let least = self.least_distance.unwrap_or(0.0);
+        let further = all.iter().map(distance).fold(least, f32::max) - distance(&all[0]);
         let position = all[0].position() - further * direction.normalize();
         Ok(Camera::new(position, all[0].rotation(), all[0].projection())?)
     }
@@ -178,14 +199,15 @@ impl Rig<'_> {
     /// For a camera at `distance` from the target. `half_height` is that of the model.
     fn projection(&self, near: f32, distance: f32, half_height: impl Fn() -> f32) -> Projection {
         let Some(height) = self.args.orthographic else { return self.perspective(near) };
-        let beyond = match self.bounds.is_empty() {
-            true => 1.0,
-            false => {
-                self.bounds.center().distance(self.target()) + self.bounds.half_extents().length()
+        let half_height = match height {
+            Some(height) => height / 2.0,
+            // As the viewer has it: what lies at the target keeps its size.
+            None if self.args.eye.is_some() || self.args.distance.is_some() => {
+                distance * (self.args.fov.to_radians() / 2.0).tan()
             }
+            None => half_height() / self.fill(),
         };
-        let half_height = height.map_or_else(|| half_height() / self.fill(), |it| it / 2.0);
-        Projection::Orthographic { half_height, near: 0.0, far: 2.0 * (distance + beyond) }
+        Projection::Orthographic { half_height, near: 0.0, far: 2.1 * (distance + self.reach()) }
     }
 }
 

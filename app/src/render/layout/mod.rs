@@ -5,7 +5,7 @@ mod manifest;
 mod nerf;
 mod points;
 
-pub use nerf::normalized;
+pub use nerf::{least_distance, normalized};
 
 use super::frame::Frame;
 use super::shots::{MAX_FRAMES, Shot, Split};
@@ -14,7 +14,7 @@ use super::world::World;
 use crate::values;
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
-use fire_core::Background;
+use fire_core::{Background, Bounds};
 use manifest::Manifest;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -86,6 +86,29 @@ impl Layout {
             Self::Nerf | Self::Nerfstudio if has_alpha => Some(Background::Transparent),
             _ => Some(Background::srgb8([0; 3])),
         }
+    }
+
+    /// A warning if a camera is so close to the model that the layout's readers would cut it.
+    pub fn near_plane_warning(
+        self,
+        shots: &[Shot],
+        bounds: Bounds,
+        world: &World,
+    ) -> Option<String> {
+        let (reader, near) = match self {
+            _ if bounds.is_empty() => return None,
+            Self::Nerf => ("NeRF", nerf::NEAR.into()),
+            Self::Colmap => ("Gaussian splatting", 0.2),
+            _ => return None,
+        };
+        let gap = |shot: &Shot| {
+            let gap = shot.camera.position().distance(bounds.center())
+                - bounds.half_extents().max_element();
+            f64::from(gap) * world.scale()
+        };
+        shots.iter().any(|shot| gap(shot) < near).then(|| {
+            format!("{reader} draws nothing within {near} of a camera, which may cut the model")
+        })
     }
 
     /// Whether nerfstudio reads it, which takes any depth for millimetres.

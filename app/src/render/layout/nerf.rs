@@ -9,21 +9,28 @@ use std::path::Path;
 
 /// NeRF's own cameras are this far from the origin, and its rays are sampled from 2 to 6.
 const DISTANCE: f32 = 4.0;
-const RAYS: [f32; 2] = [2.0, 6.0];
+pub const NEAR: f32 = 2.0;
 /// Readers look for the model within 1.3 to 1.5 of the origin.
 const REACH: f32 = 1.3;
 
-/// Also says whether the model lies along the part of every camera's rays that NeRF samples.
-pub fn normalized(world: World, shots: &[Shot], bounds: Bounds) -> (World, bool) {
+/// From any nearer, the model would begin before the rays do. It has a little to spare.
+pub fn least_distance(bounds: Bounds) -> f32 {
     if bounds.is_empty() {
-        return (world.normalized(Default::default(), 1.0), true);
+        0.0
+    } else {
+        1.05 * (1.0 + NEAR / REACH) * bounds.half_extents().max_element()
+    }
+}
+
+pub fn normalized(world: World, shots: &[Shot], bounds: Bounds) -> World {
+    if bounds.is_empty() {
+        return world.normalized(Default::default(), 1.0);
     }
     let (center, half) = (bounds.center(), bounds.half_extents());
-    let distances = || shots.iter().map(|shot| shot.camera.position().distance(center));
-    let scale = (DISTANCE / distances().fold(0.0, f32::max)).min(REACH / half.max_element());
+    let distances = shots.iter().map(|shot| shot.camera.position().distance(center));
+    let scale = (DISTANCE / distances.fold(0.0, f32::max)).min(REACH / half.max_element());
     let scale = if scale.is_finite() { scale } else { 1.0 };
-    let is_sampled = distances().all(|it| (it - half.max_element()) * scale >= RAYS[0]);
-    (world.normalized(center, scale.into()), is_sampled)
+    world.normalized(center, scale.into())
 }
 
 /// The name and text of each split's cameras.

@@ -27,8 +27,9 @@ const NAME: &str = "ground";
 const SIDE: u32 = 512;
 const BORDER: f32 = 2.0;
 
-/// The shadow is estimated in at most this many rows.
+/// The shadow is estimated in at most this many rows, and in as many columns as any device allows.
 const MAX_ROWS: u32 = 600;
+const MAX_COLUMNS: u32 = 4096;
 
 /// The radius of the sun as the ground sees it, in radians.
 const SUN_RADIUS: f32 = 0.16;
@@ -44,6 +45,8 @@ struct Fit {
     rows: Range<usize>,
     /// Of the estimate.
     extent: Extent,
+    /// The size and corner of this view in the estimate, which covers the whole picture.
+    window: (Vec2, Vec2),
     to_ground: [Vec4; 3],
     sun_map: Map,
     sky_map: Map,
@@ -105,8 +108,10 @@ pub(super) fn ground<'g>(
     // Taps between texels weigh four by four of them alike. The next pass undoes the shift.
     let mut average = graph.image("ground shadow", estimate.desc());
     graph.fullscreen(NAME, four_taps(&estimate, fit.extent, 1.0, 0.5), &mut average);
-    let blur =
+    let mut blur =
         Blur { gain: Vec4::W * fit.opacity, ..four_taps(&average, color.extent(), 1.0, -0.5) };
+    let (size, corner) = fit.window;
+    blur.to_uv = blur.to_uv * Vec4::from((size, Vec2::ONE)) + Vec4::from((Vec2::ZERO, corner));
     if !fit.is_transparent {
         // To the automatic curve a shaded colour is still background, which it leaves alone.
         let is_exact = fit.is_over_color && fit.tone_mapping == ToneMapping::Auto;
@@ -150,6 +155,12 @@ impl GroundViews {
     ) {
         self.fit = None;
         let Some(ground) = view.ground.filter(|_| view.shadows.is_some()) else { return };
+        let whole = view.shadows.and_then(|shadows| shadows.whole_picture);
+        let (camera, output) = whole.unwrap_or((view.camera, output));
+        let (tile, lens) = (lens, &Lens::of(&camera, output));
+        let aside = tile.middle - lens.middle + lens.locate(tile.eye - lens.eye).truncate();
+        let size = tile.half_size / lens.half_size;
+        let corner = (aside / lens.half_size * Vec2::new(1.0, -1.0) + 1.0 - size) / 2.0;
         let radius = bounds.half_extents().as_dvec3().length() as f32;
         let above =
             if lens.perspective { lens.eye.y > ground.height } else { lens.axes.z_axis.y < 0.0 };
@@ -175,7 +186,7 @@ impl GroundViews {
             views.push(viewpoint.with_detail(Extent::new(SIDE, SIDE), view.detail_error));
         }
 
-        let divisor = output.height.div_ceil(MAX_ROWS);
+        let divisor = output.height.div_ceil(MAX_ROWS).max(output.width.div_ceil(MAX_COLUMNS));
         let extent = Extent::new(output.width.div_ceil(divisor), output.height.div_ceil(divisor));
         let (rows, to_ground) =
             (first..views.len(), pixels_to_ground(lens, extent, origin, radius));
@@ -183,6 +194,7 @@ impl GroundViews {
         self.fit = Some(Fit {
             rows,
             extent,
+            window: (size, corner),
             to_ground,
             sun_map,
             sky_map,
@@ -191,7 +203,7 @@ impl GroundViews {
             sun_height,
             opacity,
             is_transparent: view.background == Background::Transparent,
-            fades: !matches!(view.camera.projection(), crate::Projection::Pinhole { .. }),
+            fades: !matches!(camera.projection(), crate::Projection::Pinhole { .. }),
             is_over_color: matches!(view.background, Background::Color(_)),
             tone_mapping: view.tone_mapping,
         });
