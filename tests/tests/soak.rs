@@ -161,9 +161,9 @@ fn soak() {
     let mut samples = Vec::with_capacity(rounds);
     for _ in 0..rounds {
         soak.views[0].environment = Environment::uniform(Vec3::splat(0.5));
+        SIZES.into_iter().for_each(|size| soak.stretch(size, frames));
         soak.extend();
         soak.batch();
-        SIZES.into_iter().for_each(|size| soak.stretch(size, frames));
         samples.push(soak.measure());
     }
 

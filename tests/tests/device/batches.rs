@@ -109,8 +109,9 @@ impl Bench {
                     && (depths[at] - depth).abs() <= 1e-3 * depth
                     && normals[at].distance(normal) < 0.01
             };
-            let wrong = PIXELS - (0..PIXELS).filter(agrees).count();
-            assert!(wrong <= 4, "picture {index} has {wrong} wrong outputs");
+            let both = |at: usize| (at, ids[at], depths[at], alone.depth().unwrap()[at]);
+            let wrong: Vec<_> = (0..PIXELS).filter(|at| !agrees(at)).map(both).collect();
+            assert!(wrong.len() <= 4, "picture {index} has wrong outputs: {wrong:?}");
             before = Some(alone);
         }
     }
