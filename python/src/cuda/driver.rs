@@ -18,8 +18,11 @@ pub(super) fn check(result: CUresult) -> PyResult<()> {
     }
 }
 
-/// The name and UUID of each device that CUDA shows, or `None` without its driver.
-pub(super) fn devices() -> PyResult<Option<Vec<(String, Vec<u8>)>>> {
+/// A device's name and UUID.
+type Described = (String, Vec<u8>);
+
+/// Each device that CUDA shows, or `None` without its driver.
+pub(super) fn devices() -> PyResult<Option<Vec<Described>>> {
     process::check()?;
     // SAFETY: the library is NVIDIA's driver, and each call is given room for what it writes.
     unsafe {
@@ -43,7 +46,7 @@ pub(super) fn devices() -> PyResult<Option<Vec<(String, Vec<u8>)>>> {
 }
 
 #[pyfunction]
-pub(crate) fn cuda_devices(py: Python<'_>) -> PyResult<Option<Vec<(String, Vec<u8>)>>> {
+pub(crate) fn cuda_devices(py: Python<'_>) -> PyResult<Option<Vec<Described>>> {
     py.detach(devices)
 }
 

@@ -75,7 +75,7 @@ impl Bodies {
         self.records.clear();
         self.records.extend(rests.chain([Affine3A::IDENTITY]).map(|rest| BodyRecord {
             unposed: WorldRows::new(&rest.inverse()).0,
-            bounds: WorldBounds { all: empty, objects: empty, ..Zeroable::zeroed() },
+            bounds: WorldBounds { all: empty, objects: empty },
             ..Zeroable::zeroed()
         }));
         let bounding = Selection { layers, role: Role::Bounding };
