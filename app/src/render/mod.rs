@@ -29,6 +29,9 @@ mod transforms;
 mod turns;
 mod world;
 
+pub use cameras::{CameraArgs, Rig};
+pub use world::{Up, World};
+
 use crate::cli::Ineffective;
 use crate::gpu::Gpu;
 use crate::look::LookArgs;
@@ -37,12 +40,14 @@ use crate::timings::Timings;
 use crate::triangles::TriangleLimit;
 use crate::{cli, framing, values};
 use anyhow::Result;
-use cameras::{CameraArgs, CameraFile};
+use cameras::CameraFile;
 use clap::{Args, value_parser};
 use destination::{Destination, OutputArgs};
 use encode::PictureFormat;
 use fire_core::Extent;
+use fire_core::glam::Vec2;
 use layout::{Layout, LayoutArgs};
+use lens::Lens;
 use plan::Planner;
 use protection::Protection;
 use report::Reporter;
@@ -101,6 +106,11 @@ pub struct RenderArgs {
     layout: LayoutArgs,
     #[command(flatten)]
     camera: CameraArgs,
+    /// A pinhole camera's focal lengths and principal point, in pixels of the first --size
+    #[arg(long, value_name = "FX,FY,CX,CY", value_parser = values::intrinsics)]
+    #[arg(conflicts_with_all = ["camera", "fov", "orthographic"], allow_hyphen_values = true)]
+    #[arg(help_heading = "Camera")]
+    intrinsics: Option<[f32; 4]>,
     #[command(flatten)]
     look: LookArgs,
 }
@@ -109,6 +119,12 @@ impl RenderArgs {
     /// The first size.
     fn extent(&self) -> Extent {
         self.size.first().copied().unwrap_or(framing::SIZE)
+    }
+
+    fn pinhole(&self) -> Option<Lens> {
+        let [fx, fy, cx, cy] = self.intrinsics?;
+        let (focal, center) = (Vec2::new(fx, fy), Vec2::new(cx, cy));
+        Some(Lens { focal, center, is_perspective: true, extent: self.extent() })
     }
 
     /// Each size once, or `None` for the default.

@@ -5,11 +5,11 @@ use super::cameras::{CameraFile, Moment, PLACING, Rig};
 use super::layout::{self, Layout};
 use super::lens::Lens;
 use super::world::World;
-use crate::model::{self, Posed};
+use crate::model::Posed;
 use crate::values;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
-use fire_core::{Bounds, Camera, DrawListArena, Extent, Hull, ItemKind, NodeId, Workers};
+use fire_core::{Bounds, Camera, DrawListArena, Extent, Hull, Workers};
 use std::path::PathBuf;
 
 /// A file can claim a clip of any length.
@@ -20,16 +20,18 @@ pub const MAX_FRAMES: u32 = 100_000;
 pub struct SequenceArgs {
     /// Write N numbered frames from a circle around the model, and transforms.json
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
+    #[arg(conflicts_with = "camera")]
     pub turntable: Option<u32>,
     /// Write N numbered frames from cameras spread evenly over a sphere, and transforms.json
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(MAX_FRAMES)))]
-    #[arg(conflicts_with = "turntable")]
+    #[arg(conflicts_with_all = ["turntable", "camera", "eye", "azimuth"])]
     pub views: Option<u32>,
     /// Chooses another set of --views
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Write a frame for each camera of a transforms.json, a COLMAP model or a dataset's folder
-    #[arg(long, value_name = "FILE|DIR", conflicts_with_all = PLACING, conflicts_with = "camera")]
+    #[arg(long, value_name = "FILE|DIR", conflicts_with_all = PLACING)]
+    #[arg(conflicts_with_all = ["camera", "intrinsics", "turntable", "views"])]
     pub cameras: Option<PathBuf>,
     /// Draw --cameras that have lens distortion as pinholes
     #[arg(long, requires = "cameras")]
@@ -113,7 +115,7 @@ impl<'a> Schedule<'a> {
         args: &'a RenderArgs,
         file: Option<&'a CameraFile>,
     ) -> Result<Self> {
-        let carrier = args.camera.camera.as_deref().map(|it| carrier(posed, it)).transpose()?;
+        let carrier = args.camera.carrier(&posed.instance, &posed.content.scene)?;
         let mut frames = moments(posed, args, file)?;
         // The shared workers are busy with the model before this one.
         let mut arena = DrawListArena::with_workers(Workers::new(1));
@@ -167,10 +169,10 @@ impl<'a> Schedule<'a> {
         if args.camera.is_some() {
             return Ok(self.carried.iter().map(|it| it.fitted(extent.aspect_ratio())).collect());
         }
-        let (hull, bounds, calibrated) = (&self.hull, self.bounds, self.args.extent());
+        let (hull, bounds, pinhole) = (&self.hull, self.bounds, self.args.pinhole());
         let is_nerf = self.args.layout.layout == Layout::Nerf;
         let least_distance = is_nerf.then(|| layout::least_distance(bounds));
-        let rig = Rig { args, hull, bounds, world, extent, calibrated, least_distance };
+        let rig = Rig { args, hull, bounds, world, extent, pinhole, least_distance };
         if sequence.turntable.or(sequence.views).is_none() {
             return rig.circle(1, [0.0].into_iter());
         }
@@ -239,21 +241,6 @@ fn moments(
     }
     ensure!(frames.len() <= MAX_FRAMES as usize, "the three splits have over {MAX_FRAMES} frames");
     Ok(frames)
-}
-
-/// The node that carries the camera which `--camera` names.
-fn carrier(posed: &Posed, wanted: &str) -> Result<NodeId> {
-    let (instance, scene) = (&posed.instance, &posed.content.scene);
-    match model::choose(instance.model(), ItemKind::Camera, "camera", wanted) {
-        Ok(chosen) => {
-            let found = instance.cameras().find(|(camera, _)| *camera == chosen);
-            Ok(found.with_context(|| format!("no node of this scene carries camera {chosen}"))?.1)
-        }
-        Err(unknown) => {
-            let mut nodes = instance.cameras().map(|(_, node)| node);
-            nodes.find(|&node| scene.name(node) == Ok(Some(wanted))).ok_or(unknown)
-        }
-    }
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use crate::model::Posed;
 use crate::origin;
 use anyhow::Result;
 use clap::ValueEnum;
-use fire_core::glam::{DMat3, DMat4, DQuat, DVec3, Mat3, Vec3};
+use fire_core::glam::{DMat3, DMat4, DQuat, DVec3, Mat3, Quat, Vec3};
 use fire_core::{Bounds, Camera, Transform};
 
 /// The axis of the file that points up.
@@ -28,6 +28,15 @@ pub enum Up {
 impl Up {
     pub fn along(direction: DVec3) -> Option<Self> {
         Self::value_variants().iter().copied().find(|up| up.to_y().row(1) == direction)
+    }
+
+    pub fn direction(self) -> Vec3 {
+        self.to_y().row(1).as_vec3()
+    }
+
+    /// From a world with +y up to one with this axis up.
+    pub fn turn(self) -> Quat {
+        DQuat::from_mat3(&self.to_y().transpose()).as_quat()
     }
 
     fn to_y(self) -> DMat3 {
@@ -54,6 +63,11 @@ pub struct World {
 }
 
 impl World {
+    /// For a scene whose origin is the file's `origin`, once it is turned so that `up` is +y.
+    pub fn new(origin: DVec3, up: Up) -> Self {
+        Self { origin, upright: up.to_y(), model_to_world: None }
+    }
+
     /// Turns the model so that `up` is +y, as the light and the ground expect.
     pub fn upright(posed: &mut Posed, up: Up) -> Result<Self> {
         let (upright, scene) = (up.to_y(), &mut posed.content.scene);
@@ -62,7 +76,7 @@ impl World {
             let stand = scene.add_node(None, turn)?;
             scene.set_parent(posed.instance.root(), stand)?;
         }
-        Ok(Self { origin: posed.content.origin(), upright, model_to_world: None })
+        Ok(Self::new(posed.content.origin(), up))
     }
 
     /// A dataset with +z up, whose origin is the scene's point `center`.

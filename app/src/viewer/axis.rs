@@ -1,7 +1,8 @@
 //! The world's axes, as the interface names and colours them.
 
+use crate::render::Up;
 use egui::Color32;
-use fire_core::glam::{Quat, Vec3};
+use fire_core::glam::Vec3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Axis {
@@ -28,8 +29,8 @@ impl Axis {
         Color32::from_rgb(red, green, blue)
     }
 
-    /// From a world with +y up to one with this axis up.
-    pub fn upright(self) -> Quat {
-        Quat::from_rotation_arc(Vec3::Y, self.direction())
+    /// The axis that `up` lies along.
+    pub fn of(up: Up) -> Self {
+        Self::ALL[up.direction().abs().max_position()]
     }
 }

@@ -1,37 +1,13 @@
 //! The camera flags of `render`: the view that they start the viewer with, and its view as such flags.
 
-use super::axis::Axis;
 use super::document::Document;
-use crate::{framing, model, origin, values};
-use anyhow::{Context, Result, ensure};
-use clap::Args;
+use crate::gpu::flag_value;
+use crate::render::{CameraArgs, Rig, Up, World};
+use crate::{framing, origin};
+use anyhow::Result;
 use fire_core::glam::{DVec3, Vec3};
-use fire_core::{Camera, Extent, ItemKind, NodeId, Orbit, Projection};
+use fire_core::{Camera, Extent, Hull, NodeId, Orbit, Projection};
 use std::f32::consts::FRAC_PI_2;
-
-#[derive(Clone, Debug, Args)]
-#[command(next_help_heading = "Camera")]
-pub struct CameraArgs {
-    /// Look through one of the file's cameras; the name may be its node's
-    #[arg(long, value_name = "INDEX|NAME", conflicts_with_all = ["eye", "target", "fov"])]
-    camera: Option<String>,
-    /// Where the camera is, in the file's coordinates [default: as close as shows the whole model]
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    eye: Option<DVec3>,
-    /// What it looks at [default: the middle of the model]
-    #[arg(long, value_name = "X,Y,Z", value_parser = values::point, allow_hyphen_values = true)]
-    target: Option<DVec3>,
-    /// The vertical field of view
-    #[arg(long, value_name = "DEGREES", value_parser = values::field_of_view)]
-    #[arg(default_value_t = framing::FOV_DEGREES, allow_negative_numbers = true)]
-    fov: f32,
-}
-
-impl Default for CameraArgs {
-    fn default() -> Self {
-        Self { camera: None, eye: None, target: None, fov: framing::FOV_DEGREES }
-    }
-}
 
 /// What stays of the free camera from one model to the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,10 +15,15 @@ pub struct Lens {
     /// In degrees.
     pub fov: f32,
     pub orthographic: bool,
-    pub up: Axis,
+    pub up: Up,
 }
 
 impl Lens {
+    pub fn of(flags: &CameraArgs) -> Self {
+        let (orthographic, up) = (flags.orthographic.is_some(), flags.up.unwrap_or_default());
+        Self { fov: flags.fov, orthographic, up }
+    }
+
     pub fn apply(self, orbit: &mut Orbit) {
         orbit.set_fov_y(self.fov.to_radians());
         orbit.set_orthographic(self.orthographic);
@@ -51,64 +32,59 @@ impl Lens {
 }
 
 /// The first view of a model. Its points are in the file's coordinates, which outlast a reload.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Home {
     pub camera: Option<NodeId>,
-    eye: Option<DVec3>,
-    target: Option<DVec3>,
-}
-
-impl CameraArgs {
-    pub fn lens(&self) -> Lens {
-        Lens { fov: self.fov, orthographic: false, up: Axis::Y }
-    }
-
-    pub fn home(&self, document: &Document) -> Result<Home> {
-        let camera = self.camera.as_deref().map(|wanted| carrier(document, wanted)).transpose()?;
-        let home = Home { camera, eye: self.eye, target: self.target };
-        let (eye, target) = home.in_scene(document);
-        ensure!(eye != Some(target), "--eye is at the point that it looks at; move it or --target");
-        Ok(home)
-    }
-}
-
-/// The node that carries the camera which `--camera` names.
-fn carrier(document: &Document, wanted: &str) -> Result<NodeId> {
-    let mut cameras = document.instance().cameras();
-    match model::choose(document.model(), ItemKind::Camera, "camera", wanted) {
-        Ok(chosen) => {
-            let found = cameras.find(|(camera, _)| *camera == chosen);
-            Ok(found.with_context(|| format!("no node of this scene carries camera {chosen}"))?.1)
-        }
-        Err(unknown) => {
-            let is_named = |node: &NodeId| document.scene().name(*node) == Ok(Some(wanted));
-            cameras.map(|(_, node)| node).find(is_named).ok_or(unknown)
-        }
-    }
+    flags: CameraArgs,
 }
 
 impl Home {
+    pub fn new(flags: &CameraArgs, document: &Document) -> Result<Self> {
+        let camera = flags.carrier(document.instance(), document.scene())?;
+        let home = Self { camera, flags: flags.clone() };
+        if flags.is_placed() {
+            home.placed(document, Lens::of(flags), framing::SIZE)?;
+        }
+        Ok(home)
+    }
+
     pub fn orbit(&self, document: &Document, lens: Lens, extent: Extent) -> Orbit {
         let mut orbit = Orbit::default();
         lens.apply(&mut orbit);
         orbit.frame(document.hull(), extent);
-        let (eye, target) = self.in_scene(document);
-        let around_target = || {
-            let (direction, hull) = (lens.up.upright() * framing::DIRECTION, document.hull());
-            let (fov, aspect_ratio) = (orbit.fov_y(), extent.aspect_ratio());
-            Camera::framing_around(hull, self.target.map(|_| target)?, direction, fov, aspect_ratio)
-                .ok()
+        let placed = self.flags.is_placed().then(|| self.placed(document, lens, extent));
+        let Some(Ok((camera, target))) = placed else { return orbit };
+
+        let [right, above, back] = Vec3::AXES.map(|axis| camera.rotation() * axis);
+        let depth = (camera.position() - target).dot(back);
+        let ahead = camera.position() - back * depth;
+        // Without perspective, an orbit's distance is its zoom.
+        let eye = match camera.projection() {
+            Projection::Orthographic { half_height, .. } => {
+                ahead + back * half_height / (orbit.fov_y() / 2.0).tan()
+            }
+            _ => camera.position(),
         };
-        if let Some(eye) = eye.or_else(|| Some(around_target()?.position())) {
-            orbit.look_at(eye, target);
-        }
+        let turn = lens.up.turn();
+        orbit.look_at(turn * eye, turn * ahead);
+        // From straight above, only the camera's own axes say which way the picture is turned.
+        orbit.set_angles((-right.z).atan2(right.x), back.y.atan2(above.y));
+        orbit.pivot_on(turn * target);
         orbit
     }
 
-    fn in_scene(&self, document: &Document) -> (Option<Vec3>, Vec3) {
-        let (bounds, place) = (document.bounds(), |at| origin::to_scene(at, document.origin()));
-        let middle = if bounds.is_empty() { Vec3::ZERO } else { bounds.center() };
-        (self.eye.map(place), self.target.map_or(middle, place))
+    /// The camera that `render` would take, and its target, with the model turned so that +y is up.
+    fn placed(&self, document: &Document, lens: Lens, extent: Extent) -> Result<(Camera, Vec3)> {
+        let mut args = self.flags.clone();
+        (args.fov, args.orthographic) =
+            (lens.fov, lens.orthographic.then_some(args.orthographic.flatten()));
+        let (world, to_y) = (World::new(document.origin(), lens.up), lens.up.turn().inverse());
+        let turned: Option<Hull> = (lens.up != Up::Y)
+            .then(|| document.hull().points().iter().map(|&point| to_y * point).collect());
+        let hull = turned.as_ref().unwrap_or(document.hull());
+        let (args, world, bounds) = (&args, &world, hull.bounds());
+        let rig = Rig { args, hull, bounds, world, extent, pinhole: None, least_distance: None };
+        Ok((rig.first(1)?, rig.target()))
     }
 }
 
@@ -146,8 +122,8 @@ fn free_flags(document: &Document, mut orbit: Orbit, mut lens: Lens) -> String {
         format!("{x},{y},{z}")
     });
     let mut flags = format!("--eye {eye} --target {target} --fov {}", lens.fov);
-    if lens.up != Axis::Y {
-        flags += &format!(" --up {}", lens.up.name().to_lowercase());
+    if lens.up != Up::Y {
+        flags += &format!(" --up {}", flag_value(&lens.up));
     }
     if lens.orthographic {
         flags += " --orthographic";

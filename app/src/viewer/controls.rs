@@ -8,6 +8,7 @@ use super::settings::{BACKDROPS, Backdrop, Choices, Settings, VIEWS};
 use super::widgets::{choice, heading, named_choice, none_or, number, row, segments, slider};
 use super::{picker, short_name};
 use crate::look::BuiltIn;
+use crate::render::Up;
 use egui::{Checkbox, RichText, Slider, Ui};
 use fire_core::{ItemKind, ToneMapping};
 
@@ -84,7 +85,14 @@ fn camera(ui: &mut Ui, document: &mut Document, lens: &mut Lens, actions: &mut V
             slider(ui, "Field of view", fov);
         });
     });
-    row(ui, "Up", |ui| axis(ui, &mut lens.up));
+    // Only `--up` turns an axis over.
+    let ups = [
+        [(Up::X, "X"), (Up::MinusX, "-X")],
+        [(Up::Y, "Y"), (Up::MinusY, "-Y")],
+        [(Up::Z, "Z"), (Up::MinusZ, "-Z")],
+    ];
+    let ups = ups.map(|[plus, minus]| if lens.up == minus.0 { minus } else { plus });
+    lens.up = row(ui, "Up", |ui| segments(ui, Some(lens.up), &ups)).unwrap_or(lens.up);
     let sides = [
         (Action::ViewFrom(Axis::X, false), "+X"),
         (Action::ViewFrom(Axis::X, true), "-X"),
@@ -118,7 +126,7 @@ fn axis(ui: &mut Ui, axis: &mut Axis) {
     *axis = segments(ui, Some(*axis), &Axis::ALL.map(|it| (it, it.name()))).unwrap_or(*axis);
 }
 
-pub fn light(ui: &mut Ui, document: &Document, settings: &mut Settings, up: Axis) {
+pub fn light(ui: &mut Ui, document: &Document, settings: &mut Settings, up: Up) {
     let (choices, file) = (&mut settings.choices, settings.environment_file.as_deref());
     let name = |built_in: Option<BuiltIn>| match built_in {
         Some(built_in) => built_in.name().into(),
@@ -152,7 +160,7 @@ pub fn light(ui: &mut Ui, document: &Document, settings: &mut Settings, up: Axis
         columns[0].checkbox(&mut choices.bloom, "Bloom");
         let ground = Checkbox::new(&mut choices.ground, "Ground");
         columns[1]
-            .add_enabled(choices.shadows && up == Axis::Y, ground)
+            .add_enabled(choices.shadows && up == Up::Y, ground)
             .on_disabled_hover_text("It needs shadows, and Y up");
         columns[1].checkbox(&mut choices.ambient_occlusion, "Occlusion");
     });

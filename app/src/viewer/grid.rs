@@ -1,6 +1,7 @@
 //! A grid on the floor under the model. It is lines in the scene, so the model hides it.
 
 use super::axis::Axis;
+use crate::render::Up;
 use anyhow::Result;
 use fire_core::glam::{DVec3, Vec3, Vec4};
 use fire_core::{AlphaMode, Bounds, Drawable, Material, Mesh, MeshData, NodeId, SceneContent};
@@ -25,10 +26,11 @@ pub struct Grid {
 
 impl Grid {
     /// `None` for a model of no size.
-    pub fn under(bounds: Bounds, up: Axis) -> Option<Self> {
+    pub fn under(bounds: Bounds, up: Up) -> Option<Self> {
         let radius = REACH * bounds.half_extents().length();
-        let mut middle = bounds.center();
-        middle[up as usize] = bounds.min[up as usize];
+        let bottom = if up.direction().element_sum() > 0.0 { bounds.min } else { bounds.max };
+        let (mut middle, up) = (bounds.center(), Axis::of(up));
+        middle[up as usize] = bottom[up as usize];
         let step = 10_f32.powi((radius / 5.0).log10().floor() as i32);
         (!bounds.is_empty() && radius.is_normal() && step.is_normal()).then_some(Self {
             step,
@@ -102,7 +104,7 @@ mod tests {
     #[test]
     fn it_lies_under_the_model_at_round_coordinates_of_the_file() {
         let bounds = Bounds { min: Vec3::new(0.3, -1.0, 2.0), max: Vec3::new(4.0, 3.0, 5.0) };
-        let (grid, origin) = (Grid::under(bounds, Axis::Z).unwrap(), DVec3::splat(5e6 + 0.25));
+        let (grid, origin) = (Grid::under(bounds, Up::Z).unwrap(), DVec3::splat(5e6 + 0.25));
         assert_eq!(grid.step, 1.0);
         let lines = grid.lines(origin).positions;
         assert!(lines.len() > 100);
@@ -111,7 +113,8 @@ mod tests {
             assert_eq!(point.z, 2.0);
             assert!((in_file - in_file.round()).truncate().abs().min_element() < 1e-4, "{in_file}");
         }
-        assert_eq!(Grid::under(Bounds::EMPTY, Axis::Y), None);
-        assert_eq!(Grid::under(Bounds::of_points([Vec3::ONE]), Axis::Y), None);
+        assert_eq!(Grid::under(bounds, Up::MinusZ).unwrap().middle.z, bounds.max.z);
+        assert_eq!(Grid::under(Bounds::EMPTY, Up::Y), None);
+        assert_eq!(Grid::under(Bounds::of_points([Vec3::ONE]), Up::Y), None);
     }
 }

@@ -40,13 +40,14 @@ use crate::cli::Ineffective;
 use crate::gpu::Gpu;
 use crate::look::LookArgs;
 use crate::model::{LoadArgs, PoseArgs};
+use crate::render::{CameraArgs, Up};
 use crate::stage::{self, Next, Show, Stage, Venue};
 use crate::triangles::TriangleLimit;
 use crate::window::{PresentModeFlag, WindowOptions};
-use crate::{framing, terminal};
+use crate::{cli, framing, terminal};
 use anyhow::{Context, Result};
 use browser::{Browser, Outcome};
-use camera::CameraArgs;
+use camera::Lens;
 use canvas::Canvas;
 use clap::{Args, value_parser};
 use document::Document;
@@ -95,11 +96,16 @@ pub struct ViewerArgs {
 
 impl ViewerArgs {
     pub fn ineffective(&self) -> Vec<Ineffective> {
-        self.look.ineffective().into_iter().chain(self.pose.ineffective()).collect()
+        let is_turned = self.camera.up.is_some_and(|up| up != Up::Y);
+        let ground = is_turned.then_some(("ground", "the viewer's ground needs y up"));
+        self.look.ineffective().into_iter().chain(self.pose.ineffective()).chain(ground).collect()
     }
 }
 
 pub fn run(args: &ViewerArgs, gpu: &Gpu) -> Result<()> {
+    if args.camera.has_elevation_range() {
+        cli::wrong_usage("a range for '--elevation' needs 'fire render --views'");
+    }
     let context = egui::Context::default();
     theme::apply(&context);
     let camera = framing::camera(Default::default(), framing::SIZE)?;
@@ -108,7 +114,7 @@ pub fn run(args: &ViewerArgs, gpu: &Gpu) -> Result<()> {
         look: args.look.clone(),
         files: Files::open(args, &context)?,
         document: None,
-        interface: Interface::new(!args.no_panel, args.camera.lens()),
+        interface: Interface::new(!args.no_panel, Lens::of(&args.camera)),
         notices: Notices::default(),
         canvas: Canvas::new(context, camera),
         picture: None,

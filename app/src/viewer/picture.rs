@@ -1,8 +1,8 @@
 //! The offscreen target that holds the model's picture, drawn again only when it would differ.
 
-use super::axis::Axis;
 use super::document::Document;
 use super::settings::{Choices, Settings};
+use crate::render::Up;
 use fire_backend_vulkan::{Renderer, TargetId};
 use fire_core::{Camera, Error, Extent, Filter, OverlayTexture, Sampler, Wrap};
 
@@ -19,7 +19,7 @@ pub struct Picture {
 pub struct ViewportState {
     pub camera: Camera,
     pub extent: Extent,
-    pub up: Axis,
+    pub up: Up,
 }
 
 impl Picture {

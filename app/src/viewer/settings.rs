@@ -6,6 +6,7 @@ use super::grid;
 use super::widgets::number;
 use crate::effect::Effect;
 use crate::look::{BuiltIn, LookArgs};
+use crate::render::Up;
 use anyhow::Result;
 use fire_core::glam::{Quat, Vec4};
 use fire_core::{Background, Bounds, Camera, Cap, DebugView, Environment, Ground, Section};
@@ -210,7 +211,7 @@ impl Settings {
     }
 
     /// How `camera` sees the model.
-    pub fn view(&self, camera: Camera, up: Axis, document: &Document) -> View {
+    pub fn view(&self, camera: Camera, up: Up, document: &Document) -> View {
         let (choices, mut view, bounds) = (&self.choices, View::new(camera), document.bounds());
         view.debug_view = choices.debug_view;
         if choices.wireframe {
@@ -235,7 +236,7 @@ impl Settings {
         // The sun stands in the studio's key light, so it goes wherever that does.
         if let Some(sun) = &mut view.sun {
             sun.direction =
-                up.upright() * Quat::from_rotation_y(view.environment_rotation) * sun.direction;
+                up.turn() * Quat::from_rotation_y(view.environment_rotation) * sun.direction;
             sun.intensity *= choices.intensity;
         }
         let gain = if choices.auto_exposure { document.light_exposure } else { 1.0 };
@@ -243,7 +244,7 @@ impl Settings {
         (view.exposure, view.tone_mapping) = (choices.exposure, choices.tone_mapping);
         (view.samples, view.time) = (self.samples, document.time());
         view.shadows.take_if(|_| !choices.shadows);
-        let has_floor = choices.ground && up == Axis::Y && bounds.min.y.is_finite();
+        let has_floor = choices.ground && up == Up::Y && bounds.min.y.is_finite();
         view.ground = has_floor.then(|| Ground::at(bounds.min.y));
         view.bloom = choices.bloom.then(Default::default);
         view.ambient_occlusion = choices.ambient_occlusion.then(Default::default);

@@ -1,7 +1,7 @@
 //! The viewer's state, with no window and no device.
 
 use super::axis::Axis;
-use super::camera;
+use super::camera::{self, Lens};
 use super::document::{Document, Opening};
 use super::inspector::Summary;
 use super::settings::Settings;
@@ -9,6 +9,7 @@ use super::tree::Tree;
 use super::{ViewerArgs, grid};
 use crate::cli::Cli;
 use crate::framing::SIZE;
+use crate::render::Up;
 use anyhow::Result;
 use clap::Parser;
 use fire_core::glam::{Vec2, Vec3};
@@ -61,7 +62,7 @@ fn node(document: &Document, name: &str) -> NodeId {
 
 fn first_orbit(line: &str) -> Orbit {
     let document = open(line).unwrap();
-    document.home.orbit(&document, arguments(line).camera.lens(), SIZE)
+    document.home.orbit(&document, Lens::of(&arguments(line).camera), SIZE)
 }
 
 fn settings(line: &str) -> Settings {
@@ -81,7 +82,7 @@ const ON_CRATE: Vec3 = Vec3::new(4.2, 0.2, -1.0);
 
 #[test]
 fn printed_flags_give_the_same_view_again_even_from_straight_above() {
-    let (document, lens) = (open("").unwrap(), arguments("--fov 65").camera.lens());
+    let (document, lens) = (open("").unwrap(), Lens::of(&arguments("--fov 65").camera));
     let top = std::f32::consts::FRAC_PI_2;
     for (azimuth, elevation) in [(0.4, 0.3), (0.0, top), (0.0, -top), (2.0, top)] {
         let mut orbit = first_orbit("--fov 65");
@@ -108,7 +109,7 @@ fn a_camera_is_found_by_its_node_and_printed_as_numbers() {
     let printed = |line: &str| {
         let document = open(line).unwrap();
         assert!(document.camera.is_some());
-        camera::flags(&document, first_orbit(line), arguments(line).camera.lens())
+        camera::flags(&document, first_orbit(line), Lens::of(&arguments(line).camera))
     };
     assert_eq!(printed("--camera $(first)"), "--camera 0");
     assert!(printed("--camera second").ends_with(&format!("--fov {}", 0.5_f32.to_degrees())));
@@ -186,11 +187,11 @@ fn the_grid_changes_no_framing_and_leaves_nothing_behind() {
     let mut document = open("").unwrap();
     let state = |it: &mut Document| (it.freeze().exact_bounds(), it.assets().meshes().count());
     let (bounds, meshes) = state(&mut document);
-    for (up, more) in [(Some(Axis::Y), 1), (Some(Axis::Z), 1), (None, 0)] {
+    for (up, more) in [(Some(Up::Y), 1), (Some(Up::Z), 1), (None, 0)] {
         document.set_grid(up).unwrap();
         assert_eq!(state(&mut document), (bounds, meshes + more));
     }
-    let view = settings("").view(first_orbit("").camera(), Axis::Y, &document);
+    let view = settings("").view(first_orbit("").camera(), Up::Y, &document);
     assert_eq!(view.layers & grid::LAYER, 0);
 }
 
@@ -198,15 +199,15 @@ fn the_grid_changes_no_framing_and_leaves_nothing_behind() {
 fn the_section_the_lights_and_the_colour_reach_the_view() {
     let (mut document, camera) = (open("").unwrap(), first_orbit("").camera());
     let mut look = settings("--background 0180fe");
-    let view = look.view(camera, Axis::Y, &document);
+    let view = look.view(camera, Up::Y, &document);
     assert_eq!(view.background, Background::srgb8([0x01, 0x80, 0xfe]));
     assert!(view.light_exposure.is_some_and(|gain| gain > 0.0 && gain < 1.0));
-    assert_eq!(settings("--exposure 2").view(camera, Axis::Y, &document).light_exposure, Some(1.0));
+    assert_eq!(settings("--exposure 2").view(camera, Up::Y, &document).light_exposure, Some(1.0));
 
     (look.choices.lights, look.choices.is_cut, look.choices.cut.axis) = (false, true, Axis::X);
     for flipped in [false, true] {
         look.choices.cut.flipped = flipped;
-        let view = look.view(camera, Axis::Y, &document);
+        let view = look.view(camera, Up::Y, &document);
         let seen = [ON_BODY, ON_CRATE].map(|at| seen_at(&mut document, &view, at).is_some());
         assert_eq!((seen, view.light_exposure), ([!flipped, flipped], Some(0.0)));
     }

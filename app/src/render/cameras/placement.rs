@@ -5,7 +5,7 @@ use crate::framing;
 use crate::render::lens::{self, Lens};
 use crate::render::world::World;
 use anyhow::{Result, ensure};
-use fire_core::glam::{Quat, Vec2, Vec3};
+use fire_core::glam::{Quat, Vec3};
 use fire_core::{Bounds, Camera, Extent, Hull, Projection};
 use std::f32::consts::TAU;
 
@@ -21,8 +21,8 @@ pub struct Rig<'a> {
     pub bounds: Bounds,
     pub world: &'a World,
     pub extent: Extent,
-    /// The size that `--intrinsics` is measured in.
-    pub calibrated: Extent,
+    /// What `--intrinsics` gives.
+    pub pinhole: Option<Lens>,
     /// How near the target a camera may come that no flag places.
     pub least_distance: Option<f32>,
 }
@@ -65,12 +65,13 @@ impl Rig<'_> {
         sphere::rotations(count, elevations, seed, stream).into_iter().map(camera).collect()
     }
 
-    fn target(&self) -> Vec3 {
+    pub fn target(&self) -> Vec3 {
         let middle = if self.bounds.is_empty() { Vec3::ZERO } else { self.bounds.center() };
         self.args.target.map_or(middle, |target| self.world.point_to_scene(target))
     }
 
-    fn first(&self, count: usize) -> Result<Camera> {
+    /// The first of `count` cameras on a circle.
+    pub fn first(&self, count: usize) -> Result<Camera> {
         let (args, target) = (self.args, self.target());
         let facing =
             |eye, up| Camera::facing(eye, Some(target), up, args.fov.to_radians(), self.bounds);
@@ -79,7 +80,14 @@ impl Rig<'_> {
             count == 1 && args.target.is_none() && args.distance.or(self.least_distance).is_none();
         let (swing, direction) = self.direction();
         let mut camera = match (args.eye, args.distance) {
-            (Some(eye), _) => facing(self.world.point_to_scene(eye), Vec3::Y)?,
+            (Some(eye), _) => {
+                let eye = self.world.point_to_scene(eye);
+                ensure!(
+                    eye != target,
+                    "--eye is at the point that it looks at; move it or --target"
+                );
+                facing(eye, Vec3::Y)?
+            }
             (None, Some(distance)) => {
                 let camera = facing(target - direction.normalize() * distance, Vec3::Y)?;
                 swung(camera, swing, target)?
@@ -170,7 +178,7 @@ impl Rig<'_> {
     /// The field of view and shape of a centred camera whose usual margin leaves the one asked for.
     fn opening(&self) -> Result<(f32, f32)> {
         let (fov, extent) = (self.args.fov.to_radians(), self.extent);
-        if self.args.intrinsics.is_none() && self.args.margin.is_none() {
+        if self.pinhole.is_none() && self.args.margin.is_none() {
             return Ok((fov, extent.aspect_ratio()));
         }
         let Lens { focal, center, .. } = Lens::of(self.perspective(1.0), extent);
@@ -189,11 +197,8 @@ impl Rig<'_> {
     }
 
     fn perspective(&self, near: f32) -> Projection {
-        let Some([fx, fy, cx, cy]) = self.args.intrinsics else {
-            return Projection::perspective(self.args.fov.to_radians(), near);
-        };
-        let (focal, center) = (Vec2::new(fx, fy), Vec2::new(cx, cy));
-        Lens { focal, center, is_perspective: true, extent: self.calibrated }.pinhole(near, None)
+        let plain = Projection::perspective(self.args.fov.to_radians(), near);
+        self.pinhole.map_or(plain, |lens| lens.pinhole(near, None))
     }
 
     /// For a camera at `distance` from the target. `half_height` is that of the model.

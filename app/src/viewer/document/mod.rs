@@ -2,10 +2,10 @@
 
 mod selection;
 
-use super::axis::Axis;
-use super::camera::{CameraArgs, Home};
+use super::camera::Home;
 use super::grid::Grid;
 use crate::model::{DefaultClip, PoseArgs, Posed};
+use crate::render::{CameraArgs, Up};
 use crate::terminal;
 use crate::triangles::TriangleLimit;
 use anyhow::Result;
@@ -103,7 +103,7 @@ impl Document {
             advanced_at: None,
             revision: 0,
         };
-        document.home = camera.home(&document)?;
+        document.home = Home::new(camera, &document)?;
         document.camera = document.home.camera;
         Ok(document)
     }
@@ -121,7 +121,7 @@ impl Document {
         self.isolate(old.isolated.and_then(|node| self.same_node(old, node)));
         let same_camera = |node| self.same_node(old, node).filter(|it| self.cameras.contains(it));
         let [camera, first] = [old.camera, old.home.camera].map(|it| it.and_then(same_camera));
-        (self.camera, self.home) = (camera, old.home);
+        (self.camera, self.home) = (camera, old.home.clone());
         self.home.camera = first;
         Ok(())
     }
@@ -211,7 +211,7 @@ impl Document {
     }
 
     /// Puts a grid under the model with this axis up, or takes it away.
-    pub fn set_grid(&mut self, up: Option<Axis>) -> Result<()> {
+    pub fn set_grid(&mut self, up: Option<Up>) -> Result<()> {
         let wanted = up.and_then(|up| Grid::under(self.bounds(), up));
         if self.grid() != wanted {
             let content = &mut self.posed.content;

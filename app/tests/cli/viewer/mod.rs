@@ -348,3 +348,33 @@ fn render_draws_the_printed_view_as_the_screenshot_has_it_without_the_selection(
         assert!(drawn.dimensions() == saved.dimensions() && different < 20, "{different}: {flags}");
     }
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_camera_flags_of_render_give_its_picture_and_are_printed_as_it_takes_them() {
+    for given in [
+        "--up -z --azimuth 70 --elevation 35 --margin 20",
+        "--up x --elevation -20 --orthographic=12",
+        "--up -y --azimuth 200 --orthographic --margin 10",
+        "--up z --elevation 90 --azimuth 0 --distance 14",
+        "--target 1,0.5,0",
+    ] {
+        let desktop = Desktop::start();
+        let folder = &desktop.folder;
+        write_cubes(folder, "a.glb", &[RED, GREEN]);
+        let viewer = desktop.open_viewer(&format!("a.glb --no-panel {PLAIN} {given}"));
+        desktop.wait_for_color(RED);
+        viewer.press("s");
+        let saved = wait_for("a screenshot", || image::open(folder.path("a-001.png")).ok());
+        viewer.press("v");
+        let printed = wait_for("the flags", || Some(desktop.printed().lines().nth(1)?.to_owned()));
+        viewer.leaves_on("Escape");
+
+        for flags in [given, &printed] {
+            folder.run(&format!("render a.glb -o b.png {PLAIN} {flags}")).exits(0);
+            let (drawn, saved) = (folder.picture("b.png"), saved.to_rgba8());
+            let different = drawn.pixels().zip(saved.pixels()).filter(|(a, b)| a != b).count();
+            assert!(different < 20, "{different}: {flags}");
+        }
+    }
+}
