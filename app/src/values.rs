@@ -50,9 +50,11 @@ pub fn factor(text: &str) -> Result<f32, &'static str> {
     finite(text).filter(|&factor| factor > 0.0).ok_or("expected a number above 0")
 }
 
-/// A length in metres that keeps its decimal digits.
-pub fn length(text: &str) -> Result<f64, &'static str> {
-    factor(text).and_then(|_| text.trim().parse().or(Err("expected a number above 0")))
+/// A unit of length in metres, which keeps its decimal digits. Depths in any other would leave
+/// the range of a float.
+pub fn unit(text: &str) -> Result<f64, &'static str> {
+    let metres = text.trim().parse().ok().filter(|it| (1e-12..=1e12).contains(it));
+    metres.ok_or("expected metres from 1e-12 to 1e12")
 }
 
 pub fn number(text: &str) -> Result<f32, &'static str> {

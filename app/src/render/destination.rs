@@ -9,7 +9,7 @@ use super::layout::Layout;
 use super::names::{Rendition, Template};
 use super::{RenderArgs, inputs};
 use crate::output::{self, has_extension};
-use crate::values;
+use crate::{terminal, values};
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, value_parser};
 use fire_core::Extent;
@@ -34,7 +34,7 @@ pub struct OutputArgs {
     #[arg(long, value_name = "OUT.exr|FORMAT")]
     pub depth: Option<Option<PathBuf>>,
     /// What a stored depth of 1 is [default: 1, or 0.001 in a PNG and for nerfstudio]
-    #[arg(long, value_name = "METRES", value_parser = values::length, requires = "depth")]
+    #[arg(long, value_name = "METRES", value_parser = values::unit, requires = "depth")]
     pub depth_unit: Option<f64>,
     /// Also write normals, as 16-bit png or npy [default: beside the picture]
     #[arg(long, value_name = "OUT.png|FORMAT")]
@@ -169,8 +169,10 @@ impl<'a> Destination<'a> {
         let this = Self { render, is_folder, is_dataset, format, images, camera };
         let mut paths =
             this.sample().iter().map(|it| in_real_folder(it)).collect::<Result<Vec<_>>>()?;
-        paths.sort();
-        match paths.windows(2).find(|pair| pair[0] == pair[1]) {
+        // Letter case does not tell names apart on Windows and macOS.
+        let key = |path: &PathBuf| terminal::path(path).to_lowercase();
+        paths.sort_by_cached_key(key);
+        match paths.windows(2).find(|pair| key(&pair[0]) == key(&pair[1])) {
             Some(pair) => {
                 bail!("two outputs would both be {:?}", pair[0].file_name().unwrap_or_default())
             }

@@ -14,6 +14,7 @@ use super::{RenderArgs, ids, transforms};
 use crate::{output, terminal};
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 /// The tables and records that are on disk.
@@ -96,8 +97,17 @@ impl<'a> Existing<'a> {
         self.tables().try_for_each(SideFile::check_replaceable)?;
         let (Some(file), Some(listing)) = (&self.transforms, self.listing()) else { return Ok(()) };
         let (theirs, ours) = (transforms::first_picture(listing), self.files.picture().frame(0));
+        // A sequence may have a single frame, so its file's name counts too.
+        let name = file.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_single = transforms::frame_count(listing) == 1;
+        let is_same = theirs.file_stem() == ours.file_stem();
         ensure!(
-            theirs.file_stem() == ours.file_stem() || !self.files.is_sequence(),
+            self.files.is_sequence() || is_single && (is_same || !name.starts_with("transforms")),
+            "{} holds the cameras of a sequence; give --save-camera another name",
+            terminal::path(&file.path)
+        );
+        ensure!(
+            is_same || !self.files.is_sequence(),
             "{} holds the cameras of {theirs:?}; give each sequence a folder of its own",
             terminal::path(&file.path)
         );
@@ -157,8 +167,10 @@ impl<'a> Existing<'a> {
             let before = stale_frames.len();
             stale_frames.extend(frames.filter(|path| path.is_file()));
             // A layout's names are common ones, which the user did not choose.
-            if let (Some(_), Found::Nothing, Some(frame)) =
-                (&tables.dataset, found, stale_frames.get(before))
+            if let Some(frame) = tables
+                .dataset
+                .as_ref()
+                .and_then(|_| foreign(&stale_frames[before..], series, found))
             {
                 bail!(
                     "fire has no record of writing {}, so it is not replaced; move it, or write to another folder",
@@ -221,6 +233,16 @@ impl<'a> Existing<'a> {
     fn has_all(&self, frames: usize) -> bool {
         self.files.all(frames).iter().all(|path| is_written(path))
     }
+}
+
+/// The first of `frames` that no run of fire is known to have written.
+fn foreign<'a>(frames: &'a [PathBuf], series: Series<'_>, found: &Found) -> Option<&'a PathBuf> {
+    let own: HashSet<_> = match found {
+        Found::Nothing => HashSet::new(),
+        Found::Record(record) => series.recorded_frames(record).collect(),
+        Found::Damaged | Found::OtherVersion(_) => return None,
+    };
+    frames.iter().find(|frame| !own.contains(*frame))
 }
 
 /// Why the frames beside `found` are not those that `wanted` describes, if they are not.

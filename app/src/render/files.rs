@@ -2,7 +2,8 @@
 
 use super::encode::Content;
 use super::layout::Layout;
-use super::shots::{Shot, Split};
+use super::record::Record;
+use super::shots::{MAX_FRAMES, Shot, Split};
 use anyhow::{Context, Result};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -67,6 +68,18 @@ impl Series<'_> {
             Numbering::Splits(_) => Split::ALL.into_iter().flat_map(of).collect(),
             _ => (0..count).map(|frame| self.frame(frame)).collect(),
         }
+    }
+
+    /// The names of the frames that `record` stands for.
+    pub fn recorded_frames(self, record: &Record) -> impl Iterator<Item = PathBuf> {
+        let [val, test] = record.held_out.unwrap_or_default();
+        let counts = [record.frames.saturating_sub(val).saturating_sub(test), val, test];
+        Split::ALL.into_iter().zip(counts).flat_map(move |(split, count)| {
+            (0..count.min(MAX_FRAMES as usize)).map(move |index| match self.files.numbering {
+                Numbering::Splits(_) => self.in_split(split, index),
+                _ => self.frame(index),
+            })
+        })
     }
 
     fn in_split(self, split: Split, index: usize) -> PathBuf {

@@ -90,7 +90,18 @@ fn is_inside(name: &Path) -> bool {
 /// A file's text as part of a name that every system allows.
 pub fn label(text: &str) -> String {
     let safe = |letter: char| if letter.is_alphanumeric() || letter == '-' { letter } else { '_' };
-    text.chars().take(40).map(safe).collect()
+    let label: String = text.chars().take(40).map(safe).collect();
+    // Windows takes these for devices, whatever extension follows.
+    let is_device = matches!(
+        label.to_ascii_lowercase().as_bytes(),
+        b"con"
+            | b"prn"
+            | b"aux"
+            | b"nul"
+            | [b'c', b'o', b'm', b'0'..=b'9']
+            | [b'l', b'p', b't', b'0'..=b'9']
+    );
+    if is_device { label + "_" } else { label }
 }
 
 /// The model's own materials and then each variant, with labels that differ in any letter case.

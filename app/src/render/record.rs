@@ -5,7 +5,7 @@
 //! path, so models and datasets can be moved.
 
 use super::encode::{Content, Encoder, NormalSpace, PictureFormat};
-use super::shots::Shot;
+use super::shots::{Shot, Split};
 use super::side_file;
 use crate::{output, references, terminal};
 use anyhow::{Context, Result, bail};
@@ -28,6 +28,9 @@ pub type Origin = BTreeMap<String, Value>;
 pub struct Record {
     version: u64,
     pub frames: usize,
+    /// How many of them are for validation and for testing, in NeRF's layout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_out: Option<[usize; 2]>,
     made_from: Origin,
 }
 
@@ -108,7 +111,9 @@ impl Recipe<'_> {
         if matches!(content, Content::Picture(_)) {
             made_from.extend(self.look.clone());
         }
-        Record { version: VERSION, frames: self.shots.len(), made_from }
+        let count = |split| self.shots.iter().filter(|shot| shot.split == split).count();
+        let held_out = Some([Split::Val, Split::Test].map(count)).filter(|it| *it != [0; 2]);
+        Record { version: VERSION, frames: self.shots.len(), held_out, made_from }
     }
 
     /// Of the cameras and times themselves and not of the flags, so that a change in how fire

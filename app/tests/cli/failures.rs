@@ -46,6 +46,8 @@ fn wrong_usage_exits_with_2_and_names_what_is_wrong() {
         ("render -o a.png --intrinsics 1,1,2,3 --camera 0", "--camera"),
         ("render -o a.png --intrinsics 1,1,2,3 --cameras a.json", "--cameras"),
         ("render -o a.png --turntable 2 --cameras a.json", "--cameras"),
+        ("render -o a.png --depth --depth-unit 1e-38", "--depth-unit"),
+        ("render -o a.png --mask A.PNG", "two outputs"),
         ("render -o a.png --elevation 91", "--elevation"),
         ("render -o a.png --margin 50", "--margin"),
         ("render -o a.png --intrinsics 0,1,2,3", "--intrinsics"),

@@ -193,3 +193,27 @@ fn a_layout_replaces_no_file_of_another_tool_and_takes_no_camera_that_its_reader
         with_model().run_with(&line, NO_DRIVER).fails_naming(&[word]);
     }
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_picture_that_was_added_to_a_dataset_outlasts_a_longer_run() {
+    for (layout, theirs) in
+        [("colmap", "images/0003.png"), ("nerf", "train/r_3.png"), ("nerf", "test/r_1.png")]
+    {
+        let folder = with_model();
+        let draw = |views: u32| {
+            let flags = format!("--views {views} --layout {layout} --size 8 --points 50 {PLAIN}");
+            folder.run(&format!("render a.glb -o set {flags}"))
+        };
+        draw(3).exits(0);
+        let path = folder.path(&format!("set/{theirs}"));
+        fs::write(&path, "theirs").unwrap();
+        let before = files_under(&folder, "set");
+        draw(5).fails_naming(&[path.file_name().unwrap().to_str().unwrap(), "not replaced"]);
+        assert!(files_under(&folder, "set") == before);
+        fs::remove_file(&path).unwrap();
+        draw(5).exits(0);
+        draw(3).exits(0);
+        assert!(!path.exists());
+    }
+}

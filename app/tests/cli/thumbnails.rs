@@ -164,3 +164,17 @@ fn a_picture_wider_than_any_device_draws_has_the_pixels_and_shadows_of_one_that_
         assert!(count < 10, "{lens}: {count} pixels differ");
     }
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_variant_never_gives_a_file_the_name_of_a_device_or_of_another_folder() {
+    let folder = Folder::new();
+    folder.write_cube("a.glb", |cube| {
+        let variants = ["NUL", "com1", "../up", "Default"].map(|name| json!({"name": name}));
+        cube["extensionsUsed"] = json!(["KHR_materials_variants"]);
+        cube["extensions"] = json!({"KHR_materials_variants": {"variants": variants}});
+    });
+    folder.run("render a.glb -o out --size 8 --all-variants --name {variant}").exits(0);
+    let names = ["Default-3.png", "NUL_.png", "___up.png", "com1_.png", "default.png"];
+    assert_eq!(files_under(&folder, "out").into_keys().collect::<Vec<_>>(), names);
+}
