@@ -155,7 +155,7 @@ impl RenderArgs {
             (self.inputs.is_empty() && !destination.is_batch(), cli::CONFINE_WITHOUT_FILE),
         ];
         flags.extend(rules.into_iter().filter_map(|(holds, flag)| holds.then_some(flag)));
-        flags.extend(self.pose.ineffective());
+        flags.extend(self.pose.ineffective().into_iter().chain(self.camera.ineffective()));
         flags
     }
 }

@@ -207,8 +207,15 @@ fn moments(
     for ((_, time), listed) in frames.iter_mut().zip(listed).filter(|_| sequence.fps.is_none()) {
         *time = match listed.moment {
             Some(Moment::Seconds(seconds)) => seconds,
-            // The end itself would wrap round to the start.
-            Some(Moment::Share(share)) => share.clamp(0.0, 1.0 - 1e-6) * duration,
+            Some(Moment::Share(share)) => {
+                ensure!(
+                    (-1e-4..=1.0001).contains(&share) || !posed.is_moving(),
+                    "a camera's `time` is {share}, but must be a share of the clip from 0 to 1; give \
+                     --fps to time the frames, or --animation none"
+                );
+                // The end itself would wrap round to the start.
+                share.clamp(0.0, 1.0 - 1e-6) * duration
+            }
             None => *time,
         };
     }

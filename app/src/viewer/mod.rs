@@ -98,7 +98,8 @@ impl ViewerArgs {
     pub fn ineffective(&self) -> Vec<Ineffective> {
         let is_turned = self.camera.up.is_some_and(|up| up != Up::Y);
         let ground = is_turned.then_some(("ground", "the viewer's ground needs y up"));
-        self.look.ineffective().into_iter().chain(self.pose.ineffective()).chain(ground).collect()
+        let more = [self.pose.ineffective(), self.camera.ineffective(), ground];
+        self.look.ineffective().into_iter().chain(more.into_iter().flatten()).collect()
     }
 }
 

@@ -118,7 +118,11 @@ const POSE: [[f32; 4]; 4] =
 /// The same camera, in a COLMAP model as Windows saves text.
 fn write_colmap(folder: &Folder, camera: &str) {
     let image = "1 0 0.7071067811865476 0 -0.7071067811865476 0 0 4 7 my photo.jpg";
-    let images = format!("\u{feff}# Images\r\n{image}\r\n1.5 2.5 -1\r\n{image}\r\n{image}\r\n\r\n");
+    let (points, dated) = ("1.5 2.5 7 ".repeat(4), image.replace("my", "2024 05"));
+    let images = format!(
+        "\u{feff}# Images\r\n{image}\r\n1.5 2.5 -1\r\n{image}\r\n{dated}\r\n\r\n\
+         {image}\r\n# Its points\r\n\r\n{points}\r\n"
+    );
     fs::create_dir_all(folder.path("scan/sparse/0")).unwrap();
     fs::write(folder.path("scan/sparse/0/images.txt"), images).unwrap();
     fs::write(folder.path("scan/sparse/0/cameras.txt"), format!("\u{feff}7 {camera}\r\n")).unwrap();
@@ -145,10 +149,20 @@ fn the_cameras_of_other_tools_are_read_as_they_are_saved() {
     let studio =
         json!({"camera_model": "OPENCV", "k1": 0, "frames": [sized(36, 24), sized(8, 10)]});
     fs::write(folder.path("studio.json"), format!("\u{feff}{studio}\r\n")).unwrap();
+    // The frame's own angle counts, and not the focal lengths of all.
+    let frame = json!({"file_path": "a\"//b/*", "y_fov": 90, "transform_matrix": POSE});
+    let ngp = format!(
+        "// By \"hand\r\n{{\"w\": 36, \"h\": 24, /* was\n 50 */ \"fl_x\": 99, \"fl_y\": 99, \
+         \"frames\": [{frame}]}} // end"
+    );
+    fs::write(folder.path("ngp.json"), ngp).unwrap();
     write_colmap(&folder, "SIMPLE_RADIAL 72 48 24 36 24 0.1");
-    for (cameras, count) in
-        [(".", 1), ("scan --size 36x24 --ignore-distortion", 3), ("studio.json", 2)]
-    {
+    for (cameras, count) in [
+        (".", 1),
+        ("scan --size 36x24 --ignore-distortion", 4),
+        ("ngp.json", 1),
+        ("studio.json", 2),
+    ] {
         draw(&format!("--cameras {cameras}"));
         let frames = read_json(&folder, "out/transforms.json")["frames"].take();
         assert_eq!(frames.as_array().unwrap().len(), count);
@@ -167,6 +181,7 @@ fn cameras_that_fire_cannot_draw_are_refused_with_the_cause() {
         let line = format!("render -o out/a.png --cameras {cameras}");
         folder.run_with(&line, NO_DRIVER).fails_naming(words);
     };
+    let framed = |key: &str, value: f64| json!([{"transform_matrix": POSE, key: value}]);
     let mirrored = [POSE[1], POSE[0], POSE[2]];
     for (key, value, words) in [
         ("k1", json!(0.1), ["k1", "--ignore-distortion"]),
@@ -174,6 +189,9 @@ fn cameras_that_fire_cannot_draw_are_refused_with_the_cause() {
         ("camera_model", json!("EQUIRECTANGULAR\x1b"), ["EQUIRECTANGULAR", "cannot draw"]),
         ("fl_x", json!(null), ["frame 0", "fl_x"]),
         ("fl_x", json!(-1), ["frame 0", "focal"]),
+        ("frames", framed("camera_angle_x", 40.0), ["camera_angle_x", "radians"]),
+        ("frames", framed("y_fov", 400.0), ["y_fov", "180"]),
+        ("frames", framed("seconds", 1e300), ["frame 0", "seconds"]),
         ("w", json!(null), ["frame 0", "--size"]),
         ("w", json!(1e9), ["limit", "side"]),
         ("frames", json!([]), ["a.json", "no camera"]),
@@ -212,4 +230,53 @@ fn batched_views_are_nearly_the_single_ones_whichever_are_left_to_draw() {
     fs::remove_file(folder.path("set/a_0002.png")).unwrap();
     folder.run(&batched).exits(0);
     assert!(files_under(&folder, "set") == whole);
+}
+
+#[test]
+fn a_time_that_is_no_share_of_the_clip_is_refused_where_it_would_pose_the_model() {
+    let folder = Folder::new();
+    let file =
+        json!({"w": 8, "h": 8, "fl_x": 8, "frames": [{"transform_matrix": POSE, "time": 7}]});
+    fs::write(folder.path("a.json"), file.to_string()).unwrap();
+    for (flags, is_refused) in [("", true), (" --fps 2", false), (" --animation none", false)] {
+        let ended = folder.run_with(&format!("render -o a.png --cameras a.json{flags}"), NO_DRIVER);
+        assert_eq!(ended.stderr.contains("`time` is 7"), is_refused, "{ended:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_short_distance_without_perspective_zooms_in_and_cuts_nothing() {
+    let folder = Folder::new();
+    for frames in ["--turntable 2", "--views 2"] {
+        let placing = format!("{frames} --orthographic --distance 0.5 --fov 90 --size 16");
+        folder.run(&format!("render -o a.png {placing} --depth {PLAIN}")).exits(0);
+        let top = read_json(&folder, "transforms.json");
+        assert!((number(&top["fl_y"]) - 16.0).abs() < 1e-3);
+        let points = surface(&top, &top["frames"][0], &read_depth(&folder, "a.depth_0000.exr"));
+        assert_eq!(points.len(), 16 * 16);
+        points.into_iter().for_each(|(_, point)| assert_on_cube(point));
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_saved_camera_replaces_only_that_of_a_single_picture() {
+    let folder = Folder::new();
+    let still = |picture: &str, camera: &str| {
+        folder.run(&format!("render -o {picture} --save-camera {camera} --size 8 {PLAIN}"))
+    };
+    for count in [1, 3] {
+        folder.run(&format!("render -o set/a.png --turntable {count} --size 8 {PLAIN}")).exits(0);
+        let before = files_under(&folder, "set");
+        still("set/b.png", "set/transforms.json").fails_naming(&["sequence", "--save-camera"]);
+        assert!(files_under(&folder, "set") == before);
+    }
+    fs::copy(folder.path("set/transforms.json"), folder.path("copy.json")).unwrap();
+    still("b.png", "copy.json").fails_naming(&["sequence"]);
+    for (picture, camera) in
+        [("b.png", "c.json"), ("d.png", "c.json"), ("e.png", "transforms.json")]
+    {
+        (0..2).for_each(|_| _ = still(picture, camera).exits(0));
+    }
 }

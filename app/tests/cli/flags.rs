@@ -30,6 +30,8 @@ fn a_flag_that_has_no_effect_says_so_and_one_that_has_does_not() {
         ("render -o a.png", "--confine .", true),
         ("render still.glb -o a.png", "--confine .", false),
         ("gone.glb --shadows off", "--ground", true),
+        ("render -o a.png --orthographic=2", "--margin 5", true),
+        ("render -o a.png --orthographic", "--margin 5", false),
         ("gone.glb --up z", "--ground", true),
         ("gone.glb --up y", "--ground", false),
         ("inspect", "--device 0", true),

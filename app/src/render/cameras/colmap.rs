@@ -115,12 +115,17 @@ fn text_cameras(text: &str) -> Result<Vec<(u32, Camera)>> {
 }
 
 fn text_images(text: &str) -> Result<Vec<Image>> {
-    let (mut images, mut points_line) = (Vec::new(), 0);
+    let (mut images, mut follows_image) = (Vec::new(), false);
     for (number, line) in records(text) {
         // An image's points follow it. Scripts and editors drop that line if it is empty.
         let words: Vec<_> = line.split_whitespace().take(10).collect();
-        let is_points = || numbers(&words).is_some() && line.split_whitespace().count() % 3 == 0;
-        if number == points_line && is_points() {
+        let is_points = || {
+            let all = line.split_whitespace();
+            // A name with spaces may start with a number.
+            let ends_in_id = all.clone().next_back().is_some_and(|it| it.parse::<f64>().is_ok());
+            numbers(&words).is_some() && ends_in_id && all.count() % 3 == 0
+        };
+        if std::mem::take(&mut follows_image) && is_points() {
             continue;
         }
         let parse = || {
@@ -130,7 +135,7 @@ fn text_images(text: &str) -> Result<Vec<Image>> {
         };
         images.push(parse().with_context(|| format!("line {number} is no image"))?);
         ensure!(images.len() <= MAX_FRAMES as usize, "it lists over {MAX_FRAMES} cameras");
-        points_line = number + 1;
+        follows_image = true;
     }
     Ok(images)
 }

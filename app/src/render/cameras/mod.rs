@@ -13,6 +13,7 @@ pub use placement::Rig;
 
 use super::transforms::Leeway;
 use super::world::Up;
+use crate::cli::Ineffective;
 use crate::{framing, model, values};
 use anyhow::{Context, Result};
 use clap::Args;
@@ -97,6 +98,10 @@ impl CameraArgs {
             }
         };
         Ok(Some(node))
+    }
+
+    pub fn ineffective(&self) -> Option<Ineffective> {
+        self.orthographic.flatten().map(|_| ("margin", "--orthographic has a height"))
     }
 
     /// Whether the flags ask for more than the whole model from the usual side.

@@ -10,6 +10,7 @@ use fire_core::Extent;
 use fire_core::glam::{DMat3, DMat4, DVec3, DVec4, Vec2};
 use serde::Deserialize;
 use serde_json::Value;
+use std::f64::consts::PI;
 use std::path::Path;
 
 /// A frame's keys, over those at the top of the file.
@@ -21,7 +22,8 @@ pub fn read(
     size: Option<Extent>,
     file: &mut CameraFile,
 ) -> Result<()> {
-    let top: Value = serde_json::from_str(&file.text(path)?).context("it is not JSON")?;
+    let top: Value =
+        serde_json::from_slice(&without_comments(file.text(path)?)).context("it is not JSON")?;
     let frames = top["frames"].as_array().context("it has no list of `frames`")?;
     ensure!(frames.len() <= MAX_FRAMES as usize, "it lists over {MAX_FRAMES} cameras");
     let to_model = match top.get("model_to_world") {
@@ -43,7 +45,9 @@ pub fn read(
             let exact = Deserialize::deserialize(&frame["exact"]).ok();
             // fire gives even a still model a `time`, for the readers that need one.
             let share = keys.number("time")?.filter(|_| exact.is_none());
-            let moment = keys.number("seconds")?.map(|it| Moment::Seconds(it as f32));
+            let seconds = keys.number("seconds")?.map(|it| it as f32);
+            ensure!(seconds.is_none_or(f32::is_finite), "`seconds` is too large");
+            let moment = seconds.map(Moment::Seconds);
             let moment = moment.or(share.map(|it| Moment::Share(it as f32)));
             if let (None, Some(lens)) = (&file.distortion, keys.distortion()?) {
                 file.distortion = Some(format!("frame {index} has {lens}"));
@@ -55,6 +59,36 @@ pub fn read(
         add().with_context(|| format!("frame {index}"))?;
     }
     Ok(())
+}
+
+/// instant-ngp allows `//` and `/* */`. They become spaces, so that errors name the right place.
+fn without_comments(text: String) -> Vec<u8> {
+    let (mut bytes, mut at, mut is_quoted) = (text.into_bytes(), 0, false);
+    while at < bytes.len() {
+        let rest = &mut bytes[at..];
+        let length = match (is_quoted, &*rest) {
+            (_, [b'"', ..]) => {
+                is_quoted = !is_quoted;
+                None
+            }
+            (true, [b'\\', ..]) => {
+                at += 1;
+                None
+            }
+            (false, [b'/', b'/', ..]) => {
+                Some(rest.iter().position(|&it| it == b'\n').unwrap_or(rest.len()))
+            }
+            (false, [b'/', b'*', inside @ ..]) => {
+                let Some(end) = inside.windows(2).position(|it| it == b"*/") else { break };
+                Some(end + 4)
+            }
+            _ => None,
+        };
+        let comment = rest[..length.unwrap_or(0)].iter_mut();
+        comment.filter(|it| **it != b'\n').for_each(|it| *it = b' ');
+        at += length.unwrap_or(1);
+    }
+    bytes
 }
 
 fn matrix(rows: &Value) -> Option<DMat4> {
@@ -128,20 +162,41 @@ impl Keys<'_> {
             )?,
         };
         let middle = lens::size(extent) / 2.0;
-        let focal = |axis: &str, half: f32| -> Result<_> {
-            let degrees = self.number(&format!("{axis}_fov"))?.map(f64::to_radians);
-            let angle = self.number(&format!("camera_angle_{axis}"))?.or(degrees);
-            let by_angle = angle.map(|angle| f64::from(half) / (angle / 2.0).tan());
-            Ok(self.number(&format!("fl_{axis}"))?.or(by_angle).map(|it| it as f32))
-        };
-        let focal = match (focal("x", middle.x)?, focal("y", middle.y)?) {
-            (Some(x), Some(y)) => Vec2::new(x, y),
-            (Some(both), None) | (None, Some(both)) => Vec2::splat(both),
-            (None, None) => bail!("it has neither `fl_x` nor `camera_angle_x`"),
+        let [own, shared] = self.0.map(|keys| Keys([keys; 2]).focal_lengths(middle));
+        let focal = match (own?, shared?) {
+            // A frame that gives one focal length keeps the shape of the file's pixels.
+            ([Some(x), None], [Some(all_x), Some(all_y)]) => Vec2::new(x, x * (all_y / all_x)),
+            ([None, Some(y)], [Some(all_x), Some(all_y)]) => Vec2::new(y * (all_x / all_y), y),
+            ([None, None], given) | (given, _) => match given {
+                [Some(x), Some(y)] => Vec2::new(x, y),
+                [Some(both), None] | [None, Some(both)] => Vec2::splat(both),
+                [None, None] => bail!("it has neither `fl_x` nor `camera_angle_x`"),
+            },
         };
         let center = |key, usual| anyhow::Ok(self.number(key)?.map_or(usual, |it| it as f32));
         let center = Vec2::new(center("cx", middle.x)?, center("cy", middle.y)?);
         Ok(Lens { focal, center, is_perspective: self.model() != "ORTHOGRAPHIC", extent })
+    }
+
+    /// Along x and y, for a picture with this middle.
+    fn focal_lengths(&self, middle: Vec2) -> Result<[Option<f32>; 2]> {
+        let along = |axis: &str, half: f32| {
+            if let Some(length) = self.number(&format!("fl_{axis}"))? {
+                return Ok(Some(length as f32));
+            }
+            let radians = (format!("camera_angle_{axis}"), PI, "pi radians");
+            for (key, straight, limit) in [radians, (format!("{axis}_fov"), 180.0, "180 degrees")] {
+                let Some(angle) = self.number(&key)? else { continue };
+                ensure!(
+                    angle > 0.0 && angle < straight,
+                    "`{key}` is {angle}, but must be above 0 and below {limit}"
+                );
+                let slope = (angle * (PI / straight) / 2.0).tan();
+                return Ok(Some((f64::from(half) / slope) as f32));
+            }
+            Ok(None)
+        };
+        Ok([along("x", middle.x)?, along("y", middle.y)?])
     }
 
     /// NeRF's own files name their pictures without the extension.

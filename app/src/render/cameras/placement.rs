@@ -4,7 +4,7 @@ use super::{CameraArgs, sphere};
 use crate::framing;
 use crate::render::lens::{self, Lens};
 use crate::render::world::World;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use fire_core::glam::{Quat, Vec3};
 use fire_core::{Bounds, Camera, Extent, Hull, Projection};
 use std::f32::consts::TAU;
@@ -59,6 +59,7 @@ impl Rig<'_> {
         };
         let half_height = || radius / self.extent.aspect_ratio().min(1.0);
         let projection = self.projection(radius.min(distance) / 100.0, distance, half_height);
+        let distance = distance + self.retreat(distance);
         let elevations = self.args.elevation.unwrap_or([-90.0, 90.0]);
         let camera =
             |turn: Quat| Ok(Camera::new(target + turn * Vec3::Z * distance, turn, projection)?);
@@ -89,7 +90,8 @@ impl Rig<'_> {
                 facing(eye, Vec3::Y)?
             }
             (None, Some(distance)) => {
-                let camera = facing(target - direction.normalize() * distance, Vec3::Y)?;
+                let camera = facing(target - direction.normalize() * distance, Vec3::Y)
+                    .with_context(|| format!("--distance {distance:e} is out of range"))?;
                 swung(camera, swing, target)?
             }
             (None, None) => {
@@ -121,13 +123,20 @@ impl Rig<'_> {
         if projection == camera.projection() {
             return Ok(camera);
         }
-        let mut position = camera.position();
-        // Such an eye says only how large things are, so it must not cut the model.
-        if args.orthographic == Some(None) && args.eye.is_some() {
-            let short = 1.01 * self.reach() - position.distance(target);
-            position += camera.rotation() * Vec3::Z * short.max(0.0);
-        }
+        let retreat = self.retreat(camera.position().distance(target));
+        let position = camera.position() + camera.rotation() * Vec3::Z * retreat;
         Ok(Camera::new(position, camera.rotation(), projection)?)
+    }
+
+    /// How much further back than `distance` a camera stands. Without perspective or a height, the
+    /// flags that place it say only how large things are, so it must not cut the model.
+    fn retreat(&self, distance: f32) -> f32 {
+        let is_zoom = self.args.orthographic == Some(None) && self.has_distance();
+        if is_zoom { (1.01 * self.reach() - distance).max(0.0) } else { 0.0 }
+    }
+
+    fn has_distance(&self) -> bool {
+        self.args.eye.is_some() || self.args.distance.is_some()
     }
 
     /// How far from the target the model's box may lie.
@@ -207,9 +216,7 @@ impl Rig<'_> {
         let half_height = match height {
             Some(height) => height / 2.0,
             // As the viewer has it: what lies at the target keeps its size.
-            None if self.args.eye.is_some() || self.args.distance.is_some() => {
-                distance * (self.args.fov.to_radians() / 2.0).tan()
-            }
+            None if self.has_distance() => distance * (self.args.fov.to_radians() / 2.0).tan(),
             None => half_height() / self.fill(),
         };
         Projection::Orthographic { half_height, near: 0.0, far: 2.1 * (distance + self.reach()) }
