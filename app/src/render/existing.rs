@@ -5,7 +5,7 @@
 //! writes the record. A kill between any two steps leaves the rule true.
 
 use super::files::{Files, Series, is_written};
-use super::layout::Dataset;
+use super::layout::{self, Dataset};
 use super::record::{Found, Recipe, Record};
 use super::shots::MAX_FRAMES;
 use super::side_file::SideFile;
@@ -95,6 +95,14 @@ impl<'a> Existing<'a> {
     /// Fails if writing the tables would replace what is not this sequence's own.
     pub fn check_replaceable(&self) -> Result<()> {
         self.tables().try_for_each(SideFile::check_replaceable)?;
+        if let Some(path) = self.files.transforms.as_ref().filter(|_| self.files.is_sequence()) {
+            let folder = output::folder(path);
+            ensure!(
+                !layout::has_splits(folder),
+                "{} holds a dataset of the layout \"nerf\"; give each layout a folder of its own",
+                terminal::path(folder)
+            );
+        }
         let (Some(file), Some(listing)) = (&self.transforms, self.listing()) else { return Ok(()) };
         let (theirs, ours) = (transforms::first_picture(listing), self.files.picture().frame(0));
         // A sequence may have a single frame, so its file's name counts too.

@@ -217,3 +217,17 @@ fn a_picture_that_was_added_to_a_dataset_outlasts_a_longer_run() {
         assert!(!path.exists());
     }
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn splits_and_a_sequence_that_would_hide_them_never_share_a_folder() {
+    let outputs = [("set/a.png", "transforms.json"), ("set --layout nerf", "layout")];
+    for [(first, word), (second, _)] in [outputs, [outputs[1], outputs[0]]] {
+        let folder = with_model();
+        let draw = |out| folder.run(&format!("render a.glb -o {out} --views 2 --size 8 {PLAIN}"));
+        draw(first).exits(0);
+        let before = files_under(&folder, "set");
+        draw(second).fails_naming(&[word]);
+        assert!(files_under(&folder, "set") == before);
+    }
+}

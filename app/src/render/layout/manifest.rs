@@ -48,7 +48,12 @@ impl Manifest {
             terminal::path(folder),
             self.layout
         );
-        let rivals = RIVALS.iter().filter(|_| layout == Layout::Colmap);
+        let rivals: &[_] = match layout {
+            Layout::Colmap => &RIVALS,
+            // Readers would take it before the splits.
+            Layout::Nerf => &["transforms.json"],
+            _ => &[],
+        };
         for name in layout.tables().iter().chain(rivals) {
             let path = folder.join(name);
             let is_ours = || {

@@ -117,6 +117,11 @@ impl Layout {
     }
 }
 
+/// Whether fire has written NeRF's splits there, which a `transforms.json` would hide from readers.
+pub fn has_splits(folder: &Path) -> bool {
+    Manifest::path(folder).is_file() && folder.join(Split::Train.transforms()).is_file()
+}
+
 /// The tables of one model in a layout other than fire's. Some need the point cloud, so they are
 /// made last.
 pub struct Dataset {
