@@ -66,6 +66,9 @@ use winit::event::WindowEvent;
 use winit::window::{Fullscreen, Window};
 
 #[derive(Debug, Args)]
+#[command(mut_arg("elevation", |flag| {
+    flag.value_name("DEGREES").help("How far it is above the horizon [default: 19.3]")
+}))]
 pub struct ViewerArgs {
     /// .gltf or .glb files, or folders of them; N shows the next [default: the built-in cube]
     #[arg(value_name = "FILE")]
