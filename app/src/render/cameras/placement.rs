@@ -4,8 +4,8 @@ use super::{CameraArgs, sphere};
 use crate::framing;
 use crate::render::lens::{self, Lens};
 use crate::render::world::World;
-use anyhow::{Result, ensure};
-use fire_core::glam::{Quat, Vec2, Vec3};
+use anyhow::{Context, Result, ensure};
+use fire_core::glam::{Quat, Vec3};
 use fire_core::{Bounds, Camera, Extent, Hull, Projection};
 use std::f32::consts::TAU;
 
@@ -21,8 +21,8 @@ pub struct Rig<'a> {
     pub bounds: Bounds,
     pub world: &'a World,
     pub extent: Extent,
-    /// The size that `--intrinsics` is measured in.
-    pub calibrated: Extent,
+    /// What `--intrinsics` gives.
+    pub pinhole: Option<Lens>,
     /// How near the target a camera may come that no flag places.
     pub least_distance: Option<f32>,
 }
@@ -59,18 +59,20 @@ impl Rig<'_> {
         };
         let half_height = || radius / self.extent.aspect_ratio().min(1.0);
         let projection = self.projection(radius.min(distance) / 100.0, distance, half_height);
+        let distance = distance + self.retreat(distance);
         let elevations = self.args.elevation.unwrap_or([-90.0, 90.0]);
         let camera =
             |turn: Quat| Ok(Camera::new(target + turn * Vec3::Z * distance, turn, projection)?);
         sphere::rotations(count, elevations, seed, stream).into_iter().map(camera).collect()
     }
 
-    fn target(&self) -> Vec3 {
+    pub fn target(&self) -> Vec3 {
         let middle = if self.bounds.is_empty() { Vec3::ZERO } else { self.bounds.center() };
         self.args.target.map_or(middle, |target| self.world.point_to_scene(target))
     }
 
-    fn first(&self, count: usize) -> Result<Camera> {
+    /// The first of `count` cameras on a circle.
+    pub fn first(&self, count: usize) -> Result<Camera> {
         let (args, target) = (self.args, self.target());
         let facing =
             |eye, up| Camera::facing(eye, Some(target), up, args.fov.to_radians(), self.bounds);
@@ -79,9 +81,17 @@ impl Rig<'_> {
             count == 1 && args.target.is_none() && args.distance.or(self.least_distance).is_none();
         let (swing, direction) = self.direction();
         let mut camera = match (args.eye, args.distance) {
-            (Some(eye), _) => facing(self.world.point_to_scene(eye), Vec3::Y)?,
+            (Some(eye), _) => {
+                let eye = self.world.point_to_scene(eye);
+                ensure!(
+                    eye != target,
+                    "--eye is at the point that it looks at; move it or --target"
+                );
+                facing(eye, Vec3::Y)?
+            }
             (None, Some(distance)) => {
-                let camera = facing(target - direction.normalize() * distance, Vec3::Y)?;
+                let camera = facing(target - direction.normalize() * distance, Vec3::Y)
+                    .with_context(|| format!("--distance {distance:e} is out of range"))?;
                 swung(camera, swing, target)?
             }
             (None, None) => {
@@ -113,13 +123,20 @@ impl Rig<'_> {
         if projection == camera.projection() {
             return Ok(camera);
         }
-        let mut position = camera.position();
-        // Such an eye says only how large things are, so it must not cut the model.
-        if args.orthographic == Some(None) && args.eye.is_some() {
-            let short = 1.01 * self.reach() - position.distance(target);
-            position += camera.rotation() * Vec3::Z * short.max(0.0);
-        }
+        let retreat = self.retreat(camera.position().distance(target));
+        let position = camera.position() + camera.rotation() * Vec3::Z * retreat;
         Ok(Camera::new(position, camera.rotation(), projection)?)
+    }
+
+    /// How much further back than `distance` a camera stands. Without perspective or a height, the
+    /// flags that place it say only how large things are, so it must not cut the model.
+    fn retreat(&self, distance: f32) -> f32 {
+        let is_zoom = self.args.orthographic == Some(None) && self.has_distance();
+        if is_zoom { (1.01 * self.reach() - distance).max(0.0) } else { 0.0 }
+    }
+
+    fn has_distance(&self) -> bool {
+        self.args.eye.is_some() || self.args.distance.is_some()
     }
 
     /// How far from the target the model's box may lie.
@@ -170,7 +187,7 @@ impl Rig<'_> {
     /// The field of view and shape of a centred camera whose usual margin leaves the one asked for.
     fn opening(&self) -> Result<(f32, f32)> {
         let (fov, extent) = (self.args.fov.to_radians(), self.extent);
-        if self.args.intrinsics.is_none() && self.args.margin.is_none() {
+        if self.pinhole.is_none() && self.args.margin.is_none() {
             return Ok((fov, extent.aspect_ratio()));
         }
         let Lens { focal, center, .. } = Lens::of(self.perspective(1.0), extent);
@@ -189,11 +206,8 @@ impl Rig<'_> {
     }
 
     fn perspective(&self, near: f32) -> Projection {
-        let Some([fx, fy, cx, cy]) = self.args.intrinsics else {
-            return Projection::perspective(self.args.fov.to_radians(), near);
-        };
-        let (focal, center) = (Vec2::new(fx, fy), Vec2::new(cx, cy));
-        Lens { focal, center, is_perspective: true, extent: self.calibrated }.pinhole(near, None)
+        let plain = Projection::perspective(self.args.fov.to_radians(), near);
+        self.pinhole.map_or(plain, |lens| lens.pinhole(near, None))
     }
 
     /// For a camera at `distance` from the target. `half_height` is that of the model.
@@ -202,9 +216,7 @@ impl Rig<'_> {
         let half_height = match height {
             Some(height) => height / 2.0,
             // As the viewer has it: what lies at the target keeps its size.
-            None if self.args.eye.is_some() || self.args.distance.is_some() => {
-                distance * (self.args.fov.to_radians() / 2.0).tan()
-            }
+            None if self.has_distance() => distance * (self.args.fov.to_radians() / 2.0).tan(),
             None => half_height() / self.fill(),
         };
         Projection::Orthographic { half_height, near: 0.0, far: 2.1 * (distance + self.reach()) }
