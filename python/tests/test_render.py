@@ -3,7 +3,6 @@ import json
 import os
 import pickle
 import shutil
-import pickle
 import subprocess
 import sys
 import threading
