@@ -1,13 +1,16 @@
-//! `--hide`: leaves nodes out by name.
+//! `--hide`: leaves nodes out by name or index.
 
 use crate::model::Posed;
 use anyhow::Result;
-use fire_core::{ItemKind, Transform};
+use fire_core::{ItemKind, Label, Transform};
 
-/// Hides the nodes whose name fits `pattern`, with all below them. Returns their indices.
+/// Hides the nodes whose name fits `pattern` or whose index it is, with all below them. Returns their indices.
 pub fn hide(posed: &mut Posed, pattern: &str) -> Result<Vec<usize>> {
     let (scene, labels) = (&mut posed.content.scene, posed.instance.model().labels(ItemKind::Node));
-    let is_named = |index: usize| labels[index].name().is_some_and(|name| fits(pattern, name));
+    let fitting = |label: &Label| label.name().is_some_and(|name| fits(pattern, name));
+    // Some exporters name nodes by number.
+    let by_index = pattern.parse().ok().filter(|_| !labels.iter().any(fitting));
+    let is_named = |index: usize| by_index == Some(index) || fitting(&labels[index]);
     let mut hidden = Vec::new();
     for (index, node) in posed.instance.nodes().filter(|(index, _)| is_named(*index)) {
         // A clip may show the node itself again, but not a parent that the file lacks.

@@ -80,8 +80,8 @@ pub struct RenderArgs {
     /// Draw the model's own materials and each of its variants
     #[arg(long, conflicts_with = "variant")]
     all_variants: bool,
-    /// Leave out the nodes of this name and all below them; * is any text, and it may be repeated
-    #[arg(long, value_name = "NAME")]
+    /// Leave out the nodes of this name or index and all below them; * is any text, and it may be repeated
+    #[arg(long, value_name = "NAME|INDEX")]
     hide: Vec<String>,
     #[command(flatten)]
     pose: PoseArgs,

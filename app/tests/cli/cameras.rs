@@ -280,3 +280,18 @@ fn a_saved_camera_replaces_only_that_of_a_single_picture() {
         (0..2).for_each(|_| _ = still(picture, camera).exits(0));
     }
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn colmaps_images_are_drawn_in_the_order_of_their_numbers() {
+    let folder = Folder::new();
+    folder.write_cube("a.glb", |_| {});
+    write_colmap(&folder, "PINHOLE 8 8 8 8 4 4");
+    let images = "1 1 0 0 0 0 0 5 7 10000.png\n\n2 1 0 0 0 0 0 4 7 9999.png\n\n";
+    fs::write(folder.path("scan/sparse/0/images.txt"), images).unwrap();
+    folder.run(&format!("render a.glb -o out/a.png --cameras scan {PLAIN}")).exits(0);
+    let listing = fs::read(folder.path("out/transforms.json")).unwrap();
+    let listing: serde_json::Value = serde_json::from_slice(&listing).unwrap();
+    let z = |frame: usize| listing["frames"][frame]["transform_matrix"][2][3].as_f64().unwrap();
+    assert_eq!([z(0), z(1)], [-4.0, -5.0]);
+}

@@ -257,3 +257,14 @@ fn a_folder_of_the_first_release_is_drawn_anew_if_unfinished_or_on_request() {
     let names = [".jpg.record", "0000.jpg", "transforms.json"];
     assert!(files_under(&folder, "batch/cube.glb.frames").keys().eq(names));
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_cameras_of_the_first_release_draw_its_ids_again() {
+    let folder = with_first_release();
+    folder.run("render cube.glb -o again/t.png --cameras set --ids").exits(0);
+    for frame in 0..3 {
+        let ids = |set| image::open(folder.path(&format!("{set}/t.ids_000{frame}.png"))).unwrap();
+        assert!(ids("set").as_bytes().contains(&1) && ids("set") == ids("again"), "{frame}");
+    }
+}

@@ -29,6 +29,9 @@ fn an_angle_and_a_margin_frame_what_is_not_hidden() {
             assert_eq!(pixel.0 != [255; 4], is_model, "{angle}: at {x}, {y}");
         }
     }
+    let flags = format!("--size 8 --background white --hide Stand* --hide 0 {PLAIN}");
+    folder.run(&format!("render a.glb -o none.png {flags}")).exits(0);
+    assert!(folder.picture("none.png").pixels().all(|pixel| pixel.0 == [255; 4]));
     folder.run("render a.glb -o a.png --hide Stand").fails_naming(&["Stand", "--hide"]);
     let line = folder.run(&format!("render a.glb -o out --size 8 --hide Stand {PLAIN}")).json();
     assert_eq!(line["warnings"][0]["kind"], "no_such_node");

@@ -63,7 +63,7 @@ pub fn read(folder: &Path, ending: &str, file: &mut CameraFile) -> Result<()> {
     let [cameras_name, images_name] = names;
     let cameras: HashMap<_, _> = cameras.context(cameras_name)?.into_iter().collect();
     let mut images = images.context(images_name)?;
-    images.sort_by(|a, b| a.name.cmp(&b.name));
+    images.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
     images.iter().try_for_each(|image| {
         add(image, &cameras, file).with_context(|| format!("image {:?}", image.name))
     })
