@@ -254,6 +254,10 @@ impl<H: Host> Tour<'_, H> {
     }
 
     fn show_users_material(&mut self, target: TargetId<H::Backend>) -> Option<()> {
+        // Its shader has a loop.
+        if !self.renderer.info().device.fragment_stores {
+            return Some(());
+        }
         let mut content = SceneContent::new();
         let painted = Material::unlit(Vec4::ONE).with_shader(materials::idle(&mut content));
         crate::device::place(&mut content, MeshData::cuboid(Vec3::ONE), painted, 0.0);

@@ -257,9 +257,9 @@ impl<B: Backend> Wanderer<B> {
                     self.huge_windows.retain(|window| *window != id);
                     self.renderer.resize(id, Extent::new(19, 19)).unwrap();
                 }
-                // A user's shader on a lit, skinned mesh is beyond the least of devices.
+                // A user's shader can be beyond the least of devices.
                 Err(Error::Device(DeviceError::Unsupported(what)))
-                    if what.contains("9 storage") =>
+                    if what.contains("9 storage") || what.contains("`paint`") =>
                 {
                     self.contents.keep_what_batches_draw(content);
                 }
