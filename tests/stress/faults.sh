@@ -108,3 +108,11 @@ rule repeat-the-step-of-an-exchange core/src/render/surfaces/batch.rs mock batch
 rule keep-dropped-shared-buffers core/src/render/surfaces/shared.rs mock batches:: \
     'lease.strong_count() > 0' \
     'lease.strong_count() > 0 || BROKEN'
+
+rule keep-the-groups-of-old-asset-arrays core/src/render/device/bind_groups.rs mock compute:: \
+    'if lease.is_some() {' \
+    'if lease.is_some() && !BROKEN {'
+
+rule keep-a-users-dropped-buffer core/src/render/extend/resident.rs mock passes:: \
+    'state.watch.is_alive());' \
+    'state.watch.is_alive() || BROKEN);'

@@ -179,7 +179,7 @@ impl Dice {
 
     /// Changes one part of a view.
     pub(super) fn disturb(&mut self, view: &mut View) {
-        match self.u8(..21) {
+        match self.u8(..23) {
             0..=3 => view.camera = self.camera().unwrap_or(view.camera),
             4 => view.sun = self.maybe(|it| Sun::new(it.vector(), it.number())),
             5 => view.ground = self.maybe(|it| Ground::at(-3.0 * it.number())),
@@ -212,8 +212,9 @@ impl Dice {
             14 => view.tone_mapping = self.pick(&[ToneMapping::None, ToneMapping::Neutral]),
             16 => {
                 use DebugView::*;
-                view.debug_view =
-                    self.maybe(|it| it.pick(&[Normals, BaseColor, Roughness, Wireframe]));
+                view.debug_view = self.maybe(|it| {
+                    it.pick(&[Normals, BaseColor, Uv1, Tangents, Thickness, Roughness, Wireframe])
+                });
             }
             17 | 18 => self.add_triangle(&mut view.overlay, None),
             20 if view.passes.is_empty() => {
@@ -221,6 +222,8 @@ impl Dice {
                 view.passes.push(crate::passes::every_call(&result));
             }
             20 => view.passes.clear(),
+            21 => view.wireframe = self.maybe(|it| it.vector().extend(it.number())),
+            22 => (view.background_blur, view.environment_up) = (self.number(), self.vector()),
             19 => view.overlay.pixels_per_point = 2.0 * self.number(),
             _ => {
                 let Outputs { depth, normals, ids, linear_color, .. } = &mut view.outputs;

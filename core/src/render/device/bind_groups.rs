@@ -60,8 +60,8 @@ impl BindGroupCache {
     }
 
     /// A group of empty arrays binds nothing that could take it along.
-    pub(super) fn clear(&mut self, retire: impl FnMut(Resource)) {
-        self.remove(|_, _| true, retire);
+    pub(super) fn evict_empty(&mut self, retire: impl FnMut(Resource)) {
+        self.remove(|bindings, _| objects(bindings).next().is_none(), retire);
     }
 
     fn remove(

@@ -99,7 +99,7 @@ impl<B: Backend + ?Sized> Drop for Gpu<B> {
         if self.timeline.submitted() != Serial::default() {
             self.settle();
         }
-        self.bind_groups.clear(|group| self.dropped.lock().push(group));
+        self.bind_groups.evict_empty(|group| self.dropped.lock().push(group));
         self.samplers.clear();
         self.timeline.shut_down();
         self.collect();
