@@ -121,7 +121,12 @@ impl Soak {
             Err(Error::Device(DeviceError::Unsupported(_))) => return,
             other => other.unwrap(),
         };
-        renderer.draw_batch(target, &self.arena.freeze(&mut content), &batch).unwrap();
+        // Or the batch would be empty, and the upload thread still busy when memory is measured.
+        let draws = self.arena.freeze(&mut content);
+        while renderer.prepare(&draws).unwrap().waiting > 0 {
+            std::thread::yield_now();
+        }
+        renderer.draw_batch(target, &draws, &batch).unwrap();
         let ticket = renderer.request_pictures(target).unwrap();
         renderer.wait_pictures(&ticket).unwrap();
         if renderer.info().device.shares_memory {
@@ -161,9 +166,11 @@ fn soak() {
     let mut samples = Vec::with_capacity(rounds);
     for _ in 0..rounds {
         soak.views[0].environment = Environment::uniform(Vec3::splat(0.5));
-        SIZES.into_iter().for_each(|size| soak.stretch(size, frames));
-        soak.extend();
-        soak.batch();
+        for size in SIZES {
+            soak.stretch(size, frames);
+            soak.extend();
+            soak.batch();
+        }
         samples.push(soak.measure());
     }
 

@@ -13,7 +13,8 @@ type Lease = Option<Weak<()>>;
 
 #[derive(Default)]
 pub(super) struct BindGroupCache {
-    groups: FxHashMap<(BindLayout, Bindings), (BindGroupHandle, Lease)>,
+    /// A key takes a kilobyte, so it is boxed to keep the table's spare room cheap.
+    groups: FxHashMap<Box<(BindLayout, Bindings)>, (BindGroupHandle, Lease)>,
     /// Each buffer and view that a group has bound, so that dropping any other costs no search.
     bound: FxHashSet<Resource>,
 }
@@ -46,7 +47,7 @@ impl BindGroupCache {
         if lease.is_some() {
             self.remove(|_, lease| lease.as_ref().is_some_and(|it| it.strong_count() == 0), retire);
         }
-        self.groups.insert(key, (group, lease.map(Arc::downgrade)));
+        self.groups.insert(Box::new(key), (group, lease.map(Arc::downgrade)));
         Ok(group)
     }
 
@@ -69,7 +70,7 @@ impl BindGroupCache {
         is_stale: impl Fn(&Bindings, &Lease) -> bool,
         retire: impl FnMut(Resource),
     ) {
-        let stale = self.groups.extract_if(|(_, bindings), (_, lease)| is_stale(bindings, lease));
+        let stale = self.groups.extract_if(|key, (_, lease)| is_stale(&key.1, lease));
         let mut stale: Vec<_> = stale.map(|(_, (group, _))| group).collect();
         // A backend then sees the same calls in every run.
         stale.sort_unstable();
