@@ -14,7 +14,8 @@ fn careless_calls_break_no_rule_and_leave_no_trace_in_a_later_picture() {
         let picture = validated(|config| {
             let renderer = Rig::new(config, RendererConfig::default()).renderer;
             let mut wanderer = Wanderer::new(seed, renderer, &[], foreign);
-            let frames = (0..effort(300, 1000)).filter_map(|_| wanderer.step()).count();
+            let frames = (0..effort(600, 1000)).filter_map(|_| wanderer.step()).count();
+            println!("seed {seed} drew {frames} frames");
             assert!(frames > 10, "seed {seed} drew only {frames} frames");
             wanderer.finish()
         });
