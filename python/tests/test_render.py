@@ -1,3 +1,5 @@
+import contextlib
+import functools
 import io
 import json
 import os
@@ -142,12 +144,13 @@ def test_a_file_with_an_unusual_name_is_drawn_and_a_used_look_can_be_pickled(tmp
     assert np.array_equal(first.color, again.color)
 
 
-def test_other_threads_run_while_one_draws(device):
-    scene, turns, is_drawing = blocks()[0], [], True
-    camera = fr.Camera.look_at((3, 1, 3))
+@contextlib.contextmanager
+def another_thread():
+    """Gives a list that grows whenever that thread gets the GIL."""
+    turns, is_running = [], True
 
     def count():
-        while is_drawing:
+        while is_running:
             turns.append(None)
             time.sleep(0.0001)
 
@@ -156,40 +159,40 @@ def test_other_threads_run_while_one_draws(device):
     sys.setswitchinterval(1000)
     counter = threading.Thread(target=count)
     counter.start()
-    look, arrays = fr.Look()._style, blank(1, (900, 900), [False] * 3)[1]
-    before = len(turns)
-    device._device.render(scene._content, camera._lens, look, (900, 900), None, arrays)
-    during, is_drawing = len(turns) - before, False
-    sys.setswitchinterval(interval)
-    counter.join()
+    try:
+        yield turns
+    finally:
+        is_running = False
+        sys.setswitchinterval(interval)
+        counter.join()
+
+
+def slow_drawing(device, scene):
+    """One native call, with no Python around it that could hand the GIL over."""
+    lens, size = fr.Camera.look_at((3, 1, 3))._lens, (900, 900)
+    look, arrays = fr.Look()._style, blank(1, size, [False] * 3)[1]
+    return functools.partial(device._device.render, scene._content, lens, look, size, None, arrays)
+
+
+def test_other_threads_run_while_one_draws(device):
+    draw = slow_drawing(device, blocks()[0])
+    with another_thread() as turns:
+        before = len(turns)
+        draw()
+        during = len(turns) - before
     assert during > 1
 
 
 def test_other_threads_run_while_one_waits_for_the_scene(device):
-    scene, turns, is_drawing = blocks()[0], [], True
-    look, arrays = fr.Look()._style, blank(1, (900, 900), [False] * 3)[1]
-    arguments = scene._content, fr.Camera.look_at((3, 1, 3))._lens, look, (900, 900), None, arrays
-    drawer = threading.Thread(target=device._device.render, args=arguments)
-
-    def count():
-        while is_drawing:
-            turns.append(None)
-            time.sleep(0.0001)
-
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(1000)
-    counter = threading.Thread(target=count)
-    counter.start()
-    drawer.start()
-    during = 0
-    while drawer.is_alive():
-        before = len(turns)
-        scene._content.origin()
-        during += len(turns) - before
-        drawer.join(0.0001)
-    is_drawing = False
-    sys.setswitchinterval(interval)
-    counter.join()
+    scene, during = blocks()[0], 0
+    drawer = threading.Thread(target=slow_drawing(device, scene))
+    with another_thread() as turns:
+        drawer.start()
+        while drawer.is_alive():
+            before = len(turns)
+            scene._content.origin()
+            during += len(turns) - before
+            drawer.join(0.0001)
     assert during > 1
 
 
