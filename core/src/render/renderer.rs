@@ -221,10 +221,7 @@ impl<B: Backend> Renderer<B> {
         view: &View,
     ) -> Result<FrameOutcome, Error> {
         self.prepare(draws)?;
-        match self.begin_frame(target, draws, view)?.acquire()? {
-            Acquisition::Ready(frame) => frame.record()?.submit()?.present(),
-            Acquisition::Skipped(outcome) => Ok(outcome),
-        }
+        self.begin_frame(target, draws, view)?.take_all_steps()
     }
 
     /// Waits until the target has a frame slot free. Calling this before reading input shortens the
@@ -363,6 +360,15 @@ impl<B: Backend> Renderer<B> {
     ) -> Result<T, Error> {
         let gpu: &mut Gpu = &mut self.gpu;
         gpu.guarded(|gpu| call(&mut self.engine, gpu))
+    }
+}
+
+impl<B: Backend> Frame<'_, B, Begun> {
+    pub(super) fn take_all_steps(self) -> Result<FrameOutcome, Error> {
+        match self.acquire()? {
+            Acquisition::Ready(frame) => frame.record()?.submit()?.present(),
+            Acquisition::Skipped(outcome) => Ok(outcome),
+        }
     }
 }
 

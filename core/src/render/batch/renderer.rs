@@ -3,7 +3,7 @@
 use super::{BatchReadback, Pictures, ViewBatch};
 use crate::backend::{Backend, Exported};
 use crate::render::surfaces::{BatchSurface, SharedBuffer, SharedSemaphores, Surface};
-use crate::render::{Acquisition, Begun, Error, Frame, FrameOutcome, Renderer, TargetId};
+use crate::render::{Begun, Error, Frame, FrameOutcome, Renderer, TargetId};
 use crate::{DrawList, Extent};
 
 impl<B: Backend> Renderer<B> {
@@ -35,10 +35,7 @@ impl<B: Backend> Renderer<B> {
         batch: &ViewBatch,
     ) -> Result<FrameOutcome, Error> {
         self.prepare(draws)?;
-        match self.begin_batch(target, draws, batch)?.acquire()? {
-            Acquisition::Ready(frame) => frame.record()?.submit()?.present(),
-            Acquisition::Skipped(outcome) => Ok(outcome),
-        }
+        self.begin_batch(target, draws, batch)?.take_all_steps()
     }
 
     /// Starts copying the target's latest batch to the host. It does not wait, and drawing can go on.
