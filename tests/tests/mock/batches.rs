@@ -132,6 +132,26 @@ fn surfaces_that_a_batch_cannot_draw_are_refused_and_not_left_out() {
 }
 
 #[test]
+fn an_appearance_that_a_batch_cannot_draw_is_refused_only_while_it_is_seen() {
+    let changes: [(_, fn(&mut Appearance)); 3] = [
+        ("billboards", |it| it.billboard = Some(Billboard::Facing)),
+        ("nodes on top", |it| it.on_top = true),
+        ("outlines", |it| it.outline = Some(Vec3::ONE)),
+    ];
+    for (name, change) in changes {
+        let (mut rig, batch) = bench(1);
+        let node = batch.worlds.bodies()[0];
+        rig.content.scene.edit_appearance(node, change).unwrap();
+        assert!(refusal(&mut rig, &batch).contains(name));
+        rig.content.scene.set_visible(node, false).unwrap();
+        draw(&mut rig, &batch).unwrap();
+        rig.content.scene.set_visible(node, true).unwrap();
+        rig.content.scene.edit_appearance(node, |it| it.layers = Some(!batch.look.layers)).unwrap();
+        draw(&mut rig, &batch).unwrap();
+    }
+}
+
+#[test]
 fn a_batch_too_large_for_the_device_is_an_error() {
     let (mut rig, mut batch) = bench(1);
     batch.cameras = batch.cameras.repeat(1 << 19);

@@ -3,7 +3,7 @@
 use super::{Batches, Poses};
 use crate::revision::Revision;
 use crate::scene::lanes::{Affine4, Scattered, lane_bits, quads, transpose};
-use crate::scene::{CHUNK, ChangeLog, Role, Scene, Selection};
+use crate::scene::{CHUNK, ChangeLog, Role, Scene, Selection, set_bits};
 use crate::{Billboard, Bounds, DrawList, Workers};
 use arrayvec::ArrayVec;
 use glam::{Affine3A, Vec3A, Vec4};
@@ -215,6 +215,14 @@ impl SceneBounds {
             }
         }
         self.bounds = exact;
+    }
+
+    /// The index of each node that is drawn and selected.
+    pub(crate) fn playing(&self, scene: &Scene, selection: Selection) -> impl Iterator<Item = u32> {
+        self.chunks.iter().enumerate().flat_map(move |(index, chunk)| {
+            let bits = set_bits(chunk.drawn & scene.appearances.selected(index, selection));
+            bits.map(move |bit| (index * CHUNK + bit) as u32)
+        })
     }
 
     /// [`Self::bounds`], less what is on other layers or does not count.

@@ -5,7 +5,7 @@ use crate::render::gpu_scene::{Box3, GpuScene, SceneBounds};
 use crate::render::programs::{BodyRecord, WorldBounds, WorldBox};
 use crate::render::{InputError, Pose, Worlds};
 use crate::revision::Revision;
-use crate::scene::{CHUNK, Role, Selection, WorldRows, set_bits};
+use crate::scene::{Role, Selection, WorldRows};
 use crate::{Bounds, DependencyKey, DrawList, NodeId};
 use bytemuck::Zeroable;
 use glam::{Affine3A, Vec3, Vec4};
@@ -79,12 +79,7 @@ impl Bodies {
             ..Zeroable::zeroed()
         }));
         let bounding = Selection { layers, role: Role::Bounding };
-        let drawn = || {
-            gpu_scene.extents.chunks.iter().enumerate().flat_map(|(index, chunk)| {
-                let bits = set_bits(chunk.drawn & scene.appearances.selected(index, bounding));
-                bits.map(move |bit| (index * CHUNK + bit) as u32)
-            })
-        };
+        let drawn = || gpu_scene.extents.playing(scene, bounding);
         let mut floor = (0.0, None);
         for node_index in drawn() {
             let area = flat_area(node_index, draws, gpu_scene);

@@ -17,7 +17,7 @@ use crate::render::graph::{Buffer, Graph, Launch};
 use crate::render::programs::*;
 use crate::render::surfaces::{FRAME_SLOTS, SizedBuffer};
 use crate::render::{Background, BatchLayout, Error, InputError, ViewBatch};
-use crate::scene::{CHUNK, Role, Selection, set_bits};
+use crate::scene::{Role, Selection};
 use bodies::Bodies;
 use bytemuck::Zeroable;
 use fire_shaders::constants::cull::{TALLY_CAMERA, TALLY_NOTHING};
@@ -56,24 +56,6 @@ pub(in crate::render) struct BatchPasses {
     pub(in crate::render) history: History,
 }
 
-/// Whether any drawable of such a class is visible on these layers.
-fn shows(
-    draws: &DrawList<'_>,
-    scene: &GpuScene,
-    layers: u32,
-    is: &dyn Fn(ShaderKey) -> bool,
-) -> bool {
-    let (batches, appearances) = (&scene.batches, &draws.scene().appearances);
-    let is_in = |(index, drawn): (usize, u64)| {
-        let selected = |role| appearances.selected(index, Selection { layers, role });
-        set_bits(drawn & (selected(Role::Seen) | selected(Role::Casting))).any(|bit| {
-            is(batches.group(batches.placement((index * CHUNK + bit) as u32).group).key.class)
-        })
-    };
-    batches.kinds.iter().any(|it| is(it.class))
-        && scene.extents.chunks.iter().map(|it| it.drawn).enumerate().any(is_in)
-}
-
 impl BatchPasses {
     /// Checks that a batch can draw the scene, and lays its tables out.
     pub(in crate::render) fn plan(
@@ -84,16 +66,30 @@ impl BatchPasses {
         device: &DeviceInfo,
     ) -> Result<(), InputError> {
         let (batches, appearances) = (&scene.batches, &draws.scene().appearances);
-        let shows = |is: &dyn Fn(ShaderKey) -> bool| shows(draws, scene, batch.look.layers, is);
+        let playing = |role| {
+            scene.extents.playing(draws.scene(), Selection { layers: batch.look.layers, role })
+        };
+        let visible = || playing(Role::Seen).chain(playing(Role::Casting));
+        // Each first asks of the whole scene, which is quick and mostly settles it.
+        let shows = |is: &dyn Fn(ShaderKey) -> bool| {
+            batches.kinds.iter().any(|it| is(it.class))
+                && visible().any(|node| is(batches.group(batches.placement(node).group).key.class))
+        };
+        let has_billboards = batches.billboards.iter().any(|&mask| mask != 0)
+            && visible().any(|node| appearances.of(node).billboard.is_some());
+        let has_on_top = appearances.on_top_count > 0
+            && playing(Role::Seen).any(|node| appearances.of(node).on_top);
+        let has_outlines =
+            appearances.outlined_count > 0 && playing(Role::Outlined).next().is_some();
         self.samples = resolve::sample_count(device, &batch.look);
         InputError::check_batch([
             ("glass", shows(&|it| it.queue() == RenderQueue::Transmissive)),
             ("blended or faded surfaces", shows(&|it| it.queue() != RenderQueue::Opaque)),
             ("users' materials", shows(&|it| it.material.shader.is_some())),
             ("lines, points, or materials with so many maps", shows(&|it| !batches.computes(it))),
-            ("billboards", batches.billboards.iter().any(|&mask| mask != 0)),
-            ("nodes on top", appearances.on_top_count > 0),
-            ("outlines", appearances.outlined_count > 0 && batch.look.outline_width > 0.0),
+            ("billboards", has_billboards),
+            ("nodes on top", has_on_top),
+            ("outlines", has_outlines && batch.look.outline_width > 0.0),
             ("more than 8 samples", self.samples > MAX_SAMPLES),
             ("a scene beyond the compute path's limits", scene.drawables().is_none()),
         ])?;
