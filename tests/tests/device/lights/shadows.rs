@@ -233,6 +233,28 @@ fn shadow_edges_stay_still_while_the_camera_moves() {
 
 #[test]
 #[ignore = "needs a Vulkan device"]
+fn a_floor_that_runs_to_the_horizon_leaves_a_near_shadow_sharp() {
+    facing_the_wall(|rig| {
+        let (eye, projection) = (Vec3::new(0.0, -3.0, 1.5), Projection::perspective(1.0, 0.1));
+        rig.view.camera = Camera::look_at(eye, Vec3::ZERO, Vec3::Z, projection).unwrap();
+        let [small, huge] = [20.0, 10_000.0].map(|half| {
+            let mut content = SceneContent::new();
+            place(&mut content, panel(Vec2::splat(-half), Vec2::splat(half)), chalk(), 0.0);
+            place(&mut content, panel(Vec2::new(-1.0, -0.3), Vec2::new(-0.4, 0.3)), chalk(), 0.5);
+            add_sun(&mut content);
+            rig.picture(&mut content)
+        });
+        // Above these rows the small floor ends.
+        let near = || (0..WIDTH).flat_map(|x| (0..50).map(move |y| (x, y)));
+        let shadow: f32 = near().map(|(x, y)| 0.5 - brightness(&small, x, y)).sum();
+        let change = |(x, y)| (brightness(&huge, x, y) - brightness(&small, x, y)).abs();
+        let changed: f32 = near().map(change).sum();
+        assert!(shadow > 10.0 && changed < 0.15 * shadow, "{changed} of {shadow}");
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
 fn four_cascades_shadow_a_long_view_from_near_to_far() {
     // A kilometre of wall, seen along +y, with a strip of shadow from x = 0 on to its right.
     let mut content = SceneContent::new();

@@ -21,6 +21,8 @@ use glam::{DMat3, DVec2, DVec3, Mat4, Vec3, Vec4};
 
 /// The most that one cascade reaches further than the one before, as a ratio.
 const MAX_SPLIT_RATIO: f32 = 4.0;
+/// The same where the first would otherwise be too coarse for the floor before the camera.
+const MAX_SPLIT_RATIO_ON_A_FLOOR: f32 = 16.0;
 
 /// The share of its sphere that a cascade may leave out where the view does not reach into it. So it
 /// has room to move in steps even if the ladder leaves none.
@@ -198,6 +200,10 @@ pub(super) fn cascades(
 
     let count = settings.cascades as i32;
     let ratio = (far / near).powf(1.0 / count as f32).min(MAX_SPLIT_RATIO);
+    // On a floor that runs to the horizon, most of the picture is still close by.
+    let first_end = MAX_SPLIT_RATIO * depth_of_floor(lens, bounds, source.back);
+    let on_floor = (far / first_end).powf(1.0 / (count - 1).max(1) as f32);
+    let ratio = ratio.max(on_floor.min(MAX_SPLIT_RATIO_ON_A_FLOOR));
     let mut from = near;
     for later in (0..count).rev() {
         let to = match lens.perspective {
@@ -213,6 +219,16 @@ pub(super) fn cascades(
         from = to;
     }
     maps
+}
+
+/// The least depth at which the camera sees the wide side of `bounds` that a light from `back`
+/// falls on. It is infinite if the camera looks away from that, or is beneath it.
+fn depth_of_floor(lens: &Lens, bounds: Bounds, back: Vec3) -> f32 {
+    let thinnest = Vec3::AXES[bounds.half_extents().min_position()];
+    let up = thinnest * thinnest.dot(back).signum();
+    let height = up.dot(lens.eye - bounds.center()) + thinnest.dot(bounds.half_extents());
+    let steepest = lens.locate(up).truncate().abs().dot(lens.half_size) - up.dot(lens.middle_ray());
+    if height > 0.0 && steepest > 0.0 { height / steepest } else { f32::INFINITY }
 }
 
 /// How far a slice of the view reaches along a map's axes, from the point at `depth` ahead of the eye.
