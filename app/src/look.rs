@@ -140,10 +140,6 @@ impl LookArgs {
         Self { background: self.background.clone().or(default), ..self.clone() }
     }
 
-    pub fn is_multisampled(&self) -> bool {
-        self.msaa > 1
-    }
-
     pub fn ineffective(&self) -> Vec<Ineffective> {
         let ground = ("ground", "the floor shows only a shadow, and --shadows is off");
         (self.shadows == Switch::Off).then_some(ground).into_iter().collect()

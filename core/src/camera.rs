@@ -1,6 +1,7 @@
 //! The application's camera: a plain value, passed with each frame.
 
 use crate::framing::{self, Fit, Opening};
+use crate::tile::WholePicture;
 use crate::{Bounds, Extent, Framable};
 use glam::camera::rh::{proj::directx, view};
 use glam::{Mat4, Quat, Vec2, Vec3};
@@ -22,7 +23,7 @@ pub enum CameraError {
     /// The near and far planes enclose nothing.
     #[error("the near plane must lie before the far one, and in front of a perspective camera")]
     InvalidDepthRange,
-    /// A pinhole camera's numbers describe no picture.
+    /// The numbers of a pinhole camera or a tile describe no picture.
     #[error("the focal lengths and image size must be above 0, and the principal point finite")]
     InvalidIntrinsics,
 }
@@ -164,6 +165,8 @@ pub struct Camera {
     projection: Projection,
     /// 0 if only the height is kept.
     least_aspect_ratio: f32,
+    /// Present if it draws a tile.
+    pub(crate) whole: Option<WholePicture>,
 }
 
 impl Camera {
@@ -182,7 +185,7 @@ impl Camera {
         if !(position.is_finite() && rotation.is_finite() && rotation.is_normalized()) {
             return Err(CameraError::InvalidPose);
         }
-        Ok(Self { position, rotation, projection, least_aspect_ratio: 0.0 })
+        Ok(Self { position, rotation, projection, least_aspect_ratio: 0.0, whole: None })
     }
 
     /// A camera at `eye` that faces `target`. Looking straight along `up` is allowed.
@@ -290,6 +293,16 @@ impl Camera {
     /// The same camera in another place.
     pub(crate) fn moved(self, position: Vec3, rotation: Quat) -> Result<Self, CameraError> {
         Ok(Self::new(position, rotation, self.projection)?.keeping_width(self.least_aspect_ratio))
+    }
+
+    /// Another camera with this one's rotation, to the bit.
+    pub(crate) fn turned_alike(
+        &self,
+        position: Vec3,
+        projection: Projection,
+        whole: Option<WholePicture>,
+    ) -> Self {
+        Self { position, rotation: self.rotation, projection, least_aspect_ratio: 0.0, whole }
     }
 
     /// The same camera, which shows at least the width that it has at `aspect_ratio`.

@@ -25,6 +25,7 @@ mod render;
 mod revision;
 mod scene;
 mod section;
+mod tile;
 mod user_shader;
 mod workers;
 

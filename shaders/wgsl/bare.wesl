@@ -5,7 +5,7 @@ import package::common::storable;
 import package::custom_surface::shaded;
 import package::forward::{added_alpha, for_target, frame};
 import package::material::{core_texels, material};
-import package::objects::appearance_of;
+import package::objects::{appearance_of, in_noise};
 import package::section::uncut_samples;
 import package::surface::{Varyings, alpha_of, uvs_of};
 import package::transparency::{Masked, drawn_samples, for_phase, opacity};
@@ -16,7 +16,7 @@ fn fragment(in: Varyings, @if(SURFACE) @builtin(front_facing) front: bool) -> Ma
     @if(SURFACE) let custom = shaded(in, front);
     @if(SURFACE) let base = custom.base_color;
     @if(!SURFACE) let base = in.color * texels.base_color;
-    let samples = drawn_samples(alpha_of(in, texels, base), frame.phase, frame.samples, in.clip.xy)
+    let samples = drawn_samples(alpha_of(in, texels, base), frame.phase, frame.samples, in_noise(frame.view, in.clip.xy))
         & uncut_samples(frame.view, in.node, in.from_eye, frame.samples);
     if samples == 0u {
         discard;

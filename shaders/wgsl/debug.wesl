@@ -14,6 +14,7 @@
 import package::common::{decode_srgb, encode_srgb, unit_of_any_size};
 import package::custom_surface::shaded;
 import package::material::{LayerTexels, core_texels, layer_texels, material};
+import package::objects::in_noise;
 import package::section::uncut_samples;
 import package::surface::{Varyings, alpha_of, facing_normal, mapped_normal, tangent_frame, uvs_of, varyings_of};
 import package::transparency::{Masked, drawn_samples, for_phase, opacity};
@@ -133,7 +134,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Masked {
     @if(SURFACE) let emission = custom.emission;
     @if(!SURFACE) let emission = material.emissive * texels.emissive.rgb;
 
-    let drawn = drawn_samples(alpha_of(in, texels, base), constants.phase, constants.samples, in.clip.xy);
+    let drawn = drawn_samples(alpha_of(in, texels, base), constants.phase, constants.samples, in_noise(constants.view, in.clip.xy));
     let samples = select(drawn, 0xffffffffu, constants.shown == WIREFRAME || constants.shown == ALPHA)
         & uncut_samples(constants.view, in.node, in.from_eye, constants.samples);
     if samples == 0u {

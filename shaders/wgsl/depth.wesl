@@ -7,6 +7,7 @@
 
 import package::coverage::{alpha_at, is_cut_out};
 import package::material::{base_color_uv, material};
+import package::objects::in_noise;
 import package::section::uncut_samples;
 import package::vertex::{Vertex, place};
 
@@ -35,7 +36,7 @@ fn vertex(in: Vertex) -> Varyings {
 @fragment
 fn fragment(in: Varyings) {
     let samples = uncut_samples(constants.view, in.node, in.from_eye, 1u);
-    if is_cut_out(alpha_at(in.uv_and_alpha, in.seed), in.clip.xy) || samples == 0u {
+    if is_cut_out(alpha_at(in.uv_and_alpha, in.seed), in_noise(constants.view, in.clip.xy)) || samples == 0u {
         discard;
     }
 }

@@ -111,8 +111,19 @@ fn lights_at(pixel: vec2f, from_eye: vec3f) -> LightList {
     return LightList(lighting.global_count + clusters[cell + 1u] - start, start);
 }
 
+// Where a pixel's shadows are looked up. With MSAA the surface's plane may be hidden at the pixel's
+// middle, by the other side of a crease. The line of sight leads back into the open, as far as the
+// surface's own slope needs, and another's of up to 68 degrees. `steps` is how `from_eye` changes to the
+// next pixel across and down.
+fn receiver_of(from_eye: vec3f, view: vec3f, steps: mat2x3f, samples: u32) -> vec3f {
+    let slope = view * steps;
+    let width = length(steps[0] - view * slope.x);
+    let back = 0.4 * min(length(slope), 8.0 * width) + width;
+    return from_eye + view * select(0.0, back, samples > 1u);
+}
+
 // A light behind `lit_side`, which may be zero, gives nothing.
-fn incident(list: LightList, index: u32, from_eye: vec3f, geometric_normal: vec3f, lit_side: vec3f) -> Incident {
+fn incident(list: LightList, index: u32, from_eye: vec3f, receiver: vec3f, geometric_normal: vec3f, lit_side: vec3f) -> Incident {
     @if(BATCH) let light = view_lights[list.start + index];
     @if(!BATCH) var number = index;
     @if(!BATCH) if index >= lighting.global_count {
@@ -127,7 +138,7 @@ fn incident(list: LightList, index: u32, from_eye: vec3f, geometric_normal: vec3
     var strength = saturate(1.0 - reach * reach) * cone * cone / distance_squared;
     strength = select(strength, 0.0, dot(lit_side, direction) < 0.0);
     if strength > 0.0 && light.shadow_maps.y != 0u {
-        strength *= unshadowed(light, from_eye, geometric_normal, direction);
+        strength *= unshadowed(light, receiver, geometric_normal, direction);
     }
     return Incident(direction, light.color.rgb * strength);
 }
@@ -187,7 +198,7 @@ fn unshadowed(light: Light, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> 
     @if(BATCH) { map_side = light.shadow_maps.y >> 16u; }
     if light.position.w != 0.0 {
         let is_cube = count == CUBE_FACES;
-        let face = cube_face(-to_light);
+        let face = cube_face(from_eye - light.position.xyz);
         index += select(0u, face.index, is_cube);
         @if(!BATCH) { map = lamp_lookup(index, light.position.xyz, select(-light.cone.xyz, face.axis, is_cube)); }
         end = index + 1u;

@@ -25,6 +25,8 @@ struct CameraSettings {
     // What lies on their negative side, from `eye`, is cut away.
     sections: array<vec4f, MAX_SECTIONS>,
     eye: vec3f,
+    // Where a tile's first pixel is in the whole picture's noise.
+    noise_origin: vec2f,
 }
 
 // The flags of an appearance.
@@ -70,6 +72,11 @@ fn appearance_of(node: u32) -> NodeAppearance {
         appearance.tint *= motion_of_node(node).tint;
     }
     return appearance;
+}
+
+// A pixel's place in patterns of noise. The camera is the first view, and the others are maps.
+fn in_noise(view: u32, pixel: vec2f) -> vec2f {
+    return pixel + select(vec2f(), camera.noise_origin, view == 0u);
 }
 
 fn to_clip(view: u32, from_eye: vec3f) -> vec4f {

@@ -13,7 +13,7 @@ import package::coverage::{alpha_at, is_cut_out};
 @if(COMPUTE) import package::fragment::{choose_key, fragment_of};
 @if(COMPUTE) import package::interpolation::derivatives;
 import package::material::{base_color_uv, material};
-import package::objects::appearance_of;
+import package::objects::{appearance_of, in_noise};
 import package::section::uncut_samples;
 import package::vertex::{Vertex, place};
 @if(COMPUTE) import package::visibility::{first_sample, raster_views};
@@ -74,7 +74,7 @@ fn outputs_at(from_eye: vec3f, steps: mat2x3f, normal: vec3f, front: bool, id: u
 fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Outputs {
     let outputs = outputs_at(in.from_eye, mat2x3f(dpdx(in.from_eye), dpdy(in.from_eye)), in.normal, front, in.id, vec4f(constants.forward, constants.parallel));
     @if(CUT) let is_absent = uncut_samples(constants.view, in.node, in.from_eye, 1u) == 0u || appearance_of(in.node).opacity < 0.5;
-    @if(CUT) if is_cut_out(alpha_at(in.uv_and_alpha, in.seed), in.clip.xy) || is_absent {
+    @if(CUT) if is_cut_out(alpha_at(in.uv_and_alpha, in.seed), in_noise(constants.view, in.clip.xy)) || is_absent {
         discard;
     }
     return outputs;

@@ -10,6 +10,7 @@ import package::features::{DEPTHS_ONLY, has};
 @if(SURFACE) import package::fragment::interpolated;
 import package::interpolation::{on_screen, weight_steps, weights_at};
 import package::material::{base_color_alpha, base_color_uv, material};
+import package::objects::in_noise;
 import package::peel::{STEPS_PER_SLOPE, STEP_UNITS};
 import package::samples::sample_offset;
 @if(SURFACE) import package::surface::Varyings;
@@ -170,7 +171,7 @@ fn without_holes(covered: u32, pixel: vec2i) -> u32 {
         let uv = base_color_uv(here.xy);
         let footprint = mat2x2f(vec4f(steps[0].xy, 0.0, 0.0) * material.maps[0], vec4f(steps[1].xy, 0.0, 0.0) * material.maps[0]);
         let alpha = Alpha(uv, base_color_alpha(uv, footprint), here.z * material.base_color.a, triangle.seed, footprint);
-        return covered & unmasked_samples(alpha, material.alpha_cutoff, sample_count(), middle);
+        return covered & unmasked_samples(alpha, material.alpha_cutoff, sample_count(), in_noise(triangle.view, middle));
     }
     return covered;
 }

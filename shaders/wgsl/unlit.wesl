@@ -4,7 +4,7 @@
 import package::coverage::Alpha;
 import package::forward::{added_alpha, for_target, frame};
 import package::material::{base_color_sampler, base_color_texture, base_color_uv, material};
-import package::objects::appearance_of;
+import package::objects::{appearance_of, in_noise};
 import package::section::uncut_samples;
 import package::transparency::{Masked, drawn_samples, for_phase, opacity};
 import package::vertex::{Vertex, place};
@@ -59,7 +59,7 @@ fn fragment(in: Varyings) -> Output {
     @if(BLEND) let alpha = opacity(factor.a * texel.a, in.node, frame.phase);
     @if(BLEND) let stored = for_phase(for_target(light), alpha, alpha, added_alpha(), frame.phase);
     @if(MASK) {
-        let samples = drawn_samples(Alpha(in.uv, texel.a, factor.a, in.seed), frame.phase, frame.samples, in.clip.xy)
+        let samples = drawn_samples(Alpha(in.uv, texel.a, factor.a, in.seed), frame.phase, frame.samples, in_noise(frame.view, in.clip.xy))
             & uncut_samples(frame.view, in.node, in.from_eye, frame.samples);
         if samples == 0u {
             discard;

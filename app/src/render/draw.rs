@@ -60,12 +60,19 @@ impl Painter<'_> {
             let (draws, whole) = (arena.freeze(&mut posed.content), (order.view)(shot));
             let (extent, outputs) = (shot.extent, whole.outputs);
             let obstacle = || tiles::obstacle(&whole, &draws);
-            let parts = tiles::parts(extent, order.supersample, outputs, max_side, obstacle)?;
+            let parts = tiles::parts(extent, order.supersample, &whole, max_side, obstacle)?;
+            if parts[0].is_huge() {
+                // The frames that wait for a writer leave first, so that the two do not add up.
+                if let Some((slot, ticket)) = in_flight.take() {
+                    order.receive(&slot, &stage.renderer.wait_pixels(&ticket)?, &mut frame)?;
+                }
+                frame = Some(order.empty_frame(extent, outputs)?);
+            }
             for (index, &part) in parts.iter().enumerate() {
                 let slot =
                     Slot { number, extent, outputs, part, is_last: index + 1 == parts.len() };
                 let view = part.view(&whole, extent)?;
-                let explain = |error| explain(error, args, part.drawn(), obstacle());
+                let explain = |error| explain(error, view.samples, part.drawn(), obstacle());
                 submit(stage, &draws, &view, part.drawn(), timings, args.timings)
                     .map_err(explain)?;
                 // An effect's faults are known only of the latest frame.
@@ -171,7 +178,7 @@ impl Order<'_> {
     fn receive(&mut self, slot: &Slot, picture: &Picture, begun: &mut Option<Frame>) -> Result<()> {
         let mut frame =
             begun.take().map_or_else(|| self.empty_frame(slot.extent, slot.outputs), Ok)?;
-        frame.put(&slot.part, picture);
+        frame.put(&slot.part, picture)?;
         if slot.is_last {
             return (self.deliver)(slot.number, frame);
         }
@@ -200,19 +207,14 @@ fn submit(
 }
 
 /// Adds the way round a limit of the device, in terms of the flags.
-fn explain(
-    error: Error,
-    args: &RenderArgs,
-    drawn: Extent,
-    obstacle: Option<&str>,
-) -> anyhow::Error {
+fn explain(error: Error, samples: u32, drawn: Extent, obstacle: Option<&str>) -> anyhow::Error {
     let (Error::Device(DeviceError::AllocationTooLarge { size, limit, .. }), Some(obstacle)) =
         (&error, obstacle)
     else {
         return error.into();
     };
     let Extent { width, height } = drawn;
-    let or_fewer = if args.look.is_multisampled() { "--msaa 1, or " } else { "" };
+    let or_fewer = if samples > 1 { "--msaa 1, or " } else { "" };
     anyhow!(
         "a picture of {width}x{height} needs {} MiB in one piece, above this device's limit of {} \
          MiB for one allocation, and {obstacle} cannot be drawn in tiles; use {or_fewer}a smaller \

@@ -3,6 +3,7 @@
 use super::budget::Share;
 use super::tiles::Part;
 use anyhow::{Context, Result};
+use bytemuck::Zeroable;
 use fire_core::glam::{Vec3, Vec4};
 use fire_core::{Extent, Outputs, Picture, Pictures};
 use std::sync::LazyLock;
@@ -15,6 +16,8 @@ pub struct Frame {
     pub depth: Vec<f32>,
     pub normals: Vec<Vec3>,
     pub ids: Vec<u32>,
+    /// While the samples of `rgba8` arrive one by one.
+    color_sums: Vec<Vec4>,
     _memory: Option<Share>,
 }
 
@@ -32,13 +35,6 @@ impl Frame {
     }
 
     pub fn new(extent: Extent, outputs: Outputs, memory: Option<Share>) -> Result<Self> {
-        fn plane<T: Clone + Default>(extent: Extent, is_kept: bool) -> Result<Vec<T>> {
-            let (mut values, count) = (Vec::new(), usize::from(is_kept) * pixels(extent) as usize);
-            let reserved = values.try_reserve_exact(count).ok();
-            reserved.context("there is not enough memory for a picture of this --size")?;
-            values.resize(count, T::default());
-            Ok(values)
-        }
         Ok(Self {
             extent,
             rgba8: plane(extent, true)?,
@@ -46,65 +42,93 @@ impl Frame {
             depth: plane(extent, outputs.depth)?,
             normals: plane(extent, outputs.normals)?,
             ids: plane(extent, outputs.ids)?,
+            color_sums: Vec::new(),
             _memory: memory,
         })
     }
 
     /// Takes what was drawn for `part`.
-    pub fn put(&mut self, part: &Part, picture: &Picture) {
-        let extent = self.extent;
-        if part.has_color {
-            let rgba8 = Some(picture.rgba8().as_chunks().0);
-            paste(&mut self.rgba8, extent, part, rgba8, Some((linear, encoded)));
-            let same = (std::convert::identity as _, std::convert::identity as _);
-            paste(&mut self.light, extent, part, picture.linear_color(), Some(same));
+    pub fn put(&mut self, part: &Part, picture: &Picture) -> Result<()> {
+        let (extent, rgba8) = (self.extent, Some(picture.rgba8().as_chunks().0));
+        let (index, count) = part.sample.unwrap_or((0, 1));
+        let add = |sum: &mut Vec4, mean: Vec4| *sum += mean / count as f32;
+        if count > 1 {
+            if index == 0 {
+                self.color_sums = plane(extent, true)?;
+            }
+            paste(&mut self.color_sums, extent, part, rgba8, |sum, it| add(sum, it.mean(linear)));
+            if index + 1 == count {
+                let sums = std::mem::take(&mut self.color_sums);
+                self.rgba8.iter_mut().zip(sums).for_each(|(pixel, sum)| *pixel = encoded(sum));
+            }
+        } else if part.has_color && part.factor > 1 {
+            paste(&mut self.rgba8, extent, part, rgba8, |to, it| *to = encoded(it.mean(linear)));
+        } else if part.has_color {
+            paste(&mut self.rgba8, extent, part, rgba8, copy);
         }
-        paste(&mut self.depth, extent, part, picture.depth(), None);
-        paste(&mut self.normals, extent, part, picture.normals(), None);
-        paste(&mut self.ids, extent, part, picture.ids(), None);
+        let light = picture.linear_color();
+        paste(&mut self.light, extent, part, light, |sum, it| add(sum, it.mean(|light| light)));
+        paste(&mut self.depth, extent, part, picture.depth(), copy);
+        paste(&mut self.normals, extent, part, picture.normals(), copy);
+        paste(&mut self.ids, extent, part, picture.ids(), copy);
+        Ok(())
     }
 
     /// Takes one picture of a batch.
     pub fn take(&mut self, pictures: &Pictures<'_>, index: usize) {
-        fn copy<T: Copy>(to: &mut [T], all: Option<&[T]>, index: usize) {
+        fn take<T: Copy>(to: &mut [T], all: Option<&[T]>, index: usize) {
             to.copy_from_slice(&all.unwrap_or_default()[index * to.len()..][..to.len()]);
         }
-        copy(&mut self.rgba8, Some(pictures.rgba8().as_chunks().0), index);
-        copy(&mut self.depth, pictures.depth(), index);
-        copy(&mut self.normals, pictures.normals(), index);
-        copy(&mut self.ids, pictures.ids(), index);
+        take(&mut self.rgba8, Some(pictures.rgba8().as_chunks().0), index);
+        take(&mut self.depth, pictures.depth(), index);
+        take(&mut self.normals, pictures.normals(), index);
+        take(&mut self.ids, pictures.ids(), index);
     }
+}
+
+/// Zeros, which take no memory until they are written.
+fn plane<T: Zeroable>(extent: Extent, is_kept: bool) -> Result<Vec<T>> {
+    let values = bytemuck::try_zeroed_vec(usize::from(is_kept) * pixels(extent) as usize).ok();
+    values.context("there is not enough memory for a picture of this --size")
 }
 
 pub fn pixels(extent: Extent) -> u64 {
     u64::from(extent.width) * u64::from(extent.height)
 }
 
-/// To and from the space in which samples are averaged.
-type Averaging<T> = (fn(T) -> Vec4, fn(Vec4) -> T);
+/// What the device drew for one pixel of the frame: a square that starts at the first of `values`.
+struct Block<'a, T> {
+    values: &'a [T],
+    pitch: usize,
+    side: usize,
+}
 
-fn paste<T: Copy>(
-    to: &mut [T],
+impl<T: Copy> Block<'_, T> {
+    fn mean(&self, as_light: impl Fn(T) -> Vec4) -> Vec4 {
+        let rows = (0..self.side).flat_map(|y| &self.values[y * self.pitch..][..self.side]);
+        rows.map(|&value| as_light(value)).sum::<Vec4>() / (self.side * self.side) as f32
+    }
+}
+
+fn copy<T: Copy>(to: &mut T, block: Block<'_, T>) {
+    *to = block.values[0];
+}
+
+fn paste<T, Pixel>(
+    to: &mut [Pixel],
     extent: Extent,
     part: &Part,
     from: Option<&[T]>,
-    averaging: Option<Averaging<T>>,
+    put: impl Fn(&mut Pixel, Block<'_, T>),
 ) {
-    let (Some(from), area, factor) = (from, part.area, part.factor as usize) else { return };
+    let (Some(from), area, side) = (from, part.area, part.factor as usize) else { return };
     let rows = to.chunks_exact_mut(extent.width as usize).skip(area.y as usize);
     let pitch = part.drawn().width as usize;
     // The last tiles overhang the picture.
     let width = area.extent.width.min(extent.width - area.x) as usize;
-    for (row, band) in rows.zip(from.chunks_exact(pitch * factor)) {
-        let row = &mut row[area.x as usize..][..width];
-        let Some((decode, encode)) = averaging.filter(|_| factor > 1) else {
-            row.copy_from_slice(&band[..width]);
-            continue;
-        };
-        for (x, pixel) in row.iter_mut().enumerate() {
-            let samples = band.chunks_exact(pitch).flat_map(|it| &it[x * factor..][..factor]);
-            let sum: Vec4 = samples.map(|&sample| decode(sample)).sum();
-            *pixel = encode(sum / (factor * factor) as f32);
+    for (row, band) in rows.zip(from.chunks_exact(pitch * side)) {
+        for (x, pixel) in row[area.x as usize..][..width].iter_mut().enumerate() {
+            put(pixel, Block { values: &band[x * side..], pitch, side });
         }
     }
 }

@@ -1,10 +1,10 @@
-//! Splits a picture into parts that any device can draw, in little memory.
+//! Splits a picture into parts that any device can draw, in little memory: into tiles, or where those
+//! would show seams, into its samples.
 
 use super::frame::pixels;
-use super::lens::{self, Lens};
 use anyhow::{Result, ensure};
 use fire_core::glam::Vec2;
-use fire_core::{Background, Camera, DrawList, Extent, Outputs, Projection, Rect, View};
+use fire_core::{DrawList, Extent, Rect, View};
 
 /// A picture of more pixels is tiled. 3840x2160 is not.
 const MOST_WHOLE: u64 = 1 << 23;
@@ -13,6 +13,13 @@ const TILE_SIDE: u32 = 1024;
 const MAX_SIDE: u32 = 65_535;
 const MAX_PIXELS: u64 = 1 << 30;
 
+/// Vulkan's standard locations of 1, 2, 4, 8 and 16 samples in turn, in 16ths of a pixel, with x in
+/// the high digit.
+const SAMPLE_PLACES: [u8; 31] = [
+    0x88, 0xcc, 0x44, 0x62, 0xe6, 0x2a, 0xae, 0x95, 0x7b, 0xd9, 0x53, 0x3d, 0x17, 0xbf, 0xf1, 0x99,
+    0x75, 0x5a, 0xc7, 0x36, 0xad, 0xdb, 0xb3, 0x6e, 0x81, 0x42, 0x2c, 0x08, 0xf4, 0xef, 0x10,
+];
+
 /// One frame of the device.
 #[derive(Clone, Copy)]
 pub struct Part {
@@ -20,6 +27,8 @@ pub struct Part {
     pub area: Rect,
     /// How many pixels are drawn along each side of one of those.
     pub factor: u32,
+    /// Which one of how many samples it draws of each pixel. `None` for all.
+    pub sample: Option<(u32, u32)>,
     pub has_color: bool,
     /// Depth, normals and ids, which are never averaged.
     has_surfaces: bool,
@@ -37,12 +46,10 @@ pub fn check_size(extent: Extent) -> Result<()> {
 
 /// What would show the seams of tiles, since it looks at the picture as a whole.
 pub fn obstacle(view: &View, draws: &DrawList<'_>) -> Option<&'static str> {
-    let is_parallel = matches!(view.camera.projection(), Projection::Orthographic { .. });
     let flags = [
         ("--bloom", view.bloom.is_some()),
         ("--ambient-occlusion", view.ambient_occlusion.is_some()),
         ("--effect", !view.passes.is_empty()),
-        ("an orthographic sky", is_parallel && view.background == Background::Environment),
     ];
     let mut materials =
         draws.items().filter_map(|item| draws.assets().material(item.drawable.material).ok());
@@ -54,12 +61,12 @@ pub fn obstacle(view: &View, draws: &DrawList<'_>) -> Option<&'static str> {
 pub fn parts(
     extent: Extent,
     factor: u32,
-    outputs: Outputs,
+    &View { outputs, samples, .. }: &View,
     max_side: u32,
     obstacle: impl FnOnce() -> Option<&'static str>,
 ) -> Result<Vec<Part>> {
     let mut colors = grid(extent, factor, max_side);
-    let mut is_together = factor == 1;
+    let (mut is_together, mut turns) = (factor == 1, 1);
     if let Some(obstacle) = (colors.len() > 1).then(obstacle).flatten() {
         let Extent { width, height } = extent;
         ensure!(
@@ -69,12 +76,18 @@ pub fn parts(
             width * factor,
             height * factor
         );
-        (colors, is_together) = (vec![extent.into()], false);
+        (colors, is_together, turns) = (vec![extent.into()], false, samples);
     }
-    let color = |area| Part { area, factor, has_color: true, has_surfaces: is_together };
-    let mut parts: Vec<_> = colors.into_iter().map(color).collect();
+    let color = |area| {
+        (0..turns).map(move |turn| {
+            let sample = (turns > 1).then_some((turn, turns));
+            Part { area, factor, sample, has_color: true, has_surfaces: is_together }
+        })
+    };
+    let mut parts: Vec<_> = colors.into_iter().flat_map(color).collect();
     if !is_together && (outputs.depth || outputs.normals || outputs.ids) {
-        let surfaces = |area| Part { area, factor: 1, has_color: false, has_surfaces: true };
+        let surfaces =
+            |area| Part { area, factor: 1, sample: None, has_color: false, has_surfaces: true };
         parts.extend(grid(extent, 1, max_side).into_iter().map(surfaces));
     }
     Ok(parts)
@@ -100,6 +113,11 @@ impl Part {
         Extent::new(self.area.extent.width * self.factor, self.area.extent.height * self.factor)
     }
 
+    /// Whether it is larger than a picture that could be tiled ever is.
+    pub fn is_huge(&self) -> bool {
+        pixels(self.drawn()) > MOST_WHOLE
+    }
+
     /// This part of what `whole` shows in a picture of `extent`.
     pub fn view(&self, whole: &View, extent: Extent) -> Result<View> {
         let mut view = whole.clone();
@@ -111,28 +129,38 @@ impl Part {
         if !self.has_surfaces {
             (view.outputs.depth, view.outputs.normals, view.outputs.ids) = (false, false, false);
         }
-        if self.area != extent.into() {
-            view.camera = self.camera(&whole.camera, extent)?;
+        let mut corner = Vec2::new(self.area.x as f32, self.area.y as f32) * self.factor as f32;
+        if let Some((index, count)) = self.sample {
+            let place = SAMPLE_PLACES[(count - 1 + index) as usize];
+            corner += Vec2::new((place >> 4).into(), (place & 15).into()) / 16.0 - 0.5;
+            view.samples = 1;
+        }
+        if self.area != extent.into() || self.sample.is_some() {
             let drawn = Extent::new(extent.width * self.factor, extent.height * self.factor);
-            view.shadows.iter_mut().for_each(|it| it.whole_picture = Some((whole.camera, drawn)));
+            view.camera = whole.camera.tile(drawn, corner, self.drawn())?;
         }
         Ok(view)
     }
+}
 
-    fn camera(&self, whole: &Camera, extent: Extent) -> Result<Camera> {
-        let (Rect { x, y, extent: tile }, lens) = (self.area, Lens::of(whole.projection(), extent));
-        let (corner, mut position) = (Vec2::new(x as f32, y as f32), whole.position());
-        let projection = match whole.projection() {
-            Projection::Orthographic { near, far, .. } => {
-                position += whole.rotation() * lens.unproject(corner + lens::size(tile) / 2.0, 0.0);
-                let half_height = tile.height as f32 / 2.0 / lens.focal.y;
-                Projection::Orthographic { half_height, near, far }
-            }
-            other => {
-                let (near, far) = lens::depth_range(other);
-                Lens { center: lens.center - corner, extent: tile, ..lens }.pinhole(near, far)
-            }
-        };
-        Ok(Camera::new(position, whole.rotation(), projection)?)
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use fire_core::glam::{Quat, Vec3};
+    use fire_core::{Camera, Projection};
+
+    #[test]
+    fn each_turn_puts_one_of_the_samples_in_the_middle_of_its_pixel() {
+        let camera = Camera::new(Vec3::ZERO, Quat::IDENTITY, Projection::perspective(1.0, 1.0));
+        let (whole, extent) = (View::new(camera.unwrap()), Extent::new(4096, 4096));
+        let parts = parts(extent, 1, &whole, 4096, || Some("glass")).unwrap();
+        let shifts = parts.iter().map(|part| {
+            let view = part.view(&whole, extent).unwrap();
+            let Projection::Pinhole { principal_point, .. } = view.camera.projection() else {
+                panic!()
+            };
+            (view.samples, ((2048.0 - principal_point) * 8.0).to_array())
+        });
+        assert!(shifts.eq([[-1.0, -3.0], [3.0, -1.0], [-3.0, 1.0], [1.0, 3.0]].map(|it| (1, it))));
     }
 }

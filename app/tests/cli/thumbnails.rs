@@ -85,6 +85,29 @@ fn the_shadow_on_the_ground_runs_across_tiles() {
 }
 
 #[test]
+#[ignore = "needs a Vulkan device"]
+fn a_picture_that_cannot_be_tiled_is_put_together_from_its_samples() {
+    let folder = Folder::new();
+    // Nothing is bright enough to glow. The second picture is just too large to be drawn at once.
+    for (name, size) in [("small", "1024x128"), ("large", "8200x1025")] {
+        let look = "--msaa 2 --bloom --environment none --background white --shadows off";
+        folder
+            .run(&format!("render -o {name}.jpg --size {size} --quality 100 --mask {look}"))
+            .exits(0);
+    }
+    let [small, large] = ["small", "large"].map(|name| {
+        let [picture, mask] =
+            ["jpg", "mask.png"].map(|end| folder.picture(&format!("{name}.{end}")));
+        let share = |it: &image::RgbaImage| {
+            it.pixels().map(|it| f64::from(it[0]) / 255.0).sum::<f64>() / it.pixels().len() as f64
+        };
+        [1.0 - share(&picture), share(&mask)]
+    });
+    assert!(small[1] > 0.03, "{small:?}");
+    assert!((0..2).all(|at| (large[at] / small[at] - 1.0).abs() < 0.03), "{large:?} {small:?}");
+}
+
+#[test]
 fn names_that_collide_are_refused_before_anything_is_drawn() {
     let folder = Folder::new();
     for (flags, words) in [

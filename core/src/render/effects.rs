@@ -1,7 +1,7 @@
 //! The optional parts of a [`View`](super::View): a sun, shadows, a ground, bloom and occlusion.
 
 use super::InputError;
-use crate::{Camera, Extent};
+use crate::Extent;
 use glam::Vec3;
 
 fn require(holds: bool, what: &'static str) -> Result<(), InputError> {
@@ -57,9 +57,6 @@ pub struct Shadows {
     /// How far from the camera a directional light's shadows must reach. The default, `None`, is
     /// the far side of the scene.
     pub distance: Option<f32>,
-    /// For a view that draws one tile of a picture: that picture's camera and size. The maps and the
-    /// ground's shadow are fitted to those, so that the tiles show no seams. Batches do not use it.
-    pub whole_picture: Option<(Camera, Extent)>,
 }
 
 impl Default for Shadows {
@@ -69,7 +66,6 @@ impl Default for Shadows {
             cascades: Self::MAX_CASCADES as u32,
             filter_radius: fire_shaders::constants::lights::DEFAULT_FILTER_RADIUS,
             distance: None,
-            whole_picture: None,
         }
     }
 }
@@ -102,7 +98,6 @@ impl Shadows {
         require((256..=4096).contains(&self.resolution), "shadows.resolution")?;
         require((1..=Self::MAX_CASCADES as u32).contains(&self.cascades), "shadows.cascades")?;
         require((1..=8).contains(&self.filter_radius), "shadows.filter_radius")?;
-        require(self.whole_picture.is_none_or(|it| !it.1.is_empty()), "shadows.whole_picture")?;
         require(self.distance.is_none_or(is_positive), "shadows.distance")
     }
 }

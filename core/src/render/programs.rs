@@ -118,8 +118,10 @@ pub struct CameraSettings {
     pub sections: [glam::Vec4; 6],
     pub eye: glam::Vec3,
     pub _after_eye: [u32; 1],
+    pub noise_origin: glam::Vec2,
+    pub _after_noise_origin: [u32; 2],
 }
-const _: () = assert!(size_of::<CameraSettings>() == 160);
+const _: () = assert!(size_of::<CameraSettings>() == 176);
 
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[allow(dead_code)]

@@ -36,6 +36,7 @@ mod startup;
 mod streaming;
 mod strokes;
 mod textures;
+mod tiles;
 mod transparency;
 mod viewports;
 mod wandering;

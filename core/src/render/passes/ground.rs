@@ -155,8 +155,7 @@ impl GroundViews {
     ) {
         self.fit = None;
         let Some(ground) = view.ground.filter(|_| view.shadows.is_some()) else { return };
-        let whole = view.shadows.and_then(|shadows| shadows.whole_picture);
-        let (camera, output) = whole.unwrap_or((view.camera, output));
+        let (camera, output) = view.camera.whole_picture(output);
         let (tile, lens) = (lens, &Lens::of(&camera, output));
         let aside = tile.middle - lens.middle + lens.locate(tile.eye - lens.eye).truncate();
         let size = tile.half_size / lens.half_size;

@@ -116,15 +116,15 @@ impl Passes {
         if view.debug_view.is_none() {
             let lens = Lens::of(&view.camera, extent);
             self.sources.clear();
-            let whole = view.shadows.and_then(|shadows| shadows.whole_picture);
-            let (fitted, size) = whole.unwrap_or((view.camera, extent));
+            let (fitted, size) = view.camera.whole_picture(extent);
             let whole_lens = Lens::of(&fitted, size);
             let projection = fitted.eye_relative_view_projection(size.aspect_ratio());
             let whole = Viewpoint { eye: whole_lens.eye, projection, ..views[CAMERA].clone() };
             if self.contents.lit {
                 light_sources::gather(view, draws, &whole_lens, &mut self.sources);
             }
-            self.shadows.fit(view, &self.sources, &whole_lens, draws, scene, &whole);
+            let bounds = view.shadows.map_or(Bounds::EMPTY, |_| scene.bounds(draws, view.layers));
+            self.shadows.fit(view, &self.sources, (&whole_lens, &whole), bounds, draws, scene);
             self.shadows.list_stale(view, (&whole_lens, &whole), draws, scene, atlases, views)?;
             // An orthographic tile has an eye of its own, which the shaders measure from.
             if lens.eye != whole_lens.eye {
@@ -133,7 +133,6 @@ impl Passes {
                     row.w += row.truncate().dot(lens.eye - whole_lens.eye);
                 }
             }
-            let bounds = view.ground.map_or(Bounds::EMPTY, |_| scene.bounds(draws, view.layers));
             self.ground.list(view, draws, &lens, bounds, extent, views);
             let casting = Selection { layers: view.layers, role: Role::Casting };
             views[1..].iter_mut().for_each(|map| map.selection = casting);

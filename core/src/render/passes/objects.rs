@@ -115,7 +115,9 @@ impl<'a, 'g> Objects<'a, 'g> {
         let top_share = frame.top_share();
         let pixel = 2.0 / frame.extent.as_vec2();
         let (right, up) = (lens.axes.x_axis.extend(pixel.x), lens.axes.y_axis.extend(pixel.y));
-        let mut camera = CameraSettings { lift, right, up, eye: lens.eye, ..Zeroable::zeroed() };
+        let noise_origin = frame.view.camera.noise_origin();
+        let mut camera =
+            CameraSettings { lift, right, up, eye: lens.eye, noise_origin, ..Zeroable::zeroed() };
         for (plane, section) in camera.sections.iter_mut().zip(&frame.view.sections) {
             *plane = section.plane_from(lens.eye);
         }

@@ -88,6 +88,32 @@ fn neither_a_plane_nor_a_ball_shadows_itself_under_a_point_light() {
 
 #[test]
 #[ignore = "needs a Vulkan device"]
+fn with_msaa_a_lit_crease_has_no_dark_line() {
+    let mut content = wall();
+    let fence = MeshData::cuboid(Vec3::new(8.0, 400.0, 80.0));
+    place_at(&mut content, fence, chalk(), Vec3::new(32.0, 32.0, 0.0));
+    add_light(&mut content, point(1500.0), Vec3::new(60.0, 32.0, 25.0), Vec3::NEG_Z);
+    facing_the_wall(|rig| {
+        rig.view.samples = 4;
+        let (foot, projection) = (Vec3::new(36.0, 32.0, 0.0), Projection::perspective(0.2, 1.0));
+        for way in [Vec3::new(1.0, 0.2, 1.0), Vec3::new(1.0, -0.3, 0.45), Vec3::new(1.0, 0.4, 2.0)]
+        {
+            let eye = foot + way.normalize() * 100.0;
+            rig.view.camera = Camera::look_at(eye, foot, Vec3::Z, projection).unwrap();
+            let [shadowed, lit] = both_pictures(rig, &mut content);
+            for (x, y) in pixels() {
+                let (found, unshadowed) = (brightness(&shadowed, x, y), brightness(&lit, x, y));
+                assert!(
+                    unshadowed > 0.02 && found >= 0.95 * unshadowed,
+                    "{found} of {unshadowed} at {x}, {y} from {way}"
+                );
+            }
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
 fn none_of_hundreds_of_lights_shines_through_a_wall() {
     let mut content = wall();
     let fence = MeshData::cuboid(Vec3::new(2.0, 400.0, 160.0));

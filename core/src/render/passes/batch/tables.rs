@@ -168,7 +168,7 @@ fn lens(BatchCamera { camera, .. }: &BatchCamera, extent: Extent) -> CameraRecor
     let aspect_ratio = extent.aspect_ratio();
     let projection = camera.fitted(aspect_ratio).projection();
     let ViewVolume { half_size, perspective, near, far, .. } = projection.volume(aspect_ratio);
-    let sky = sky_volume(projection, aspect_ratio);
+    let sky = sky_volume(camera, extent);
     let pose = Affine3A::from_rotation_translation(camera.rotation(), camera.position());
     CameraRecord {
         projection: projection.matrix(aspect_ratio),

@@ -196,13 +196,12 @@ impl ShadowViews {
         &mut self,
         view: &View,
         sources: &[LightSource],
-        lens: &Lens,
+        (lens, camera): (&Lens, &Viewpoint),
+        bounds: Bounds,
         draws: &DrawList<'_>,
         scene: &GpuScene,
-        camera: &Viewpoint,
     ) {
         let Some(settings) = view.shadows else { return };
-        let bounds = scene.bounds(draws, view.layers);
         self.fitted_to = bounds;
         if sources.is_empty() || !self.receivers.find(camera, bounds) {
             return;
