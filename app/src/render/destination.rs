@@ -4,7 +4,7 @@
 //! they are the same however a list is split.
 
 use super::encode::{Content, NormalSpace, PictureFormat};
-use super::files::{Files, Numbering, create_folder, joined};
+use super::files::{Files, Numbering, check_creatable, create_folder, joined};
 use super::layout::Layout;
 use super::names::{Rendition, Template};
 use super::{RenderArgs, inputs};
@@ -189,15 +189,21 @@ impl<'a> Destination<'a> {
         self.format
     }
 
-    /// Fails if nothing could be written, so that no work is done for nothing.
-    pub fn prepare(&self) -> Result<()> {
+    /// Fails if nothing could be written, so that no work is done for nothing. Folders are created
+    /// only with their first file, so that a failure leaves none behind.
+    pub fn check(&self) -> Result<()> {
         if !self.is_folder {
-            return self.sample().iter().try_for_each(|path| create_folder(output::folder(path)));
+            return self.sample().iter().try_for_each(|path| check_creatable(output::folder(path)));
         }
         if let Some(base) = &self.render.output.base {
             ensure!(base.is_dir(), "there is no folder {} for --base", base.display());
         }
-        create_folder(&self.render.output.output)
+        check_creatable(&self.render.output.output)
+    }
+
+    /// After a run that succeeded, its folder is there even if the list or the shard was empty.
+    pub fn finish(&self) -> Result<()> {
+        if self.is_folder { create_folder(&self.render.output.output) } else { Ok(()) }
     }
 
     pub fn files(&self, model: Option<&Path>, rendition: Rendition<'_>) -> Result<Files> {
@@ -310,10 +316,19 @@ fn name_from(base: &Path, model: &Path) -> Result<PathBuf> {
 
 /// The same for two names of one place, even through a link to a folder.
 fn in_real_folder(path: &Path) -> Result<PathBuf> {
-    match output::folder(path).canonicalize().ok().zip(path.file_name()) {
-        Some((folder, name)) => Ok(folder.join(name)),
-        None => absolute(path),
-    }
+    Ok(real_folder(output::folder(path))?.join(path.file_name().unwrap_or_default()))
+}
+
+/// The path from the root with no link in it, of a folder that need not exist yet.
+pub fn real_folder(folder: &Path) -> Result<PathBuf> {
+    let folder = absolute(folder)?;
+    let real = |above: &Path| {
+        let mut real = above.canonicalize().ok()?;
+        real.extend(folder.strip_prefix(above).ok()?);
+        Some(real)
+    };
+    let found = folder.ancestors().find_map(real);
+    Ok(found.unwrap_or(folder))
 }
 
 /// The path from the root with no `..` in it. Links are followed only where a `..` leaves one, so a

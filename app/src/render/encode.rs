@@ -63,6 +63,9 @@ pub enum NormalSpace {
     Camera,
 }
 
+/// The unit that most tools assume for depths.
+pub const MILLIMETRE: f64 = 1e-3;
+
 /// How one model's values are stored.
 #[derive(Clone, Copy)]
 pub struct Encoder {
@@ -117,7 +120,7 @@ pub fn png_depth_unit(
     let farthest = f64::from(seen.map(farthest).fold(0.0, f32::max)) * world.scale();
     let least = farthest / f64::from(u16::MAX);
     let unit = wanted.unwrap_or(match farthest {
-        0.0 | 1.0..=65.535 => 1e-3,
+        0.0 | 1.0..=65.535 => MILLIMETRE,
         _ => format!("1e{}", least.log10().ceil()).parse().unwrap_or(least),
     });
     ensure!(
@@ -129,6 +132,10 @@ pub fn png_depth_unit(
 }
 
 impl Encoder {
+    pub fn has_millimetres(&self) -> bool {
+        self.depth_unit == MILLIMETRE
+    }
+
     /// `camera` is its rotation.
     pub fn encode(&self, content: Content, frame: &Frame, camera: Quat) -> Result<Vec<u8>> {
         let Extent { width, height } = frame.extent;

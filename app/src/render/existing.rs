@@ -7,6 +7,7 @@
 use super::files::{Files, Series, is_written};
 use super::layout::{self, Dataset};
 use super::record::{Found, Recipe, Record};
+use super::sharing::{Tie, Users};
 use super::shots::MAX_FRAMES;
 use super::side_file::SideFile;
 use super::transforms::Leeway;
@@ -93,8 +94,17 @@ impl<'a> Existing<'a> {
     }
 
     /// Fails if writing the tables would replace what is not this sequence's own.
-    pub fn check_replaceable(&self) -> Result<()> {
+    pub fn check_replaceable(&self, tables: &Tables) -> Result<()> {
         self.tables().try_for_each(SideFile::check_replaceable)?;
+        let rival = self.files.rival_ids().filter(|path| path.is_file());
+        if let (Some(rival), Some(file), Some(ours)) = (rival, &self.id_table, &tables.id_table) {
+            ensure!(
+                file.json().is_none() || file.holds(&serde_json::from_slice(ours)?),
+                "{} names the ids of {}, so it is not replaced; give --ids another name",
+                terminal::path(&file.path),
+                terminal::path(&rival)
+            );
+        }
         if let Some(path) = self.files.transforms.as_ref().filter(|_| self.files.is_sequence()) {
             let folder = output::folder(path);
             ensure!(
@@ -159,21 +169,39 @@ impl<'a> Existing<'a> {
         let is_contradicted = self.lists(self.files.picture())
             && !holds(&self.transforms, &cameras.map(transforms::without_paths));
         let mut left = Remainder::default();
-        let mut stale_frames = Vec::new();
+        let (mut stale_frames, mut is_current) = (Vec::new(), true);
+        let record_of = |series: Series<'_>| series.record().expect("a sequence has records");
+        let home = output::folder(&record_of(self.files.picture())).to_owned();
         for (series, found) in self.files.series().zip(&self.records) {
-            let (record, path) = (recipe.record(series.content, &series.frame(0)), series.record());
-            let path = path.expect("the series of a sequence have records");
-            let Some(reason) = why_outdated(found, &record, is_contradicted) else { continue };
-            if let (Found::OtherVersion(version), true) = (found, skips) {
-                bail!(
-                    "{} is a record of version {version}, which this fire cannot read; use the fire \
-                     that wrote it, or leave out --skip-existing to replace the sequence",
-                    terminal::path(&path)
-                );
-            }
+            let (mut record, path) =
+                (recipe.record(series.content, &series.frame(0)), record_of(series));
+            let users = Users::of(series, (&path, found), &home, self.tie(series))?;
+            let Some(reason) = why_outdated(found, &record, is_contradicted) else {
+                record.used_by = users.recorded(true);
+                if !matches!(found, Found::Record(old) if old.used_by == record.used_by) {
+                    left.clearing.records.push((path, record));
+                }
+                continue;
+            };
+            is_current = false;
             let frames = series.any_frames(count.max(self.frames_of(series, found))).into_iter();
             let before = stale_frames.len();
             stale_frames.extend(frames.filter(|path| path.is_file()));
+            if let Some(frame) = stale_frames.get(before) {
+                if let (Found::OtherVersion(version), true) = (found, skips) {
+                    bail!(
+                        "{} is a record of version {version}, which this fire cannot read; use the \
+                         fire that wrote it, or leave out --skip-existing to replace the sequence",
+                        terminal::path(&path)
+                    );
+                }
+                ensure!(
+                    users.is_alone(),
+                    "another dataset may use {}, so it is not replaced; give each sequence names of \
+                     its own, or remove those frames",
+                    terminal::path(frame)
+                );
+            }
             // A layout's names are common ones, which the user did not choose.
             if let Some(frame) = tables
                 .dataset
@@ -188,10 +216,10 @@ impl<'a> Existing<'a> {
             if skips && stale_frames.len() > before {
                 left.reason = Some(reason);
             }
+            record.used_by = users.recorded(false);
             left.clearing.records.push((path, record));
         }
 
-        let is_current = left.clearing.records.is_empty();
         let is_kept =
             |frame| skips && is_current && self.files.frame(frame).all(|(_, it)| is_written(&it));
         left.frames = (0..count).filter(|&frame| !is_kept(frame)).collect();
@@ -222,6 +250,19 @@ impl<'a> Existing<'a> {
             file.json().is_some_and(|json| transforms::lists(json, &file.path, series))
         };
         self.transforms.as_ref().is_some_and(lists)
+    }
+
+    fn tie(&self, series: Series<'_>) -> Tie {
+        let is_begun = self.files.picture().frame(0).is_file();
+        // A killed run of a fire that knew no records left nothing else to go by.
+        let is_unrecorded = self.records.iter().all(|found| matches!(found, Found::Nothing));
+        if self.lists(series) || is_begun && is_unrecorded && self.listing().is_none() {
+            Tie::Certain
+        } else if is_begun {
+            Tie::Possible
+        } else {
+            Tie::None
+        }
     }
 
     /// How many frames of the series an earlier run of fire is known to have meant.
@@ -258,7 +299,7 @@ fn why_outdated(found: &Found, wanted: &Record, is_contradicted: bool) -> Option
     Some(match found {
         Found::Nothing => "there is no record of what they were made from".into(),
         Found::Damaged | Found::OtherVersion(_) => "their record cannot be read".into(),
-        Found::Record(record) if record != wanted => {
+        Found::Record(record) if !record.has_same_frames(wanted) => {
             format!("they differ from this run in: {}", wanted.differences(record))
         }
         Found::Record(_) if is_contradicted => "transforms.json gives them other cameras".into(),

@@ -6,6 +6,7 @@ use super::record::Record;
 use super::shots::{MAX_FRAMES, Shot, Split};
 use anyhow::{Context, Result};
 use std::ffi::{OsStr, OsString};
+use std::io;
 use std::path::{Path, PathBuf};
 
 pub struct Files {
@@ -43,11 +44,7 @@ impl Series<'_> {
         let part = |part: Option<&OsStr>| part.unwrap_or_default().to_owned();
         match self.files.numbering {
             Numbering::Still => path.to_owned(),
-            Numbering::Suffix => {
-                let mut stem = part(path.file_stem());
-                stem.push(format!("_{frame:04}"));
-                joined(&path.with_file_name(stem), part(path.extension()))
-            }
+            Numbering::Suffix => self.suffixed(frame),
             Numbering::Prefix => {
                 joined(&path.with_file_name(format!("{frame:04}")), part(path.file_name()))
             }
@@ -59,6 +56,12 @@ impl Series<'_> {
                 self.in_split(Split::ALL[split], frame - starts[split])
             }
         }
+    }
+
+    fn suffixed(self, frame: usize) -> PathBuf {
+        let mut stem = self.path.file_stem().unwrap_or_default().to_owned();
+        stem.push(format!("_{frame:04}"));
+        joined(&self.path.with_file_name(stem), self.path.extension().unwrap_or_default())
     }
 
     /// Every name that a sequence of this length may have had.
@@ -145,6 +148,16 @@ impl Files {
         ids.map(|series| series.path.with_extension("json"))
     }
 
+    /// The ids of a sequence for a still, and of a still for a sequence, that have the same table.
+    pub fn rival_ids(&self) -> Option<PathBuf> {
+        let ids = self.series().find(|series| series.content == Content::Ids)?;
+        match self.numbering {
+            Numbering::Still => Some(ids.suffixed(0)),
+            Numbering::Suffix => Some(ids.path.into()),
+            _ => None,
+        }
+    }
+
     pub fn layout_tables(&self) -> impl DoubleEndedIterator<Item = PathBuf> {
         let layout = self.layout().into_iter();
         layout.flat_map(|(layout, folder)| layout.tables().iter().map(|name| folder.join(name)))
@@ -166,8 +179,27 @@ pub fn is_written(path: &Path) -> bool {
 }
 
 pub fn create_folder(path: &Path) -> Result<()> {
-    std::fs::create_dir_all(path)
-        .with_context(|| format!("cannot create the folder {}", crate::terminal::path(path)))
+    std::fs::create_dir_all(path).with_context(|| cannot_create(path))
+}
+
+/// Fails as [`create_folder`] would, but leaves nothing.
+pub fn check_creatable(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        return Ok(());
+    }
+    let nearest = path.ancestors().find(|it| it.symlink_metadata().is_ok());
+    // Only trying tells, since permissions are not all that can forbid it.
+    let trial =
+        tempfile::Builder::new().prefix(".fire-").tempdir_in(nearest.unwrap_or(".".as_ref()));
+    // The error would name the trial.
+    trial
+        .map(drop)
+        .map_err(|error| io::Error::from(error.kind()))
+        .with_context(|| cannot_create(path))
+}
+
+fn cannot_create(folder: &Path) -> String {
+    format!("cannot create the folder {}", crate::terminal::path(folder))
 }
 
 /// `stem.ending`.

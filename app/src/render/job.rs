@@ -71,6 +71,7 @@ impl Job {
             self.cleared.get_or_init(clear).clone().map_err(|message| anyhow!(message))?;
         } else {
             for (path, json) in self.tables() {
+                create_folder(output::folder(&path))?;
                 pending.insert(0, Pending::new(&path, || Ok(json))?);
             }
             // A still has no record. Its picture goes first and comes last, so that a kill cannot

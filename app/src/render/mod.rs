@@ -22,6 +22,7 @@ mod protection;
 mod record;
 mod report;
 mod shard;
+mod sharing;
 mod shots;
 mod side_file;
 mod tiles;
@@ -176,7 +177,7 @@ pub fn run(args: &RenderArgs, gpu: &Gpu, timings: &Timings) -> Result<()> {
     for extent in args.size.iter().copied().chain(listed.map(|camera| camera.lens.extent)) {
         tiles::check_size(extent).and(format.check_size(extent))?;
     }
-    destination.prepare()?;
+    destination.check()?;
     let look_args =
         args.look.or_background(args.layout.layout.background(format != PictureFormat::Jpg));
     let look = timings.time("read environment", || look_args.load())?;
@@ -209,5 +210,5 @@ pub fn run(args: &RenderArgs, gpu: &Gpu, timings: &Timings) -> Result<()> {
     if args.timings {
         eprint!("{timings}");
     }
-    drawn.and(reported)
+    drawn.and(reported).and_then(|()| destination.finish())
 }

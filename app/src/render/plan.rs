@@ -303,7 +303,7 @@ impl<'a> Planner<'a> {
             setting.sources.get_or_init(own).check_spared(path)?;
             self.protection.check_spared(path)?;
         }
-        existing.check_replaceable()?;
+        existing.check_replaceable(&tables)?;
         tables.dataset.iter().try_for_each(Dataset::check_replaceable)?;
         if let Some(reason) = reason {
             let message = format!("the frames that are there are drawn anew, since {reason}");
@@ -320,7 +320,12 @@ impl<'a> Planner<'a> {
         world: World,
     ) -> Result<Encoder> {
         let args = &self.args.output;
-        let wanted = args.depth_unit.or(self.args.layout.layout.has_millimetres().then_some(1e-3));
+        let wanted = args.depth_unit.or(self
+            .args
+            .layout
+            .layout
+            .has_millimetres()
+            .then_some(encode::MILLIMETRE));
         let depth_unit = match files.has(|content| content == Content::DepthPng) {
             true => encode::png_depth_unit(wanted, shots, bounds, &world)?,
             false => wanted.unwrap_or(1.0),

@@ -2,7 +2,7 @@
 //!
 //! Each series (the pictures, the depths, and so on) has its own, beside its frames, since the series
 //! of one sequence may lie in different folders and be written by different runs. A record names no
-//! path, so models and datasets can be moved.
+//! model and no absolute path, so models and datasets can be moved.
 
 use super::encode::{Content, Encoder, NormalSpace, PictureFormat};
 use super::shots::{Shot, Split};
@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use fire_core::Model;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -24,7 +24,7 @@ const VERSION: u64 = 1;
 /// Each thing that the frames depend on, under the name that messages give it.
 pub type Origin = BTreeMap<String, Value>;
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Record {
     version: u64,
     pub frames: usize,
@@ -32,6 +32,9 @@ pub struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub held_out: Option<[usize; 2]>,
     made_from: Origin,
+    /// The folders of the sequences that use the frames, from the record's own, unless that is the only one.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub used_by: BTreeSet<String>,
 }
 
 /// What lies where a record belongs.
@@ -59,6 +62,11 @@ impl Found {
 impl Record {
     pub fn write(&self, path: &Path) -> Result<()> {
         output::write(path, || Ok(format!("{:#}\n", json!(self)).into_bytes()))
+    }
+
+    pub fn has_same_frames(&self, other: &Self) -> bool {
+        (self.frames, self.held_out, &self.made_from)
+            == (other.frames, other.held_out, &other.made_from)
     }
 
     /// The names of what `self` and `other` disagree on.
@@ -113,7 +121,8 @@ impl Recipe<'_> {
         }
         let count = |split| self.shots.iter().filter(|shot| shot.split == split).count();
         let held_out = Some([Split::Val, Split::Test].map(count)).filter(|it| *it != [0; 2]);
-        Record { version: VERSION, frames: self.shots.len(), held_out, made_from }
+        let (frames, used_by) = (self.shots.len(), BTreeSet::new());
+        Record { version: VERSION, frames, held_out, made_from, used_by }
     }
 
     /// Of the cameras and times themselves and not of the flags, so that a change in how fire

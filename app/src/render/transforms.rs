@@ -126,11 +126,19 @@ impl Listing<'_> {
             Ok((path_key(content), listed_name(path, &image)?))
         };
         let has_integer_depth = files.has(|content| content == Content::DepthPng);
+        let has_exr_depth = files.has(|content| content == Content::DepthExr);
+        // nerfstudio takes whatever `depth_file_path` names for millimetres. It stops at an EXR, which
+        // format 1 lists there, and its own layouts warn of another unit.
+        let is_for_nerfstudio = files.layout().is_some_and(|(layout, _)| layout.has_millimetres());
+        let would_mislead = !(has_exr_depth || encoder.has_millimetres() || is_for_nerfstudio);
         let frame = |index: usize| {
             let shot = &shots[index];
             let mut paths = files.frame(index).map(entry).collect::<Result<BTreeMap<_, _>>>()?;
-            if has_integer_depth {
-                paths.insert("depth_path", paths["depth_file_path"].clone());
+            if let Some(depth) = paths.get("depth_file_path").filter(|_| !has_exr_depth).cloned() {
+                paths.insert("depth_path", depth);
+            }
+            if would_mislead {
+                paths.remove("depth_file_path");
             }
             Ok(Frame {
                 paths,
@@ -239,8 +247,23 @@ pub fn first_picture(json: &Value) -> &Path {
 
 /// Whether `json`, which lies at `path`, speaks of this series.
 pub fn lists(json: &Value, path: &Path, series: Series<'_>) -> bool {
-    let first = &json["frames"][0][path_key(series.content)];
-    listed_name(path, &series.frame(0)).is_ok_and(|name| *first == name)
+    let alias = series.content.is_depth().then_some("depth_path");
+    has_under(alias.into_iter().chain([path_key(series.content)]), json, path, series)
+}
+
+/// Whether it names the series' files, as any kind of image.
+pub fn names(json: &Value, path: &Path, series: Series<'_>) -> bool {
+    has_under(PATH_KEYS.into_iter(), json, path, series)
+}
+
+fn has_under(
+    mut keys: impl Iterator<Item = &'static str>,
+    json: &Value,
+    path: &Path,
+    series: Series<'_>,
+) -> bool {
+    listed_name(path, &series.frame(0))
+        .is_ok_and(|name| keys.any(|key| json["frames"][0][key] == name))
 }
 
 /// The part of a camera that no flag fixes, and that another version may have chosen otherwise.

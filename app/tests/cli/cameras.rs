@@ -61,7 +61,7 @@ fn views_see_the_whole_model_from_their_band_and_their_cameras_draw_them_again()
             let eye = (pose.w_axis.truncate() - middle).normalize();
             assert!((10.0..50.0).contains(&eye.dot(up).asin().to_degrees()), "{lens}: {eye}");
             assert!(pose.x_axis.truncate().dot(up).abs() < 1e-5, "{lens}: the camera is not level");
-            let depths = read_npy(&folder, &path("depth_file_path"), "(32, 40)");
+            let depths = read_npy(&folder, &path("depth_path"), "(32, 40)");
             let normals = read_npy(&folder, &path("normal_file_path"), "(32, 40, 3)");
             for (at, point) in surface(&top, frame, &depths) {
                 assert!((1..39).contains(&(at % 40)) && (1..31).contains(&(at / 40)), "{lens}");

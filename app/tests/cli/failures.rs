@@ -135,6 +135,26 @@ fn an_output_folder_that_cannot_be_created_is_named_before_any_work() {
     let folder = Folder::new();
     std::fs::write(folder.path("taken"), "").unwrap();
     folder.run_with("render -o taken/a.png", NO_DRIVER).fails_naming(&["taken", "create"]);
+    folder.run_with("render a.glb -o taken/below", NO_DRIVER).fails_naming(&["taken", "create"]);
+}
+
+#[test]
+fn a_run_that_fails_before_its_first_frame_leaves_no_folder() {
+    let folder = Folder::new();
+    folder.write_cube("a.glb", |_| {});
+    for line in [
+        "missing.glb -o new/deep/a.png --depth d/a.npy --save-camera c/a.json",
+        "a.glb -o new/a.png --turntable 2 --mask m/a.png --variant none",
+        "a.glb -o new/a.png --environment missing.hdr",
+        "a.glb -o new/set --views 2 --layout colmap --orthographic",
+        "a.glb -o new/batch --size 8,9 --name same",
+        "a.glb -o new/batch",
+    ] {
+        folder.run_with(&format!("render {line}"), NO_DRIVER).exits(1);
+        assert_eq!(folder.file_names(), ["a.glb"], "{line}");
+    }
+    folder.run_with("render a.glb -o new/batch --shard 1/2", NO_DRIVER).exits(0);
+    assert!(folder.path("new/batch").is_dir(), "an empty share is no failure");
 }
 
 #[test]

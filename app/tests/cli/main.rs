@@ -16,6 +16,7 @@ mod lights;
 mod overwriting;
 mod render;
 mod resume;
+mod sharing;
 mod smoke;
 mod support;
 mod thumbnails;

@@ -14,7 +14,7 @@ fn write_textured(folder: &Folder, name: &str, uri: &str) {
 }
 
 #[track_caller]
-fn assert_refused(folder: &Folder, line: &str, words: &[&str]) {
+pub fn assert_refused(folder: &Folder, line: &str, words: &[&str]) {
     let before = files_under(folder, "");
     folder.run(line).fails_naming(words);
     assert!(files_under(folder, "") == before, "`{line}` changed a file");

@@ -139,7 +139,7 @@ fn a_run_that_stops_between_two_records_is_resumed_either_way() {
 
 #[test]
 #[ignore = "needs a Vulkan device"]
-fn depths_that_another_run_left_or_replaced_are_not_kept() {
+fn depths_that_another_run_left_are_not_kept() {
     let folder = with_model();
     let flags = format!("{QUICK} --turntable 2 --eye 0,4,4");
     resume(&folder, &format!("{QUICK} --turntable 2 --depth"));
@@ -147,15 +147,6 @@ fn depths_that_another_run_left_or_replaced_are_not_kept() {
     assert_redrawn_for(&resume(&folder, &format!("{flags} --depth")), "cameras");
     assert_as_clean_run(&folder, &format!("{flags} --depth"));
     assert_eq!(resume(&folder, &flags)["status"], "skipped", "it asks for less than is there");
-
-    let shared = format!("{flags} --depth d.exr");
-    resume(&folder, &shared);
-    let ours = folder.bytes("d_0001.exr");
-    folder
-        .run(&format!("render m.glb -o clean/t.png {QUICK} --turntable 2 --depth d.exr"))
-        .exits(0);
-    assert_redrawn_for(&resume(&folder, &shared), "cameras");
-    assert!(folder.bytes("d_0001.exr") == ours);
 }
 
 #[test]
@@ -181,6 +172,11 @@ fn frames_that_nothing_vouches_for_are_not_kept_and_a_newer_record_is_refused() 
     let line = format!("render m.glb -o set/t.png {flags} --skip-existing");
     folder.run(&line).fails_naming(&[".t.png.record", "version 2"]);
     assert!(files_under(&folder, "set") == before);
+
+    for name in before.keys().filter(|name| !name.starts_with('.')) {
+        fs::remove_file(folder.path("set").join(name)).unwrap();
+    }
+    assert_eq!(resume(&folder, &flags)["warnings"], json!([]), "the record has nothing to protect");
 }
 
 #[test]

@@ -118,7 +118,7 @@ fn names_that_collide_are_refused_before_anything_is_drawn() {
     ] {
         folder.run_with(&format!("render -o out {flags}"), NO_DRIVER).fails_naming(&words);
     }
-    assert!(files_under(&folder, "out").is_empty());
+    assert!(!folder.path("out").exists());
 }
 
 #[test]

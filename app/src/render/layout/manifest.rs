@@ -42,8 +42,10 @@ impl Manifest {
     }
 
     pub fn check_replaceable(&self, layout: Layout, folder: &Path) -> Result<()> {
+        // Being hidden, the record outlasts `rm -r folder/*`.
+        let is_left = self.tables.keys().any(|name| folder.join(name).exists());
         ensure!(
-            self.layout.is_empty() || self.layout == flag_value(&layout),
+            !is_left || self.layout == flag_value(&layout),
             "{} holds a dataset of the layout {:?}; give each layout a folder of its own",
             terminal::path(folder),
             self.layout
