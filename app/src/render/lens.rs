@@ -62,6 +62,14 @@ impl Lens {
         let is_inside = (pixel.cmpge(Vec2::ZERO) & pixel.cmplt(size(self.extent))).all();
         (is_inside && point.z < 0.0).then_some(pixel)
     }
+
+    /// A bit for each of the five planes round what is seen that a point in the camera's space is beyond.
+    pub fn sides_outside(&self, point: Vec3) -> u32 {
+        let spread = if self.is_perspective { -point.z } else { 1.0 };
+        let at = point.truncate() * FLIP * self.focal + self.center * spread;
+        let (before, after) = (at.cmplt(Vec2::ZERO), at.cmpgt(size(self.extent) * spread));
+        before.bitmask() | after.bitmask() << 2 | u32::from(point.z > 0.0) << 4
+    }
 }
 
 pub fn size(extent: Extent) -> Vec2 {

@@ -63,7 +63,7 @@ pub struct RenderArgs {
     /// built-in cube, or with -o DIR that list]
     #[arg(value_name = "FILE")]
     inputs: Vec<PathBuf>,
-    /// The picture's size in pixels, or several with commas between [default: 800x600]
+    /// The picture's size in pixels, or several with commas between [default: 800x600, or 800 for --layout nerf]
     #[arg(long, value_name = "WxH|SIDE", value_parser = values::size, value_delimiter = ',')]
     size: Vec<Extent>,
     /// Draw N times as many pixels along each side, and average them
@@ -119,7 +119,7 @@ pub struct RenderArgs {
 impl RenderArgs {
     /// The first size.
     fn extent(&self) -> Extent {
-        self.size.first().copied().unwrap_or(framing::SIZE)
+        self.size.first().copied().or(self.layout.layout.size()).unwrap_or(framing::SIZE)
     }
 
     fn pinhole(&self) -> Option<Lens> {

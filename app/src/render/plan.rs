@@ -267,15 +267,23 @@ impl<'a> Planner<'a> {
         if skips && existing.has_whole_still() {
             return Ok(Plan::Skip(outputs));
         }
+        let blind = shots.iter().filter(|shot| !bounds.is_empty() && shot.misses(bounds)).count();
+        if self.cameras.is_some() && 2 * blind > shots.len() {
+            let message = format!(
+                "{blind} of the {} --cameras look past the model; their poses must be in its coordinates",
+                shots.len()
+            );
+            subject.warn("out_of_view", &message);
+        }
         if args.layout.layout == Layout::Nerf {
             world = layout::normalized(world, &shots, bounds);
-        }
-        if let Some(warning) = args.layout.layout.near_plane_warning(&shots, bounds, &world) {
-            subject.warn("near_camera", &warning);
         }
         let encoder = &self.encoder(&files, &shots, bounds, world)?;
         let listing =
             Listing { files: &files, shots: &shots, world: &world, encoder, bounds, clip };
+        for (kind, message) in layout::warnings(args.layout.layout, &listing) {
+            subject.warn(kind, &message);
+        }
         let (model, look, is_batched) = (setting.origin.clone(), &self.look, args.batched);
         let recipe = Recipe { model, shots: &shots, look, encoder, is_batched };
         let dataset = |(_, folder)| {

@@ -9,6 +9,7 @@ use crate::model::Posed;
 use crate::values;
 use anyhow::{Result, ensure};
 use clap::{Args, value_parser};
+use fire_core::glam::{BVec3, Vec3};
 use fire_core::{Bounds, Camera, DrawListArena, Extent, Hull, Workers};
 use std::path::PathBuf;
 
@@ -94,6 +95,17 @@ pub struct Shot {
 impl Shot {
     pub fn lens(&self) -> Lens {
         Lens::of(self.camera.projection(), self.extent)
+    }
+
+    /// Whether all of the box is behind the camera, or beyond one edge of the picture.
+    pub fn misses(&self, bounds: Bounds) -> bool {
+        let (camera, lens) = (self.camera, self.lens());
+        let corners = (0..8).map(|bits| {
+            let is_far = BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0);
+            let corner = Vec3::select(is_far, bounds.max, bounds.min);
+            lens.sides_outside(camera.rotation().inverse() * (corner - camera.position()))
+        });
+        corners.fold(u32::MAX, |all, sides| all & sides) != 0
     }
 }
 

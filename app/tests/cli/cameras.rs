@@ -295,3 +295,18 @@ fn colmaps_images_are_drawn_in_the_order_of_their_numbers() {
     let z = |frame: usize| listing["frames"][frame]["transform_matrix"][2][3].as_f64().unwrap();
     assert_eq!([z(0), z(1)], [-4.0, -5.0]);
 }
+
+#[test]
+fn a_colmap_text_model_may_end_its_lines_in_any_way_and_its_other_files_are_refused() {
+    let folder = Folder::new();
+    for end in ["\n", "\r\n", "\r"] {
+        let cameras = ["# Cameras", "1 PINHOLE 8 8 8 8 4 4"];
+        let images = ["1 1 0 0 0 0 0 -9 1 a.png", "", "2 1 0 0 0 0 0 -8 1 b.png", ""];
+        fs::write(folder.path("cameras.txt"), cameras.join(end)).unwrap();
+        fs::write(folder.path("images.txt"), images.join(end)).unwrap();
+        let ended = folder.run_with("render -o set/a.png --cameras images.txt", NO_DRIVER);
+        assert!(ended.stderr.contains("2 of the 2 --cameras"), "{ended:?}");
+    }
+    fs::write(folder.path("frames.txt"), "# Frames").unwrap();
+    folder.run("render -o set/a.png --cameras frames.txt").fails_naming(&["cameras or images"]);
+}

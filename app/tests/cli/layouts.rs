@@ -231,3 +231,87 @@ fn splits_and_a_sequence_that_would_hide_them_never_share_a_folder() {
         assert!(files_under(&folder, "set") == before);
     }
 }
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_folder_that_was_emptied_but_for_its_hidden_records_takes_any_layout() {
+    let folder = with_model();
+    for layout in ["colmap", "nerf", "nerfstudio", "colmap"] {
+        let flags = format!("--layout {layout} --views 2 --size 8 --points 50 {PLAIN}");
+        folder.run(&format!("render a.glb -o set {flags} --skip-existing")).exits(0);
+        let entries = fs::read_dir(folder.path("set")).unwrap().map(|entry| entry.unwrap().path());
+        for path in entries.filter(|path| path.extension().is_none_or(|it| it != "record")) {
+            fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).unwrap();
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn nerfstudio_is_shown_no_depths_that_it_would_silently_take_for_millimetres() {
+    let folder = with_model();
+    for (depth, keys) in [
+        ("exr", [true, false]),
+        ("npy", [false, true]),
+        ("npy --depth-unit 0.001", [true, true]),
+        ("png", [true, true]),
+        ("png --distance 100", [false, true]),
+    ] {
+        let line = format!("render a.glb -o set/a.png --views 1 --size 8 --depth {depth} {PLAIN}");
+        folder.run(&line).exits(0);
+        let frame = &read_json(&folder, "set/transforms.json")["frames"][0];
+        assert_eq!(
+            ["depth_file_path", "depth_path"].map(|key| frame.get(key).is_some()),
+            keys,
+            "{depth}"
+        );
+        assert_eq!(
+            folder.run(&format!("{line} --skip-existing --json")).json()["status"],
+            "skipped"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn nerfs_pictures_are_of_the_only_size_that_its_readers_can_halve() {
+    let folder = with_model();
+    let flags = format!("--layout nerf --views 1 --points 50 {PLAIN}");
+    folder.run(&format!("render a.glb -o set {flags}")).exits(0);
+    assert_eq!(folder.picture("set/train/r_0.png").dimensions(), (800, 800));
+}
+
+#[test]
+fn what_a_reader_would_get_wrong_and_cameras_that_miss_the_model_are_warned_of() {
+    let folder = with_model();
+    let write_cameras = |name, x: f32, z: f32| {
+        let pose = json!([[1, 0, 0, x], [0, 1, 0, MIDDLE.y], [0, 0, 1, z]]);
+        let frames =
+            [0.0, 0.2, 0.4, 0.6].map(|time| json!({"time": time, "transform_matrix": pose}));
+        let top = json!({"w": 8, "h": 8, "fl_x": 8, "frames": frames});
+        fs::write(folder.path(name), top.to_string()).unwrap();
+    };
+    write_cameras("facing.json", MIDDLE.x, 12.0);
+    write_cameras("beside.json", 0.0, 12.0);
+    write_cameras("beyond.json", MIDDLE.x, -12.0);
+    for (flags, word) in [
+        ("colmap --views 2 --intrinsics 900,900,380,300", Some("principal point")),
+        ("colmap --views 2 --intrinsics 900,800,400,300 --depth", None),
+        ("nerfstudio --views 2 --intrinsics 900,900,380,300 --depth png", None),
+        ("nerfstudio --views 2 --depth --depth-unit 1", Some("millimetres")),
+        ("nerfstudio --views 2 --depth exr", Some("no EXR")),
+        ("nerf --cameras facing.json", Some("D-NeRF")),
+        ("nerf --cameras facing.json --animation none", None),
+        ("nerf --views 9 --fps 3", None),
+        ("fire --cameras facing.json", None),
+        ("fire --cameras beside.json", Some("4 of the 4")),
+        ("fire --cameras beyond.json", Some("past the model")),
+    ] {
+        let ended = folder.run_with(&format!("render a.glb -o set --layout {flags}"), NO_DRIVER);
+        let warnings: Vec<_> =
+            ended.stderr.lines().filter(|it| it.starts_with("warning")).collect();
+        let is_right =
+            warnings.len() == word.iter().len() && word.is_none_or(|it| warnings[0].contains(it));
+        assert!(is_right && ended.stderr.contains("Vulkan"), "{ended:?}");
+    }
+}

@@ -90,7 +90,7 @@ fn add(image: &Image, cameras: &HashMap<u32, Camera>, file: &mut CameraFile) -> 
 
 /// The lines that hold anything, with their numbers.
 fn records(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = (1..).zip(text.lines().map(str::trim));
+    let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim));
     lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
 

@@ -22,8 +22,11 @@ pub fn read(
     size: Option<Extent>,
     file: &mut CameraFile,
 ) -> Result<()> {
-    let top: Value =
-        serde_json::from_slice(&without_comments(file.text(path)?)).context("it is not JSON")?;
+    let fault = match output::has_extension(path, "json") {
+        true => "it is not JSON",
+        false => "it is not JSON, nor a COLMAP model's cameras or images in .bin or .txt",
+    };
+    let top: Value = serde_json::from_slice(&without_comments(file.text(path)?)).context(fault)?;
     let frames = top["frames"].as_array().context("it has no list of `frames`")?;
     ensure!(frames.len() <= MAX_FRAMES as usize, "it lists over {MAX_FRAMES} cameras");
     let to_model = match top.get("model_to_world") {

@@ -2,9 +2,11 @@
 
 mod colmap;
 mod manifest;
+mod misreading;
 mod nerf;
 mod points;
 
+pub use misreading::warnings;
 pub use nerf::{least_distance, normalized};
 
 use super::frame::Frame;
@@ -14,7 +16,7 @@ use super::world::World;
 use crate::values;
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
-use fire_core::{Background, Bounds};
+use fire_core::{Background, Extent};
 use manifest::Manifest;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -88,27 +90,9 @@ impl Layout {
         }
     }
 
-    /// A warning if a camera is so close to the model that the layout's readers would cut it.
-    pub fn near_plane_warning(
-        self,
-        shots: &[Shot],
-        bounds: Bounds,
-        world: &World,
-    ) -> Option<String> {
-        let (reader, near) = match self {
-            _ if bounds.is_empty() => return None,
-            Self::Nerf => ("NeRF", nerf::NEAR.into()),
-            Self::Colmap => ("Gaussian splatting", 0.2),
-            _ => return None,
-        };
-        let gap = |shot: &Shot| {
-            let gap = shot.camera.position().distance(bounds.center())
-                - bounds.half_extents().max_element();
-            f64::from(gap) * world.scale()
-        };
-        shots.iter().any(|shot| gap(shot) < near).then(|| {
-            format!("{reader} draws nothing within {near} of a camera, which may cut the model")
-        })
+    /// The size that its readers assume. NeRF and D-NeRF can halve no other.
+    pub fn size(self) -> Option<Extent> {
+        (self == Self::Nerf).then_some(Extent::new(800, 800))
     }
 
     /// Whether nerfstudio reads it, which takes any depth for millimetres.
