@@ -11,6 +11,7 @@
 #![forbid(unsafe_code)]
 
 mod declarations;
+mod instructions;
 mod layout;
 mod link;
 mod reflect;

@@ -1,34 +1,31 @@
 //! naga has no specialization constants, so `features.wesl` starts a private variable at a marked
 //! value, and that becomes specialization constant 0 here.
 
-const HEADER_WORDS: usize = 5;
+use crate::instructions::*;
 
-const FIRST_TYPE: u32 = 19;
-const LAST_TYPE: u32 = 39;
-const CONSTANT: u32 = 43;
-const SPEC_CONSTANT: u32 = 50;
-const DECORATE: u32 = 71;
 const SPEC_ID: u32 = 1;
 
 /// As in `features.wesl`.
 const MARK: u32 = 0xfea7_0000;
 
 /// Makes the marked constant, if the module has it, one that each pipeline sets.
-pub(crate) fn declare(mut words: Vec<u32>) -> Vec<u32> {
-    let (mut at, mut first_type) = (HEADER_WORDS, None);
-    while let Some(&first) = words.get(at) {
-        let (opcode, length) = (first & 0xffff, first as usize >> 16);
-        if (FIRST_TYPE..=LAST_TYPE).contains(&opcode) {
-            first_type.get_or_insert(at);
+pub(crate) fn declare(words: Vec<u32>) -> Vec<u32> {
+    let marked = instructions(&words).find_map(|instruction| match instruction {
+        (CONSTANT, &[_, id, MARK]) => Some(id),
+        _ => None,
+    });
+    let Some(marked) = marked else { return words };
+    let (mut out, mut is_decorated) = (Writer::like(&words), false);
+    for (opcode, operands) in instructions(&words) {
+        // Decorations end where types begin.
+        if !is_decorated && (TYPE_VOID..=TYPE_FORWARD_POINTER).contains(&opcode) {
+            out.emit(DECORATE, &[marked, SPEC_ID, 0]);
+            is_decorated = true;
         }
-        if let (CONSTANT, &[_, _, id, MARK], Some(types)) =
-            (opcode, &words[at..at + length], first_type)
-        {
-            (words[at], words[at + 3]) = (4 << 16 | SPEC_CONSTANT, 0);
-            words.splice(types..types, [4 << 16 | DECORATE, id, SPEC_ID, 0]);
-            break;
+        match (opcode, operands) {
+            (CONSTANT, &[ty, id, _]) if id == marked => out.emit(SPEC_CONSTANT, &[ty, id, 0]),
+            _ => out.emit(opcode, operands),
         }
-        at += length;
     }
-    words
+    out.finish()
 }

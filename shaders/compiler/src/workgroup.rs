@@ -1,72 +1,46 @@
 //! Vulkan forbids an explicit layout on the types of workgroup memory, and naga gives one to every
 //! array and struct. So each such type gets a bare twin, and whole values are copied between the two.
 
+use crate::instructions::*;
 use std::collections::HashMap;
 
 /// `OpCopyLogical` came with it.
 pub(crate) const SPIRV_VERSION: (u8, u8) = (1, 4);
 
-const HEADER_WORDS: usize = 5;
-const ID_BOUND: usize = 3;
-
-const TYPE_ARRAY: u32 = 28;
-const TYPE_STRUCT: u32 = 30;
-const TYPE_POINTER: u32 = 32;
-const FUNCTION_PARAMETER: u32 = 55;
-const VARIABLE: u32 = 59;
-const LOAD: u32 = 61;
-const STORE: u32 = 62;
-const ACCESS_CHAIN: u32 = 65;
-const COPY_LOGICAL: u32 = 400;
-
 const WORKGROUP: u32 = 4;
 
 #[derive(Default)]
-struct Writer {
-    words: Vec<u32>,
+struct Twins {
     /// The opcode and operands of each array and struct type.
     aggregates: HashMap<u32, (u32, Vec<u32>)>,
-    twins: HashMap<u32, u32>,
+    made: HashMap<u32, u32>,
 }
 
-impl Writer {
-    fn emit(&mut self, opcode: u32, operands: &[u32]) {
-        self.words.push((operands.len() as u32 + 1) << 16 | opcode);
-        self.words.extend(operands);
-    }
-
-    fn new_id(&mut self) -> u32 {
-        self.words[ID_BOUND] += 1;
-        self.words[ID_BOUND] - 1
-    }
-
+impl Twins {
     /// Any other id is its own twin, as an array's length is.
-    fn twin(&mut self, id: u32) -> u32 {
+    fn of(&mut self, id: u32, out: &mut Writer) -> u32 {
         let Some((opcode, parts)) = self.aggregates.remove(&id) else {
-            return self.twins.get(&id).copied().unwrap_or(id);
+            return self.made.get(&id).copied().unwrap_or(id);
         };
-        let mut operands = vec![self.new_id()];
-        operands.extend(parts.into_iter().map(|part| self.twin(part)));
-        self.emit(opcode, &operands);
-        self.twins.insert(id, operands[0]);
+        let mut operands = vec![out.new_id()];
+        operands.extend(parts.into_iter().map(|part| self.of(part, out)));
+        out.emit(opcode, &operands);
+        self.made.insert(id, operands[0]);
         operands[0]
     }
 }
 
 pub(crate) fn without_layouts(words: &[u32]) -> Vec<u32> {
-    let (header, mut rest) = words.split_at(HEADER_WORDS);
-    let mut out = Writer { words: header.to_vec(), ..Writer::default() };
+    let (mut out, mut twins) = (Writer::like(words), Twins::default());
     // For each pointer to an aggregate in workgroup memory, and for its type, the twin pointed to.
     let mut pointees = HashMap::new();
-    while let [first, ..] = rest {
-        let (opcode, operands) = (first & 0xffff, &rest[1..(first >> 16) as usize]);
-        rest = &rest[1 + operands.len()..];
+    for (opcode, operands) in instructions(words) {
         match (opcode, operands) {
             (TYPE_ARRAY | TYPE_STRUCT, [id, parts @ ..]) => {
-                out.aggregates.insert(*id, (opcode, parts.to_vec()));
+                twins.aggregates.insert(*id, (opcode, parts.to_vec()));
             }
             (TYPE_POINTER, &[id, WORKGROUP, pointee]) => {
-                let twin = out.twin(pointee);
+                let twin = twins.of(pointee, &mut out);
                 pointees.extend((twin != pointee).then_some((id, twin)));
                 out.emit(opcode, &[id, WORKGROUP, twin]);
                 continue;
@@ -90,5 +64,5 @@ pub(crate) fn without_layouts(words: &[u32]) -> Vec<u32> {
         }
         out.emit(opcode, operands);
     }
-    out.words
+    out.finish()
 }
