@@ -1,8 +1,8 @@
 //! A file's `vertex` and `surface` functions, with their inputs.
 
-use super::{ProgramError, ShaderData, ShaderFile, check_type};
+use super::{NamedInputs, ProgramError, ShaderData, ShaderFile};
 use crate::{TextureId, TextureSlot};
-use fire_shaders::user::{Input, InputKind, UserProgram};
+use fire_shaders::user::InputKind;
 
 /// A shader for [`Material::set_shader`](crate::Material::set_shader), whose inputs are set by their
 /// names. [`include_shader!`](crate::include_shader) gives a struct that turns into one, with types.
@@ -12,9 +12,7 @@ use fire_shaders::user::{Input, InputKind, UserProgram};
 #[must_use]
 pub struct MaterialShader {
     pub(crate) file: &'static ShaderFile,
-    program: Result<&'static UserProgram, ProgramError>,
-    /// A bit for each of its inputs that is set.
-    given: u64,
+    inputs: NamedInputs,
     pub(crate) parameters: Vec<u8>,
     /// In the order of [`TextureSlot::OF_SHADER`].
     pub(crate) textures: [Option<ShaderTexture>; TextureSlot::OF_SHADER.len()],
@@ -49,8 +47,7 @@ impl ShaderFile {
         let (parameters, textures) = (vec![0; size as usize], Default::default());
         MaterialShader {
             file: self,
-            program,
-            given: 0,
+            inputs: NamedInputs::of(program),
             parameters,
             textures,
             max_displacement: 0.0,
@@ -60,21 +57,19 @@ impl ShaderFile {
 
 impl MaterialShader {
     /// Sets a `var<uniform>`.
-    pub fn parameter<T: ShaderData>(self, name: &str, value: T) -> Self {
-        self.set(name, |shader, program, _, input| {
-            check_type::<T>(program, input, input.kind == InputKind::Parameter)?;
-            value.write(&mut shader.parameters[input.bytes as usize..][..T::SIZE]);
-            Ok(())
-        })
+    pub fn parameter<T: ShaderData>(mut self, name: &str, value: T) -> Self {
+        self.inputs.set_parameter(name, value, &mut self.parameters);
+        self
     }
 
     /// Sets a `texture_2d`.
-    pub fn texture(self, name: &str, texture: ShaderTexture) -> Self {
-        self.set(name, |shader, program, index, input| {
-            let slot = shader.textures.get_mut(index).filter(|_| input.kind == InputKind::Image);
+    pub fn texture(mut self, name: &str, texture: ShaderTexture) -> Self {
+        self.inputs.set(name, |program, index, input| {
+            let slot = self.textures.get_mut(index).filter(|_| input.kind == InputKind::Image);
             *slot.ok_or(ProgramError::WrongType { program, input: input.name })? = Some(texture);
             Ok(())
-        })
+        });
+        self
     }
 
     /// Says how far `vertex` may move a vertex, in model space. Bounds grow by it, and a vertex that is
@@ -83,28 +78,11 @@ impl MaterialShader {
         Self { max_displacement: distance, ..self }
     }
 
-    fn set(
-        mut self,
-        name: &str,
-        set: impl FnOnce(&mut Self, &'static str, usize, &Input) -> Result<(), ProgramError>,
-    ) -> Self {
-        if let Ok(program) = self.program
-            && let Some(index) = program.inputs.iter().position(|input| input.name == name)
-        {
-            self.given |= 1 << index;
-            if let Err(error) = set(&mut self, program.name, index, &program.inputs[index]) {
-                self.program = Err(error);
-            }
-        }
-        self
-    }
-
     pub(crate) fn validate(&self) -> Result<(), ProgramError> {
-        let UserProgram { name: program, inputs, .. } = *self.program.clone()?;
-        match inputs.get(self.given.trailing_ones() as usize) {
-            Some(input) => Err(ProgramError::MissingInput { program, input: input.name }),
-            None if (0.0..=f32::MAX).contains(&self.max_displacement) => Ok(()),
-            None => Err(ProgramError::InvalidDisplacement { program }),
+        let program = self.inputs.complete()?.name;
+        match (0.0..=f32::MAX).contains(&self.max_displacement) {
+            true => Ok(()),
+            false => Err(ProgramError::InvalidDisplacement { program }),
         }
     }
 }
@@ -112,7 +90,7 @@ impl MaterialShader {
 impl PartialEq for MaterialShader {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.file, other.file)
-            && (self.given, &self.parameters) == (other.given, &other.parameters)
+            && (self.inputs.given, &self.parameters) == (other.inputs.given, &other.parameters)
             && (self.textures, self.max_displacement) == (other.textures, other.max_displacement)
     }
 }

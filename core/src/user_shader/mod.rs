@@ -3,6 +3,7 @@
 mod data;
 mod error;
 mod file;
+mod inputs;
 mod material;
 #[cfg(feature = "runtime-shaders")]
 mod reload;
@@ -11,6 +12,7 @@ pub use data::ShaderData;
 pub(crate) use data::{check_type, element_size};
 pub use error::ProgramError;
 pub use file::ShaderFile;
+pub(crate) use inputs::NamedInputs;
 pub use material::{MaterialShader, ShaderTexture};
 #[cfg(feature = "runtime-shaders")]
 pub use reload::ShaderError;

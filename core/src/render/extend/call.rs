@@ -2,8 +2,8 @@
 
 use super::{Buffer, Image, ProgramError, ShaderData, ShaderFile};
 use crate::render::graph::Bindable;
-use crate::user_shader::check_type;
-use fire_shaders::user::{Input, InputKind, MAX_PARAMETER_BYTES, MAX_RESOURCES};
+use crate::user_shader::{NamedInputs, check_type};
+use fire_shaders::user::{InputKind, MAX_PARAMETER_BYTES, MAX_RESOURCES};
 use fire_shaders::user::{ProgramKind, UserProgram};
 
 /// A program with its inputs. The shader compiler writes a struct that implements it for each.
@@ -28,9 +28,7 @@ pub trait DrawProgram<'g>: Program<'g> {}
 #[derive(Clone, Debug)]
 #[must_use = "a call does nothing until it is given to the graph"]
 pub struct Call<'g> {
-    program: Result<&'static UserProgram, ProgramError>,
-    /// A bit for each of its inputs that is set.
-    given: u64,
+    inputs: NamedInputs,
     /// A bit for each buffer that it writes and that has no elements.
     pub(super) written_empty: u64,
     pub(super) resources: [Bindable<'g>; MAX_RESOURCES],
@@ -41,28 +39,21 @@ impl ShaderFile {
     /// Starts a call of the program with this name, whose inputs are then set by their names. The
     /// structs of [`include_shader!`](crate::include_shader) do this for you, with types.
     pub fn call<'g>(&self, program: &str) -> Call<'g> {
-        Call::new(self.program(program))
+        let inputs = NamedInputs::of(self.program(program));
+        Call { inputs, written_empty: 0, resources: [Bindable::ABSENT; _], parameters: [0; _] }
     }
 }
 
 impl<'g> Call<'g> {
-    fn new(program: Result<&'static UserProgram, ProgramError>) -> Self {
-        let (resources, parameters) = ([Bindable::ABSENT; _], [0; _]);
-        Self { program, given: 0, written_empty: 0, resources, parameters }
-    }
-
     /// Sets a `var<uniform>`.
-    pub fn parameter<T: ShaderData>(self, name: &str, value: T) -> Self {
-        self.set(name, |call, program, _, input| {
-            check_type::<T>(program, input, input.kind == InputKind::Parameter)?;
-            value.write(&mut call.parameters[input.bytes as usize..][..T::SIZE]);
-            Ok(())
-        })
+    pub fn parameter<T: ShaderData>(mut self, name: &str, value: T) -> Self {
+        self.inputs.set_parameter(name, value, &mut self.parameters);
+        self
     }
 
     /// Sets a `var<storage>`.
-    pub fn buffer<T: ShaderData>(self, name: &str, buffer: &Buffer<'g, T>) -> Self {
-        self.set(name, |call, program, index, input| {
+    pub fn buffer<T: ShaderData>(mut self, name: &str, buffer: &Buffer<'g, T>) -> Self {
+        self.inputs.set(name, |program, index, input| {
             let is_buffer = matches!(input.kind, InputKind::Buffer | InputKind::WrittenBuffer);
             check_type::<T>(program, input, is_buffer)?;
             let (needed, found) = (input.bytes.div_ceil(input.size) as usize, buffer.len());
@@ -75,39 +66,25 @@ impl<'g> Call<'g> {
                 });
             }
             let is_lost = buffer.is_empty() && input.kind == InputKind::WrittenBuffer;
-            call.written_empty = call.written_empty & !(1 << index) | u64::from(is_lost) << index;
-            call.resources[index] = (&buffer.inner).into();
+            self.written_empty = self.written_empty & !(1 << index) | u64::from(is_lost) << index;
+            self.resources[index] = (&buffer.inner).into();
             Ok(())
-        })
+        });
+        self
     }
 
     /// Sets a `texture_2d` or a `texture_storage_2d`.
-    pub fn image(self, name: &str, image: &Image<'g>) -> Self {
-        self.set(name, |call, program, index, input| match input.kind {
+    pub fn image(mut self, name: &str, image: &Image<'g>) -> Self {
+        self.inputs.set(name, |program, index, input| match input.kind {
             InputKind::WrittenImage if image.is_texture => {
                 Err(ProgramError::WritesTexture { program })
             }
             InputKind::Image | InputKind::WrittenImage => {
-                call.resources[index] = (&image.inner).into();
+                self.resources[index] = (&image.inner).into();
                 Ok(())
             }
             _ => Err(ProgramError::WrongType { program, input: input.name }),
-        })
-    }
-
-    fn set(
-        mut self,
-        name: &str,
-        set: impl FnOnce(&mut Self, &'static str, usize, &Input) -> Result<(), ProgramError>,
-    ) -> Self {
-        if let Ok(program) = self.program
-            && let Some(index) = program.inputs.iter().position(|input| input.name == name)
-        {
-            self.given |= 1 << index;
-            if let Err(error) = set(&mut self, program.name, index, &program.inputs[index]) {
-                self.program = Err(error);
-            }
-        }
+        });
         self
     }
 
@@ -117,7 +94,7 @@ impl<'g> Call<'g> {
         kind: ProgramKind,
         target: Option<&Image<'g>>,
     ) -> Result<&'static UserProgram, ProgramError> {
-        let found = self.program.clone()?;
+        let found = self.inputs.program()?;
         let (program, inputs) = (found.name, found.inputs);
         if found.kind != kind {
             let expected = match kind {
@@ -127,9 +104,7 @@ impl<'g> Call<'g> {
             };
             return Err(ProgramError::WrongKind { program, expected });
         }
-        if let Some(input) = inputs.get(self.given.trailing_ones() as usize) {
-            return Err(ProgramError::MissingInput { program, input: input.name });
-        }
+        self.inputs.complete()?;
         let uses = |resource| self.resources.iter().filter(|it| **it == resource).count();
         let mut written = inputs.iter().zip(self.resources).filter(|(input, _)| {
             matches!(input.kind, InputKind::WrittenBuffer | InputKind::WrittenImage)
