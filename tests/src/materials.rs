@@ -1,9 +1,9 @@
 //! A user's material, for the mock and for a device.
 
-use crate::device::{BLACK, WHITE, texture};
+use crate::device::{BLACK, WHITE, place, texture};
 use fire_core::extend::ShaderTexture;
 use fire_core::glam::{Vec3, Vec4};
-use fire_core::{SceneContent, include_shader};
+use fire_core::{Material, MeshData, SceneContent, include_shader};
 
 include_shader!(pub paint);
 
@@ -25,4 +25,12 @@ pub fn idle(content: &mut SceneContent) -> Paint {
         pattern: ShaderTexture::color(white),
         max_displacement: 100.0,
     }
+}
+
+/// Nothing but an unlit cube with the [`idle`] shader.
+pub fn painted_cube() -> SceneContent {
+    let mut content = SceneContent::new();
+    let painted = Material::unlit(Vec4::ONE).with_shader(idle(&mut content));
+    place(&mut content, MeshData::cuboid(Vec3::ONE), painted, 0.0);
+    content
 }

@@ -258,10 +258,7 @@ impl<H: Host> Tour<'_, H> {
         if !self.renderer.info().device.fragment_stores {
             return Some(());
         }
-        let mut content = SceneContent::new();
-        let painted = Material::unlit(Vec4::ONE).with_shader(materials::idle(&mut content));
-        crate::device::place(&mut content, MeshData::cuboid(Vec3::ONE), painted, 0.0);
-        self.with_plain(&mut content, |tour| tour.show(target))
+        self.with_plain(&mut materials::painted_cube(), |tour| tour.show(target))
     }
 
     /// Two worlds to the host and then, where the host can take turns, to shared memory.

@@ -7,10 +7,9 @@
 
 use fire_backend_vulkan::interception::{Call, intercept};
 use fire_backend_vulkan::{Renderer, Vulkan};
-use fire_core::glam::{Quat, Vec3, Vec4};
+use fire_core::glam::{Quat, Vec3};
 use fire_core::*;
 use fire_tests::content::{checker, triangles};
-use fire_tests::device::place;
 use fire_tests::tour::{Look, cube, heavy_texture, heavy_triangle, two_worlds};
 use fire_tests::{effort, materials, passes};
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
@@ -104,9 +103,7 @@ impl Soak {
 
     /// A user's material and pass, on content and memory that are new each time, with a ticket.
     fn extend(&mut self) {
-        let (mut content, mut view) = (SceneContent::new(), Look::Plain.view());
-        let painted = Material::unlit(Vec4::ONE).with_shader(materials::idle(&mut content));
-        place(&mut content, MeshData::cuboid(Vec3::ONE), painted, 0.0);
+        let (mut content, mut view) = (materials::painted_cube(), Look::Plain.view());
         view.passes.push(passes::every_call(&extend::LastingBuffer::new(12)));
         let (renderer, draws) = (&mut self.renderer, self.arena.freeze(&mut content));
         renderer.draw_frame(self.target, &draws, &view).unwrap();
