@@ -124,7 +124,7 @@ fn add_island(content: &mut SceneContent) -> Result {
     let sea = add_shape(content, sea(), water, Vec3::Y * -0.4)?;
     content
         .scene
-        .edit_appearance(sea, |it| (it.casts_shadows, it.counts_in_bounds) = (false, false))?;
+        .edit_appearance(sea, |it| (it.casts_shadow, it.counts_in_bounds) = (false, false))?;
     let sand =
         add_shape(content, disc(ISLAND_RADIUS), matte(vec3(0.7, 0.58, 0.35)), Vec3::Y * -1.05)?;
     let grass =

@@ -68,7 +68,7 @@ pub use fault::{Fault, InjectedPanic};
 pub use mock::Mock;
 pub use probe::{LiveObject, Probe};
 pub use submission_record::{Dispatch, Draw, DrawRange, SubmissionRecord};
-pub use violation::{DrawState, Limit, Mismatch, Violation};
+pub use violation::{DrawState, Limit, ShaderMismatch, Violation};
 pub use window::MockWindow;
 
 static_assertions::assert_impl_all!(Mock: Send);

@@ -116,7 +116,7 @@ unsafe impl Backend for Mock {
         token: Token<'_>,
         desc: &BufferDesc,
     ) -> DeviceResult<(BufferHandle, Exported)> {
-        let exported = Exported { memory: empty_file()?, size: desc.size };
+        let exported = Exported::new(token, empty_file()?, desc.size);
         Ok((self.create_buffer(token, desc)?, exported))
     }
 

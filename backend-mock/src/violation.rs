@@ -24,7 +24,7 @@ pub enum DrawState {
 /// The part of a shader's interface that is not met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Mismatch {
+pub enum ShaderMismatch {
     /// It is for another stage.
     Stage,
     /// The pipeline's layouts lack this group and binding, or give it another kind.
@@ -171,7 +171,7 @@ pub enum Violation {
     IncompatibleState(DrawState),
     /// A pipeline, draw or dispatch does not give this shader what it declares.
     #[error("the interface of the shader {0:?} is not met: {1:?}")]
-    ShaderInterface(&'static Shader, Mismatch),
+    ShaderInterface(&'static Shader, ShaderMismatch),
     /// A draw, copy, mapping, view or binding reaches beyond this object.
     #[error("{1:?} reaches beyond {0:?}")]
     OutOfRange(Resource, CallKind),
@@ -212,7 +212,7 @@ impl Violations {
         self.check(holds, Violation::InvalidArgument(call, rule))
     }
 
-    pub(crate) fn interface(&mut self, holds: bool, shader: &'static Shader, part: Mismatch) {
+    pub(crate) fn interface(&mut self, holds: bool, shader: &'static Shader, part: ShaderMismatch) {
         self.check(holds, Violation::ShaderInterface(shader, part));
     }
 

@@ -123,11 +123,11 @@ unsafe impl Backend for Vulkan {
 
     fn create_shared_buffer(
         &mut self,
-        _: Token<'_>,
+        token: Token<'_>,
         desc: &BufferDesc,
     ) -> DeviceResult<(BufferHandle, Exported)> {
         self.memory.check_size(desc.label, desc.size)?;
-        self.sharing.create_buffer(desc)
+        self.sharing.create_buffer(token, desc)
     }
 
     fn mapped(&mut self, _: Token<'_>, buffer: BufferHandle, range: Range<u64>) -> &mut [u8] {

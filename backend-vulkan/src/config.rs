@@ -22,7 +22,8 @@ pub struct VulkanConfig {
     /// Whether to use present fences where the driver has them, which is the default. Turning this
     /// off exercises the path that other drivers take.
     pub present_fences: bool,
-    /// Ceilings on what the device reports. By default there are none.
+    /// For fire's own tests: ceilings on what the device reports. By default there are none.
+    #[doc(hidden)]
     pub limits: Limits,
 }
 

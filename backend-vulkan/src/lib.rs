@@ -53,7 +53,9 @@ mod views;
 mod window;
 
 pub use backend::Vulkan;
-pub use config::{DeviceChoice, Limits, Validation, VulkanConfig};
+#[doc(hidden)]
+pub use config::Limits;
+pub use config::{DeviceChoice, Validation, VulkanConfig};
 pub use error::InitError;
 pub use selection::DeviceReport;
 pub use validation::ValidationLog;

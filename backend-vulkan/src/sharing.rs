@@ -92,6 +92,7 @@ impl Sharing {
 
     pub(crate) fn create_buffer(
         &mut self,
+        token: Token<'_>,
         desc: &BufferDesc,
     ) -> DeviceResult<(BufferHandle, Exported)> {
         let Device { raw, instance, adapter, .. } = &*self.device;
@@ -133,7 +134,7 @@ impl Sharing {
         let file = own(unsafe { extension.get_memory_fd(&info) }.map_err(failure)?);
         let handle = BufferHandle::wrap(ScopeGuard::into_inner(buffer));
         self.buffers.insert(handle, (ScopeGuard::into_inner(memory), needs.size));
-        Ok((handle, Exported { memory: file, size: needs.size }))
+        Ok((handle, Exported::new(token, file, needs.size)))
     }
 
     pub(crate) fn destroy(&mut self, buffer: BufferHandle) {

@@ -39,7 +39,7 @@ impl Section {
     }
 
     /// Whether it cuts this point away.
-    pub fn removes(&self, point: Vec3) -> bool {
+    pub(crate) fn removes(&self, point: Vec3) -> bool {
         self.normal.dot(point - self.point) > 0.0
     }
 

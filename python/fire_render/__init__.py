@@ -6,7 +6,7 @@ Importing opens no device. `render` draws one file, and `Worlds` thousands of ca
 from ._camera import Camera
 from ._devices import DeviceInfo, devices
 from ._look import Look, Sun
-from ._native import CudaTensor, DeviceError, LoadError, Node, NotInBatches
+from ._native import CudaTensor, DeviceError, LoadError, Node, NotInBatchesError
 from ._pictures import Picture, Pictures
 from ._renderer import Renderer, render
 from ._scene import Material, Mesh, Scene
@@ -22,7 +22,7 @@ __all__ = [
     "Material",
     "Mesh",
     "Node",
-    "NotInBatches",
+    "NotInBatchesError",
     "Picture",
     "Pictures",
     "Renderer",

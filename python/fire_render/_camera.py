@@ -17,7 +17,7 @@ Convention = Literal["opencv", "opengl"]
 _DEGREE = np.float32(np.pi) / np.float32(180)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Camera:
     """A viewpoint. Make one with a class method, and move it with `at`, `posed` or `on`."""
 
@@ -103,6 +103,11 @@ class Camera:
         """The 4x4 camera-to-world matrix."""
         flip = [1, -1, -1, 1] if _is_opencv(convention) else 1
         return np.array(np.multiply(self._lens.pose(), flip), np.float32)
+
+    def __repr__(self) -> str:
+        x, y, z = self.pose(convention="opengl")[:3, 3]
+        mount = "" if self.body is None else f" on {self.body!r}"
+        return f"<Camera at ({x:g}, {y:g}, {z:g}){mount}>"
 
 
 def _is_opencv(convention: str) -> bool:

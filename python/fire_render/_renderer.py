@@ -29,8 +29,13 @@ class Renderer:
     def __init__(
         self, device: str | None = None, *, validation: bool = False, timings: bool = False
     ) -> None:
-        self.device: DeviceInfo = find(check.optional("device", device, str))
-        self._device = Device(self.device.index, bool(validation), bool(timings))
+        self._info = find(check.optional("device", device, str))
+        self._device = Device(self._info.index, bool(validation), bool(timings))
+
+    @property
+    def device(self) -> DeviceInfo:
+        """The device that it draws on."""
+        return self._info
 
     @property
     def memory(self) -> int:

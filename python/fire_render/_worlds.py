@@ -22,7 +22,8 @@ class Worlds:
     """`count` copies of a scene that share its assets, and each pose, tint and hide its `bodies`.
 
     `cameras` is one that every world gets, or a list with equally many for each, world by world.
-    Other keywords are those of `Look`. Arrays have an axis for the worlds and one for the bodies.
+    Other keywords are those of `Look`, and `look` may be replaced later. Arrays have an axis for
+    the worlds and one for the bodies.
     """
 
     def __init__(
@@ -40,19 +41,29 @@ class Worlds:
         device: Renderer | str | None = None,
         **settings: Any,
     ) -> None:
-        self.scene = check.instance("scene", scene, Scene)
+        self._scene = check.instance("scene", scene, Scene)
         self.look = look_for(look, settings)
         self._count, self._size = check.integer("count", count, 1, 1 << 26), check.size(size)
         self._bodies = tuple(_each("bodies", bodies, Node))
-        self.renderer = renderer_for(device)
+        self._renderer = renderer_for(device)
         self._outputs = outputs = [bool(depth), bool(normals), bool(ids)]
         self._batch = Batch(
-            self.renderer._device, scene._content, self._bodies, self._count, self._size, outputs
+            self._renderer._device, scene._content, self._bodies, self._count, self._size, outputs
         )
         self.set_cameras(cameras)
 
     def __len__(self) -> int:
         return self._count
+
+    @property
+    def scene(self) -> Scene:
+        """What every world is a copy of. Changes to it show in all of them."""
+        return self._scene
+
+    @property
+    def renderer(self) -> Renderer:
+        """The device that draws them."""
+        return self._renderer
 
     @property
     def bodies(self) -> tuple[Node, ...]:

@@ -3,7 +3,7 @@
 use crate::content::{Content, Node, State};
 use crate::cuda::{self, Column, CudaTensor, Link};
 use crate::device::{Device, Stage};
-use crate::error::{NotInBatches, drawing_failed, invalid};
+use crate::error::{NotInBatchesError, drawing_failed, invalid};
 use crate::pixels::{Arrays, Pixels};
 use crate::process::Guarded;
 use crate::view::{Lens, Style, SunNumbers, sun};
@@ -37,7 +37,7 @@ impl Drop for Inner {
 
 impl Inner {
     fn target(&self) -> PyResult<TargetId<Vulkan>> {
-        self.target.clone().map_err(NotInBatches::new_err)
+        self.target.clone().map_err(NotInBatchesError::new_err)
     }
 
     fn link(&mut self) -> PyResult<&mut Link> {
@@ -140,8 +140,14 @@ impl Batch {
     }
 }
 
-fn fill<T: bytemuck::Pod>(to: &mut [T], from: PyReadonlyArray1<'_, f32>) -> PyResult<()> {
-    bytemuck::cast_slice_mut(to).copy_from_slice(from.as_slice()?);
+fn fill<T, const N: usize>(
+    to: &mut [T],
+    from: PyReadonlyArray1<'_, f32>,
+    convert: impl Fn([f32; N]) -> T,
+) -> PyResult<()> {
+    let numbers = from.as_slice()?;
+    assert_eq!(numbers.len(), N * to.len(), "the package checks shapes");
+    to.iter_mut().zip(numbers.as_chunks().0).for_each(|(to, numbers)| *to = convert(*numbers));
     Ok(())
 }
 
@@ -185,15 +191,15 @@ impl Batch {
 
     /// Those that the host last gave.
     fn poses<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<f32>>> {
-        let poses =
-            bytemuck::cast_slice::<_, f32>(self.inner.lock()?.batch.worlds.poses()).to_vec();
+        let poses: Vec<_> =
+            self.inner.lock()?.batch.worlds.poses().iter().flat_map(|it| it.to_array()).collect();
         Ok(poses.into_pyarray(py))
     }
 
     fn set_poses(&self, poses: PyReadonlyArray1<'_, f32>) -> PyResult<()> {
         let mut inner = self.inner.lock()?;
         inner.has_cuda_poses = false;
-        fill(inner.batch.worlds.poses_mut(), poses)
+        fill(inner.batch.worlds.poses_mut(), poses, Pose::from_array)
     }
 
     /// Each source is an argument's name, its tensor, its width, and which of its columns go where.
@@ -226,7 +232,7 @@ impl Batch {
     }
 
     fn set_tints(&self, tints: PyReadonlyArray1<'_, f32>) -> PyResult<()> {
-        fill(self.inner.lock()?.batch.worlds.tints_mut(), tints)
+        fill(self.inner.lock()?.batch.worlds.tints_mut(), tints, glam::Vec3::from_array)
     }
 
     fn set_visible(&self, visible: PyReadonlyArray1<'_, bool>) -> PyResult<()> {
@@ -260,7 +266,7 @@ impl Batch {
         });
         match drawn {
             Err(error)
-                if error.is_instance_of::<NotInBatches>(py)
+                if error.is_instance_of::<NotInBatchesError>(py)
                     && !self.inner.lock()?.has_cuda_poses =>
             {
                 self.draw(style, worlds, |inner, state| inner.draw_one_by_one(state, pixels))?;

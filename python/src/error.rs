@@ -12,7 +12,7 @@ create_exception!(
     "There is no usable device, or it failed."
 );
 create_exception!(fire_render, LoadError, PyValueError, "A file is not what it should be.");
-create_exception!(fire_render, NotInBatches, PyValueError, "Only single views can draw this.");
+create_exception!(fire_render, NotInBatchesError, PyValueError, "Only single views can draw this.");
 
 pub(crate) fn invalid(error: impl Display) -> PyErr {
     PyValueError::new_err(error.to_string())
@@ -30,7 +30,7 @@ pub(crate) fn drawing_failed(error: impl Into<Error>) -> PyErr {
             PyMemoryError::new_err(format!("{error}; draw fewer or smaller pictures at a time"))
         }
         Error::InvalidInput(error @ InputError::NotInBatches(_)) => {
-            NotInBatches::new_err(error.to_string())
+            NotInBatchesError::new_err(error.to_string())
         }
         Error::InvalidInput(error) => invalid(error),
         error => device_failed(error),

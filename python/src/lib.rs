@@ -23,7 +23,7 @@ mod _native {
     #[pymodule_export]
     use crate::device::{Device, encode_png, vulkan_devices};
     #[pymodule_export]
-    use crate::error::{DeviceError, LoadError, NotInBatches};
+    use crate::error::{DeviceError, LoadError, NotInBatchesError};
     #[pymodule_export]
     use crate::view::{Lens, Style};
 }

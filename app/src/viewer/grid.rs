@@ -51,7 +51,7 @@ impl Grid {
         scene.set_drawables(node, &[drawable])?;
         scene.edit_appearance(node, |it| {
             it.layers = Some(LAYER);
-            (it.casts_shadows, it.counts_in_bounds, it.sectioned) = (false, false, false);
+            (it.casts_shadow, it.counts_in_bounds, it.sectioned) = (false, false, false);
         })?;
         Ok(node)
     }

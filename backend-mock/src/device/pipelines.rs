@@ -1,7 +1,7 @@
 //! Pipelines, checked against their shaders' interfaces and the device's limits.
 
 use super::Device;
-use crate::{CallKind, Limit, Mismatch};
+use crate::{CallKind, Limit, ShaderMismatch};
 use fire_core::backend::*;
 use std::sync::Arc;
 
@@ -66,16 +66,28 @@ impl Device {
         let complete = strides.as_ref().is_none_or(|strides| strides.len() == streams);
         rules.require(complete, call, "fixed strides are one for each attribute");
 
-        rules.interface(vertex.stage == ShaderStage::Vertex, vertex, Mismatch::Stage);
+        rules.interface(vertex.stage == ShaderStage::Vertex, vertex, ShaderMismatch::Stage);
         // The state `Storage` does not cover vertex shaders.
         let writes_image = vertex.bindings.iter().any(|it| it.kind == BindingKind::StorageTexture);
         rules.require(!writes_image, call, "a vertex shader writes no image");
         let stores = vertex.bindings.iter().any(is_writable);
         rules.limit(!stores || info.vertex_stores, Limit::VertexStores);
         if let Some(fragment) = desc.fragment {
-            rules.interface(fragment.stage == ShaderStage::Fragment, fragment, Mismatch::Stage);
-            rules.interface(fragment.inputs & !vertex.outputs == 0, fragment, Mismatch::Inputs);
-            rules.interface(outputs_fit(fragment, formats.colors()), fragment, Mismatch::Outputs);
+            rules.interface(
+                fragment.stage == ShaderStage::Fragment,
+                fragment,
+                ShaderMismatch::Stage,
+            );
+            rules.interface(
+                fragment.inputs & !vertex.outputs == 0,
+                fragment,
+                ShaderMismatch::Inputs,
+            );
+            rules.interface(
+                outputs_fit(fragment, formats.colors()),
+                fragment,
+                ShaderMismatch::Outputs,
+            );
             let stores = fragment.bindings.iter().any(is_writable);
             rules.limit(!stores || info.fragment_stores, Limit::FragmentStores);
             rules.limit(!fragment.by_sample || info.sample_shading, Limit::SampleShading);
@@ -85,7 +97,11 @@ impl Device {
 
     pub(crate) fn create_compute_pipeline(&mut self, desc: &ComputePipelineDesc) -> PipelineHandle {
         let shader = desc.shader;
-        self.violations.interface(shader.stage == ShaderStage::Compute, shader, Mismatch::Stage);
+        self.violations.interface(
+            shader.stage == ShaderStage::Compute,
+            shader,
+            ShaderMismatch::Stage,
+        );
         let size = shader.workgroup.into_iter().fold(1, u32::saturating_mul);
         self.violations.limit(size <= self.info.max_workgroup_size, Limit::WorkgroupSize);
         self.violations
@@ -117,7 +133,11 @@ impl Device {
         for shader in pipeline.shaders() {
             for &ShaderBinding { group, binding, kind, .. } in shader.bindings {
                 let declared = layouts.get(group as usize).and_then(|it| it.get(binding as usize));
-                rules.interface(declared == Some(&kind), shader, Mismatch::Layout(group, binding));
+                rules.interface(
+                    declared == Some(&kind),
+                    shader,
+                    ShaderMismatch::Layout(group, binding),
+                );
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Run;
 use crate::device::{Image, Pipeline, Use, Work};
-use crate::{BindGroup, CallKind, DrawState, Limit, Mismatch, Violation};
+use crate::{BindGroup, CallKind, DrawState, Limit, ShaderMismatch, Violation};
 use arrayvec::ArrayVec;
 use fire_core::backend::*;
 use std::sync::Arc;
@@ -83,7 +83,7 @@ impl Run<'_> {
             for (shader, binding) in used {
                 if let Some(content) = group.bindings.get(binding.binding as usize) {
                     let fits = self.use_binding(binding, content, work);
-                    let mismatch = Mismatch::Content(index, binding.binding);
+                    let mismatch = ShaderMismatch::Content(index, binding.binding);
                     self.device.violations.interface(fits, shader, mismatch);
                 }
             }

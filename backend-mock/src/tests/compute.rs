@@ -2,7 +2,7 @@
 
 use super::{Trace, sessions};
 use crate::Violation::*;
-use crate::{Call, CallKind as Kind, Command, DrawRange, DrawState, Limit, Mismatch, Mock};
+use crate::{Call, CallKind as Kind, Command, DrawRange, DrawState, Limit, Mock, ShaderMismatch};
 use fire_core::backend::*;
 use fire_core::{Extent, Rect, Renderer};
 
@@ -33,7 +33,7 @@ reports! {
         => InvalidArgument(Kind::CreateImage, _),
     an_array_view_for_a_storage_image:
         |t| edit!(t, Call::CreateView(desc) => desc.kind = ViewKind::Array)
-        => ShaderInterface(Shader { stage: ShaderStage::Compute, .. }, Mismatch::Content(..)),
+        => ShaderInterface(Shader { stage: ShaderStage::Compute, .. }, ShaderMismatch::Content(..)),
 
     a_dispatch_without_a_pipeline:
         |t| { t.omit(Kind::DrawIndirect); t.omit(Kind::BindPipeline) } => MissingState(DrawState::Pipeline),
@@ -59,10 +59,10 @@ reports! {
             let Call::CreatePipeline(drawing) = t.calls[t.first(Kind::CreatePipeline)].clone() else { unreachable!() };
             edit!(t, Call::CreateComputePipeline(desc) => desc.shader = drawing.vertex);
         }
-        => ShaderInterface(_, Mismatch::Stage),
+        => ShaderInterface(_, ShaderMismatch::Stage),
     a_read_only_layout_for_a_buffer_that_is_written:
         |t| edit!(t, Call::CreateComputePipeline(desc) => desc.groups[0] = &[BindingKind::Storage])
-        => ShaderInterface(_, Mismatch::Layout(0, 0)),
+        => ShaderInterface(_, ShaderMismatch::Layout(0, 0)),
     fragment_stores_that_the_device_lacks:
         |t| {
             let Call::CreateComputePipeline(writing) = t.calls[t.first(Kind::CreateComputePipeline)].clone() else { unreachable!() };

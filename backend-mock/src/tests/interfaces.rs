@@ -2,43 +2,43 @@
 
 use super::Trace;
 use crate::Violation::*;
-use crate::{Call, CallKind as Kind, Command, DrawState, Limit, Mismatch, MockConfig};
+use crate::{Call, CallKind as Kind, Command, DrawState, Limit, MockConfig, ShaderMismatch};
 use fire_core::backend::*;
 
 reports! {
     a_fragment_shader_in_the_vertex_stage:
         |t| edit!(t, Call::CreatePipeline(desc) => desc.vertex = desc.fragment.unwrap_or(desc.vertex))
-        => ShaderInterface(Shader { stage: ShaderStage::Fragment, .. }, Mismatch::Stage),
+        => ShaderInterface(Shader { stage: ShaderStage::Fragment, .. }, ShaderMismatch::Stage),
     a_vertex_shader_in_the_fragment_stage:
         |t| edit!(t, Call::CreatePipeline(desc) => desc.fragment = Some(desc.vertex))
-        => ShaderInterface(Shader { stage: ShaderStage::Vertex, .. }, Mismatch::Stage),
+        => ShaderInterface(Shader { stage: ShaderStage::Vertex, .. }, ShaderMismatch::Stage),
     a_layout_that_lacks_a_binding:
         |t| edit!(t, Call::CreatePipeline(desc) => desc.groups[0] = &[])
-        => ShaderInterface(_, Mismatch::Layout(0, _)),
+        => ShaderInterface(_, ShaderMismatch::Layout(0, _)),
     a_layout_with_another_kind_of_binding:
         |t| edit!(t, Call::CreatePipeline(desc) => desc.groups[0] = &[BindingKind::Sampler; 32])
-        => ShaderInterface(_, Mismatch::Layout(0, _)),
+        => ShaderInterface(_, ShaderMismatch::Layout(0, _)),
     a_missing_push_constant:
         |t| edit_commands!(t, Command::PushConstants(bytes) => bytes.truncate(bytes.len() - 4))
         => MissingState(DrawState::PushConstants),
     a_buffer_range_shorter_than_its_type:
         |t| t.edit_buffer_bindings(|range| range.end = range.start + 4)
-        => ShaderInterface(_, Mismatch::Content(..)),
+        => ShaderInterface(_, ShaderMismatch::Content(..)),
     an_array_view_for_a_flat_texture:
         |t| edit!(t, Call::CreateView(desc) => desc.kind = ViewKind::Array)
-        => ShaderInterface(_, Mismatch::Content(..)),
+        => ShaderInterface(_, ShaderMismatch::Content(..)),
     integers_for_a_texture_of_colours:
         |t| {
             edit!(t, Call::CreateImage(desc) => desc.format = Format::R32Uint);
             edit!(t, Call::CreateView(desc) => desc.range.format = Format::R32Uint);
         }
-        => ShaderInterface(_, Mismatch::Content(..)),
+        => ShaderInterface(_, ShaderMismatch::Content(..)),
     several_samples_for_a_plain_texture:
         |t| edit!(t, Call::CreateImage(desc) => desc.samples = 4)
-        => ShaderInterface(_, Mismatch::Content(..)),
+        => ShaderInterface(_, ShaderMismatch::Content(..)),
     a_comparison_sampler_that_is_to_filter:
         |t| edit!(t, Call::CreateSampler(desc) => desc.compare = true)
-        => ShaderInterface(_, Mismatch::Content(..)),
+        => ShaderInterface(_, ShaderMismatch::Content(..)),
     dynamic_strides_that_the_device_lacks:
         |t| t.config.info.dynamic_strides = false => LimitExceeded(Limit::DynamicStrides),
     too_few_fixed_strides:
@@ -59,15 +59,15 @@ reports! {
             let vertex = pipelines(t).map(|it| it.vertex).find(|it| it.outputs == 0).unwrap();
             edit!(t, Call::CreatePipeline(desc) => desc.vertex = vertex);
         }
-        => ShaderInterface(_, Mismatch::Inputs),
+        => ShaderInterface(_, ShaderMismatch::Inputs),
     more_outputs_than_attachments:
-        |t| set_formats(t, |it| it.colors().is_empty()) => ShaderInterface(_, Mismatch::Outputs),
+        |t| set_formats(t, |it| it.colors().is_empty()) => ShaderInterface(_, ShaderMismatch::Outputs),
     a_filtering_sampler_that_is_to_compare:
         |t| edit!(t, Call::CreateSampler(desc) => desc.compare = false)
-        => ShaderInterface(_, Mismatch::Content(..)),
+        => ShaderInterface(_, ShaderMismatch::Content(..)),
     a_flat_view_for_a_cube:
         |t| edit!(t, Call::CreateView(ViewDesc { kind: kind @ ViewKind::Cube, .. }) => *kind = ViewKind::Flat)
-        => ShaderInterface(_, Mismatch::Content(..)),
+        => ShaderInterface(_, ShaderMismatch::Content(..)),
     blended_integers:
         |t| edit!(t, Call::CreatePipeline(desc) => desc.blend = Blend::Add)
         => InvalidArgument(Kind::CreatePipeline, "integers are not blended"),

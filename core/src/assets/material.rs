@@ -74,8 +74,9 @@ pub enum TextureSlot {
     DiffuseTransmission,
     /// Diffuse transmission colour (sRGB).
     DiffuseTransmissionColor,
-    /// The first texture of the material's shader, by name. [`Material::set_shader`] fills these four,
-    /// and only their textures count: the shader chooses the sampler and the UVs.
+    /// The first texture of the material's shader, in the order of their names.
+    /// [`Material::set_shader`] fills these four, and only their textures count: the shader chooses
+    /// the sampler and the UVs.
     Shader0,
     /// The second.
     Shader1,

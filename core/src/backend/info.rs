@@ -112,8 +112,10 @@ pub struct DeviceInfo {
     /// invocation can index them differently.
     pub bindless: bool,
     /// Whether its anisotropic filter heeds the gradients that a shader gives.
+    #[doc(hidden)]
     pub anisotropic_gradients: bool,
     /// Whether a compute shader of fire's can run a user's loops.
+    #[doc(hidden)]
     pub loops_in_compute: bool,
     /// Whether only a few of its cores run vertex and fragment shaders, as in GPUs for servers.
     pub weak_rasterizer: bool,

@@ -1,6 +1,6 @@
 //! Descriptions of buffers, images, samplers and bindings.
 
-use super::{BindingKind, BufferHandle, ImageHandle, SamplerHandle, ViewHandle};
+use super::{BindingKind, BufferHandle, ImageHandle, SamplerHandle, Token, ViewHandle};
 use crate::{Extent, Sampler};
 use std::ops::Range;
 use std::sync::Arc;
@@ -31,11 +31,19 @@ pub struct BufferDesc {
 
 /// What another API imports a buffer by. It lies at the start of a dedicated allocation.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Exported {
     /// An opaque file descriptor.
     pub memory: std::fs::File,
     /// Of the allocation, in bytes.
     pub size: u64,
+}
+
+impl Exported {
+    /// For a backend to return.
+    pub fn new(_: Token<'_>, memory: std::fs::File, size: u64) -> Self {
+        Self { memory, size }
+    }
 }
 
 /// The format of an image.

@@ -86,20 +86,18 @@ impl When {
 }
 
 /// The choices that differ between kinds of device. Each gives nearly the same picture either way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Tuning {
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tuning {
     /// Whether textures' mip levels are made on the host instead of by blits.
-    pub mipmaps_on_host: bool,
+    pub(crate) mipmaps_on_host: bool,
     /// Whether samples are averaged by a shader instead of at the end of their pass.
-    pub resolve_in_shader: bool,
+    pub(crate) resolve_in_shader: bool,
     /// The highest anisotropy of textures' samplers, where the device allows as much.
-    pub max_anisotropy: u8,
+    pub(crate) max_anisotropy: u8,
 }
 
 impl Tuning {
-    /// What a renderer chooses by itself for this kind of device.
-    pub fn for_device(kind: DeviceKind) -> Self {
+    pub(crate) fn for_device(kind: DeviceKind) -> Self {
         // Lavapipe compiles its blits and resolves anew in every process, but caches a shader of
         // ours. And a CPU pays in full for each tap.
         let is_cpu = kind == DeviceKind::Software;
@@ -137,8 +135,9 @@ pub struct RendererConfig {
     pub occlusion_culling: When,
     /// Whether to time each pass on the device, where it can.
     pub gpu_timings: bool,
-    /// Overrides the choices for the device's kind, as a test of another kind's paths does.
-    pub tuning: Option<Tuning>,
+    /// For fire's own tests: takes the paths that this kind of device would.
+    #[doc(hidden)]
+    pub tuned_for: Option<DeviceKind>,
     /// The most device memory in which shadow maps are kept between frames, for all targets together.
     /// Views beyond it draw theirs in every frame, with the same result. The default is 256 MiB.
     pub kept_shadow_bytes: u64,
@@ -155,7 +154,7 @@ impl Default for RendererConfig {
             compute_path: When::default(),
             occlusion_culling: When::default(),
             gpu_timings: false,
-            tuning: None,
+            tuned_for: None,
             kept_shadow_bytes: 256 << 20,
         }
     }

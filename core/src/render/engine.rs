@@ -135,7 +135,7 @@ impl Engine {
     ) -> Result<(FrameParts<'frame>, Option<FrameOutcome>), Error> {
         let skip = gpu.guarded(|gpu| {
             if self.target(id)?.batch().is_ok() {
-                return Err(InputError::OnlyForBatches.into());
+                return Err(InputError::IsBatchTarget.into());
             }
             match self.wait_for_turn(gpu, id, draws, view)? {
                 Ok(output) => self.compile(gpu, id, draws, view, output).map(|()| None),

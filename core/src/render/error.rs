@@ -131,17 +131,17 @@ pub enum InputError {
     InvalidPass(#[from] ProgramError),
     /// The call is for targets of batches.
     #[error("the target is not one for batches; make one with `create_batch_target`")]
-    NotForBatches,
-    /// The target is one for batches.
+    NotBatchTarget,
+    /// The call is for windows and offscreen targets, and this one is for batches.
     #[error("the target is one for batches; draw it with `draw_batch`")]
-    OnlyForBatches,
+    IsBatchTarget,
     /// The batch is wrong as the text says.
     #[error("the batch cannot be drawn: {0}")]
     InvalidBatch(&'static str),
     /// The look or the scene has the named part, which only single views can draw.
     #[error("a batch cannot draw {0}; draw its views one by one")]
     NotInBatches(&'static str),
-    /// A camera looks at a world with this index, and there is none.
+    /// There is no world with this index.
     #[error("there is no world {0}")]
     UnknownWorld(usize),
     /// A body's pose or tint is out of range.

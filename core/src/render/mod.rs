@@ -53,9 +53,11 @@ pub mod unstable {
     pub use super::programs::{TestAdd, TestCover, TestCoverVariant, TestPaint};
 }
 
+use config::Tuning;
+
 pub use batch::{BatchCamera, BatchLayout, BatchReadback, Exchange, Pictures, ViewBatch};
 pub use batch::{Pose, WorldLight, Worlds};
-pub use config::{DrawMode, Recording, RendererConfig, RendererInfo, Tuning, Uploads, When};
+pub use config::{DrawMode, Recording, RendererConfig, RendererInfo, Uploads, When};
 pub use effects::{AmbientOcclusion, Bloom, Ground, Shadows, Sun};
 pub use error::{Error, InputError, StateError};
 pub use frame::{Acquired, Acquisition, Begun, Frame, Recorded, Submitted};

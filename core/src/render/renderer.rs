@@ -40,7 +40,7 @@ impl<B: Backend> Renderer<B> {
             draws_per_participant: DRAWS_PER_PARTICIPANT,
         };
         log::info!("drawing on {} ({})", info.device.name, info.device.driver);
-        let tuning = config.tuning.unwrap_or(Tuning::for_device(info.device.kind));
+        let tuning = Tuning::for_device(config.tuned_for.unwrap_or(info.device.kind));
         let background =
             backend.background(TOKEN).map(|other| Box::new(Gpu::new(other, tuning)) as Box<Gpu>);
         let mut gpu = Gpu::new(backend, tuning);

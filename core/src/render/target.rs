@@ -67,7 +67,7 @@ impl Target {
     pub(super) fn batch(&mut self) -> Result<&mut BatchSurface, InputError> {
         match &mut self.surface {
             Surface::Batch(batch) => Ok(batch),
-            _ => Err(InputError::NotForBatches),
+            _ => Err(InputError::NotBatchTarget),
         }
     }
 

@@ -50,8 +50,8 @@ pub struct Appearance {
     /// A bit for each layer that it and its light are on. `None` takes the parent's, and for a root
     /// [`Appearance::DEFAULT_LAYERS`].
     pub layers: Option<u32>,
-    /// If `false`, no descendant casts any either.
-    pub casts_shadows: bool,
+    /// Whether it casts a shadow. If not, no descendant does.
+    pub casts_shadow: bool,
     /// Whether it and its descendants hide all that is not on top, whatever is nearer.
     pub on_top: bool,
     /// The linear colour of a line around its silhouette. `None` takes the parent's.
@@ -81,7 +81,7 @@ impl Appearance {
         emission: Vec3::ZERO,
         opacity: 1.0,
         layers: None,
-        casts_shadows: true,
+        casts_shadow: true,
         on_top: false,
         outline: None,
         sectioned: true,
@@ -103,7 +103,7 @@ impl Appearance {
             emission: (self.emission + parent.emission).min(Vec3::MAX),
             opacity: self.opacity * parent.opacity,
             layers: self.layers.or(parent.layers),
-            casts_shadows: self.casts_shadows && parent.casts_shadows,
+            casts_shadow: self.casts_shadow && parent.casts_shadow,
             on_top: self.on_top || parent.on_top,
             outline: self.outline.or(parent.outline),
             sectioned: self.sectioned && parent.sectioned,
@@ -118,7 +118,7 @@ impl Appearance {
         *self
             != Self {
                 layers: self.layers,
-                casts_shadows: self.casts_shadows,
+                casts_shadow: self.casts_shadow,
                 counts_in_bounds: self.counts_in_bounds,
                 ..Self::PLAIN
             }
@@ -140,7 +140,7 @@ impl Appearance {
     fn plays(&self, role: Role) -> bool {
         match role {
             Role::Seen => self.opacity > 0.0,
-            Role::Casting => self.casts_shadows && self.opacity >= 0.5,
+            Role::Casting => self.casts_shadow && self.opacity >= 0.5,
             Role::Outlined => self.outline.is_some(),
             Role::Bounding => self.counts_in_bounds && self.opacity > 0.0,
         }

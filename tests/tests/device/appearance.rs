@@ -141,9 +141,9 @@ fn only_casters_and_lights_on_the_views_layers_count() {
         };
         let (shadowed, lit, shown, absent) = (false, true, true, false);
         assert_eq!(look(&mut content, 1), (shadowed, shown));
-        edit(&mut content, caster, |it| it.casts_shadows = false);
+        edit(&mut content, caster, |it| it.casts_shadow = false);
         assert_eq!(look(&mut content, 1), (lit, shown));
-        edit(&mut content, caster, |it| (it.casts_shadows, it.layers) = (true, Some(2)));
+        edit(&mut content, caster, |it| (it.casts_shadow, it.layers) = (true, Some(2)));
         assert_eq!(look(&mut content, 1), (lit, absent));
         assert_eq!(look(&mut content, 3), (shadowed, shown));
         assert_eq!(look(&mut content, 2), (shadowed, shown));

@@ -13,7 +13,7 @@ fn appearances_break_no_batch_and_need_no_new_material() {
     for (index, &node) in nodes.iter().enumerate() {
         let style = |it: &mut Appearance| {
             (it.tint, it.emission) = (Vec3::X * index as f32, Vec3::Y);
-            (it.on_top, it.casts_shadows, it.data) = (index % 2 == 0, false, Some(Vec4::ONE));
+            (it.on_top, it.casts_shadow, it.data) = (index % 2 == 0, false, Some(Vec4::ONE));
         };
         rig.content.scene.edit_appearance(node, style).unwrap();
     }

@@ -168,11 +168,18 @@ fn a_batch_too_large_for_the_device_is_an_error() {
 #[test]
 fn batches_and_views_each_keep_to_their_own_targets_and_devices() {
     let (mut rig, batch) = bench(1);
-    assert!(matches!(rig.draw(), Err(Error::InvalidInput(InputError::OnlyForBatches))));
+    assert!(matches!(rig.draw(), Err(Error::InvalidInput(InputError::IsBatchTarget))));
     rig.target = rig.renderer.create_offscreen_target(SIZE).unwrap();
-    assert!(matches!(draw(&mut rig, &batch), Err(Error::InvalidInput(InputError::NotForBatches))));
+    assert!(matches!(draw(&mut rig, &batch), Err(Error::InvalidInput(InputError::NotBatchTarget))));
     let lesser = Renderer::new(Mock::default()).unwrap().create_batch_target(SIZE);
     assert!(matches!(lesser, Err(Error::Device(DeviceError::Unsupported(_)))));
+}
+
+#[test]
+fn a_world_or_a_camera_that_a_batch_lacks_is_an_error() {
+    let (rig, mut batch) = bench(1);
+    assert_eq!(batch.worlds.copy_poses(1, &rig.content.scene), Err(InputError::UnknownWorld(1)));
+    assert!(matches!(batch.view(batch.cameras.len()), Err(InputError::InvalidBatch(_))));
 }
 
 #[test]

@@ -134,9 +134,9 @@ fn only_the_appearances_that_shape_a_shadow_draw_it_again() {
     };
     let rig = &mut rig;
     keeps(rig, edit(|it| (it.tint, it.emission, it.outline) = (Vec3::Y, Vec3::X, Some(Vec3::Z))));
-    redraws(rig, edit(|it| it.casts_shadows = false));
+    redraws(rig, edit(|it| it.casts_shadow = false));
     keeps(rig, |rig| rig.content.scene.set_translation(node, Vec3::X).unwrap());
-    redraws(rig, edit(|it| it.casts_shadows = true));
+    redraws(rig, edit(|it| it.casts_shadow = true));
     redraws(rig, edit(|it| it.layers = Some(2)));
     redraws(rig, |rig| rig.view.layers = 3);
     redraws(rig, edit(|it| it.opacity = 0.6));

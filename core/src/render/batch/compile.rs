@@ -53,7 +53,7 @@ impl Engine {
             surface: Surface::Batch(surface), batch_passes: passes, script, report, ..
         } = target
         else {
-            return Err(InputError::NotForBatches.into());
+            return Err(InputError::NotBatchTarget.into());
         };
         let (slot, slot_index) = (&mut target.slots[target.next_slot], target.next_slot);
 

@@ -87,12 +87,10 @@ impl ViewBatch {
     }
 
     /// The view that draws one picture by itself, of a scene that [`Worlds::with_world`] has posed.
-    ///
-    /// # Panics
-    ///
-    /// If there is no such camera.
     pub fn view(&self, index: usize) -> Result<View, InputError> {
-        let BatchCamera { world, mut camera, body } = self.cameras[index];
+        let found = self.cameras.get(index);
+        let &BatchCamera { world, mut camera, body } =
+            found.ok_or(InputError::InvalidBatch("it has no camera with that index"))?;
         self.worlds.validate(world, true)?;
         if let Some(body) = body {
             let pose = self.worlds.poses()[self.worlds.entries(world)].get(body).ok_or(NO_MOUNT)?;

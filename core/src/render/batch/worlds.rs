@@ -5,7 +5,7 @@ use crate::{NodeId, Scene, SceneContent, SceneError, Transform};
 use glam::{Affine3A, Quat, Vec3};
 
 /// Where a body is in its world, and how it is turned. It keeps the scale that it has in the scene.
-#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Pose {
     /// In world space.
@@ -18,6 +18,17 @@ impl Pose {
     /// At `position`, turned by `rotation`.
     pub fn new(position: Vec3, rotation: Quat) -> Self {
         Self { position: position.into(), rotation: rotation.into() }
+    }
+
+    /// From the position's three numbers and then the rotation's four, as they lie in memory.
+    pub fn from_array([x, y, z, rotation @ ..]: [f32; 7]) -> Self {
+        Self { position: [x, y, z], rotation }
+    }
+
+    /// The numbers that [`Self::from_array`] takes.
+    pub fn to_array(self) -> [f32; 7] {
+        let Self { position: [x, y, z], rotation: [i, j, k, w] } = self;
+        [x, y, z, i, j, k, w]
     }
 
     /// The place and turn of a transform to world space.
@@ -129,20 +140,19 @@ impl Worlds {
         &mut self.visible
     }
 
-    /// By world.
+    /// How each world's light differs from the look's.
     pub fn lights_mut(&mut self) -> &mut [WorldLight] {
         &mut self.lights
     }
 
     /// Poses one world as the scene is now, as after an animation has moved its joints.
-    ///
-    /// # Panics
-    ///
-    /// If there is no such world.
-    pub fn copy_poses(&mut self, world: usize, scene: &Scene) -> Result<(), SceneError> {
+    pub fn copy_poses(&mut self, world: usize, scene: &Scene) -> Result<(), InputError> {
+        if world >= self.count() {
+            return Err(InputError::UnknownWorld(world));
+        }
         let entries = self.entries(world);
         for (pose, &body) in self.poses[entries].iter_mut().zip(&self.bodies) {
-            *pose = Pose::of(&scene.world_transform(body)?);
+            *pose = Pose::of(&scene.world_transform(body).map_err(unknown_body)?);
         }
         Ok(())
     }

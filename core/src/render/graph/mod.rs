@@ -92,7 +92,7 @@ impl<'g> Graph<'g> {
     }
 
     /// The renderer's choices for this kind of device.
-    pub fn tuning(&self) -> Tuning {
+    pub(crate) fn tuning(&self) -> Tuning {
         self.gpu.tuning
     }
 

@@ -37,7 +37,7 @@ impl Default for PickOptions<'_> {
 }
 
 impl<'a> PickOptions<'a> {
-    /// Everything that is drawn counts.
+    /// All that a default view draws counts: the first layer, with no section.
     pub fn new() -> Self {
         Self::default()
     }

@@ -27,7 +27,7 @@ mod stage;
 
 use compare::Difference;
 use fire_core::backend::DeviceKind;
-use fire_core::{RendererConfig, Tuning, When};
+use fire_core::{RendererConfig, When};
 use fire_tests::device::{Rig, validated};
 use image::RgbaImage;
 use stage::Stage;
@@ -47,7 +47,7 @@ fn check(pictures: &[Golden]) {
     // Whatever the device is, it draws through the paths of both kinds, and for a GPU in compute if it can.
     for kind in [DeviceKind::Software, DeviceKind::Discrete] {
         let mut config = RendererConfig::default();
-        config.tuning = Some(Tuning::for_device(kind));
+        config.tuned_for = Some(kind);
         config.compute_path = if kind == DeviceKind::Software { When::Never } else { When::Always };
         validated(|device| {
             let mut rig = Rig::new(device, config);

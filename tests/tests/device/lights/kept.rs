@@ -30,7 +30,7 @@ impl Yard {
         let floor = MeshData::cuboid(Vec3::new(400.0, 0.2, 400.0));
         let floor = add(&mut content, floor, chalk(), Vec3::Y * -0.1);
         let unbounded =
-            |it: &mut Appearance| (it.counts_in_bounds, it.casts_shadows) = (false, false);
+            |it: &mut Appearance| (it.counts_in_bounds, it.casts_shadow) = (false, false);
         content.scene.edit_appearance(floor, unbounded).unwrap();
 
         let (mut material, binding) = (chalk(), unfiltered(&mut content, holes(0)));
@@ -74,7 +74,7 @@ impl Yard {
             5 => scene.set_rotation(self.joint, Quat::from_rotation_z(1.0)).unwrap(),
             6 => scene.set_translation(self.lamp, MIDDLE + Vec3::new(1.0, 4.0, -6.0)).unwrap(),
             7 => scene.remove_node(self.pillars[11]).unwrap(),
-            8 => scene.edit_appearance(self.pillars[3], |it| it.casts_shadows = false).unwrap(),
+            8 => scene.edit_appearance(self.pillars[3], |it| it.casts_shadow = false).unwrap(),
             9 => view.sections.push(Section::new(MIDDLE + Vec3::Y * 2.0, Vec3::Y)),
             10 => view.sections.clear(),
             11 => view.sun = Some(Sun::new(Vec3::new(-3.0, 1.0, 0.5), 2.0)),

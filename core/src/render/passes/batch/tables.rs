@@ -3,10 +3,10 @@
 use super::{BatchInputs, BatchPasses};
 use crate::Extent;
 use crate::camera::ViewVolume;
+use crate::render::BatchCamera;
 use crate::render::graph::{Buffer, Graph};
 use crate::render::passes::sky::sky_volume;
 use crate::render::programs::*;
-use crate::render::{BatchCamera, Pose};
 use crate::scene::WorldRows;
 use bytemuck::Zeroable;
 use fire_shaders::constants::batch_views::{WORLD_LANES, WORLDS_ACROSS};
@@ -52,10 +52,10 @@ impl BatchPasses {
         let by_body = (worlds * body_count).max(1);
         let pose_words = &match inputs.poses {
             Some((buffer, size)) => graph.import_shared_buffer("shared poses", buffer, size),
-            None => graph.upload::<Pose>("the table of poses", by_body, |all| {
+            None => graph.upload("the table of poses", by_body, |all| {
                 for (to, (world, _)) in all.chunks_mut(body_count.max(1)).zip(&parts.worlds) {
                     let poses = &batch.worlds.poses()[batch.worlds.entries(*world)];
-                    to[..body_count].copy_from_slice(poses);
+                    to.iter_mut().zip(poses).for_each(|(to, pose)| *to = pose.to_array());
                 }
             }),
         };
