@@ -132,7 +132,9 @@ impl<'a> Document<'a> {
         check_version(&head)?;
         model.extensions = super::extensions::check(&head, context)?;
         if let Some(center) = head.find("extensions/CESIUM_RTC/center")? {
-            model.origin = center.parse::<[f64; 3]>()?.into();
+            // Cesium adds it after turning the model from y up to the Earth's z up.
+            let [x, y, z] = center.parse::<[f64; 3]>()?;
+            model.origin = [x, z, -y].into();
         }
         let asset = head.needed("asset")?;
         model.generator = asset.optional::<&str>("generator")?.map(String::from);

@@ -33,14 +33,28 @@ fn triangle_at(at: DVec3) -> Fixture {
     Fixture::triangle().set("/nodes/0/translation", json!(at.to_array())).clone()
 }
 
+/// With Cesium's centre, which has z up.
+fn triangle_around(center: DVec3) -> Fixture {
+    let mut file = Fixture::triangle();
+    file.set("/extensions/CESIUM_RTC/center", json!(center.to_array()))
+        .set("/extensionsRequired", json!(["CESIUM_RTC"]))
+        .set("/extensionsUsed", json!(["CESIUM_RTC"]));
+    file
+}
+
+#[test]
+fn a_tile_with_a_higher_center_stands_on_its_neighbour() {
+    let mut content = SceneContent::new();
+    for center in [FAR, FAR + DVec3::Z] {
+        content.add_model(&triangle_around(center).load()).unwrap();
+    }
+    assert_spans(&mut content, DVec3::new(FAR.x, FAR.z, -FAR.y), [1.0, 2.0, 0.0]);
+}
+
 #[test]
 fn a_far_offset_keeps_its_digits_wherever_it_is() {
-    let mut rtc = Fixture::triangle();
-    rtc.set("/extensions/CESIUM_RTC/center", json!(FAR.to_array()));
-    rtc.set("/extensionsRequired", json!(["CESIUM_RTC"]))
-        .set("/extensionsUsed", json!(["CESIUM_RTC"]));
     let files = [
-        rtc,
+        triangle_around(DVec3::new(FAR.x, -FAR.z, FAR.y)),
         triangle_at(FAR),
         below(Fixture::triangle(), json!({"translation": FAR.to_array()})),
         below(Fixture::triangle(), json!({"matrix": DMat4::from_translation(FAR).to_cols_array()})),
