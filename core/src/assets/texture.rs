@@ -102,6 +102,26 @@ impl Texture {
         Self { format: TextureFormat::Rgba8, levels: levels.collect(), ..self.clone() }
     }
 
+    /// The alpha of a texel of the largest level, if the host can know it.
+    pub(crate) fn alpha(&self, x: usize, y: usize) -> Option<f32> {
+        let (bytes, width) =
+            (self.levels.first().filter(|_| self.target.is_none())?, self.width as usize);
+        match self.format {
+            TextureFormat::Rgba8 => Some(f32::from(bytes[4 * (y * width + x) + 3]) / 255.0),
+            TextureFormat::Rgba16 => {
+                let alpha = bytes.as_chunks().0[4 * (y * width + x) + 3];
+                Some(f32::from(u16::from_ne_bytes(alpha)) / 65535.0)
+            }
+            #[cfg(feature = "ktx2")]
+            TextureFormat::Bc7 => {
+                let (block, mut texels) = (y / 4 * width.div_ceil(4) + x / 4, [0; 64]);
+                bcdec_rs::bc7(&bytes[16 * block..][..16], &mut texels, 16);
+                Some(f32::from(texels[16 * (y % 4) + 4 * (x % 4) + 3]) / 255.0)
+            }
+            _ => None,
+        }
+    }
+
     /// One opaque white texel.
     pub(crate) fn white() -> Self {
         Self::from_rgba8(1, 1, vec![u8::MAX; 4]).expect("one texel has four bytes")

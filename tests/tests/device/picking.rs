@@ -19,10 +19,22 @@ fn limb() -> MeshData {
     mesh
 }
 
+/// Four BC7 blocks of mode 6, in which each texel but the first is clear or opaque by a bit of its pattern.
+fn compressed_holes() -> Texture {
+    let block = |pattern: u16| {
+        let opaque = (1..16).filter(|texel| pattern >> texel & 1 == 1);
+        let ends = 1 << 6 | 0x7f << 56 | 1 << 64;
+        opaque.fold(ends, |bits: u128, texel| bits | 0xf << (64 + 4 * texel)).to_le_bytes()
+    };
+    let blocks = [0xff00, 0xcccc, 0x00fe, 0xfe32].map(block).concat();
+    Texture::from_levels(8, 8, TextureFormat::Bc7, vec![blocks]).unwrap()
+}
+
 /// Shapes that cross each other: mirrored, one- and two-sided, masked, blended and deformed.
 fn jumble() -> SceneContent {
     let (mut content, rng) = (SceneContent::new(), &mut Rng::with_seed(5));
-    let holes = unfiltered(&mut content, texture(2, &[WHITE, [0; 4], [0; 4], WHITE]));
+    let holes = [texture(2, &[WHITE, [0; 4], [0; 4], WHITE]), compressed_holes()];
+    let holes = holes.map(|it| unfiltered(&mut content, it));
     for index in 0..30 {
         let mesh = match index % 5 {
             0 => MeshData::cuboid(Vec3::ONE),
@@ -31,7 +43,7 @@ fn jumble() -> SceneContent {
             3 => MeshData::cylinder(0.5, 1.0, 7),
             _ => limb(),
         };
-        let mut material = textured(holes);
+        let mut material = textured(holes[index / 15]);
         material.alpha_mode = [AlphaMode::Opaque, AlphaMode::Mask, AlphaMode::Blend][index % 3];
         material.double_sided = index % 4 == 0;
         let node = place(&mut content, mesh, material, 0.0);

@@ -53,8 +53,8 @@ impl DrawList<'_> {
     /// from the top left corner, as a mouse's position does, so the first one's centre is (0.5, 0.5).
     ///
     /// It follows skins, morphs, hidden nodes, appearances, back-face culling, the near and far planes and alpha
-    /// masks. A blended surface counts where its alpha is at least a half. Block-compressed and
-    /// released textures count as opaque; released meshes, lines and points are never hit.
+    /// masks. A blended surface counts where its alpha is at least a half. Released textures,
+    /// targets, and ASTC or ETC2 blocks count as opaque; released meshes, lines and points are never hit.
     ///
     /// No device is involved, and it is fast enough for every move of the pointer. The first pick
     /// that reaches a mesh waits for [`Mesh::prepare_picking`](crate::Mesh::prepare_picking), and a

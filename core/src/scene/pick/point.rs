@@ -1,7 +1,7 @@
 //! A mesh's attributes, and its material's alpha, at a point in a triangle.
 
 use crate::{AlphaMode, Filter, Material, MeshData, MorphTarget, RenderAssets};
-use crate::{Sampler, Texture, TextureFormat, TextureSlot, Wrap};
+use crate::{Sampler, Texture, TextureSlot, Wrap};
 use glam::{Vec2, Vec3, Vec4};
 use std::ops::{Add, Mul};
 
@@ -57,19 +57,18 @@ impl Point<'_> {
 
 /// The alpha of the largest level, if its texels can be read.
 fn alpha_at(texture: &Texture, sampler: Sampler, uv: Vec2) -> Option<f32> {
-    let texels = texture.levels().next().filter(|_| texture.format() == TextureFormat::Rgba8)?;
     let (width, height) = (texture.width(), texture.height());
     let alpha = |at: Vec2| {
         let (x, y) = (wrapped(at.x, width, sampler.wrap_u), wrapped(at.y, height, sampler.wrap_v));
-        f32::from(texels[4 * (y * width as usize + x) + 3]) / 255.0
+        texture.alpha(x, y)
     };
     let at = uv * Vec2::new(width as f32, height as f32);
     if sampler.magnify == Filter::Nearest {
-        return Some(alpha(at));
+        return alpha(at);
     }
     let (first, share) = (at - 0.5, (at - 0.5).fract_gl());
-    let row = |left: Vec2| alpha(left) * (1.0 - share.x) + alpha(left + Vec2::X) * share.x;
-    Some(row(first) * (1.0 - share.y) + row(first + Vec2::Y) * share.y)
+    let row = |left: Vec2| Some(alpha(left)? * (1.0 - share.x) + alpha(left + Vec2::X)? * share.x);
+    Some(row(first)? * (1.0 - share.y) + row(first + Vec2::Y)? * share.y)
 }
 
 fn wrapped(coordinate: f32, size: u32, wrap: Wrap) -> usize {
