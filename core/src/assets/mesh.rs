@@ -270,6 +270,8 @@ pub(crate) struct MeshShape {
     pub(crate) label_layer: u8,
     /// 0 for lines and points.
     pub(crate) triangles: u32,
+    /// Of lines and points, in pixels, rounded up.
+    pub(crate) width: u16,
     /// A bit for each UV set that is present.
     pub(crate) uv_sets: u64,
     pub(crate) joint_sets: usize,
@@ -315,6 +317,9 @@ impl Mesh {
                 topology: data.topology,
                 label_layer: data.drawn_label_layer(),
                 triangles: data.triangle_count(),
+                width: data
+                    .width
+                    .map_or(u16::from(data.topology != Topology::Triangles), |it| it.ceil() as u16),
                 uv_sets: data.uv_set_mask(),
                 joint_sets: data.joint_sets.len(),
                 morph_targets: data.morph_targets.len(),

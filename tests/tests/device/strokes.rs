@@ -44,6 +44,22 @@ fn lines_and_points_cover_their_width_with_round_ends() {
 
 #[test]
 #[ignore = "needs a Vulkan device"]
+fn a_wide_line_just_outside_the_picture_reaches_into_it() {
+    let side = SIDE as f32;
+    on_device(|rig| {
+        for [from, to] in [
+            [Vec2::new(-3.0, -9.0), Vec2::new(-3.0, 99.0)],
+            [Vec2::new(-9.0, side + 3.0), Vec2::new(99.0, side + 3.0)],
+        ] {
+            let (mut content, ends) = (SceneContent::new(), [from, to].map(|it| it.extend(0.0)));
+            place(&mut content, stroke(Topology::Lines, &ends, 10.0), flat(WHITE), 0.0);
+            assert_eq!(ink(&rig.picture(&mut content)), 2.0 * side, "{from}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
 fn a_line_that_passes_behind_the_eye_keeps_its_width_over_the_floor_that_it_lies_in() {
     let mut content = SceneContent::new();
     let ends = [Vec3::Z * 50.0, Vec3::Z * -50.0];

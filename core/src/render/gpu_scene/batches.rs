@@ -136,6 +136,8 @@ pub(crate) struct Batches {
     leveled_meshes: usize,
     /// The triangles of all batched drawables, at level 0.
     pub(crate) placed_triangles: u64,
+    /// No line or point is wider, in pixels.
+    pub(crate) widest_stroke: u16,
     /// Empty ones are free to be used again.
     table: Vec<Batch>,
     free: Vec<u32>,
@@ -350,6 +352,7 @@ impl Batches {
         self.placed_triangles -= u64::from(batched.users) * u64::from(self.meshes[index].triangles);
         self.placed_triangles += u64::from(batched.users) * u64::from(batched.triangles);
         self.meshes[index] = batched;
+        self.widest_stroke = self.widest_stroke.max(mesh.shape().width);
         self.set_levels(index, copy.placed.levels.as_ref().filter(|_| is_leveled));
         let bounds = Box3::from(mesh.bounds());
         self.mesh_bounds.resize(self.meshes.len(), bounds);

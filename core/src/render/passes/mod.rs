@@ -106,6 +106,7 @@ impl Passes {
         let projection = view.camera.eye_relative_view_projection(extent.aspect_ratio());
         let camera = |role| Viewpoint {
             selection: Selection { layers: view.layers, role },
+            overscan: f32::from(scene.batches.widest_stroke) / extent.as_vec2(),
             ..Viewpoint::new(view.camera.position(), projection)
                 .with_detail(extent, view.camera_detail_error())
         };

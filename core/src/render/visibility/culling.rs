@@ -40,7 +40,7 @@ fn with_margin(Box4 { center, half }: Box4) -> Box4 {
 
 impl Frustum {
     fn new(viewpoint: &Viewpoint) -> Self {
-        let sides = viewpoint.planes().into_iter().chain([Vec4::W; 2]);
+        let sides = viewpoint.planes_beyond(viewpoint.overscan).into_iter().chain([Vec4::W; 2]);
         let planes: ArrayVec<_, 16> = sides.chain(viewpoint.limits.into_iter().flatten()).collect();
         let pack = |&[a, b, c, d]: &[Vec4; 4]| Mat4::from_cols(a, b, c, d).transpose();
         let packed = planes.as_chunks().0.iter().map(pack).collect();

@@ -10,7 +10,7 @@ pub(super) use lists::{List, ListTables, Lists};
 use crate::scene::{Role, Selection};
 use crate::{Extent, Rect};
 use arrayvec::ArrayVec;
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
 /// The camera's row in the table of views.
 pub(super) const CAMERA: usize = 0;
@@ -26,6 +26,8 @@ pub(super) struct Viewpoint {
     pub(super) sees_before_near: bool,
     /// More planes, with inward normals and distances from the eye, beyond which nothing matters.
     pub(super) limits: Option<[Vec4; 8]>,
+    /// How far past its sides, in clip space, the vertices of a wide line can be and still show.
+    pub(super) overscan: Vec2,
     /// The node indices of drawables that it looks through, as a light does through its own bulb.
     pub(super) ignored: IgnoredNodes,
     pub(super) selection: Selection,
@@ -60,6 +62,7 @@ impl Viewpoint {
             projection,
             sees_before_near: false,
             limits: None,
+            overscan: Vec2::ZERO,
             ignored: IgnoredNodes::new(),
             selection: Selection { layers: u32::MAX, role: Role::Seen },
             detail: f32::INFINITY,
@@ -76,7 +79,12 @@ impl Viewpoint {
 
     /// The sides of what it sees, in the form of [`Self::limits`]. One at infinity has no normal.
     pub(super) fn planes(&self) -> [Vec4; 6] {
+        self.planes_beyond(Vec2::ZERO)
+    }
+
+    fn planes_beyond(&self, overscan: Vec2) -> [Vec4; 6] {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.projection.row(row));
+        let (x, y) = (x / (1.0 + overscan.x), y / (1.0 + overscan.y));
         [w + x, w - x, w + y, w - y, z, if self.sees_before_near { Vec4::W } else { w - z }]
     }
 }
