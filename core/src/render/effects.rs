@@ -106,8 +106,10 @@ impl Shadows {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Ground {
-    /// Its y in world space.
+    /// How far along `up` it is from the world's origin.
     pub height: f32,
+    /// The way that it faces, which is +y by default.
+    pub up: Vec3,
     /// How dark the shadow is, from 0 to 1, which is the default.
     pub opacity: f32,
 }
@@ -115,10 +117,11 @@ pub struct Ground {
 impl Ground {
     /// A floor at this y.
     pub fn at(height: f32) -> Self {
-        Self { height, opacity: 1.0 }
+        Self { height, up: Vec3::Y, opacity: 1.0 }
     }
 
     pub(super) fn validate(&self) -> Result<(), InputError> {
+        require(self.up.try_normalize().is_some(), "ground.up")?;
         require(self.height.is_finite() && (0.0..=1.0).contains(&self.opacity), "ground")
     }
 }

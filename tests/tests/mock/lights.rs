@@ -282,7 +282,7 @@ fn effects_survive_running_out_of_memory_at_any_call_and_then_a_resize() {
 
 #[test]
 fn settings_out_of_range_are_refused() {
-    let spoilers: [fn(&mut View); 11] = [
+    let spoilers: [fn(&mut View); 12] = [
         |view| view.light_exposure = Some(-1.0),
         |view| view.sun = Some(Sun::new(Vec3::ZERO, 1.0)),
         |view| view.sun = Some(Sun::new(Vec3::Y, -1.0)),
@@ -291,6 +291,7 @@ fn settings_out_of_range_are_refused() {
         |view| view.shadows.as_mut().unwrap().filter_radius = 9,
         |view| view.shadows.as_mut().unwrap().distance = Some(f32::NAN),
         |view| view.ground = Some(Ground::at(f32::INFINITY)),
+        |view| view.ground.insert(Ground::at(0.0)).up = Vec3::ZERO,
         |view| view.bloom.insert(Bloom::default()).strength = 2.0,
         |view| view.bloom.insert(Bloom::default()).threshold = f32::NAN,
         |view| view.ambient_occlusion.insert(Default::default()).radius = Some(0.0),

@@ -17,7 +17,7 @@ use crate::render::visibility::{CAMERA, Viewpoint};
 use crate::render::{Background, Sun, ToneMapping, View};
 use crate::{Bounds, DrawList, Environment, LightKind};
 use fire_shaders::constants::ground_alpha::{CURVE_ACES, CURVE_AGX, CURVE_NEUTRAL};
-use glam::{DVec3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DVec3, Mat3, Mat4, Quat, Vec2, Vec3, Vec3Swizzles, Vec4};
 use std::f32::consts::{PI, TAU};
 use std::ops::Range;
 
@@ -154,12 +154,19 @@ impl GroundViews {
         views: &mut Vec<Viewpoint>,
     ) {
         self.fit = None;
-        let Some(ground) = view.ground.filter(|_| view.shadows.is_some()) else { return };
+        let Some(ground) = view.ground.filter(|_| view.shadows.is_some() && !bounds.is_empty())
+        else {
+            return;
+        };
         let (camera, output) = view.camera.whole_picture(output);
         let (tile, lens) = (lens, &Lens::of(&camera, output));
         let aside = tile.middle - lens.middle + lens.locate(tile.eye - lens.eye).truncate();
         let size = tile.half_size / lens.half_size;
         let corner = (aside / lens.half_size * Vec2::new(1.0, -1.0) + 1.0 - size) / 2.0;
+        // From here on, y is the ground's up.
+        let level = Mat3::from_quat(Quat::from_rotation_arc(ground.up.normalize(), Vec3::Y));
+        let lens = &Lens { eye: level * lens.eye, axes: level * lens.axes, ..*lens };
+        let bounds = Bounds::of_points(bounds.corners().map(|corner| level * corner));
         let radius = bounds.half_extents().as_dvec3().length() as f32;
         let above =
             if lens.perspective { lens.eye.y > ground.height } else { lens.axes.z_axis.y < 0.0 };
@@ -171,7 +178,7 @@ impl GroundViews {
         let half = bounds.half_extents().xz() / radius + 1e-3;
         let (top, bottom) = (height + 1e-3, ((bounds.min.y - origin.y) / radius).min(0.0) - 1e-3);
 
-        let sun = self.sun(view, draws);
+        let sun = self.sun(view, draws, level);
         let lean = sun.xz() / sun.y;
         let (sun_map, sky_map) = (Map::new(half, lean, top), Map::new(half, Vec2::ZERO, top));
         let first = views.len();
@@ -179,9 +186,10 @@ impl GroundViews {
             [(&sun_map, -1e-3, top), (&sky_map, bottom, top), (&sky_map, top, bottom)]
         {
             let projection =
-                map.projection(nearest, furthest) * Mat4::from_scale(Vec3::ONE / radius);
+                map.projection(nearest, furthest) * Mat4::from_mat3(level * radius.recip());
             let canvas = views[CAMERA].canvas.map(|_| Extent::new(SIDE, SIDE).into());
-            let viewpoint = Viewpoint { canvas, ..Viewpoint::new(origin, projection) };
+            let viewpoint =
+                Viewpoint { canvas, ..Viewpoint::new(level.transpose() * origin, projection) };
             views.push(viewpoint.with_detail(Extent::new(SIDE, SIDE), view.detail_error));
         }
 
@@ -209,8 +217,8 @@ impl GroundViews {
     }
 
     /// Towards the brightest directional light that casts a shadow on it, or failing that, the
-    /// brightest part of the environment.
-    fn sun(&mut self, view: &View, draws: &DrawList<'_>) -> Vec3 {
+    /// brightest part of the environment. `level` takes the world's directions to the ground's.
+    fn sun(&mut self, view: &View, draws: &DrawList<'_>, level: Mat3) -> Vec3 {
         let lights = draws.scene().shining_lights(view.layers);
         let lights =
             lights.filter(|(_, light)| light.casts_shadow && light.kind == LightKind::Directional);
@@ -218,7 +226,8 @@ impl GroundViews {
             (Vec3::from(draws.world_at(node_index).z_axis), light.color * light.intensity)
         });
         let suns = lights.chain(view.sun.map(|sun| (sun.direction, sun.color * sun.intensity)));
-        let suns = suns.map(|(back, strength)| (back.normalize_or_zero(), strength.element_sum()));
+        let suns =
+            suns.map(|(back, strength)| (level * back.normalize_or_zero(), strength.element_sum()));
         let brightest = suns.filter(|(back, strength)| back.y * strength > 0.0);
         if let Some((back, _)) = brightest.max_by(|a, b| (a.0.y * a.1).total_cmp(&(b.0.y * b.1))) {
             return raised(back, LOWEST_SUN);
@@ -226,7 +235,7 @@ impl GroundViews {
         let tag = view.environment.0.identity.tag;
         self.brightest.take_if(|(known, _)| *known != tag);
         let found = self.brightest.get_or_insert_with(|| (tag, key_direction(&view.environment)));
-        raised(view.environment_turn(0.0).inverse() * found.1, LOWEST_ENVIRONMENT)
+        raised(level * (view.environment_turn(0.0).inverse() * found.1), LOWEST_ENVIRONMENT)
     }
 }
 

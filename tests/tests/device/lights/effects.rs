@@ -26,6 +26,13 @@ fn alpha(picture: &Picture, x: u32, y: u32) -> f32 {
     1.0 - decode(255 - picture.pixel(x, WIDTH - 1 - y).unwrap()[3])
 }
 
+/// That is at the left and right edge, and 45 degrees up.
+fn bright_towards_minus_x() -> Environment {
+    let mut texels = [Vec3::splat(0.1); 32 * 18];
+    (texels[4 * 32], texels[4 * 32 + 31]) = (Vec3::splat(50.0), Vec3::splat(50.0));
+    Environment::from_texels(32, 18, &texels).unwrap()
+}
+
 /// Its shadow falls 50 along +x, out of reach of the shade that it casts straight down.
 fn sunlit_roof(rig: &mut Rig) -> SceneContent {
     rig.view = from_above();
@@ -62,6 +69,33 @@ fn the_ground_shows_the_suns_shadow_and_is_otherwise_clear() {
 
 #[test]
 #[ignore = "needs a Vulkan device"]
+fn a_ground_that_is_turned_with_the_whole_world_has_the_same_shadow() {
+    facing_the_wall(|rig| {
+        for (up, has_sun) in [(Vec3::Z, true), (Vec3::NEG_X, false), (Vec3::NEG_Y, true)] {
+            let mut content = sunlit_roof(rig);
+            if !has_sun {
+                (rig.view.sun, rig.view.environment) = (None, bright_towards_minus_x());
+                content = roof(Vec2::new(-40.0, 16.0), Vec2::new(-10.0, 48.0), 50.0);
+            }
+            rig.view.ground = Some(Ground::at(2.0));
+            let level = rig.picture(&mut content);
+            assert!(alpha(&level, 25, 32) > 0.45, "{up}");
+
+            let turn = Quat::from_rotation_arc(up, Vec3::Y).inverse();
+            let roof = content.scene.roots().next().unwrap();
+            content.scene.set_rotation(roof, turn).unwrap();
+            let (view, old) = (&mut rig.view, from_above().camera);
+            let (eye, rotation) = (turn * old.position(), turn * old.rotation());
+            view.camera = Camera::new(eye, rotation, old.projection()).unwrap();
+            view.sun.iter_mut().for_each(|sun| sun.direction = turn * sun.direction);
+            (view.environment_up, view.ground.as_mut().unwrap().up) = (up, up);
+            assert_picture(&rig.picture(&mut content), 3, |x, y| level.pixel(x, y).unwrap());
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
 fn the_ground_hides_nothing_and_is_not_seen_from_below() {
     let mut content = roof(Vec2::splat(16.0), Vec2::splat(48.0), 5.0);
     facing_the_wall(|rig| {
@@ -80,13 +114,10 @@ fn the_ground_hides_nothing_and_is_not_seen_from_below() {
 #[test]
 #[ignore = "needs a Vulkan device"]
 fn without_a_sun_the_environments_brightest_part_casts_the_grounds_shadow() {
-    // Bright towards -x, which is the left and right edge, and 45 degrees up.
-    let mut texels = [Vec3::splat(0.1); 32 * 18];
-    (texels[4 * 32], texels[4 * 32 + 31]) = (Vec3::splat(50.0), Vec3::splat(50.0));
     let mut content = roof(Vec2::new(-40.0, 16.0), Vec2::new(-10.0, 48.0), 50.0);
     facing_the_wall(|rig| {
         rig.view = from_above();
-        rig.view.environment = Environment::from_texels(32, 18, &texels).unwrap();
+        rig.view.environment = bright_towards_minus_x();
         let picture = rig.picture(&mut content);
         assert!(alpha(&picture, 25, 32) > 0.45 && alpha(&picture, 58, 32) < 0.02);
         rig.view.environment_rotation = std::f32::consts::PI;
