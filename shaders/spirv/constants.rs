@@ -62,6 +62,7 @@ pub mod debug {
     pub const TANGENTS: u32 = 7;
     pub const THICKNESS: u32 = 21;
     pub const TRANSMISSION: u32 = 20;
+    pub const VERTEX_COLORS: u32 = 28;
     pub const WIREFRAME: u32 = 3;
 }
 
@@ -158,6 +159,7 @@ pub mod objects {
     pub const BILLBOARD: u32 = 4;
     pub const MAX_SECTIONS: u32 = 6;
     pub const ON_TOP: u32 = 1;
+    pub const UNDEBUGGED: u32 = 16;
     pub const UNSECTIONED: u32 = 2;
     pub const UPRIGHT_BILLBOARD: u32 = 8;
 }

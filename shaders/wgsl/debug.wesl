@@ -14,7 +14,7 @@
 import package::common::{decode_srgb, encode_srgb, unit_of_any_size};
 import package::custom_surface::shaded;
 import package::material::{LayerTexels, core_texels, layer_texels, material};
-import package::objects::in_noise;
+import package::objects::{UNDEBUGGED, appearance_of, in_noise};
 import package::section::uncut_samples;
 import package::surface::{Varyings, alpha_of, facing_normal, mapped_normal, tangent_frame, uvs_of, varyings_of};
 import package::transparency::{Masked, drawn_samples, for_phase, opacity};
@@ -49,6 +49,7 @@ const IRIDESCENCE = 24u;
 const IRIDESCENCE_THICKNESS = 25u;
 const ANISOTROPY = 26u;
 const ANISOTROPY_DIRECTION = 27u;
+const VERTEX_COLORS = 28u;
 
 struct Constants {
     // For an orthographic camera, the direction towards it and then 1. Otherwise zero.
@@ -62,9 +63,19 @@ struct Constants {
 
 var<immediate> constants: Constants;
 
+fn shown_of(node: u32) -> u32 {
+    return select(constants.shown, BASE_COLOR, (appearance_of(node).flags & UNDEBUGGED) != 0u);
+}
+
 @vertex
 fn vertex(in: Vertex) -> Varyings {
-    return varyings_of(place(in, constants.view));
+    let placed = place(in, constants.view);
+    var out = varyings_of(placed);
+    // The material's factor is in the varying, and could not be divided out where it is zero.
+    if shown_of(placed.node) == VERTEX_COLORS {
+        out.color = vec4f(placed.color.rgb, out.color.a);
+    }
+    return out;
 }
 
 fn color_bytes(color: vec3f) -> vec3f {
@@ -141,7 +152,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Masked {
         discard;
     }
     var stored: vec3f;
-    switch constants.shown {
+    switch shown_of(in.node) {
         case WIREFRAME: { stored = vec3f(0.27, 0.30, 0.35) * (0.6 + 0.4 * abs(dot(facing, view))); }
         case NORMALS: { stored = direction_bytes(normal); }
         case GEOMETRY_NORMALS: { stored = direction_bytes(facing); }
@@ -151,6 +162,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Masked {
         // The host binds the set that is asked for as the second.
         case COORDINATES: { stored = vec3f(select(fract(in.uv01.zw), in.uv01.zw, in.uv01.zw == vec2f(1.0)), 0.0); }
         case BASE_COLOR: { stored = color_bytes(base.rgb); }
+        case VERTEX_COLORS: { stored = color_bytes(in.color.rgb); }
         case ALPHA: { stored = vec3f(select(base.a, 1.0, material.alpha_mode == 0u)); }
         case ROUGHNESS: { stored = vec3f(roughness); }
         case METALLIC: { stored = vec3f(metallic); }

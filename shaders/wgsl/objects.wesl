@@ -34,6 +34,7 @@ const ON_TOP = 1u;
 const UNSECTIONED = 2u;
 const BILLBOARD = 4u;
 const UPRIGHT_BILLBOARD = 8u;
+const UNDEBUGGED = 16u;
 
 // A node's `Appearance`, with what it inherits.
 struct NodeAppearance {

@@ -130,6 +130,8 @@ pub enum DebugView {
     Anisotropy,
     /// The anisotropy's direction in tangent space, in red and green.
     AnisotropyDirection,
+    /// The mesh's vertex colours and the node's tint, without the material. White if it has neither.
+    VertexColors,
 }
 
 /// How one frame looks at a scene.

@@ -58,6 +58,8 @@ pub struct Appearance {
     pub outline: Option<Vec3>,
     /// If `false`, section planes leave it and its descendants whole.
     pub sectioned: bool,
+    /// If `false`, every debug view shows the base colour of it and its descendants, as suits a grid.
+    pub debugged: bool,
     /// If `false`, framing, exposure and the fit of shadows ignore it and its descendants.
     pub counts_in_bounds: bool,
     /// Turns its own meshes, unless they are skinned or morphed. It is not inherited.
@@ -85,6 +87,7 @@ impl Appearance {
         on_top: false,
         outline: None,
         sectioned: true,
+        debugged: true,
         counts_in_bounds: true,
         billboard: None,
         data: None,
@@ -107,6 +110,7 @@ impl Appearance {
             on_top: self.on_top || parent.on_top,
             outline: self.outline.or(parent.outline),
             sectioned: self.sectioned && parent.sectioned,
+            debugged: self.debugged && parent.debugged,
             counts_in_bounds: self.counts_in_bounds && parent.counts_in_bounds,
             billboard: self.billboard,
             data: self.data.or(parent.data),

@@ -136,6 +136,43 @@ fn the_tangent_frame_and_the_uv_sets_are_shown_whichever_the_material_reads() {
 
 #[test]
 #[ignore = "needs a Vulkan device"]
+fn vertex_colours_are_shown_without_the_material_and_are_white_where_there_are_none() {
+    let mut content = SceneContent::new();
+    let mut mesh = backdrop();
+    mesh.colors = vec![Vec4::new(decode(200), decode(100), 0.0, 1.0); 4];
+    place(&mut content, mesh, flat(BLUE), 0.0);
+    place(&mut content, rectangle(0..8, 0..SIDE), flat(RED), 1.0);
+    on_device(|rig| {
+        rig.view.debug_view = Some(DebugView::VertexColors);
+        let expected = |x, _| if x < 8 { WHITE } else { [200, 100, 0, 255] };
+        assert_picture(&rig.picture(&mut content), 1, expected);
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_branch_that_is_not_debugged_keeps_its_base_colour() {
+    let mut content = SceneContent::new();
+    place(&mut content, backdrop(), flat(BLUE), 0.0);
+    let guide = place(&mut content, rectangle(0..8, 0..SIDE), flat(RED), 1.0);
+    let parent = content.scene.add_node(None, Transform::IDENTITY).unwrap();
+    content.scene.set_parent(guide, parent).unwrap();
+    content.scene.edit_appearance(parent, |it| it.debugged = false).unwrap();
+    on_device(|rig| {
+        for (shown, others) in [
+            (DebugView::VertexColors, WHITE),
+            (DebugView::Alpha, WHITE),
+            (DebugView::Clearcoat, [0, 0, 0, 255]),
+            (DebugView::GeometryNormals, [128, 128, 255, 255]),
+        ] {
+            rig.view.debug_view = Some(shown);
+            assert_picture(&rig.picture(&mut content), 1, |x, _| if x < 8 { RED } else { others });
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
 fn a_wireframe_over_the_shading_changes_only_the_edges() {
     let mut content = SceneContent::new();
     place(&mut content, backdrop(), flat(RED), 0.0);

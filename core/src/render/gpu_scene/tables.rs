@@ -12,7 +12,9 @@ use crate::revision::Revision;
 use crate::scene::{CHUNK, TRANSFORM_GRAIN, WorldRows, set_bits};
 use crate::{Appearance, Billboard, Scene, Workers};
 use bytemuck::Zeroable;
-use fire_shaders::constants::objects::{BILLBOARD, ON_TOP, UNSECTIONED, UPRIGHT_BILLBOARD};
+use fire_shaders::constants::objects::{
+    BILLBOARD, ON_TOP, UNDEBUGGED, UNSECTIONED, UPRIGHT_BILLBOARD,
+};
 use glam::Vec3;
 use std::sync::Arc;
 
@@ -168,7 +170,7 @@ fn copy_appearances(scene: &Scene, held: Revision, known: usize, copy: &mut [Nod
 
 impl NodeAppearance {
     fn of(appearance: &Appearance) -> Self {
-        let Appearance { tint, opacity, emission, on_top, sectioned, .. } = *appearance;
+        let Appearance { tint, opacity, emission, on_top, sectioned, debugged, .. } = *appearance;
         let billboard = appearance.billboard.map_or(0, |kind| match kind {
             Billboard::Facing => BILLBOARD,
             Billboard::Upright => UPRIGHT_BILLBOARD,
@@ -177,7 +179,10 @@ impl NodeAppearance {
             tint,
             opacity,
             emission,
-            flags: billboard | (ON_TOP * u32::from(on_top)) | (UNSECTIONED * u32::from(!sectioned)),
+            flags: billboard
+                | (ON_TOP * u32::from(on_top))
+                | (UNSECTIONED * u32::from(!sectioned))
+                | (UNDEBUGGED * u32::from(!debugged)),
             data: appearance.data.unwrap_or_default(),
             outline: appearance.outline.unwrap_or_default().min(Vec3::ONE),
             ..Self::zeroed()

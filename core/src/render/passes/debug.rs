@@ -134,6 +134,7 @@ fn number_of(view: DebugView) -> u32 {
         DebugView::IridescenceThickness => shown::IRIDESCENCE_THICKNESS,
         DebugView::Anisotropy => shown::ANISOTROPY,
         DebugView::AnisotropyDirection => shown::ANISOTROPY_DIRECTION,
+        DebugView::VertexColors => shown::VERTEX_COLORS,
         DebugView::Uv0 | DebugView::Uv1 => shown::COORDINATES,
     }
 }
