@@ -1,5 +1,6 @@
 //! A dialog that opens files and folders. It needs nothing of the desktop.
 
+use super::playlist::by_name;
 use super::{short_name, theme};
 use crate::{output, terminal};
 use egui::{Button, Key, Label, RichText, ScrollArea, TextEdit, Ui, vec2};
@@ -119,9 +120,7 @@ fn entries(folder: &Path) -> io::Result<Vec<(PathBuf, bool)>> {
             *is_folder || OPENED.iter().any(|it| output::has_extension(name, it))
         })
         .collect();
-    entries.sort_by_cached_key(|(name, is_folder)| {
-        (!is_folder, name.as_os_str().to_ascii_lowercase())
-    });
+    entries.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| by_name(a.0.as_os_str(), b.0.as_os_str())));
     entries.splice(..0, folder.parent().map(|_| ("..".into(), true)));
     Ok(entries)
 }

@@ -2,7 +2,9 @@
 
 use crate::{output, terminal};
 use anyhow::{Context, Result, ensure};
+use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
@@ -63,6 +65,12 @@ impl Playlist {
     }
 }
 
+/// As file managers sort: without regard to case, and with `part2` before `part10`.
+pub fn by_name(a: &OsStr, b: &OsStr) -> Ordering {
+    let order = alphanumeric_sort::compare_os_str(a.to_ascii_lowercase(), b.to_ascii_lowercase());
+    order.then_with(|| a.cmp(b))
+}
+
 /// The file itself, or the models in and below a folder, by name.
 fn models_at(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
@@ -76,7 +84,8 @@ fn models_at(path: &Path) -> Result<Vec<PathBuf>> {
         let has = |extension| output::has_extension(entry.path(), extension);
         entry.file_type().is_file() && (has("gltf") || has("glb"))
     };
-    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
+    let walk =
+        WalkDir::new(path).follow_links(true).sort_by(|a, b| by_name(a.file_name(), b.file_name()));
     let entries = walk.into_iter().filter_entry(is_shown);
     let readable = entries.filter_map(|entry| entry.map_err(terminal::warn).ok());
     let models: Vec<_> = readable.filter(is_model).map(DirEntry::into_path).collect();
@@ -105,5 +114,13 @@ mod tests {
         let error = list.add(&[path("new.glb"), path("empty")]).unwrap_err();
         assert!(error.to_string().ends_with("empty holds no .gltf or .glb file"));
         assert_eq!((list.files().len(), list.index()), (2, 1));
+    }
+
+    #[test]
+    fn numbers_in_names_go_by_their_value_and_case_does_not_count() {
+        let folder = tempfile::tempdir().unwrap();
+        let files = ["a.glb", "Part2.glb", "part10.glb", "Z.glb"].map(|it| folder.path().join(it));
+        files.iter().for_each(|file| std::fs::write(file, "").unwrap());
+        assert_eq!(Playlist::new(&[folder.path().into()]).unwrap().files(), files);
     }
 }
