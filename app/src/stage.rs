@@ -21,6 +21,9 @@ pub trait Show {
     fn event(&mut self, _window: &Arc<Window>, _event: &WindowEvent) -> Option<Next> {
         None
     }
+
+    /// Lets go of whatever uses the connection to the display, which is about to close.
+    fn disconnect(&mut self) {}
 }
 
 /// When a show wants its next frame. A window that is resized or uncovered asks for one anyway.

@@ -212,6 +212,7 @@ impl ApplicationHandler for Host<'_> {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must go before the connection to the display does.
+        self.show.disconnect();
         self.stage = None;
     }
 }

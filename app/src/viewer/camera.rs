@@ -90,12 +90,17 @@ impl Home {
 
 /// The flags that draw this view again. They hold only numbers, so no file's text reaches a shell.
 pub fn flags(document: &Document, orbit: Orbit, lens: Lens) -> String {
+    // `--camera` cannot name the second node with the same camera.
     let first_with = |index| document.instance().cameras().find(|it| it.0 == index);
     let own = document.instance().cameras().find(|it| Some(it.1) == document.camera);
     let mut flags = match own.filter(|&own| first_with(own.0) == Some(own)) {
         Some((index, _)) => format!("--camera {index}"),
         None => free_flags(document, orbit, lens),
     };
+    // Even under a camera of the file's, it turns the light and the ground.
+    if lens.up != Up::Y {
+        flags += &format!(" --up {}", flag_value(&lens.up));
+    }
     match document.clip() {
         Some(clip) => flags += &format!(" --animation {clip} --time {}", document.time()),
         None if document.has_clips() => flags += " --animation none",
@@ -104,16 +109,11 @@ pub fn flags(document: &Document, orbit: Orbit, lens: Lens) -> String {
     flags
 }
 
-fn free_flags(document: &Document, mut orbit: Orbit, mut lens: Lens) -> String {
+fn free_flags(document: &Document, mut orbit: Orbit, lens: Lens) -> String {
     // An eye straight above its target does not say which way the picture is turned.
     const STEEPEST: f32 = FRAC_PI_2 - 1e-3;
     if orbit.azimuth() != 0.0 {
         orbit.set_angles(orbit.azimuth(), orbit.elevation().clamp(-STEEPEST, STEEPEST));
-    }
-    // `--camera` cannot name the second node with the same camera.
-    let own = document.camera.and_then(|node| document.scene().projection(node).ok().flatten());
-    if let Some(Projection::Perspective { fov_y, .. }) = own {
-        (lens.fov, lens.orthographic) = (fov_y.to_degrees(), false);
     }
     // Framing moves the eye aside, so the camera's axis need not meet the orbit's target.
     let (eye, forward) = (orbit.camera().position(), orbit.camera().rotation() * Vec3::NEG_Z);
@@ -122,9 +122,6 @@ fn free_flags(document: &Document, mut orbit: Orbit, mut lens: Lens) -> String {
         format!("{x},{y},{z}")
     });
     let mut flags = format!("--eye {eye} --target {target} --fov {}", lens.fov);
-    if lens.up != Up::Y {
-        flags += &format!(" --up {}", flag_value(&lens.up));
-    }
     if lens.orthographic {
         flags += " --orthographic";
     }

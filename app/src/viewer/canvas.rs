@@ -36,6 +36,17 @@ impl Canvas {
         })
     }
 
+    /// On Wayland the clipboard has a thread that uses the window's connection.
+    pub fn disconnect(&mut self) {
+        self.input = None;
+    }
+
+    pub fn copy(&mut self, text: String) {
+        if let Some(input) = &mut self.input {
+            input.set_clipboard_text(text);
+        }
+    }
+
     /// Lays the interface out, and returns how long egui can wait for its next frame.
     pub fn run(
         &mut self,

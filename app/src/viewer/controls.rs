@@ -126,7 +126,7 @@ fn axis(ui: &mut Ui, axis: &mut Axis) {
     *axis = segments(ui, Some(*axis), &Axis::ALL.map(|it| (it, it.name()))).unwrap_or(*axis);
 }
 
-pub fn light(ui: &mut Ui, document: &Document, settings: &mut Settings, up: Up) {
+pub fn light(ui: &mut Ui, document: &Document, settings: &mut Settings) {
     let (choices, file) = (&mut settings.choices, settings.environment_file.as_deref());
     let name = |built_in: Option<BuiltIn>| match built_in {
         Some(built_in) => built_in.name().into(),
@@ -159,9 +159,7 @@ pub fn light(ui: &mut Ui, document: &Document, settings: &mut Settings, up: Up) 
         columns[0].checkbox(&mut choices.shadows, "Shadows");
         columns[0].checkbox(&mut choices.bloom, "Bloom");
         let ground = Checkbox::new(&mut choices.ground, "Ground");
-        columns[1]
-            .add_enabled(choices.shadows && up == Up::Y, ground)
-            .on_disabled_hover_text("It needs shadows, and Y up");
+        columns[1].add_enabled(choices.shadows, ground).on_disabled_hover_text("It needs shadows");
         columns[1].checkbox(&mut choices.ambient_occlusion, "Occlusion");
     });
 }

@@ -52,6 +52,7 @@ impl Grid {
         scene.edit_appearance(node, |it| {
             it.layers = Some(LAYER);
             (it.casts_shadow, it.counts_in_bounds, it.sectioned) = (false, false, false);
+            it.debugged = false;
         })?;
         Ok(node)
     }

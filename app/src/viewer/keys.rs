@@ -68,13 +68,13 @@ const HELP: [&[Group]; 2] = [
                 ("X, Y, Z", "Look from that axis; Shift: opposite"),
                 ("O", "Orthographic or perspective"),
                 ("C", "The file's next camera"),
-                ("V", "Print the view as flags"),
+                ("V", "Print and copy the view as flags"),
             ],
         ),
         (
             "Nodes and clips",
             &[
-                ("/", "Search the nodes"),
+                ("/", "Search the nodes; Enter selects"),
                 ("H, I", "Hide or isolate the selection"),
                 ("Space", "Play or pause"),
                 ("Left, Right", "Step through the clip"),

@@ -40,7 +40,7 @@ use crate::cli::Ineffective;
 use crate::gpu::Gpu;
 use crate::look::LookArgs;
 use crate::model::{LoadArgs, PoseArgs};
-use crate::render::{CameraArgs, Up};
+use crate::render::CameraArgs;
 use crate::stage::{self, Next, Show, Stage, Venue};
 use crate::triangles::TriangleLimit;
 use crate::window::{PresentModeFlag, WindowOptions};
@@ -99,9 +99,7 @@ pub struct ViewerArgs {
 
 impl ViewerArgs {
     pub fn ineffective(&self) -> Vec<Ineffective> {
-        let is_turned = self.camera.up.is_some_and(|up| up != Up::Y);
-        let ground = is_turned.then_some(("ground", "the viewer's ground needs y up"));
-        let more = [self.pose.ineffective(), self.camera.ineffective(), ground];
+        let more = [self.pose.ineffective(), self.camera.ineffective()];
         self.look.ineffective().into_iter().chain(more.into_iter().flatten()).collect()
     }
 }
@@ -231,6 +229,10 @@ impl Show for Viewer {
     fn event(&mut self, window: &Arc<Window>, event: &WindowEvent) -> Option<Next> {
         self.canvas.input(window).on_window_event(window, event).repaint.then_some(Next::Now)
     }
+
+    fn disconnect(&mut self) {
+        self.canvas.disconnect();
+    }
 }
 
 impl Viewer {
@@ -248,7 +250,8 @@ impl Viewer {
         let sight = self.interface.viewport.sight(document);
         document.outline_selection();
         let grid = document.grid();
-        document.set_grid(self.settings.has_grid().then_some(sight.up))?;
+        document.set_grid(self.settings.choices.grid.then_some(sight.up))?;
+        document.dim_grid(self.settings.grid_brightness());
         // The caption has been laid out already.
         let has_new_grid = grid != document.grid();
         match picture.draw(renderer, (document, &self.settings), sight, repeats) {
@@ -281,6 +284,9 @@ impl Viewer {
         let (interface, choices) = (&mut self.interface, &mut self.settings.choices);
         match (action, &mut self.document) {
             (Action::Leave, _) if interface.help => interface.help = false,
+            (Action::Leave, Some(document)) if interface.panel.tree.is_searching() => {
+                interface.panel.tree.search("", document);
+            }
             (Action::Leave, _) => return Ok(Some(Next::Exit)),
             (Action::Help, _) => interface.help ^= true,
             (Action::Panel, _) => interface.is_shown ^= true,
@@ -326,12 +332,14 @@ impl Viewer {
                 interface.viewport.toggle_orthographic(document)
             }
             (Action::PrintView, Some(document)) => {
-                terminal::print(interface.viewport.flags(document))?;
-                self.notices.say("Printed the view's flags in the terminal".into());
+                let flags = interface.viewport.flags(document);
+                terminal::print(&flags)?;
+                self.canvas.copy(flags);
+                self.notices.say("Printed and copied the view's flags".into());
             }
             (Action::Hide, Some(document)) => {
                 if let Some(node) = document.selected {
-                    document.set_visible(node, document.scene().is_visible(node) != Ok(true));
+                    document.set_visible([(node, document.scene().is_visible(node) != Ok(true))]);
                 }
             }
             (Action::Isolate(node), Some(document)) => document.isolate(node),

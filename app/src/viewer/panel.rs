@@ -60,7 +60,7 @@ impl Panel {
             Tab::View => {
                 _ = area.show(ui, |ui| controls::view(ui, document, settings, lens, actions))
             }
-            Tab::Light => _ = area.show(ui, |ui| controls::light(ui, document, settings, lens.up)),
+            Tab::Light => _ = area.show(ui, |ui| controls::light(ui, document, settings)),
             Tab::Info => _ = area.show(ui, |ui| info::show(ui, document, &mut self.times)),
         }
     }

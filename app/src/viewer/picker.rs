@@ -1,4 +1,4 @@
-//! A colour picker. egui's own has a button for a clipboard and a symbol that the viewer lacks.
+//! A colour picker. egui's own uses symbols that the viewer's font lacks.
 
 use egui::ecolor::HsvaGamma;
 use egui::{

@@ -14,7 +14,7 @@ use fire_core::{ToneMapping, View};
 use std::path::PathBuf;
 
 /// The views in the panel, in order. The first nine are on the number keys.
-pub const VIEWS: [(Option<DebugView>, &str); 30] = [
+pub const VIEWS: [(Option<DebugView>, &str); 31] = [
     (None, "Shaded"),
     (Some(DebugView::Normals), "Normals"),
     (Some(DebugView::BaseColor), "Base colour"),
@@ -25,6 +25,7 @@ pub const VIEWS: [(Option<DebugView>, &str); 30] = [
     (Some(DebugView::Emission), "Emission"),
     (Some(DebugView::Uv0), "UV 0"),
     (Some(DebugView::Uv1), "UV 1"),
+    (Some(DebugView::VertexColors), "Vertex colours"),
     (Some(DebugView::Alpha), "Alpha"),
     (Some(DebugView::GeometryNormals), "Geometry normals"),
     (Some(DebugView::NormalMap), "Normal map"),
@@ -183,10 +184,12 @@ impl Settings {
         self.choices.files_seen += 1;
     }
 
-    /// A debug view would paint the grid as if it were a surface.
-    pub fn has_grid(&self) -> bool {
-        let keeps_colors = |view| matches!(view, DebugView::BaseColor | DebugView::Wireframe);
-        self.choices.grid && self.choices.debug_view.is_none_or(keeps_colors)
+    /// Two debug views draw the grid's faint lines solid, where they would outshine the model.
+    pub fn grid_brightness(&self) -> f32 {
+        match self.choices.debug_view {
+            Some(DebugView::Wireframe | DebugView::Alpha) => 0.2,
+            _ => 1.0,
+        }
     }
 
     /// The model's box cut open, if that is chosen.
@@ -195,12 +198,14 @@ impl Settings {
         is_cut.then(|| self.choices.cut.through(bounds)).into_iter().collect()
     }
 
-    /// Says what a key may have done to the picture.
+    /// Says what a key may have done to the picture, or why it is empty.
     pub fn caption(&self, document: &Document) -> String {
         let choices = &self.choices;
         let view = VIEWS[1..].iter().find(|it| it.0 == choices.debug_view);
-        let grid = document.grid().filter(|_| self.has_grid());
+        let grid = document.grid().filter(|_| choices.grid);
         let parts = [
+            document.bounds().is_empty().then(|| "The scene has nothing to draw".into()),
+            document.camera.map(|node| format!("Through {}", document.node_name(node))),
             view.map(|it| it.1.to_owned()),
             choices.is_cut.then(|| format!("Section across {}", choices.cut.axis.name())),
             (!choices.lights).then(|| "The file's lights are off".into()),
@@ -218,9 +223,11 @@ impl Settings {
             // The edges are those of the file, and not of a level of detail.
             (view.wireframe, view.detail_error) = (Some(WIRE), 0.0);
         }
-        view.layers |= if self.has_grid() { grid::LAYER } else { 0 };
+        view.layers |= if choices.grid { grid::LAYER } else { 0 };
         view.sections = self.sections(bounds);
-        view.background = match choices.backdrop {
+        // A debug view would make the others black, and so is any property that is zero.
+        let backdrop = choices.debug_view.map_or(choices.backdrop, |_| Backdrop::Color);
+        view.background = match backdrop {
             Backdrop::Color => Background::srgb8(choices.color),
             Backdrop::Environment => Background::Environment,
             Backdrop::Checkerboard => Background::Transparent,
@@ -244,13 +251,19 @@ impl Settings {
         (view.exposure, view.tone_mapping) = (choices.exposure, choices.tone_mapping);
         (view.samples, view.time) = (self.samples, document.time());
         view.shadows.take_if(|_| !choices.shadows);
-        let has_floor = choices.ground && up == Up::Y && bounds.min.y.is_finite();
-        view.ground = has_floor.then(|| Ground::at(bounds.min.y));
+        view.ground = (choices.ground && !bounds.is_empty()).then(|| ground_under(bounds, up));
         view.bloom = choices.bloom.then(Default::default);
         view.ambient_occlusion = choices.ambient_occlusion.then(Default::default);
         view.passes.extend(self.effect.as_ref().map(Effect::pass));
         view
     }
+}
+
+fn ground_under(bounds: Bounds, up: Up) -> Ground {
+    let up = up.direction();
+    let mut ground = Ground::at(bounds.min.dot(up).min(bounds.max.dot(up)));
+    ground.up = up;
+    ground
 }
 
 /// The entry that is `steps` after `current`, round the ends.

@@ -4,8 +4,9 @@ use super::axis::Axis;
 use super::camera::{self, Lens};
 use super::document::{Document, Opening};
 use super::inspector::Summary;
-use super::settings::Settings;
+use super::settings::{Settings, VIEWS};
 use super::tree::Tree;
+use super::viewport::Viewport;
 use super::{ViewerArgs, grid};
 use crate::cli::Cli;
 use crate::framing::SIZE;
@@ -14,14 +15,15 @@ use anyhow::Result;
 use clap::Parser;
 use fire_core::glam::{Vec2, Vec3};
 use fire_core::gltf::Loader;
-use fire_core::{Background, NodeId, Orbit, View};
+use fire_core::{Background, DebugView, NodeId, Orbit, View};
 use serde_json::json;
 
 fn arguments(line: &str) -> ViewerArgs {
     Cli::try_parse_from(["fire"].into_iter().chain(line.split_whitespace())).unwrap().viewer
 }
 
-/// A triangle at the origin that carries another, a third far away, a lamp, and one camera twice.
+/// A triangle at the origin that carries another, a third far away, a lamp, one camera twice, and
+/// an orthographic one.
 fn open(line: &str) -> Result<Document> {
     let file = json!({
         "asset": {"version": "2.0"},
@@ -37,7 +39,10 @@ fn open(line: &str) -> Result<Document> {
             {"extras": {"targetNames": ["Smile\u{1b}"]}, "primitives": [{"material": 0,
                 "attributes": {"POSITION": 0}, "targets": [{"POSITION": 0}, {"POSITION": 0}]}]},
         ],
-        "cameras": [{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}],
+        "cameras": [
+            {"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}},
+            {"type": "orthographic", "orthographic": {"xmag": 5, "ymag": 5, "znear": 1, "zfar": 20}},
+        ],
         "nodes": [
             {"name": "Body", "mesh": 0, "children": [1]},
             {"name": "Head", "mesh": 1, "translation": [0, 2, 0]},
@@ -46,8 +51,9 @@ fn open(line: &str) -> Result<Document> {
                 "extensions": {"KHR_lights_punctual": {"light": 0}}},
             {"name": "$(first)", "camera": 0, "translation": [0, 0, 9]},
             {"name": "second", "camera": 0, "translation": [1, 0, 9]},
+            {"name": "plan", "camera": 1, "translation": [1, 1, 9]},
         ],
-        "scenes": [{"nodes": [0, 2, 3, 4, 5]}],
+        "scenes": [{"nodes": [0, 2, 3, 4, 5, 6]}],
     });
     let corners = [0_f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].map(f32::to_le_bytes).concat();
     let bytes = file.to_string().into_bytes();
@@ -107,13 +113,84 @@ fn a_target_alone_is_centred_and_an_eye_on_it_is_refused() {
 #[test]
 fn a_camera_is_found_by_its_node_and_printed_as_numbers() {
     let printed = |line: &str| {
-        let document = open(line).unwrap();
+        let mut document = open(line).unwrap();
         assert!(document.camera.is_some());
-        camera::flags(&document, first_orbit(line), Lens::of(&arguments(line).camera))
+        Viewport::new(Lens::of(&arguments(line).camera)).flags(&mut document)
     };
     assert_eq!(printed("--camera $(first)"), "--camera 0");
+    assert_eq!(printed("--camera plan --up z"), "--camera 1 --up z");
     assert!(printed("--camera second").ends_with(&format!("--fov {}", 0.5_f32.to_degrees())));
     assert!(open("--camera third").err().unwrap().to_string().contains("no camera 'third'"));
+}
+
+#[test]
+fn the_free_camera_takes_over_from_one_of_the_files_without_a_jump() {
+    for name in ["second", "plan"] {
+        let mut document = open(&format!("--camera {name}")).unwrap();
+        let mut viewport = Viewport::new(Lens::of(&arguments("").camera));
+        assert_eq!(settings("").caption(&document), format!("Through {name}"));
+        let own = viewport.sight(&mut document).camera;
+        (0..2).for_each(|_| viewport.toggle_orthographic(&mut document));
+        let free = viewport.sight(&mut document).camera;
+        assert_eq!(document.camera, None);
+        for point in [ON_BODY, ON_HEAD, ON_CRATE] {
+            let [a, b] = [own, free].map(|it| it.world_to_pixel(SIZE, point).unwrap());
+            assert!(a.distance(b) < 0.01, "{name}: {a} and {b}");
+        }
+    }
+}
+
+#[test]
+fn what_is_hidden_stays_hidden_through_reloads() {
+    let (mut document, view) = (open("").unwrap(), View::new(first_orbit("").camera()));
+    let [head, crate_] = ["Head", "Crate"].map(|name| node(&document, name));
+    document.set_visible([(head, false), (crate_, false), (crate_, true)]);
+    for _ in 0..2 {
+        let old = std::mem::replace(&mut document, open("").unwrap());
+        document.carry_over(&old).unwrap();
+        let seen =
+            [ON_BODY, ON_HEAD, ON_CRATE].map(|at| seen_at(&mut document, &view, at).is_some());
+        assert_eq!(seen, [true, false, true]);
+    }
+}
+
+#[test]
+fn an_empty_scene_says_so_and_has_no_ground() {
+    let bytes = json!({"asset": {"version": "2.0"}, "scenes": [{}]}).to_string().into_bytes();
+    let model = Loader::new().load_bytes("a", &bytes, |_: &str| Ok(Vec::new())).unwrap();
+    let document = Document::new(None, &model, None, &Opening::default(), arguments("").triangles);
+    let (document, look) = (document.unwrap(), settings("--ground"));
+    assert_eq!(look.caption(&document), "The scene has nothing to draw");
+    assert_eq!(look.view(first_orbit("").camera(), Up::Z, &document).ground, None);
+}
+
+#[test]
+fn the_ground_lies_under_the_model_whichever_axis_is_up() {
+    let (document, camera) = (open("").unwrap(), first_orbit("").camera());
+    for (up, height) in [(Up::Y, 0.0), (Up::Z, -1.0), (Up::MinusX, -5.0), (Up::MinusY, -3.0)] {
+        let ground = settings("--ground").view(camera, up, &document).ground.unwrap();
+        assert_eq!((ground.up, ground.height), (up.direction(), height));
+    }
+}
+
+#[test]
+fn every_debug_view_has_the_grid_and_the_plain_background() {
+    let (mut document, camera) = (open("").unwrap(), first_orbit("").camera());
+    let mut look = settings("--background transparent");
+    look.choices.grid = true;
+    document.set_grid(Some(Up::Y)).unwrap();
+    let grid = document.scene().roots().find(|&it| it != document.root()).unwrap();
+    assert!(!document.scene().appearance(grid).unwrap().debugged);
+    assert!(VIEWS.iter().any(|it| it.0 == Some(DebugView::VertexColors)));
+    for (shown, _) in &VIEWS[1..] {
+        look.choices.debug_view = *shown;
+        let view = look.view(camera, Up::Y, &document);
+        assert_eq!(view.layers & grid::LAYER, grid::LAYER);
+        assert_eq!(view.background, View::new(camera).background);
+        document.dim_grid(look.grid_brightness());
+        let is_dim = document.scene().appearance(grid).unwrap().tint.x < 1.0;
+        assert_eq!(is_dim, matches!(shown, Some(DebugView::Wireframe | DebugView::Alpha)));
+    }
 }
 
 #[test]
@@ -179,7 +256,9 @@ fn a_search_lists_matches_under_their_ancestors() {
     };
     assert_eq!(found(" hEAD"), ["0Body", "1Head", "0Headlamp"]);
     assert_eq!(found("body"), ["0Body"]);
-    assert_eq!((found("tail").len(), found("").len()), (0, 6));
+    assert_eq!((found("tail").len(), found("").len()), (0, 7));
+    tree.search("head", &document);
+    assert_eq!(tree.first_match(), Some(1));
 }
 
 #[test]

@@ -97,7 +97,8 @@ impl Tree {
     }
 
     pub fn search(&mut self, text: &str, document: &Document) {
-        self.query = text.into();
+        // The selection may be in another row now.
+        (self.query, self.revealed) = (text.into(), None);
         let wanted = text.trim().to_lowercase();
         self.found = (!wanted.is_empty()).then(|| {
             let mut found = HashMap::new();
@@ -116,6 +117,16 @@ impl Tree {
         self.list_rows(document);
     }
 
+    pub fn is_searching(&self) -> bool {
+        self.found.is_some()
+    }
+
+    /// Its row, which in a deep tree is far below those of its ancestors.
+    pub fn first_match(&self) -> Option<usize> {
+        let found = self.found.as_ref()?;
+        self.rows.iter().position(|row| found[&row.0])
+    }
+
     /// Enough for every row, with the search box and the line about isolation.
     pub fn full_height(&self) -> f32 {
         ROW_HEIGHT * self.rows.len() as f32 + 80.0
@@ -123,7 +134,7 @@ impl Tree {
 
     /// Takes all the room that there is.
     pub fn show(&mut self, ui: &mut Ui, document: &mut Document, actions: &mut Vec<Action>) {
-        self.search_box(ui, document);
+        let is_new_search = self.search_box(ui, document);
         if let Some(node) = document.isolated() {
             let name =
                 RichText::new(format!("Only {}", document.node_name(node))).color(theme::ACCENT);
@@ -131,7 +142,8 @@ impl Tree {
             let (_, all) = sides.show(ui, |ui| ui.label(name), |ui| ui.button("Show all"));
             actions.extend(all.clicked().then_some(Action::Isolate(None)));
         }
-        let revealed = self.reveal(document);
+        let revealed =
+            self.reveal(document).or_else(|| is_new_search.then(|| self.first_match())?);
         let mut toggled = None;
         egui::Frame::new().fill(theme::WELL).corner_radius(4).inner_margin(2).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
@@ -176,21 +188,27 @@ impl Tree {
         }
     }
 
-    fn search_box(&mut self, ui: &mut Ui, document: &Document) {
+    /// Returns whether its text has changed.
+    fn search_box(&mut self, ui: &mut Ui, document: &mut Document) -> bool {
         let mut query = self.query.clone();
         let edit = egui::TextEdit::singleline(&mut query).hint_text("Search  /");
         let response = ui.add(edit.desired_width(f32::INFINITY).margin(vec2(8.0, 4.0)));
         if std::mem::take(&mut self.wants_focus) {
             response.request_focus();
         }
-        if response.lost_focus() && ui.input(|it| it.key_pressed(egui::Key::Escape)) {
+        let is_left_by = |key| response.lost_focus() && ui.input(|it| it.key_pressed(key));
+        if is_left_by(egui::Key::Escape) {
             query.clear();
         }
-        if query != self.query {
+        let has_changed = query != self.query;
+        if has_changed {
             self.search(&query, document);
-            // The selection may be in another row now.
-            self.revealed = None;
         }
+        if is_left_by(egui::Key::Enter) {
+            document.selected =
+                self.first_match().map(|row| self.rows[row].0).or(document.selected);
+        }
+        has_changed
     }
 }
 

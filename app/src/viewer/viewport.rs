@@ -9,7 +9,7 @@ use super::theme;
 use egui::emath::GuiRounding;
 use egui::{Color32, Event, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, pos2};
 use fire_core::glam::{BVec3, Vec2, Vec3, Vec4};
-use fire_core::{Extent, Orbit, PickOptions};
+use fire_core::{Extent, Orbit, PickOptions, Projection};
 
 /// The points of scrolling that double the size of things.
 const SCROLL_TO_DOUBLE: f32 = 200.0;
@@ -90,8 +90,8 @@ impl Viewport {
 
     /// The present view, as flags.
     pub fn flags(&self, document: &mut Document) -> String {
-        let orbit = self.standing(document);
-        camera::flags(document, orbit, self.lens)
+        let (orbit, lens) = self.standing(document);
+        camera::flags(document, orbit, lens)
     }
 
     pub fn show(
@@ -120,21 +120,36 @@ impl Viewport {
         orbit
     }
 
-    /// The orbit, which stands where a camera of the file's does if that is looked through.
-    fn standing(&self, document: &mut Document) -> Orbit {
-        let (mut orbit, camera) = (self.free(document), self.sight(document).camera);
+    /// The orbit and its lens, which see what a camera of the file's does if that is looked through.
+    fn standing(&self, document: &mut Document) -> (Orbit, Lens) {
+        let (mut orbit, mut lens) = (self.free(document), self.lens);
         if document.camera.is_some() {
-            let (eye, bounds) = (camera.position(), document.bounds());
+            let camera = self.sight(document).camera.fitted(self.extent.aspect_ratio());
+            let (mut eye, bounds) = (camera.position(), document.bounds());
             let distance = eye.distance(bounds.center()).max(bounds.half_extents().length() / 4.0);
-            orbit.look_at(eye, eye + camera.rotation() * Vec3::NEG_Z * distance);
+            let forward = camera.rotation() * Vec3::NEG_Z;
+            let target = eye + forward * distance;
+            match camera.projection() {
+                Projection::Perspective { fov_y, .. } => {
+                    (lens.fov, lens.orthographic) = (fov_y.to_degrees(), false);
+                }
+                // Without perspective, the distance from the eye is the zoom.
+                Projection::Orthographic { half_height, .. } => {
+                    eye = target - forward * half_height / (orbit.fov_y() / 2.0).tan();
+                    lens.orthographic = true;
+                }
+                _ => {}
+            }
+            lens.apply(&mut orbit);
+            orbit.look_at(eye, target);
         }
-        orbit
+        (orbit, lens)
     }
 
     /// The orbit, to be moved. It takes over from a camera of the file's.
     fn take_hold(&mut self, document: &mut Document) -> &mut Orbit {
-        let orbit = self.standing(document);
-        document.camera = None;
+        let (orbit, lens) = self.standing(document);
+        (self.lens, document.camera) = (lens, None);
         self.orbit.insert(orbit)
     }
 

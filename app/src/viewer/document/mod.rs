@@ -9,7 +9,7 @@ use crate::render::{CameraArgs, Up};
 use crate::terminal;
 use crate::triangles::TriangleLimit;
 use anyhow::Result;
-use fire_core::glam::DVec3;
+use fire_core::glam::{DVec3, Vec3};
 use fire_core::{
     Bounds, Clip, DrawList, DrawListArena, Hull, ItemKind, Model, NodeId, Player, Scene,
 };
@@ -40,6 +40,8 @@ pub struct Document {
     pub selected: Option<NodeId>,
     outlined: Option<NodeId>,
     isolated: Option<NodeId>,
+    /// The nodes that have been hidden or shown, and whether each is visible.
+    switched: HashMap<NodeId, bool>,
     /// The selection's box, with the node and the revision that it is of.
     measured: Option<((NodeId, u64), Bounds)>,
     grid: Option<(Grid, NodeId)>,
@@ -89,6 +91,7 @@ impl Document {
             selected: None,
             outlined: None,
             isolated: None,
+            switched: HashMap::new(),
             measured: None,
             grid: None,
             playing: true,
@@ -117,6 +120,8 @@ impl Document {
             (self.playing, self.speed) = (old.playing, old.speed);
         }
         self.set_variant(old.variant.and_then(|it| self.counterpart(old, ItemKind::Variant, it)))?;
+        let same = |(&node, &visible)| Some((self.same_node(old, node)?, visible));
+        self.set_visible(old.switched.iter().filter_map(same).collect::<Vec<_>>());
         self.selected = old.selected.and_then(|node| self.same_node(old, node));
         self.isolate(old.isolated.and_then(|node| self.same_node(old, node)));
         let same_camera = |node| self.same_node(old, node).filter(|it| self.cameras.contains(it));
@@ -225,9 +230,22 @@ impl Document {
         Ok(())
     }
 
-    pub fn set_visible(&mut self, node: NodeId, visible: bool) {
-        self.revision += u64::from(self.posed.content.scene.set_visible(node, visible).is_ok());
-        self.light_exposure = self.posed.light_exposure(&mut self.arena);
+    /// Multiplies the colours of the grid's lines.
+    pub fn dim_grid(&mut self, factor: f32) {
+        if let Some((_, node)) = self.grid {
+            _ = self.posed.content.scene.edit_appearance(node, |it| it.tint = Vec3::splat(factor));
+        }
+    }
+
+    pub fn set_visible(&mut self, nodes: impl IntoIterator<Item = (NodeId, bool)>) {
+        let before = self.revision;
+        for (node, visible) in nodes {
+            self.revision += u64::from(self.posed.content.scene.set_visible(node, visible).is_ok());
+            self.switched.insert(node, visible);
+        }
+        if self.revision != before {
+            self.light_exposure = self.posed.light_exposure(&mut self.arena);
+        }
     }
 
     /// Goes through the file's cameras, and then back to the free one.

@@ -13,7 +13,7 @@ use x11rb::wrapper::ConnectionExt as _;
 const VERSION: u32 = 5;
 
 /// A connection of its own, and a window to hear the viewer's answers with.
-fn connect(desktop: &Desktop) -> (impl Connection, xproto::Window) {
+pub fn connect(desktop: &Desktop) -> (impl Connection, xproto::Window) {
     let (server, screen) = x11rb::connect(Some(&desktop.display)).unwrap();
     let source = server.generate_id().unwrap();
     let (root, class) = (server.setup().roots[screen].root, WindowClass::INPUT_ONLY);
@@ -47,6 +47,31 @@ pub fn drop_nothing(desktop: &Desktop, viewer: &Viewer<'_>, times: usize) {
     }
 }
 
+/// Answers the next request for a selection that `server` owns, in whichever type was asked for.
+pub fn hand_over(server: &impl Connection, text: &str) {
+    let request =
+        wait_for("a request for the selection", || match server.poll_for_event().unwrap()? {
+            Event::SelectionRequest(request) => Some(request),
+            _ => None,
+        });
+    let xproto::SelectionRequestEvent { time, requestor, selection, target, property, .. } =
+        request;
+    server
+        .change_property8(PropMode::REPLACE, requestor, property, target, text.as_bytes())
+        .unwrap();
+    let (response_type, sequence) = (xproto::SELECTION_NOTIFY_EVENT, 0);
+    let answer = xproto::SelectionNotifyEvent {
+        response_type,
+        sequence,
+        time,
+        requestor,
+        selection,
+        target,
+        property,
+    };
+    server.send_event(false, requestor, EventMask::NO_EVENT, answer).unwrap().check().unwrap();
+}
+
 /// Returns once the viewer has taken the file.
 pub fn drop_file(desktop: &Desktop, viewer: &Viewer<'_>, file: &Path) {
     let ((server, source), target) = (connect(desktop), viewer.window.parse().unwrap());
@@ -62,24 +87,7 @@ pub fn drop_file(desktop: &Desktop, viewer: &Viewer<'_>, file: &Path) {
     let list = atom("text/uri-list");
     tell("XdndEnter", [source, VERSION << 24, list, 0, 0]);
     tell("XdndPosition", [source, 0, 0, x11rb::CURRENT_TIME, atom("XdndActionCopy")]);
-    let request = wait_for("a request for the file", || match hear()? {
-        Event::SelectionRequest(request) => Some(request),
-        _ => None,
-    });
-    let uri = format!("file://{}\r\n", file.display()).replace(' ', "%20");
-    server
-        .change_property8(PropMode::REPLACE, target, request.property, list, uri.as_bytes())
-        .unwrap();
-    let answer = xproto::SelectionNotifyEvent {
-        response_type: xproto::SELECTION_NOTIFY_EVENT,
-        sequence: 0,
-        time: request.time,
-        requestor: target,
-        selection: request.selection,
-        target: list,
-        property: request.property,
-    };
-    server.send_event(false, target, EventMask::NO_EVENT, answer).unwrap();
+    hand_over(&server, &format!("file://{}\r\n", file.display()).replace(' ', "%20"));
     tell("XdndDrop", [source, 0, x11rb::CURRENT_TIME, 0, 0]);
     let finished = atom("XdndFinished");
     wait_for("the drop to finish", || {

@@ -3,6 +3,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod clipboard;
 mod desktop;
 mod dropping;
 
@@ -376,5 +377,52 @@ fn the_camera_flags_of_render_give_its_picture_and_are_printed_as_it_takes_them(
             let different = drawn.pixels().zip(saved.pixels()).filter(|(a, b)| a != b).count();
             assert!(different < 20, "{different}: {flags}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn a_pasted_search_selects_on_enter_and_ends_on_escape_and_the_view_is_copied() {
+    let desktop = Desktop::start();
+    write_cubes(&desktop.folder, "a.glb", &[RED, GREEN]);
+    let viewer = desktop.open_viewer(&format!("a.glb {PLAIN}"));
+    let green = desktop.wait_for_color(GREEN);
+    viewer.press("slash");
+    viewer.wait_until_asleep();
+    clipboard::paste(&desktop, &viewer, "node 1");
+    viewer.wait_until_asleep();
+    viewer.press("Return");
+    desktop.wait_for_patch(OUTLINE, |it| it.left < green.left && it.right > green.right);
+    let only_row = desktop.wait_for_color(SELECTED).top;
+    viewer.wait_until_asleep();
+    viewer.press("Escape");
+    desktop.wait_for_patch(SELECTED, |it| it.top == only_row + 20);
+
+    viewer.press("v");
+    let copied = wait_for("the flags to be copied", || clipboard::read(&desktop));
+    assert!(copied.starts_with("--eye ") && copied == desktop.printed().trim_end(), "{copied}");
+    viewer.leaves_on("Escape");
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn the_ground_is_that_of_render_whichever_axis_is_up() {
+    for up in ["z", "-x"] {
+        let desktop = Desktop::start();
+        let folder = &desktop.folder;
+        write_cubes(folder, "a.glb", &[RED, GREEN]);
+        let flags = format!("--tonemap none --msaa 1 --margin 25 --up {up}");
+        let viewer = desktop.open_viewer(&format!("a.glb --no-panel --ground {flags}"));
+        desktop.wait_for_color(RED);
+        viewer.press("s");
+        let saved = wait_for("a screenshot", || image::open(folder.path("a-001.png")).ok());
+        viewer.leaves_on("Escape");
+
+        let [with, without] = ["--ground ", ""].map(|ground| {
+            folder.run(&format!("render a.glb -o b.png {ground}{flags}")).exits(0);
+            let (drawn, saved) = (folder.picture("b.png"), saved.to_rgba8());
+            drawn.pixels().zip(saved.pixels()).filter(|(a, b)| a[2].abs_diff(b[2]) > 2).count()
+        });
+        assert!(with < 20 && without > 1000, "{up}: {with} and {without}");
     }
 }
