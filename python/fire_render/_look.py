@@ -77,8 +77,6 @@ class Look:
         )
         if not color and self.background not in ("environment", "transparent"):
             raise ValueError("background must be 'RRGGBB', 'environment' or 'transparent'")
-        if self.ground and self.up != "y":
-            raise ValueError("ground needs up='y'")
         sun = (
             None if isinstance(self.sun, bool) else check.instance("sun", self.sun, Sun)._numbers()
         )

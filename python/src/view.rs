@@ -184,8 +184,11 @@ impl Style {
     pub(crate) fn view(&self, draws: &DrawList<'_>, extent: Extent, outputs: [bool; 3]) -> View {
         let mut view = self.view.clone();
         [view.outputs.depth, view.outputs.normals, view.outputs.ids] = outputs;
-        let floor = self.has_ground.then(|| draws.exact_bounds().min.y);
+        // It is +y or +z, so the box's least corner is its lowest.
+        let up = view.environment_up;
+        let floor = self.has_ground.then(|| draws.exact_bounds().min.dot(up));
         view.ground = floor.filter(|height| height.is_finite()).map(Ground::at);
+        view.ground.iter_mut().for_each(|ground| ground.up = up);
         view.shadows =
             view.shadows.map(|it| if self.fits_shadows { it.fitted(extent) } else { it });
         view

@@ -89,11 +89,14 @@ def test_a_scene_from_arrays_shows_its_texture_upright(device):
     assert np.allclose(picture.normals, [0, 0, 1])
 
 
-def test_a_scene_with_z_up_is_framed_and_lit_as_one_with_y_up(device):
+@pytest.mark.parametrize(
+    "look", [{"background": "environment"}, {"background": "ffffff", "ground": True}]
+)
+def test_a_scene_with_z_up_is_framed_and_lit_as_one_with_y_up(device, look):
     lying = fr.Scene()
     lying.add_model(KNIGHT, rotation=(1, 0, 0, 1))
-    a = fr.render(lying, 64, up="z", background="environment", device=device)
-    b = fr.render(KNIGHT, 64, background="environment", device=device)
+    a = fr.render(lying, 64, up="z", device=device, **look)
+    b = fr.render(KNIGHT, 64, device=device, **look)
     assert np.abs(a.color.astype(int) - b.color).mean() < 0.3
 
 
