@@ -110,6 +110,7 @@ pub(crate) struct BatchedMesh {
     pub(crate) deformation: Deformation,
     /// Of level 0. Lines and points have none.
     pub(crate) triangles: u32,
+    width: u16,
     level_0: Level,
     id: Option<MeshId>,
     users: u32,
@@ -136,7 +137,7 @@ pub(crate) struct Batches {
     leveled_meshes: usize,
     /// The triangles of all batched drawables, at level 0.
     pub(crate) placed_triangles: u64,
-    /// No line or point is wider, in pixels.
+    /// Of the lines and points that are batched, in pixels.
     pub(crate) widest_stroke: u16,
     /// Empty ones are free to be used again.
     table: Vec<Batch>,
@@ -316,6 +317,11 @@ impl Batches {
             self.by_key.remove(&table[index as usize].key);
             self.free.push(index);
         }
+        let is_thin =
+            |&index: &u32| table[index as usize].key.class.topology != Topology::Triangles;
+        let meshes = if self.order.iter().any(is_thin) { &self.meshes[..] } else { &[] };
+        self.widest_stroke =
+            meshes.iter().filter(|it| it.users > 0).map(|it| it.width).max().unwrap_or(0);
         self.by_depth_state.clear();
         self.depth_groups.resize(table.len(), None);
         for &index in &self.order {
@@ -341,6 +347,7 @@ impl Batches {
             draw: copy.placed.draw,
             deformation: copy.placed.deformation,
             triangles: mesh.shape().triangles,
+            width: mesh.shape().width,
             level_0: Level::whole(copy.placed.draw),
             id: Some(id),
             users: self.meshes.get(index).map_or(0, |mesh| mesh.users),
@@ -352,7 +359,6 @@ impl Batches {
         self.placed_triangles -= u64::from(batched.users) * u64::from(self.meshes[index].triangles);
         self.placed_triangles += u64::from(batched.users) * u64::from(batched.triangles);
         self.meshes[index] = batched;
-        self.widest_stroke = self.widest_stroke.max(mesh.shape().width);
         self.set_levels(index, copy.placed.levels.as_ref().filter(|_| is_leveled));
         let bounds = Box3::from(mesh.bounds());
         self.mesh_bounds.resize(self.meshes.len(), bounds);
