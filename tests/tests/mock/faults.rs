@@ -111,9 +111,24 @@ impl Run {
         }
         // The other faults are the window's, which a frame reports as its outcome.
         let is_error = matches!(fault, Some(Fault::OutOfMemory | Fault::DeviceLost | Fault::Panic));
-        assert!(run.failures == 1 || !(is_error && run.could_be_told), "the fault went untold");
+        let is_untold = run.failures == 0 && is_error && run.could_be_told;
+        assert!(!is_untold || run.lacked_an_atlas_to_keep(), "the fault went untold");
         assert!(!run.window.has_surface());
         run
+    }
+
+    /// A frame does without one, and draws its maps again.
+    fn lacked_an_atlas_to_keep(&self) -> bool {
+        let events = self.probe.events();
+        let since = events
+            .iter()
+            .rev()
+            .skip_while(|it| it.outcome != Outcome::Failed(DeviceError::OutOfMemory));
+        let mut made = since.skip_while(|it| matches!(it.call, Call::CreateView(_)));
+        self.keeps_shadows
+            && made.next().is_some_and(
+                |it| matches!(&it.call, Call::CreateImage(desc) if desc.label == "shadow maps"),
+            )
     }
 }
 
@@ -193,6 +208,20 @@ fn on_a_server_it_takes_in_compute_batches_and_exchanges() {
 #[test]
 fn every_call_runs_out_of_memory_once() {
     sweep(Fault::OutOfMemory, &kinds_with(Fault::OutOfMemory));
+}
+
+#[test]
+fn a_frame_does_without_a_second_atlas_that_does_not_fit() {
+    let [_, device] = both_devices();
+    let tour = |planned| Run::keeping_shadows(true, &device, Look::Full, planned);
+    let clean = tour(None);
+    let images = clean.probe.events_of(CallKind::CreateImage).into_iter().enumerate();
+    let atlases = images.filter(
+        |(_, it)| matches!(&it.call, Call::CreateImage(desc) if desc.label == "shadow maps"),
+    );
+    let runs = atlases.map(|(nth, _)| tour(Some((CallKind::CreateImage, nth, Fault::OutOfMemory))));
+    let undisturbed: Vec<_> = runs.filter(|run| run.failures == 0).collect();
+    assert!(!undisturbed.is_empty() && undisturbed.iter().all(|run| run.frames == clean.frames));
 }
 
 #[test]
