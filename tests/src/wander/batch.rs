@@ -14,7 +14,7 @@ impl<B: Backend> Wanderer<B> {
             Err(error) => panic!("a target for batches of {extent:?}: {error}"),
         };
         if let Some(batch) = self.random_batch(content) {
-            self.draw_or_refuse(target, content, &batch);
+            self.draw_or_refuse((target, extent), content, &batch);
         }
         self.renderer.destroy_target(target).unwrap();
     }
@@ -42,7 +42,12 @@ impl<B: Backend> Wanderer<B> {
         Some(batch)
     }
 
-    fn draw_or_refuse(&mut self, target: TargetId<B>, content: usize, batch: &ViewBatch) {
+    fn draw_or_refuse(
+        &mut self,
+        (target, extent): (TargetId<B>, Extent),
+        content: usize,
+        batch: &ViewBatch,
+    ) {
         use InputError::*;
         for _ in 0..1000 {
             let draws = self.arena.freeze(&mut self.contents.both[content]);
@@ -63,6 +68,13 @@ impl<B: Backend> Wanderer<B> {
                 Err(Error::InvalidInput(
                     InvalidBatch(_) | InvalidView(_) | UnknownWorld(_) | InvalidBody { .. },
                 )) => return,
+                // A pixel takes at most 64 bytes of a buffer, whose range is at least 128 MiB.
+                Err(Error::InvalidInput(TooLarge { .. }))
+                    if extent.width as usize * extent.height as usize * batch.cameras.len()
+                        > 1 << 21 =>
+                {
+                    return;
+                }
                 Err(Error::InvalidInput(error)) => self.contents.correct(content, &error),
                 Err(error) => panic!("drawing a batch: {error}"),
             }
