@@ -2,6 +2,7 @@
 // `passes/shadow` in the core write the data. Every position is relative to the camera's eye.
 
 @if(BATCH) import package::batch_lights::{lit_weight, lookups, map_side, view_lights, view_list};
+import package::common::unit;
 
 // The grid of clusters: tiles across and down the picture, and slices in depth.
 const TILES_ACROSS = 16u;
@@ -18,6 +19,8 @@ const UPRIGHT = 1.0f / 1099511627776.0;
 const DEFAULT_FILTER_RADIUS = 3u;
 // The share of a shadow map's side over which a cascade gives way to the next.
 const SHADOW_FADE = 1.0f / 32.0;
+// How near a caster must be to count as the other side of a crease, in lengths of the way out of that.
+const CREASE_REACH = 2.0;
 
 struct ShadowLookup {
     // From the camera's eye to the light's space: right, down, and away from the light. All three
@@ -111,19 +114,17 @@ fn lights_at(pixel: vec2f, from_eye: vec3f) -> LightList {
     return LightList(lighting.global_count + clusters[cell + 1u] - start, start);
 }
 
-// Where a pixel's shadows are looked up. With MSAA the surface's plane may be hidden at the pixel's
-// middle, by the other side of a crease. The line of sight leads back into the open, as far as the
-// surface's own slope needs, and another's of up to 68 degrees. `steps` is how `from_eye` changes to the
-// next pixel across and down.
-fn receiver_of(from_eye: vec3f, view: vec3f, steps: mat2x3f, samples: u32) -> vec3f {
+// With MSAA a surface's plane may be hidden at the pixel's middle, by the other side of a crease. This
+// is the way back into the open along the line of sight: as far as the surface's own slope needs, and
+// another's of up to 68 degrees. `steps` is how the position changes to the next pixel across and down.
+fn way_out_of_crease(view: vec3f, steps: mat2x3f, samples: u32) -> vec3f {
     let slope = view * steps;
     let width = length(steps[0] - view * slope.x);
-    let back = 0.4 * min(length(slope), 8.0 * width) + width;
-    return from_eye + view * select(0.0, back, samples > 1u);
+    return view * select(0.0, 0.4 * min(length(slope), 4.0 * width) + width, samples > 1u);
 }
 
 // A light behind `lit_side`, which may be zero, gives nothing.
-fn incident(list: LightList, index: u32, from_eye: vec3f, receiver: vec3f, geometric_normal: vec3f, lit_side: vec3f) -> Incident {
+fn incident(list: LightList, index: u32, from_eye: vec3f, way_out: vec3f, geometric_normal: vec3f, lit_side: vec3f) -> Incident {
     @if(BATCH) let light = view_lights[list.start + index];
     @if(!BATCH) var number = index;
     @if(!BATCH) if index >= lighting.global_count {
@@ -138,7 +139,7 @@ fn incident(list: LightList, index: u32, from_eye: vec3f, receiver: vec3f, geome
     var strength = saturate(1.0 - reach * reach) * cone * cone / distance_squared;
     strength = select(strength, 0.0, dot(lit_side, direction) < 0.0);
     if strength > 0.0 && light.shadow_maps.y != 0u {
-        strength *= unshadowed(light, receiver, geometric_normal, direction);
+        strength *= unshadowed(light, from_eye, way_out, geometric_normal, direction);
     }
     return Incident(direction, light.color.rgb * strength);
 }
@@ -180,7 +181,7 @@ fn lamp_lookup(index: u32, origin: vec3f, axis: vec3f) -> ShadowLookup {
 
 // The share of a light that arrives, by the sharpest of its maps that hold the point. It has
 // at least one. `lit.wesl` says why these loops test at their end.
-fn unshadowed(light: Light, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> f32 {
+fn unshadowed(light: Light, from_eye: vec3f, way_out: vec3f, normal: vec3f, to_light: vec3f) -> f32 {
     // Light that passes through a thin surface is judged on the side where it arrives.
     let cosine = dot(normal, to_light);
     let facing = select(normal, -normal, cosine < 0.0);
@@ -198,7 +199,7 @@ fn unshadowed(light: Light, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> 
     @if(BATCH) { map_side = light.shadow_maps.y >> 16u; }
     if light.position.w != 0.0 {
         let is_cube = count == CUBE_FACES;
-        let face = cube_face(from_eye - light.position.xyz);
+        let face = cube_face(-to_light);
         index += select(0u, face.index, is_cube);
         @if(!BATCH) { map = lamp_lookup(index, light.position.xyz, select(-light.cone.xyz, face.axis, is_cube)); }
         end = index + 1u;
@@ -216,8 +217,7 @@ fn unshadowed(light: Light, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> 
         var p = vec4f(from_eye, 1.0) * map.rows;
         let parallel = f32(map.spread == 0.0);
         p += n * (lift * (p.z * map.spread + parallel));
-        let texel = max(p.z * map.spread + parallel, 1e-20);
-        let at = p.xy / texel;
+        var at = in_map(map, p);
         let inside = min(edge - max(abs(at.x), abs(at.y)), map.end - p.z);
         let weight = undecided * saturate(inside / max(parallel * SHADOW_FADE * side, 0.5));
         if weight > 0.0 {
@@ -227,14 +227,49 @@ fn unshadowed(light: Light, from_eye: vec3f, normal: vec3f, to_light: vec3f) -> 
                 -map.depth_scale / min(n.z, -0.01),
                 map.spread == 0.0,
             );
-            let depth = max((map.depth_offset + map.depth_scale * p.z) / texel, 0.0);
-            lit += weight * filter_shadow(map.tile, at + 0.5 * side, depth, slope, radius);
+            if any(way_out != vec3f()) {
+                let limit = vec3f(edge, edge, 1e30);
+                let open = clamp(in_map(map, p + vec4f(way_out, 0.0) * map.rows), -limit, limit);
+                let nearer = p + vec4f(to_light * (CREASE_REACH * length(way_out)), 0.0) * map.rows;
+                at = out_of_crease(map.tile, at, open, in_map(map, nearer).z - at.z, slope, radius, side);
+            }
+            lit += weight * filter_shadow(map.tile, at.xy + 0.5 * side, at.z, slope, radius);
             undecided -= weight;
         }
         index++;
         continuing { break if index >= end || !(undecided > 0.0); }
     }
     return lit + undecided;
+}
+
+// A point of the light's space in texels from the middle of the map, and its depth.
+fn in_map(map: ShadowLookup, p: vec3f) -> vec3f {
+    let texel = max(p.z * map.spread + f32(map.spread == 0.0), 1e-20);
+    return vec3f(p.xy, max(map.depth_offset + map.depth_scale * p.z, 0.0)) / texel;
+}
+
+// Where to read the map: `here`, or in the `open` at the end of the way out of a crease. Going there would
+// move the edges of shadows, so it stays wherever a caster that is over `reach` nearer the light shadows the way.
+fn out_of_crease(tile: u32, here: vec3f, open: vec3f, reach: f32, slope: vec2f, radius: f32, side: f32) -> vec3f {
+    let rim = unit(vec3f(open.xy - here.xy, 0.0)).xy * radius;
+    let nearer = reach + abs(dot(slope, rim));
+    let before = lit_share(tile, here + vec3f(-rim, nearer), side);
+    let middle = lit_share(tile, mix(here, open, 0.5) + vec3f(0.0, 0.0, nearer), side);
+    let after = lit_share(tile, open + vec3f(rim, nearer), side);
+    return mix(here, open, saturate(4.0 * min(middle, min(before, after)) - 3.0));
+}
+
+// Of the two by two texels around a place from `in_map`.
+fn lit_share(tile: u32, place: vec3f, side: f32) -> f32 {
+    let at = place.xy + 0.5 * side;
+    @if(BATCH) let second = fract(at - 0.5);
+    @if(BATCH) return lit_weight(tile, at - second, mat2x2f(1.0 - second, second), place.z);
+    @if(!BATCH) return textureSampleCompareLevel(shadow_map, shadow_sampler, in_atlas(tile, at), tile >> 24u, place.z);
+}
+
+@if(!BATCH)
+fn in_atlas(tile: u32, at: vec2f) -> vec2f {
+    return (at + vec2f(vec2u(tile, tile >> 12u) & vec2u(0xfffu))) * lighting.atlas_texel;
 }
 
 // One tap of a tent filter, which weighs the two by two texels whose first is `pair` from the middle.
@@ -253,7 +288,7 @@ fn shadow_tap(middle: vec2f, layer: u32, pair: vec2f, depth: f32, slope: vec2f, 
 fn filter_shadow(tile: u32, at: vec2f, depth: f32, slope: vec2f, radius: f32) -> f32 {
     @if(BATCH) let middle = at;
     @if(BATCH) let layer = tile;
-    @if(!BATCH) let middle = (at + vec2f(vec2u(tile, tile >> 12u) & vec2u(0xfffu))) * lighting.atlas_texel;
+    @if(!BATCH) let middle = in_atlas(tile, at);
     @if(!BATCH) let layer = tile >> 24u;
     let first = floor(at - 0.5) + 1.5 - radius - at;
     var sum = 0.0;

@@ -10,7 +10,7 @@ import package::environment::{diffuse_radiance, radiance, reflectances, specular
 import package::forward::{added_alpha, for_target, frame};
 import package::glass::{behind, path_through, refractive_share};
 import package::iridescence::film_reflectance;
-import package::lights::{ambient_visibility, incident, lights_at, receiver_of};
+import package::lights::{ambient_visibility, incident, lights_at, way_out_of_crease};
 import package::material::{CoreTexels, LayerTexels, core_texels, layer_texels, material};
 import package::objects::{appearance_of, in_noise};
 import package::section::uncut_samples;
@@ -248,7 +248,7 @@ fn lit(in: Varyings, front: bool) -> Output {
     @if(!SURFACE) let base = in.color * texels.base_color;
     let view = unit_of_any_size(frame.parallel_view.xyz - in.from_eye * (1.0 - frame.parallel_view.w));
     let facing = facing_normal(in, front, view);
-    let receiver = receiver_of(in.from_eye, view, position_steps(in), frame.samples);
+    let way_out = way_out_of_crease(view, position_steps(in), frame.samples);
     @if(!CORE_MAPS) let normal = facing;
     @if(CORE_MAPS) let axes = tangent_frame(in, front, facing);
     @if(CORE_MAPS && !SURFACE) let normal = mapped_normal(axes, texels.normal, material.normal_scale);
@@ -289,8 +289,8 @@ fn lit(in: Varyings, front: bool) -> Output {
         var i = 0u;
         loop {
             // Only layers can pass light on from behind.
-            @if(!LAYERS) let light = incident(list, i, in.from_eye, receiver, facing, normal);
-            @if(LAYERS) let light = incident(list, i, in.from_eye, receiver, facing, vec3f());
+            @if(!LAYERS) let light = incident(list, i, in.from_eye, way_out, facing, normal);
+            @if(LAYERS) let light = incident(list, i, in.from_eye, way_out, facing, vec3f());
             if greatest(light.radiance) > 0.0 {
                 direct += light.radiance * response(surface, light.direction);
             }
