@@ -96,7 +96,8 @@ fn with_msaa_a_lit_crease_has_no_dark_line() {
     facing_the_wall(|rig| {
         rig.view.samples = 4;
         let (foot, projection) = (Vec3::new(36.0, 32.0, 0.0), Projection::perspective(0.2, 1.0));
-        for way in [Vec3::new(1.0, 0.2, 1.0), Vec3::new(1.0, -0.3, 0.45), Vec3::new(1.0, 0.4, 2.0)] {
+        for way in [Vec3::new(1.0, 0.2, 1.0), Vec3::new(1.0, -0.3, 0.45), Vec3::new(1.0, 0.4, 2.0)]
+        {
             let eye = foot + way.normalize() * 100.0;
             rig.view.camera = Camera::look_at(eye, foot, Vec3::Z, projection).unwrap();
             let [shadowed, lit] = both_pictures(rig, &mut content);
