@@ -9,9 +9,9 @@ use crate::model::Posed;
 use crate::stage::Stage;
 use crate::terminal;
 use crate::timings::Timings;
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use fire_backend_vulkan::Vulkan;
-use fire_core::{BatchReadback, DeviceError, DrawList, DrawListArena, Error, Extent, InputError};
+use fire_core::{BatchReadback, DrawList, DrawListArena, Error, Extent, InputError};
 use fire_core::{Outputs, Picture, Readback, TargetId, View, ViewBatch};
 use std::sync::{Arc, Once};
 
@@ -72,9 +72,7 @@ impl Painter<'_> {
                 let slot =
                     Slot { number, extent, outputs, part, is_last: index + 1 == parts.len() };
                 let view = part.view(&whole, extent)?;
-                let explain = |error| explain(error, view.samples, part.drawn(), obstacle());
-                submit(stage, &draws, &view, part.drawn(), timings, args.timings)
-                    .map_err(explain)?;
+                submit(stage, &draws, &view, part.drawn(), timings, args.timings)?;
                 // An effect's faults are known only of the latest frame.
                 let waits = args.timings
                     || !view.passes.is_empty()
@@ -88,8 +86,8 @@ impl Painter<'_> {
                     in_flight = Some((slot, ticket));
                     continue;
                 }
-                let picture = timings.time("draw and read back", || renderer.read_pixels(target));
-                let picture = picture.map_err(explain)?;
+                let picture =
+                    timings.time("draw and read back", || renderer.read_pixels(target))?;
                 if let [fault, ..] = renderer.report(target)?.shader_faults() {
                     return Err((*fault).into());
                 }
@@ -204,24 +202,6 @@ fn submit(
         timings.time("filter environment", || renderer.wait_idle())?;
     }
     timings.time("draw and read back", || renderer.draw_frame(target, draws, view).map(drop))
-}
-
-/// Adds the way round a limit of the device, in terms of the flags.
-fn explain(error: Error, samples: u32, drawn: Extent, obstacle: Option<&str>) -> anyhow::Error {
-    let (Error::Device(DeviceError::AllocationTooLarge { size, limit, .. }), Some(obstacle)) =
-        (&error, obstacle)
-    else {
-        return error.into();
-    };
-    let Extent { width, height } = drawn;
-    let or_fewer = if samples > 1 { "--msaa 1, or " } else { "" };
-    anyhow!(
-        "a picture of {width}x{height} needs {} MiB in one piece, above this device's limit of {} \
-         MiB for one allocation, and {obstacle} cannot be drawn in tiles; use {or_fewer}a smaller \
-         --size",
-        size.div_ceil(1 << 20),
-        limit >> 20
-    )
 }
 
 fn warn_unbatched(reason: &str) {

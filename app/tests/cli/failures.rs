@@ -264,12 +264,9 @@ fn a_picture_past_the_devices_limit_is_refused() {
 
 #[test]
 #[ignore = "needs a Vulkan device"]
-fn a_picture_too_large_for_one_allocation_names_that_limit_and_the_way_round() {
-    // At 4 samples, each takes over 4 GiB in one image.
-    for size in ["12000x12000", "16384x9000"] {
+fn a_picture_that_is_too_wide_and_cannot_be_tiled_names_the_cause_and_the_way_round() {
+    for (size, drawn) in [("20000x9000", "20000x9000"), ("9000 --supersample 2", "18000x18000")] {
         let line = format!("render -o a.png --size {size} --bloom --device llvmpipe");
-        let ended = Folder::new().run(&line);
-        assert!(!ended.stderr.contains("out of memory"), "{ended:?}");
-        ended.fails_naming(&[size, "one allocation", "--bloom", "--msaa 1", "--size"]);
+        Folder::new().run(&line).fails_naming(&[drawn, "16384", "--bloom", "--size"]);
     }
 }
