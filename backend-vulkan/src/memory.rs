@@ -122,6 +122,9 @@ impl Allocations {
     pub(crate) fn create_image(&mut self, desc: &ImageDesc) -> DeviceResult<ImageHandle> {
         let (device, families) = (self.device.clone(), self.families);
         let mut info: vk::ImageCreateInfo<'_> = image_info(&device, desc)?;
+        // Even asking for an image far above the limit breaks a rule, so its first level is checked now.
+        let copies = u64::from(desc.layers) * u64::from(desc.samples);
+        self.check_size(desc.label, desc.format.byte_length(desc.extent).saturating_mul(copies))?;
         if let Some(families) = &families {
             info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(families);
         }

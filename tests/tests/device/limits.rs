@@ -1,4 +1,5 @@
 //! Devices with few bindings or fixed vertex strides, as MoltenVK has, still draw every material.
+//! What is beyond a device is an error that leaves it usable.
 
 use fire_backend_vulkan::Limits;
 use fire_core::TextureSlot::*;
@@ -92,4 +93,27 @@ fn sixteen_textures_keep_the_four_that_matter_most() {
     let lowered = picture(|limits| limits.max_shader_textures = 16, &LAYER_SLOTS, 4);
     assert!(distance(&lowered, &picture(|_| {}, &LAYER_SLOTS[..4], 4)) <= 1);
     assert!(distance(&lowered, &picture(|_| {}, &LAYER_SLOTS[1..5], 4)) > 20);
+}
+
+#[test]
+#[ignore = "needs a Vulkan device"]
+fn an_image_above_the_limit_of_one_allocation_is_named_and_the_next_frame_is_drawn() {
+    let mut content = SceneContent::new();
+    place(&mut content, backdrop(), flat(RED), 0.0);
+    on_device(|rig| {
+        // A GPU may have room for its 4.3 GiB of samples.
+        if rig.renderer.info().device.kind != backend::DeviceKind::Software {
+            return;
+        }
+        rig.view.samples = 4;
+        rig.view.bloom = Some(Bloom::default());
+        rig.renderer.resize(rig.target, Extent::new(12_000, 12_000)).unwrap();
+        let drawn = rig.renderer.draw_frame(rig.target, &rig.arena.freeze(&mut content), &rig.view);
+        assert!(
+            matches!(drawn, Err(Error::Device(DeviceError::AllocationTooLarge { .. }))),
+            "{drawn:?}"
+        );
+        rig.renderer.resize(rig.target, Extent::new(SIDE, SIDE)).unwrap();
+        assert_picture(&rig.picture(&mut content), 1, |_, _| RED);
+    });
 }

@@ -240,7 +240,7 @@ fn a_floor_that_runs_to_the_horizon_leaves_a_near_shadow_sharp() {
         let [small, huge] = [20.0, 10_000.0].map(|half| {
             let mut content = SceneContent::new();
             place(&mut content, panel(Vec2::splat(-half), Vec2::splat(half)), chalk(), 0.0);
-            place(&mut content, panel(Vec2::new(-1.0, -0.3), Vec2::new(-0.4, 0.3)), chalk(), 0.5);
+            place(&mut content, panel(Vec2::new(-1.6, -0.6), Vec2::new(-0.4, 0.9)), chalk(), 0.5);
             add_sun(&mut content);
             rig.picture(&mut content)
         });
@@ -249,7 +249,7 @@ fn a_floor_that_runs_to_the_horizon_leaves_a_near_shadow_sharp() {
         let shadow: f32 = near().map(|(x, y)| 0.5 - brightness(&small, x, y)).sum();
         let change = |(x, y)| (brightness(&huge, x, y) - brightness(&small, x, y)).abs();
         let changed: f32 = near().map(change).sum();
-        assert!(shadow > 10.0 && changed < 0.15 * shadow, "{changed} of {shadow}");
+        assert!(shadow > 40.0 && changed < 0.15 * shadow, "{changed} of {shadow}");
     });
 }
 
