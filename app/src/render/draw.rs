@@ -10,7 +10,7 @@ use crate::stage::Stage;
 use crate::terminal;
 use crate::timings::Timings;
 use anyhow::Result;
-use fire_backend_vulkan::Vulkan;
+use fire_backend_vulkan::{Renderer, Vulkan};
 use fire_core::{BatchReadback, DrawList, DrawListArena, Error, Extent, InputError};
 use fire_core::{Outputs, Picture, Readback, TargetId, View, ViewBatch};
 use std::sync::{Arc, Once};
@@ -63,9 +63,7 @@ impl Painter<'_> {
             let parts = tiles::parts(extent, order.supersample, &whole, max_side, obstacle)?;
             if parts[0].is_huge() {
                 // The frames that wait for a writer leave first, so that the two do not add up.
-                if let Some((slot, ticket)) = in_flight.take() {
-                    order.receive(&slot, &stage.renderer.wait_pixels(&ticket)?, &mut frame)?;
-                }
+                order.land(in_flight.take(), &mut stage.renderer, &mut frame)?;
                 frame = Some(order.empty_frame(extent, outputs)?);
             }
             for (index, &part) in parts.iter().enumerate() {
@@ -79,9 +77,7 @@ impl Painter<'_> {
                     || pixels(part.drawn()) > MOST_PIXELS_IN_FLIGHT;
                 let (renderer, target) = (&mut stage.renderer, stage.target);
                 let ticket = (!waits).then(|| renderer.request_pixels(target)).transpose()?;
-                if let Some((slot, ticket)) = in_flight.take() {
-                    order.receive(&slot, &renderer.wait_pixels(&ticket)?, &mut frame)?;
-                }
+                order.land(in_flight.take(), renderer, &mut frame)?;
                 if let Some(ticket) = ticket {
                     in_flight = Some((slot, ticket));
                     continue;
@@ -94,8 +90,7 @@ impl Painter<'_> {
                 order.receive(&slot, &picture, &mut frame)?;
             }
         }
-        let Some((slot, ticket)) = in_flight else { return Ok(()) };
-        order.receive(&slot, &stage.renderer.wait_pixels(&ticket)?, &mut frame)
+        order.land(in_flight, &mut stage.renderer, &mut frame)
     }
 
     /// Many views in each frame of the device. Which shots go singly instead follows from each
@@ -170,6 +165,17 @@ impl Painter<'_> {
 impl Order<'_> {
     fn empty_frame(&self, extent: Extent, outputs: Outputs) -> Result<Frame> {
         Frame::new(extent, outputs, self.budget.map(|it| it.take(Frame::bytes(extent, outputs))))
+    }
+
+    /// Waits for the part that is in flight, if there is one, and receives it.
+    fn land(
+        &mut self,
+        in_flight: Option<(Slot, Readback)>,
+        renderer: &mut Renderer,
+        begun: &mut Option<Frame>,
+    ) -> Result<()> {
+        let Some((slot, ticket)) = in_flight else { return Ok(()) };
+        self.receive(&slot, &renderer.wait_pixels(&ticket)?, begun)
     }
 
     /// `begun` holds the frame between its parts.
